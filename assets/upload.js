@@ -1,0 +1,55 @@
+// Streams a dropped or chosen file to the server, with progress. The tab never holds the file in memory.
+window.granviz = window.granviz || {};
+
+(() => {
+  function upload(file) {
+    const zone = document.querySelector(".drop-zone");
+    if (!zone) return granviz.say("Drop the file on the Data page to open it.");
+    const [input, bar, status] = ["input", "progress", ".status"].map((part) => zone.querySelector(part));
+    if (!bar.hidden) return;
+    const request = new XMLHttpRequest();
+    const finish = (error) => {
+      bar.hidden = true;
+      status.textContent = input.value = "";
+      granviz.say(error ?? "", zone);
+    };
+    zone.scrollIntoView({ block: "nearest" });
+    finish(file.size > Number(input.dataset.mostBytes) ? input.dataset.tooLarge : null);
+    if (zone.querySelector(".error").textContent) return;
+
+    const cancel = Object.assign(document.createElement("button"), { className: "link", textContent: "Cancel" });
+    cancel.onclick = (event) => (event.preventDefault(), request.abort());
+    Object.assign(bar, { hidden: false, value: 0 });
+    status.append(`Sending ${file.name}… `, cancel);
+    request.upload.onprogress = (event) => (bar.value = event.loaded / (event.total || 1));
+    request.upload.onload = () => {
+      bar.removeAttribute("value");
+      status.textContent = `Reading ${file.name}…`;
+    };
+    request.onabort = () => finish();
+    request.onerror = () => finish(`${file.name} could not be sent. Check that it is a file, and that granviz is still running.`);
+    request.onload = () => {
+      const answer = request.response ?? { error: `The server refused the file (status ${request.status}).` };
+      finish(answer.error && `${file.name}: ${answer.error}`);
+      if (answer.error) return;
+      granviz.follow(answer);
+      scrollTo({ top: 0 });
+    };
+    request.responseType = "json";
+    request.open("PUT", `/api/upload?name=${encodeURIComponent(file.name)}`);
+    request.send(file);
+  }
+
+  const highlight = (on) => document.querySelector(".drop-zone")?.classList.toggle("over", on);
+  const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
+
+  document.addEventListener("change", ({ target }) => target.type === "file" && target.files[0] && upload(target.files[0]));
+  document.addEventListener("dragover", (event) => hasFiles(event) && (event.preventDefault(), highlight(true)));
+  document.addEventListener("dragleave", () => highlight(false));
+  document.addEventListener("drop", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    highlight(false);
+    upload(event.dataTransfer.files[0]);
+  });
+})();

@@ -1,0 +1,42 @@
+"""Explore how a table's story changes with its grain.
+
+Each name loads on first use, so that `import granviz` and `granviz --help` are quick.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "GranvizError": "errors",
+    "read": "table.read",
+    "Table": "table.table",
+    "Target": "table.outcome",
+    "Cuts": "recipe.cuts",
+    "Groups": "recipe.groups",
+    "Recipe": "recipe.recipe",
+    "cut": "binning.fitting",
+    "fit": "binning.fitting",
+    "summary": "binning.summary",
+    "joint_cut": "resolution.joint",
+    "scan": "resolution.scan",
+    "dependency": "rough.dependency",
+    "reducts": "rough.reducts",
+    "rules": "rough.rules",
+    "correspondence": "nominal.simple",
+    "multiple_correspondence": "nominal.multiple",
+    "uncertainties": "nominal.tables",
+    "quantification": "nominal.quantification",
+    "classing": "nominal.classing",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'granviz' has no attribute {name!r}")
+    return getattr(import_module(f"granviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,122 @@
+"""With a target, the bins that are expected to do best on held-out rows. Without one, a sensible histogram."""
+
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from granviz.arrays import Array, prefix_sums, ratio
+from granviz.binning.frequency import equal_frequency
+from granviz.binning.grids import FINE, fine_grid, inner, quantile_bounds
+from granviz.binning.modl import modl_among
+from granviz.binning.optimal import candidate_bounds, chains_by_trend, fit_of
+from granviz.binning.problem import Problem, Request, Solution
+from granviz.binning.ranking import rank_by_frequency, rank_by_target
+from granviz.binning.round_steps import round_steps
+from granviz.binning.segments import best_chain, gain_matrix, priced
+from granviz.binning.smoothing import expected_responses, noise_variance, responses
+from granviz.table.outcome import FEW_VALUES, Outcome
+from granviz.table.tally import Tally
+
+N_QUANTILES = 64
+MOST_BINS = 50
+# A further bin must save this many nats, and this share of what all bins save, so the simpler of near-equals wins.
+LEAST_NATS = 0.25
+LEAST_NATS_OF_A_GROUP = 0.05
+LEAST_SHARE = 0.0005
+CLEARLY_BETTER_NATS = 8
+
+
+def auto(problem: Problem) -> Solution:
+    if problem.tally.outcome.target is None:
+        return _histogram(problem)
+    bounds = _predictive_bounds(problem)
+    if (
+        len(problem.tally) > 2 * FINE
+        and problem.tally.reading.has_order
+        and not problem.request.options.keys() - {"bins"}
+    ):
+        bounds = _sharpened(problem, bounds)
+    return Solution(bounds, shortfall="More bins would not do better on held-out rows.")
+
+
+def rank_by_expectation(tally: Tally) -> Array:
+    """The order of a category's levels in which a rare level counts for no more than its rows can show."""
+    if tally.outcome.target is None:
+        return rank_by_frequency(tally)
+    return rank_by_target(tally, expected_responses(tally.stats[:, : len(tally)], tally.outcome, None))
+
+
+def _predictive_bounds(problem: Problem) -> Array:
+    """The bins whose observed rates best predict the smoothed ones, which stand in for rows not yet seen."""
+    tally, outcome = problem.tally, problem.tally.outcome
+    if tally.reading.has_order:
+        steps = _clear_steps(problem)
+        edges = np.r_[0, inner(tally, problem.pins, steps, quantile_bounds(tally, N_QUANTILES)), len(tally)]
+        stats = tally.between(edges[1:-1])
+        expected = prefix_sums(expected_responses(stats, outcome, np.searchsorted(steps, edges[:-1], side="right")))
+    else:  # levels are smoothed before they are pooled, since their order already follows the noise
+        edges, stats = np.r_[0, quantile_bounds(tally, 2 * N_QUANTILES), len(tally)], tally.stats[:, : len(tally)]
+        expected = prefix_sums(expected_responses(stats, outcome, None))[:, edges]
+    noise = noise_variance(stats, outcome) if outcome.is_number else 0
+
+    def worth(both: Array) -> Array:
+        return _expected_fit(both[len(expected) :], both[: len(expected)], outcome, noise)
+
+    gain = gain_matrix(problem, edges, worth, beside=expected)
+    saved = np.nansum(worth(np.diff(np.vstack([expected, tally.cumulative[:, edges]])))) - gain[-1, 0]
+    least = LEAST_NATS if tally.reading.has_order else LEAST_NATS_OF_A_GROUP
+    price = max(least, LEAST_SHARE * saved if np.isfinite(saved) else 0)
+    families = chains_by_trend(gain, tally, edges, problem.request.trend)
+    most = min(problem.most_bins, problem.request.bins or MOST_BINS)
+    return edges[
+        best_chain(
+            chain(*(priced(family, lambda bins: price * bins, most, 3) for family in families)),
+            pinned=bool(len(problem.pins)),
+        )
+    ]
+
+
+def _expected_fit(stats: Array, expected: Array, outcome: Outcome, noise: float) -> Array:
+    """The log likelihood of the expected responses under what each bin would predict, up to a constant."""
+    if outcome.is_number:
+        mean = ratio(outcome.amounts(stats), outcome.labelled(stats))
+        return mean * (expected[0] - outcome.labelled(stats) * mean / 2) / noise
+    counts = responses(stats, outcome) + 0.5
+    return (expected * np.log(counts / counts.sum(axis=0))).sum(axis=0)
+
+
+def _clear_steps(problem: Problem) -> Array:
+    """MODL's cuts. It is slow to believe in a cut, so these are sharp changes and spikes that smoothing must keep."""
+    fine = fine_grid(problem.tally)
+    free = Problem(fine, Request(bins=MOST_BINS), np.zeros(0, int))
+    return problem.tally.bounds(fine.values[modl_among(free, candidate_bounds(free, N_QUANTILES, 32))])
+
+
+def _sharpened(problem: Problem, bounds: Array) -> Array:
+    """Moves each cut off the grid, onto a true value near it, where that fits clearly better."""
+    tally, outcome = problem.tally, problem.tally.outcome
+    below, worth, reach = tally.cumulative, fit_of(tally), 2 * len(tally) // FINE
+    nats = 0.5 / noise_variance(tally.between(bounds), outcome) if outcome.is_number else np.log(2)
+    edges = np.r_[0, bounds, len(tally)]
+    for index in 1 + np.flatnonzero(~np.isin(bounds, problem.pins)):
+        before, at, after = edges[index - 1 : index + 2]
+        near = np.arange(max(before + 1, at - reach), min(after, at + reach + 1))
+        fits = nats * (worth(below[:, near] - below[:, [before]]) + worth(below[:, [after]] - below[:, near]))
+        if fits.max() > fits[at - near[0]] + CLEARLY_BETTER_NATS:
+            edges[index] = near[fits.argmax()]
+    return edges[1:-1]
+
+
+def _histogram(problem: Problem) -> Solution:
+    """A bin a value when they are few; else round steps, unless a long tail would leave most rows in one bin."""
+    tally = problem.tally
+    if len(tally) <= min(FEW_VALUES, problem.most_bins) or not tally.reading.has_order:
+        return Solution(range(1, problem.most_bins))
+    sturges = int(np.clip(np.ceil(np.log2(max(tally.totals[0], 2))) + 1, 2, 20))
+    problem = replace(
+        problem, request=replace(problem.request, bins=problem.request.bins or sturges + len(problem.request.pinned))
+    )
+    steps = round_steps(problem)
+    rows = tally.between(tally.bounds(steps.points))[0]
+    return steps if rows.max() <= rows.sum() / 2 and rows.min() > 0 else equal_frequency(problem)

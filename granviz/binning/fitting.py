@@ -1,0 +1,176 @@
+"""From a table to partitions: one column, or all of them."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from granviz.binning.methods import METHODS, method_named
+from granviz.binning.problem import Request
+from granviz.binning.solving import Fit, looks_at_target, solve
+from granviz.errors import GranvizError, unknown
+from granviz.recipe.cuts import Cuts, Point
+from granviz.recipe.entry import START, Entry, Origin
+from granviz.recipe.granules import Partition, granule_of_code
+from granviz.recipe.groups import Groups
+from granviz.recipe.recipe import Recipe
+from granviz.table.column import Column
+from granviz.table.outcome import FEW_VALUES, Outcome, Target, outcome_of, resolve_target
+from granviz.table.table import Data, Table, as_table
+from granviz.table.tally import Tally, tally
+from granviz.words import level_text
+
+START_BINS = 4
+
+
+def cut(
+    data: Data,
+    column: str,
+    method: str = "auto",
+    target: Target | str | None = None,
+    *,
+    bins: int | None = None,
+    min_share: float | None = None,
+    trend: str | None = None,
+    alpha: float | None = None,
+    special: Sequence[Point] = (),
+    pinned: Sequence[Any] = (),
+) -> Partition:
+    """Cut a number or a date into `Cuts`, or the levels of any other column into `Groups`.
+
+    `bins` is a maximum: when ties or the criterion give fewer, the result's `notes` say why. `special` values get
+    granules of their own and are left out of the fit. `pinned` cuts (for an ordered column, the levels that start a
+    group) are kept.
+
+    >>> import granviz as gv, pandas as pd
+    >>> gv.cut(pd.DataFrame({"x": [10, 20, 40, 50]}), "x", "width", bins=2).points
+    (30.0,)
+    """
+    table = as_table(data)
+    encoded = table.column(column)
+    like = blank_partition(encoded, special)
+    request = Request(method, bins, min_share, trend, alpha, _positions(encoded, pinned))
+    seen = None if method_named(method).target == "unused" else target
+    return fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
+
+
+def fit(
+    data: Data,
+    target: Target | str | None = None,
+    method: str = "auto",
+    *,
+    columns: Iterable[str] | None = None,
+    **limits: Any,
+) -> Recipe:
+    """A learned recipe for `columns`: by default all but the target and the identifiers. `limits` are those of `cut`.
+
+    A column that the method does not suit, as "width" does not suit a category, keeps its starting partition.
+    """
+    table = as_table(data)
+    for name in limits.keys() - {"bins", "min_share", "trend", "alpha"}:
+        raise unknown("option", name, ("bins", "min_share", "trend", "alpha"))
+    request, outcome = Request(method, **limits), outcome_for(table, target)
+
+    def entry(name: str) -> Entry:
+        column, counted = table.column(name), tally_of(table, name, outcome)
+        suited = method_named(method).suits(column.reading)
+        return fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
+
+    names = explanatory_names(table, outcome.target) if columns is None else list(columns)
+    with ThreadPoolExecutor(pa.cpu_count() if len(table) > 50_000 else 1) as pool:
+        entries = dict(zip(names, pool.map(entry, names), strict=True))
+    return Recipe(entries, outcome.target).learn(table)
+
+
+def explanatory_names(table: Table, target: Target | None) -> list[str]:
+    return [name for name, kind in table.kinds.items() if kind != "identifier" and name != (target and target.column)]
+
+
+def outcome_for(table: Table, target: Target | str | None, partition: Partition | None = None) -> Outcome:
+    """The target on this table. A numeric one is seen as classes through `partition`, or else its starting one."""
+    if target is None:
+        return Outcome()
+    resolved = resolve_target(table, target)
+    if resolved.mode == "classes":
+        return outcome_of(table, resolved)
+    column = table.column(resolved.column)
+    if partition is None:
+        partition = starting_entry(column, tally_of(table, column.name, Outcome())).partition
+    return outcome_of(table, resolved, (partition.labels, granule_of_code(partition, column)[:-1]))
+
+
+def tally_of(table: Table, name: str, outcome: Outcome) -> Tally:
+    column = table.column(name)
+    return table.remember(("tally", name, column.reading, outcome.key), lambda: tally(column, outcome, table.weights))
+
+
+def blank_partition(column: Column, special: Sequence[Point] = ()) -> Partition:
+    """A partition of the right type for the column, with nothing in it yet."""
+    if not column.reading.is_numeric:
+        if len(special):
+            raise GranvizError(f"“{column.name}” has levels, so it takes no special values. Give the level a group.")
+        return Groups()
+    cuts = Cuts(special=tuple(special), whole=column.reading.whole, dates=column.reading.kind == "date")
+    if cuts.dates != (column.reading.kind == "date"):
+        raise GranvizError(f"The special values of “{column.name}” must each be a {column.reading.kind}.")
+    return cuts
+
+
+def starting_entry(column: Column, counted: Tally) -> Entry:
+    """A partition that does not look at the target: a granule a value, or else bins of equal frequency."""
+    blank, occupied = blank_partition(column), counted.occupied()
+    if isinstance(blank, Groups):
+        partition: Partition = Groups(tuple((level,) for level in column.values[occupied.values.astype(int)]))
+    elif len(occupied) <= FEW_VALUES:
+        partition = blank.with_edges(occupied.finite().values[1:].tolist())
+    else:
+        partition = partition_of(solve(counted, Request("frequency", START_BINS)), column, counted, blank)
+    return Entry(partition, column.reading, Origin(START))
+
+
+def fitted_entry(column: Column, counted: Tally, request: Request, like: Partition | None = None) -> Entry:
+    """The method's partition. It keeps the special values of `like`, and what else of it still applies."""
+    like = blank_partition(column) if like is None else like
+    target = counted.outcome.target if looks_at_target(request, counted) else None
+    if target is not None and target.column == column.name:
+        raise GranvizError(
+            f"“{column.name}” is the target, so it cannot be fitted against itself. Choose another method."
+        )
+    found = solve(ordinary_tally(counted, like), request)
+    origin = Origin(request.method, request.options, target and target.column, request.pinned)
+    return Entry(partition_of(found, column, counted, like), column.reading, origin)
+
+
+def ordinary_tally(counted: Tally, partition: Partition) -> Tally:
+    return counted.setting_aside(partition.special_values) if isinstance(partition, Cuts) else counted
+
+
+def partition_of(found: Fit, column: Column, counted: Tally, like: Partition) -> Partition:
+    if isinstance(like, Cuts):
+        return replace(like.with_edges(found.points), notes=found.notes)
+    codes = counted.occupied().values
+    bins = found.bins_of(codes)
+    order = np.argsort(bins, kind="stable")
+    groups = np.split(column.values[codes[order].astype(int)], np.flatnonzero(np.diff(bins[order])) + 1)
+    return replace(like.with_groups(group.tolist() for group in groups), notes=found.notes)
+
+
+def request_of(origin: Origin) -> Request | None:
+    """What to run to refit, or None for a partition that no one-column method made."""
+    if origin.method not in METHODS:
+        return None
+    return Request(origin.method, pinned=origin.pinned, **origin.options)  # type: ignore[arg-type]
+
+
+def _positions(column: Column, pinned: Sequence[Any]) -> tuple[float, ...]:
+    if column.reading.is_numeric:
+        return Cuts(tuple(pinned)).edges
+    if len(pinned) and not column.reading.has_order:
+        raise GranvizError(f"“{column.name}” has no order, so it has no cuts to pin.")
+    levels = column.values.tolist()
+    for level in {*map(level_text, pinned)} - {*levels}:
+        raise unknown("level", level, levels)
+    return tuple(sorted({float(levels.index(level_text(level))) for level in pinned}))

@@ -1,0 +1,68 @@
+"""A method's score on rows that it did not see: refitted on four folds, scored on the fifth."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from granviz.arrays import Array, ratio, sum_by
+from granviz.binning.folds import folds, held_out_gain, repeats_for
+from granviz.binning.grids import fine_grid
+from granviz.binning.problem import Request
+from granviz.binning.solving import Fit, solve
+from granviz.errors import GranvizError
+from granviz.measures.chance import FOLDS
+from granviz.progress import Progress, unwatched
+from granviz.measures.variance import squared_error
+from granviz.table.tally import Tally
+
+
+def held_out_scores(tally: Tally, ways: Sequence[Request | Fit], progress: Progress = unwatched) -> Array:
+    """For each way, its score on held-out rows, which is negative when bins overfit.
+
+    That is the information in bits, or R² for a numeric target, or with no target `density_bits`. A `Request` is
+    refitted in each fold. A `Fit` keeps its cuts, and only its shares or means are estimated again.
+    """
+    outcome, tally = tally.outcome, tally.occupied().finite()
+    if tally.reading.has_order:
+        fixed = [point for way in ways for point in (way.points if isinstance(way, Fit) else way.pinned)]
+        tally = fine_grid(tally, tally.bounds(fixed))
+    rows = float(tally.rows.sum() if outcome.target is None else outcome.labelled(tally.totals))
+    repeats, gains = repeats_for(rows, 4), np.zeros(len(ways))
+    for done, (train, test) in enumerate(folds(tally, repeats)):
+        for index, way in enumerate(ways):
+            progress((done + index / len(ways)) / (FOLDS * repeats))
+            found = way if isinstance(way, Fit) else _refit(train, way)
+            n_bins, n_aside = len(found.points) + 2, tally.aside.shape[1]
+            granules = np.r_[found.bins_of(tally.values), n_bins : n_bins + n_aside]
+            seen, held = (sum_by(granules, stats, n_bins + n_aside) for stats in (train.stats, test))
+            if outcome.target is None:
+                gains[index] += _histogram_bits(tally, found.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
+            else:
+                gains[index] += held_out_gain(seen, held, outcome)
+    return ratio(gains / repeats, squared_error(*outcome.moments(tally.totals)) if outcome.is_number else rows)
+
+
+def density_bits(tally: Tally, points: Sequence[float]) -> float:
+    """The bits a row that a histogram with these cuts saves over a flat one."""
+    tally = tally.occupied().finite()
+    rows = tally.between(tally.bounds(points))[0]
+    return float(ratio(_histogram_bits(tally, points, rows, rows), rows.sum()))
+
+
+def _histogram_bits(tally: Tally, points: Sequence[float], train: Array, test: Array) -> float:
+    if len(tally) < 2:
+        return 0.0
+    # The last value takes as much room as the smallest step, so that a bin of it alone has a width.
+    low, high = tally.values[0], tally.highs[-1] + np.diff(tally.values).min()
+    widths = np.diff(np.clip([low, *points, high], low, high)) / (high - low)
+    density = ratio(train / train.sum(), widths, 1)
+    return float(test @ np.log2(np.where(test > 0, density, 1)))
+
+
+def _refit(train: Tally, request: Request) -> Fit:
+    try:
+        return solve(train, request)
+    except GranvizError:
+        if not request.pinned:
+            raise
+        return Fit(request.pinned)  # limits that all rows just meet may be out of a fold's reach

@@ -1,0 +1,35 @@
+"""Boullé's MODL (2006): the bins that describe the classes in the fewest nats, the bins' own description included."""
+
+from functools import partial
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.grids import refine
+from granviz.binning.optimal import candidate_bounds
+from granviz.binning.problem import Problem, Solution
+from granviz.binning.segments import best_chain, free_chains, gain_matrix, priced
+from granviz.measures.description import cell_cost, grouping_cost, interval_cost
+
+PATIENCE = 8  # further bins to try after the best so far; a spike needs two before it pays
+
+
+def modl(problem: Problem) -> Solution:
+    bounds = refine(
+        lambda candidates: modl_among(problem, candidates),
+        candidate_bounds(problem, 128, 64),
+        problem.tally,
+        problem.pins,
+    )
+    return Solution(bounds, shortfall="More bins would cost more to describe than they save.")
+
+
+def modl_among(problem: Problem, candidates: Array) -> Array:
+    tally, outcome = problem.tally, problem.tally.outcome
+    edges = np.r_[0, candidates, len(tally)]
+    gain = gain_matrix(problem, edges, lambda stats: -cell_cost(outcome.classes(stats)))
+    rows = float(outcome.labelled(tally.cumulative[:, -1]))
+    price = partial(interval_cost, rows) if tally.reading.has_order else partial(grouping_cost, len(tally))
+    return edges[
+        best_chain(priced(free_chains(gain), price, problem.most_bins, PATIENCE), pinned=bool(len(problem.pins)))
+    ]

@@ -1,0 +1,84 @@
+"""Running a method on a tally: preparing what it sees, and turning its answer into cuts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.grids import inner
+from granviz.binning.methods import METHODS, method_named
+from granviz.binning.problem import History, Problem, Request
+from granviz.errors import GranvizError
+from granviz.table.tally import Tally
+from granviz.words import counted, listing
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Cuts on a tally's values. For a category they lie on the ranks of the level codes in `order`."""
+
+    points: tuple[float, ...]
+    order: Array | None = None
+    notes: tuple[str, ...] = ()
+    history: History | None = None
+
+    def bins_of(self, values: Array) -> Array:
+        """The bin of each of a tally's values. A level that the fit did not see comes after the bins."""
+        if self.order is None:
+            return np.searchsorted(self.points, values, side="right")
+        bins = np.full(int(max(values.max(initial=0), self.order.max(initial=0))) + 1, len(self.points) + 1)
+        bins[self.order] = np.searchsorted(self.points, np.arange(len(self.order)), side="right")
+        return bins[values.astype(int)]
+
+
+def looks_at_target(request: Request, tally: Tally) -> bool:
+    return method_named(request.method).target != "unused" and tally.outcome.target is not None
+
+
+def completed(request: Request, tally: Tally) -> Request:
+    """The request with the method's defaults. Raises if the method cannot do what is asked."""
+    method = method_named(request.method)
+    if method.target == "needed" and tally.outcome.target is None:
+        raise GranvizError(f"The method “{request.method}” needs a target. Choose one, or another method.")
+    if not method.suits(tally.reading):
+        others = listing([name for name, other in METHODS.items() if other.suits(tally.reading)], most=12)
+        raise GranvizError(f"The method “{request.method}” does not suit this kind of column. These do: {others}.")
+    for name in request.options.keys() - method.defaults.keys():
+        others = listing([other for other in METHODS if name in METHODS[other].defaults], most=12)
+        raise GranvizError(f"The method “{request.method}” takes no {name}. These do: {others}.")
+    return replace(request, **{**method.defaults, **request.options})
+
+
+def solve(tally: Tally, asked: Request) -> Fit:
+    request = completed(asked, tally)
+    supervised = looks_at_target(request, tally)
+    seen = tally.occupied(labelled=supervised).finite()
+    order = None
+    if not tally.reading.has_order:
+        ranks = METHODS[request.method].rank(seen) if len(seen) else np.zeros(0, int)
+        order, seen = seen.values[ranks].astype(int), seen.select(ranks, renumber=True)
+        request = replace(request, pinned=(), trend=None)
+    if len(seen) < 2:
+        state = "is constant" if len(seen) else "has no values"
+        where = "" if len(seen) == len(tally.occupied()) else " where there is a target"
+        return Fit(request.pinned, order, (f"The column {state}{where}, so it has one bin.",))
+    problem = Problem(seen, request, inner(seen, seen.bounds(request.pinned)))
+    solution = METHODS[request.method].solve(problem)
+    points = [problem.point(bound) for bound in np.setdiff1d(solution.bounds, problem.pins).astype(int)]
+    points += _making_room(sorted(solution.points), request)
+    notes = list(solution.notes)
+    n_bins = len(points) + len(request.pinned) + 1
+    if n_bins == 1 or n_bins < (asked.bins or 0):
+        all_apart = f"The column has {counted(len(seen), 'distinct value')}, and equal values stay together."
+        reason = all_apart if n_bins >= len(seen) else solution.shortfall
+        notes += [f"{counted(n_bins, 'bin')}{f', not {asked.bins}' if asked.bins else ''}. {reason}"] if reason else []
+    return Fit(tuple(sorted([*points, *request.pinned])), order, tuple(notes), solution.history)
+
+
+def _making_room(points: list[float], request: Request) -> list[float]:
+    """For a method that ignores pins: each pin takes the place of the nearest cut, when there is no bin to spare."""
+    points = [point for point in points if point not in request.pinned]
+    for pin in request.pinned:
+        if points and len(points) + len(request.pinned) >= (request.bins or np.inf):
+            points.pop(int(np.argmin(np.abs(np.array(points) - pin))))
+    return points

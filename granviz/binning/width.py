@@ -1,0 +1,29 @@
+"""Bins of equal width."""
+
+import numpy as np
+
+from granviz.binning.problem import Problem, Solution
+
+TOLERANCE = 0.005  # of a bin's width: how far an edge may move to become a short decimal
+
+
+def equal_width(problem: Problem) -> Solution:
+    tally, bins = problem.tally, problem.request.bins or 1
+    low, high = float(tally.values[0]), float(tally.highs[-1])
+    width = high / bins - low / bins
+    points = {_tidy(problem, float(f"{low + index * width:.15g}"), width) for index in range(1, bins)}
+    inside = [point for point in points if low < point <= high]
+    return Solution(points=inside, shortfall="The column spans too few distinct steps for more.")
+
+
+def _tidy(problem: Problem, edge: float, width: float) -> float:
+    """A short decimal near the edge, which moves no row to another bin unless the rows lie very close."""
+    scale, tally, slack = problem.scale, problem.tally, TOLERANCE * width
+    if scale.whole and tally.reading.kind != "date":
+        return scale.ceil(edge)
+    low, high = edge - slack, edge + slack
+    bound = int(np.clip(tally.bounds([edge])[0], 1, len(tally) - 1))
+    below, above = tally.highs[bound - 1], tally.values[bound]
+    if above - below > slack / 2 and below < edge <= above:
+        low, high = max(low, np.nextafter(below, np.inf)), min(high, above)
+    return scale.roundest(low, high, edge)

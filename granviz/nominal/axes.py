@@ -1,0 +1,136 @@
+"""The principal axes of a table of counts, after Greenacre, *Correspondence Analysis in Practice*."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from granviz.arrays import Array, ratio
+from granviz.table.column import Column
+
+DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are found
+SPARSE_AXES = 30
+NEGLIGIBLE = 1e-7  # a singular value that is rounding error
+RARE_ROWS, RARE_SHARE = 10, 0.001
+
+
+def rare_limit(n_rows: float) -> float:
+    """A level with fewer rows than this has too uncertain a profile to steer the axes."""
+    return min(RARE_ROWS, RARE_SHARE * n_rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """The levels of one side. Only `active` ones shape the axes; the others are placed by their profiles."""
+
+    rows: Array
+    active: Array
+    standard: Array
+    inertias: Array  # of the axes
+    spread: Array  # each level's squared distance from the centre, over all axes
+
+    @cached_property
+    def principal(self) -> Array:
+        return self.standard * np.sqrt(self.inertias)
+
+    @property
+    def mass(self) -> Array:
+        return ratio(self.rows, self.rows[self.active].sum())
+
+    @property
+    def contribution(self) -> Array:
+        """Each level's share of each axis."""
+        return (self.mass * self.active)[:, np.newaxis] * self.standard**2
+
+    @property
+    def quality(self) -> Array:
+        """The share of each level's distance from the centre that each axis shows."""
+        return np.minimum(ratio(self.principal**2, self.spread[:, np.newaxis]), 1)
+
+    def flipped(self, signs: Array) -> "Points":
+        return replace(self, standard=self.standard * signs)
+
+    def frame(self, values: Array, index: pd.Index) -> pd.DataFrame:
+        """A line for each level that has rows, and a column for each axis, from 1."""
+        present = self.rows > 0
+        return pd.DataFrame(values[present], index[present], range(1, values.shape[1] + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    singular_values: Array
+    total_inertia: float
+    rows: Points
+    columns: Points
+
+    @property
+    def rank(self) -> int:
+        """How many axes hold any inertia."""
+        return int(np.count_nonzero(self.singular_values))
+
+    def flipped(self, signs: Array) -> "Axes":
+        return replace(self, rows=self.rows.flipped(signs), columns=self.columns.flipped(signs))
+
+
+def principal_axes(
+    counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None
+) -> Axes:
+    """On each axis, the row that contributes most (the first, of equals) is positive. On one of no inertia, all are 0."""
+    active_rows = active_rows & (counts @ active_columns > 0)
+    active_columns = active_columns & (active_rows @ counts > 0)
+    core = counts[active_rows][:, active_columns]
+    masses = [core.sum(axis=axis) / max(core.sum(), 1e-300) for axis in (1, 0)]
+    left, values, right = _decompose(core, *masses)
+    left, values, right = left[:, :most], values[:most], right[:, :most]
+    values = np.where(values > NEGLIGIBLE, values, 0)
+    signs = np.sign(left[np.abs(left).round(9).argmax(axis=0), np.arange(len(values))]) if len(values) else 1
+    row_scores, column_scores = (
+        side * signs / np.sqrt(mass)[:, np.newaxis] for side, mass in zip((left, right), masses, strict=True)
+    )
+    rows = project(counts[:, active_columns], column_scores, masses[1], values, active_rows)
+    columns = project(counts[active_rows].T.tocsr(), row_scores, masses[0], values, active_columns)
+    return Axes(values, float(rows.spread[active_rows] @ masses[0]), rows, columns)
+
+
+def project(counts: sparse.csr_array, scores: Array, masses: Array, singular_values: Array, active: Array) -> Points:
+    """Places each line at the mean of the other side's standard coordinates, weighted by its profile."""
+    rows = counts.sum(axis=1)
+    profiles = sparse.diags_array(ratio(1, rows)) @ counts
+    spread = np.maximum(profiles.power(2) @ (1 / masses) - 1, 0)
+    return Points(rows, active, ratio(profiles @ scores, singular_values), singular_values**2, spread)
+
+
+def steering(rows: Array, min_rows: float) -> Array:
+    """The levels that are common enough to shape the axes; all of them, if that would leave fewer than two."""
+    common = rows >= min_rows
+    return common if np.count_nonzero(common & (rows > 0)) >= 2 else rows > 0
+
+
+def level_index(columns: Sequence[Column]) -> pd.MultiIndex:
+    levels = [(column.name, label) for column in columns for label in column.labels]
+    return pd.MultiIndex.from_tuples(levels, names=["column", "level"])
+
+
+def _decompose(counts: sparse.csr_array, row_masses: Array, column_masses: Array) -> tuple[Array, Array, Array]:
+    """The singular vectors and values of the standardised residuals."""
+    side = min(counts.shape)
+    if side < 2:
+        return np.zeros((counts.shape[0], 0)), np.zeros(0), np.zeros((counts.shape[1], 0))
+    if side <= DENSE_SIDE:
+        import prince  # takes seconds to load
+
+        svd = (
+            prince.CA(n_components=side - 1, engine="scipy", check_input=False).fit(pd.DataFrame(counts.toarray())).svd_
+        )
+        return svd.U, svd.s, svd.V.T
+    from scipy.sparse.linalg import aslinearoperator, svds
+
+    rows, columns = np.sqrt(row_masses), np.sqrt(column_masses)
+    scaled = sparse.diags_array(1 / rows) @ (counts / counts.sum()) @ sparse.diags_array(1 / columns)
+    residuals = aslinearoperator(scaled) - aslinearoperator(rows[:, np.newaxis]) @ aslinearoperator(columns[np.newaxis])
+    left, values, right = svds(residuals, SPARSE_AXES, v0=np.cos(np.arange(side)), tol=1e-6)
+    order = np.argsort(-values)
+    return left[:, order], values[order], right[order].T

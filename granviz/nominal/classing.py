@@ -1,0 +1,188 @@
+"""Classing: a tree over a category's levels, and what each cut of it loses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from granviz.arrays import Array, ratio
+from granviz.errors import GranvizError, unknown
+from granviz.measures.description import cell_cost, grouping_cost, interval_cost
+from granviz.measures.information import code_length
+from granviz.nominal.axes import rare_limit, steering
+from granviz.nominal.multiple import multiple_correspondence
+from granviz.nominal.simple import correspondence
+from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, pair_table, partners_of
+from granviz.nominal.ward import Join, Tree, join_costs, neighbour_joins, ward_joins
+from granviz.progress import Progress, unwatched
+from granviz.recipe.groups import Groups
+from granviz.table.column import Column
+from granviz.table.outcome import FEW_VALUES
+from granviz.table.table import Data, Table, as_table
+
+METHODS = {
+    "focused": "focused CA",
+    "mca": "MCA",
+    "simple": "one other column",
+    "frequency": "frequency alone",
+}
+MOST_SUGGESTED = 40
+MOST_CELLS = 30_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classing:
+    """The leaves of `tree` are the subject's `codes`. Loss is measured against the first of the `partners`."""
+
+    table: Table
+    subject: Column
+    partners: tuple[Column, ...]
+    codes: Array
+    tree: Tree
+    rare: Array  # the leaves that did not shape the axes
+
+    def __repr__(self) -> str:
+        return f"<granviz classing of {self.subject.name!r}: {len(self.codes):,} levels>"
+
+    @property
+    def levels(self) -> list[str]:
+        return [self.subject.labels[code] for code in self.codes]
+
+    @property
+    def merges(self) -> pd.DataFrame:
+        """As in SciPy: merge `i` makes node `len(levels) + i`. Its cost is the inertia that it gives up."""
+        return pd.DataFrame(
+            {"left": self.tree.children[:, 0], "right": self.tree.children[:, 1], "cost": self.tree.costs}
+        )
+
+    @cached_property
+    def loss(self) -> pd.Series:
+        """By number of groups: the share of the information about the most associated column that is lost."""
+        lengths = code_length(self.tree.totals(self.counts(self.partners[0]).toarray()).T)
+        added = np.maximum(lengths[self.tree.n_leaves :] - lengths[self.tree.children].sum(axis=1), 0)
+        lost = np.r_[0, np.cumsum(added)]
+        shares = lost / lost[-1] if lost[-1] > 1e-9 * self.table.total else np.zeros(len(lost))
+        return pd.Series(shares[::-1], pd.RangeIndex(1, len(lost) + 1, name="k"), name="loss")
+
+    @cached_property
+    def suggested(self) -> int:
+        """The number of groups that describes the partners, and the grouping itself, in the fewest nats.
+
+        It is 1 when the levels differ no more than chance would have them.
+        """
+        n, tables = self.tree.n_leaves, [self.counts(partner) for partner in self.partners]
+        lengths = []
+        for k in range(1, min(n, MOST_SUGGESTED) + 1):
+            merged = (pooled(counts, self.tree.clusters(k)) for counts in tables)
+            prior = interval_cost(n, k) if self.subject.reading.has_order else grouping_cost(n, k)
+            lengths.append(prior + sum(cell_cost(counts.T[counts.any(axis=0)]).sum() for counts in merged))
+        return int(np.argmin(lengths)) + 1
+
+    def counts(self, partner: Column) -> sparse.csr_array:
+        """The leaves against a partner's levels."""
+        return pair_table(self.table, self.subject, partner)[self.codes]
+
+    def groups(self, k: int | None = None) -> Groups:
+        """The tree cut into `k` groups (by default, as suggested). Missing is one of them when it stands alone."""
+        k = self.suggested if k is None else k
+        if not (isinstance(k, Integral) and k >= 1):
+            raise GranvizError("The number of groups must be a whole number from 1.")
+        return groups_of(self.subject, self.codes, self.tree.clusters(min(int(k), self.tree.n_leaves)))
+
+
+def pooled(counts: sparse.csr_array, clusters: Array) -> Array:
+    """The lines of a table added up by cluster."""
+    members = sparse.csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    return (members @ counts).toarray()
+
+
+def groups_of(column: Column, codes: Array, clusters: Array) -> Groups:
+    members: dict[int, list[str]] = {cluster: [] for cluster in np.unique(clusters).tolist()}
+    missing = None
+    for code, cluster in zip(codes.tolist(), clusters.tolist(), strict=True):
+        if code < len(column.values):
+            members[cluster].append(column.label(code))
+        else:
+            missing = cluster
+    kept = [cluster for cluster, levels in members.items() if levels]
+    return Groups(
+        tuple(tuple(members[cluster]) for cluster in kept),
+        missing_into=kept.index(missing) if missing in kept else None,
+    )
+
+
+def classing(
+    data: Data,
+    column: str,
+    using: str | Sequence[str] | None = None,
+    method: str = "focused",
+    *,
+    partners: int = DEFAULT_PARTNERS,
+    n_axes: int | None = None,
+    min_rows: float | None = None,
+    progress: Progress = unwatched,
+) -> Classing:
+    """Join a column's levels by Ward's method, on their coordinates from correspondence analysis.
+
+    `using` defaults to every other category, and every number with few values. "focused" takes the `partners` most
+    associated of those, "simple" the one, "mca" all of them, and "frequency" joins levels of like frequency. `n_axes`
+    defaults to all, and for "mca" to the elbow. A level with fewer than `min_rows` rows (by default 10, or 0.1% of the
+    rows if that is less) does not shape the axes, and goes with the level nearest to it. An ordered column joins
+    neighbours only.
+    """
+    if method not in METHODS:
+        raise unknown("classing method", method, METHODS)
+    if partners < 1 or (n_axes is not None and n_axes < 1):
+        raise GranvizError("Use at least one partner and one axis.")
+    table = as_table(data)
+    (subject,), pool = levelled(table, column), levelled(table, _categorical(table) if using is None else using)
+    chosen = partners_of(table, subject, pool, partners)
+    if subject.width * chosen[0].width > MOST_CELLS:
+        raise GranvizError(f"“{column}” and “{chosen[0].name}” have too many levels between them. Group one first.")
+    min_rows = rare_limit(table.total) if min_rows is None else min_rows
+    rows = margin(table, subject)
+    codes = np.flatnonzero(rows)
+    if method == "frequency":
+        points, min_rows = np.log(rows[codes, np.newaxis]), 0
+    elif method == "mca":
+        found = multiple_correspondence(table, [subject.name, *(other.name for other in pool)], min_rows=min_rows)
+        points = found.points.principal[found.span(subject.name), : n_axes or found.elbow][codes]
+    else:
+        names = [partner.name for partner in chosen[: 1 if method == "simple" else None]]
+        points = correspondence(table, column, names, min_rows=min_rows).axes.rows.principal[codes, :n_axes]
+    masses, common = rows[codes] / rows.sum(), steering(rows[codes], min_rows)
+    if subject.reading.has_order:
+        loose = len(codes) - 1 if codes[-1] == len(subject.values) else None
+        joins, positions = neighbour_joins(points, masses, loose), codes.astype(float)
+    else:
+        joins, positions = _free_joins(points, masses, common, progress), points[:, :1].sum(axis=1)
+    return Classing(table, subject, tuple(chosen), codes, Tree.of(len(codes), joins).ordered(positions), ~common)
+
+
+def _free_joins(points: Array, masses: Array, common: Array, progress: Progress) -> list[Join]:
+    """Rare levels join a common one first, at no cost, so that they cannot form groups of their own."""
+    hosts = np.flatnonzero(common)
+    centres, weights = points[hosts], masses[hosts]
+    guests = [
+        # Ward's cost would draw every rare level to the lightest host; the plain distance does not.
+        (int(hosts[join_costs(centres, np.ones(len(hosts)), points[leaf], 1).argmin()]), int(leaf), 0.0)
+        for leaf in np.flatnonzero(~common)
+    ]
+    return guests + [(int(hosts[a]), int(hosts[b]), cost) for a, b, cost in ward_joins(centres, weights, progress)]
+
+
+def _categorical(table: Table) -> list[str]:
+    return [
+        name
+        for name, kind in table.kinds.items()
+        if kind in ("category", "ordered") or (kind == "number" and len(table.column(name).values) <= FEW_VALUES)
+    ]
+
+
+def area_between(first: pd.Series, second: pd.Series) -> float:
+    """The mean height of the second loss curve above the first: positive when the first is the better classing."""
+    return float(ratio(np.trapezoid(second - first), len(first) - 1))

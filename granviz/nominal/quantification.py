@@ -1,0 +1,134 @@
+"""Giving each level a number, so that a category gains an order and a spacing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from granviz.arrays import Array, ratio
+from granviz.errors import GranvizError, unknown
+from granviz.nominal.axes import principal_axes, rare_limit, steering
+from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, partners_of, side_by_side
+from granviz.table.column import Column
+from granviz.table.table import Data, Table, as_table
+
+METHODS = {"alphabetical": "Alphabetical", "mca": "MCA", "focused": "Focused CA"}
+BLOCK_REACH = 0.35  # of the distance between blocks: how far a level may lie from the centre of its own
+
+
+@dataclass(frozen=True, eq=False)
+class Quantification:
+    """`scales` gives each column's number for each level. Over the rows, each scale has mean 0."""
+
+    scales: dict[str, pd.Series]
+    average_squared_correlation: float  # of each quantified column with the rows' mean over all of them
+    rows: dict[str, Array]
+
+    def correlation(self, other: "Quantification") -> pd.Series:
+        """For each column, the correlation over the rows between its two scales."""
+        found = {}
+        for name, rows in self.rows.items():
+            a, b = self.scales[name].to_numpy(), other.scales[name].to_numpy()
+            found[name] = float(ratio(rows @ (a * b), np.sqrt((rows @ a**2) * (rows @ b**2))))
+        return pd.Series(found)
+
+
+def quantification(
+    data: Data,
+    columns: Sequence[str],
+    method: str = "focused",
+    *,
+    partners: int | Mapping[str, Sequence[str]] = DEFAULT_PARTNERS,
+    min_rows: float | None = None,
+) -> Quantification:
+    """Scale the levels of `columns` by "mca", by "focused" analysis of each against its `partners`, or "alphabetical".
+
+    Where levels fall into blocks that share no rows, as regions and their countries do, the blocks are set side by side
+    and each is scaled within itself. `partners` is a number, or the names of some columns' partners.
+    """
+    if method not in METHODS:
+        raise unknown("quantification method", method, METHODS)
+    table = as_table(data)
+    variables = levelled(table, columns)
+    if len(variables) < 2:
+        raise GranvizError("Levels are placed by other columns. Choose at least two columns.")
+    min_rows = rare_limit(table.total) if min_rows is None else min_rows
+    margins = [margin(table, column) for column in variables]
+    if method == "mca":
+        scales = np.split(
+            _scale(table, variables, variables, min_rows), np.cumsum([len(rows) for rows in margins])[:-1]
+        )
+    elif method == "focused":
+        scales = [
+            _scale(table, [column], _partners(table, column, variables, partners), min_rows) for column in variables
+        ]
+    else:
+        scales = [
+            np.argsort(np.argsort([label.casefold() for label in column.labels])) / column.width for column in variables
+        ]
+    scales = [scale - np.average(scale, weights=rows) for scale, rows in zip(scales, margins, strict=True)]
+    scores = sparse.block_diag([scale[:, np.newaxis] for scale in scales], format="csr")
+    covariances = (scores.T @ side_by_side(table, variables, variables) @ scores).toarray() / table.total
+    signs = _aligning_signs(covariances) if method == "focused" else np.ones(len(scales))
+    covariances *= np.outer(signs, signs)
+    squared = ratio(covariances.sum(axis=1) ** 2, np.diag(covariances) * covariances.sum())
+    named = zip(variables, scales, signs, margins, strict=True)
+    return Quantification(
+        {column.name: pd.Series(scale * sign, column.labels)[rows > 0] for column, scale, sign, rows in named},
+        float(squared.mean()),
+        {column.name: rows[rows > 0] for column, rows in zip(variables, margins, strict=True)},
+    )
+
+
+def _partners(
+    table: Table, column: Column, pool: list[Column], partners: int | Mapping[str, Sequence[str]]
+) -> list[Column]:
+    if isinstance(partners, Mapping) and column.name in partners:
+        return levelled(table, partners[column.name])
+    return partners_of(table, column, pool, DEFAULT_PARTNERS if isinstance(partners, Mapping) else partners)
+
+
+def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: float) -> Array:
+    """Modified optimal scaling of the levels of `rows`: the first principal coordinate, block by block."""
+    counts = side_by_side(table, rows, columns)
+    active = [
+        np.concatenate([steering(margin(table, column), min_rows) for column in side]) for side in (rows, columns)
+    ]
+    blocks = connected_components(sparse.block_array([[None, counts], [counts.T, None]]), directed=False)[1]
+    row_blocks, column_blocks = np.split(blocks, [counts.shape[0]])
+    masses = np.bincount(row_blocks, counts.sum(axis=1), blocks.max() + 1)
+    names = [(column.name, code) for column in (*rows, *columns) for code in range(column.width)]
+    # The heaviest block first, and of equal ones that with the first level: the same order from either column's side.
+    firsts = dict(
+        zip(
+            blocks[sorted(range(len(names)), key=names.__getitem__, reverse=True)],
+            sorted(names, reverse=True),
+            strict=True,
+        )
+    )
+    order = sorted(np.flatnonzero(masses), key=lambda block: (-masses[block], firsts[block]))
+    if len(order) == 1:
+        return _first_coordinate(counts, *active)
+    scale = np.zeros(counts.shape[0])
+    for place, block in enumerate(order):
+        own, partner = row_blocks == block, column_blocks == block
+        within = np.zeros(own.sum())
+        if own.sum() > len(rows) and partner.sum() > len(columns):  # else all of the block's rows are alike
+            within = _first_coordinate(counts[own][:, partner], active[0][own], active[1][partner])
+        scale[own] = place + BLOCK_REACH * ratio(within, np.abs(within).max())
+    mass = counts.sum(axis=1)
+    return scale / np.sqrt(np.cov(scale, aweights=mass, bias=True))
+
+
+def _first_coordinate(counts: sparse.csr_array, active_rows: Array, active_columns: Array) -> Array:
+    return principal_axes(counts, active_rows, active_columns).rows.principal[:, :1].sum(axis=1)
+
+
+def _aligning_signs(covariances: Array) -> Array:
+    """The signs under which the scales pull together."""
+    deviations = np.sqrt(np.maximum(np.diag(covariances), 0))
+    axis = np.linalg.eigh(ratio(covariances, np.outer(deviations, deviations)))[1][:, -1]
+    return np.where(axis * axis[np.abs(axis).round(9).argmax()] < -1e-12, -1.0, 1.0)

@@ -1,0 +1,80 @@
+"""Correspondence analysis of one column against another, or (focused) against several side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
+from granviz.nominal.tables import levelled, margin, side_by_side
+from granviz.table.column import Column
+from granviz.table.table import Data, Table, as_table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Correspondence:
+    """`rows` and `columns` hold principal coordinates. `axes.rows` and `axes.columns` also give standard ones, masses,
+    contributions and qualities, for every level in order.
+    """
+
+    table: Table
+    subject: Column
+    partners: tuple[Column, ...]
+    counts: sparse.csr_array
+    axes: Axes
+
+    def __repr__(self) -> str:
+        return f"<granviz correspondence: eigenvalues {self.eigenvalues[:5].round(4).tolist()}>"
+
+    @property
+    def eigenvalues(self) -> Array:
+        """The principal inertias."""
+        return self.axes.singular_values**2
+
+    @property
+    def total_inertia(self) -> float:
+        return self.axes.total_inertia
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.axes.rows.frame(self.axes.rows.principal, pd.Index(self.subject.labels, name=self.subject.name))
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """Indexed by level, or with several partners by (column, level)."""
+        first = self.partners[0]
+        index = pd.Index(first.labels, name=first.name) if len(self.partners) == 1 else level_index(self.partners)
+        return self.axes.columns.frame(self.axes.columns.principal, index)
+
+    def supplementary(self, column: Column) -> Points:
+        """A further column's levels, placed by their profiles over the subject's without moving the axes."""
+        own = self.axes.rows
+        counts = side_by_side(self.table, [column], [self.subject])[:, own.active]
+        return project(
+            counts,
+            own.standard[own.active],
+            own.mass[own.active],
+            self.axes.singular_values,
+            np.zeros(column.width, bool),
+        )
+
+
+def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_rows: float = 0) -> Correspondence:
+    """Correspondence analysis of two columns; with a list of `columns`, the analysis focused on `rows`.
+
+    Each distinct value is a level, and so is missing. Levels with fewer than `min_rows` rows are placed on the axes, but
+    do not shape them.
+    """
+    table = as_table(data)
+    (subject,), partners = levelled(table, rows), levelled(table, columns)
+    if not partners or subject.name in (partner.name for partner in partners):
+        raise GranvizError(f"Choose a column other than “{subject.name}” to set it against.")
+    counts = side_by_side(table, [subject], partners)
+    active = [
+        np.concatenate([steering(margin(table, column), min_rows) for column in side]) for side in ([subject], partners)
+    ]
+    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, *active))

@@ -1,0 +1,1 @@
+"""Partitions and recipes: their labels, how they apply, and how they are stored."""

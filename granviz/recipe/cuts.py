@@ -1,0 +1,223 @@
+"""The bins of a number or a date."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array, code_type
+from granviz.errors import GranvizError
+from granviz.table.dates import DAY
+from granviz.words import MISSING, date_text, distinct, number_text, to_moment, to_seconds
+
+MOST_BINS = 1000
+FEW_CUTS = 40
+
+Point = float | datetime
+Destination = int | Literal["missing"] | None
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Bins `[a, b)` between ascending `points`, which are numbers or dates. The end bins are unbounded.
+
+    Granules are numbered in this order: the bins, each `special` value, Missing. `special_into` sends a special value
+    to a bin or to "missing" instead, and `missing_into` sends Missing to a bin. `names` replace the bins' labels.
+    `whole` says that the values are whole numbers, so that a label can read "26 to 34". `notes` are remarks of the
+    method that made the cuts, such as why there are fewer bins than were asked for.
+
+    >>> Cuts([35, 26], special=[-999], whole=True).labels
+    ['under 26', '26 to 34', '35 and over', 'exactly -999', 'Missing']
+    """
+
+    points: tuple[Point, ...] = ()
+    names: tuple[str | None, ...] = ()
+    special: tuple[Point, ...] = ()
+    special_into: tuple[Destination, ...] = ()
+    missing_into: int | None = None
+    whole: bool = field(default=False, compare=False)
+    dates: bool = False
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    type: Literal["cuts"] = field(default="cuts", repr=False)
+
+    def __post_init__(self) -> None:
+        points = tuple(sorted(set(_points(self.points)), key=position_of))
+        special = _points(self.special)
+        kinds = {isinstance(point, datetime) for point in points + special}
+        if len(kinds) > 1:
+            raise GranvizError("Cuts and special values must be all numbers or all dates.")
+        if len(points) >= MOST_BINS:
+            raise GranvizError(f"That makes {len(points) + 1:,} bins, and the limit is {MOST_BINS:,}. Use fewer cuts.")
+        if len(set(special)) < len(special):
+            raise GranvizError("A special value is listed twice. List each once.")
+        names = check_names(self.names, len(points) + 1)
+        into = tuple(self.special_into) or (None,) * len(special)
+        bins = range(len(points) + 1)
+        if len(into) != len(special) or any(to not in (None, "missing") and to not in bins for to in into):
+            raise GranvizError(f"Each special value goes to None, “missing” or a bin from 0 to {len(points)}.")
+        if self.missing_into is not None and self.missing_into not in bins:
+            raise GranvizError(f"Missing goes to None or a bin from 0 to {len(points)}.")
+        dates = kinds.pop() if kinds else self.dates
+        tidied = {"points": points, "special": special, "names": names, "special_into": into, "dates": dates}
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+
+    def __len__(self) -> int:
+        """The number of ordinary bins."""
+        return len(self.points) + 1
+
+    @cached_property
+    def edges(self) -> tuple[float, ...]:
+        """The points as the table holds them: dates are seconds."""
+        return tuple(map(position_of, self.points))
+
+    @cached_property
+    def special_values(self) -> tuple[float, ...]:
+        return tuple(map(position_of, self.special))
+
+    @cached_property
+    def granule_of_slot(self) -> Array:
+        """The granule of each bin, of each special value, and last of Missing."""
+        apart = np.cumsum([to is None for to in self.special_into], dtype=int) + len(self) - 1
+        missing = len(self) + self.special_into.count(None) if self.missing_into is None else self.missing_into
+        special = [
+            own if to is None else missing if to == "missing" else to
+            for own, to in zip(apart, self.special_into, strict=True)
+        ]
+        return np.array([*range(len(self)), *special, missing], dtype=code_type(len(self) + len(special)))
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """A distinct name for each granule."""
+        ends = pairwise([None, *self.edges, None])
+        labels = [self.bin_label(index, low, high) for index, (low, high) in enumerate(ends)]
+        for slot, granule in enumerate(self.granule_of_slot[len(self) :], start=len(self)):
+            if granule == len(labels):
+                labels.append(self._aside_label(int(granule), slot))
+        return distinct(labels)
+
+    def bin_label(self, index: int, low: float | None, high: float | None) -> str:
+        """The label that bin `index` would have between these edges."""
+        if self.names and self.names[index]:
+            return str(self.names[index])
+        span = _date_span(low, high) if self.dates else _number_span(low, high, self.whole)
+        if low is None and high is None and self.special:
+            span = "other values"
+        return ", or ".join([span, *self._guests(index)])
+
+    def text(self, position: float) -> str:
+        return date_text(position) if self.dates else number_text(position)
+
+    def slots(self, numbers: Array) -> Array:
+        """The bin of each number; the special values and NaN follow the bins."""
+        dtype = self.granule_of_slot.dtype
+        if len(self.edges) > FEW_CUTS:
+            slots = np.searchsorted(self.edges, numbers, side="right").astype(dtype)
+        else:  # five times as fast as a binary search
+            slots = np.zeros(len(numbers), dtype)
+            for edge in self.edges:
+                slots += (numbers >= edge).view(np.uint8)
+        for slot, value in enumerate(self.special_values, start=len(self)):
+            slots[numbers == value] = slot
+        slots[np.isnan(numbers)] = len(self) + len(self.special)
+        return slots
+
+    def assign(self, numbers: Array) -> Array:
+        """The granule of each number."""
+        slots = self.slots(numbers)
+        return slots if self.missing_into is None and not self.special else self.granule_of_slot.take(slots)
+
+    def point(self, position: float) -> Point:
+        return to_moment(position) if self.dates else position
+
+    def with_edges(self, edges: Iterable[float], *, moved: bool = False) -> "Cuts":
+        """Other cuts, with the special values kept.
+
+        After a move, each bin keeps its name and what was merged into it. Otherwise a name stays only with a bin that
+        has the same edges, and what was merged into a bin goes to the one that now holds that bin's lower edge.
+        """
+        edges = sorted(set(edges))
+        points = tuple(map(self.point, edges))
+        if moved and len(edges) == len(self.edges):
+            return replace(self, points=points, notes=())
+        named = dict(zip(pairwise([None, *self.edges, None]), self.names, strict=False))
+        heirs = np.searchsorted(edges, [-np.inf, *self.edges], side="right").tolist()
+        return replace(
+            self,
+            points=points,
+            notes=(),
+            names=tuple(named.get(ends) for ends in pairwise([None, *edges, None])),
+            special_into=tuple(heirs[to] if isinstance(to, int) else to for to in self.special_into),
+            missing_into=None if self.missing_into is None else heirs[self.missing_into],
+        )
+
+    def _guests(self, granule: int) -> list[str]:
+        """The special values, and Missing, that lie in this granule."""
+        texts = [*map(self.text, self.special_values), "missing"]
+        return [text for text, to in zip(texts, self.granule_of_slot[len(self) :], strict=True) if to == granule]
+
+    def _aside_label(self, granule: int, slot: int) -> str:
+        if granule == self.granule_of_slot[-1]:
+            return ", or ".join([MISSING, *self._guests(granule)[:-1]])
+        return f"exactly {self.text(self.special_values[slot - len(self)])}"
+
+
+def position_of(point: Point) -> float:
+    return to_seconds(point) if isinstance(point, datetime) else point
+
+
+def check_names(names: Iterable[str | None], n_granules: int) -> tuple[str | None, ...]:
+    """The trimmed names, or () when none is set."""
+    trimmed = tuple((name or "").strip() or None for name in names)
+    if trimmed and len(trimmed) != n_granules:
+        raise GranvizError(
+            f"There are {n_granules} granules and {len(trimmed)} names. Give one name, or None, for each."
+        )
+    given = [name for name in trimmed if name]
+    if len(set(given)) < len(given):
+        raise GranvizError("Two granules would have the same name. Choose another.")
+    return trimmed if given else ()
+
+
+def _points(given: Iterable[Any]) -> tuple[Point, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise GranvizError(f"Give the cuts as a list, such as [26, 35], not as {given!r}.")
+    return tuple(map(_point, given))
+
+
+def _point(given: Any) -> Point:
+    try:
+        if isinstance(given, date | np.datetime64) or (isinstance(given, str) and "-" in given[4:5]):
+            return to_moment(to_seconds(datetime.fromisoformat(pd.Timestamp(given).isoformat())))
+        if np.isfinite(float(given)):
+            return float(given) + 0.0
+    except (TypeError, ValueError):
+        pass
+    raise GranvizError(f"“{given}” is not a finite number or a date such as 2024-03-31.")
+
+
+def _number_span(low: float | None, high: float | None, whole: bool) -> str:
+    if low is None:
+        return "any value" if high is None else f"under {number_text(high)}"
+    # A label never starts with a minus sign, which a spreadsheet would run as a formula.
+    start = f"from {number_text(low)}" if low < 0 else number_text(low)
+    if high is None:
+        return f"{start} up" if low < 0 else f"{start} and over"
+    if not (whole and low % 1 == 0 and high % 1 == 0 and abs(high) < 2**53):
+        return f"{start} to under {number_text(high)}"
+    return f"{start} to {number_text(high - 1)}" if high - low > 1 else start.replace("from", "just")
+
+
+def _date_span(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "any date" if high is None else f"before {date_text(high)}"
+    if high is None:
+        return f"{date_text(low)} and later"
+    if low % DAY or high % DAY:
+        return f"{date_text(low)} to before {date_text(high)}"
+    return f"{date_text(low)} to {date_text(high - DAY)}" if high - low > DAY else date_text(low)

@@ -1,0 +1,57 @@
+"""All that a recipe holds about one column."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Discriminator
+
+from granviz.errors import GranvizError
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.groups import Groups
+from granviz.recipe.learned import Learned
+from granviz.table.reading import Reading
+
+BY_HAND = "hand"
+START = "start"
+
+StoredPartition = Annotated[Cuts | Groups, Discriminator("type")]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a partition came from: enough to refit it inside a fold."""
+
+    method: str = BY_HAND
+    options: dict[str, int | float | str] = field(default_factory=dict)
+    target: str | None = None  # the target that was looked at, if one was
+    pinned: tuple[float, ...] = ()  # cuts that a refit keeps; dates are seconds, and ordered levels are ranks
+
+
+@dataclass(frozen=True)
+class Term:
+    """A triangular fuzzy set, whose feet are its neighbours' peaks."""
+
+    name: str
+    peak: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    partition: StoredPartition
+    reading: Reading | None = None
+    origin: Origin = field(default_factory=Origin)
+    learned: Learned | None = None
+    terms: tuple[Term, ...] = ()
+    scale: dict[str, float] = field(default_factory=dict)  # a number for each granule, by its label
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.partition, Cuts | Groups):
+            raise GranvizError(f"Give each column its Cuts or Groups, not {type(self.partition).__name__}.")
+        if self.learned is not None:
+            learned = self.learned
+            lists = (learned.woe, learned.target, learned.mean, learned.median, learned.low, learned.high)
+            if {len(figures) for figures in (learned.rows, *filter(None, lists))} != {len(self.partition.labels)}:
+                raise GranvizError("The learned figures do not match the granules. Remove them, and learn again.")
+        peaks = [term.peak for term in self.terms]
+        if peaks != sorted(set(peaks)):
+            raise GranvizError("The peaks of fuzzy terms must ascend.")

@@ -1,0 +1,59 @@
+"""A partition laid over a column: the granule of each row, and the statistics of each granule."""
+
+import numpy as np
+
+from granviz.arrays import Array, sum_by
+from granviz.errors import GranvizError
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.groups import Groups
+from granviz.table.column import Column
+from granviz.table.reading import Reading
+from granviz.table.tally import Tally
+
+Partition = Cuts | Groups
+
+
+def suits(partition: Partition, reading: Reading) -> bool:
+    """Groups go with any column, and cuts with their own kind."""
+    return isinstance(partition, Groups) or reading.kind == ("date" if partition.dates else "number")
+
+
+def granule_of_code(partition: Partition, column: Column) -> Array:
+    """The granule of each of the column's values, and last of its missing rows."""
+    if isinstance(partition, Groups):
+        return partition.assign([*map(column.label, range(len(column.values))), None])
+    if not suits(partition, column.reading):
+        kind = "dates" if partition.dates else "numbers"
+        raise GranvizError(f"These cuts are {kind}, but “{column.name}” is read as kind {column.reading.kind}.")
+    return partition.assign(column.padded())
+
+
+def granulated(partition: Partition, column: Column) -> Column:
+    """The column with its granules as levels. Missing is then a level like any other."""
+    codes = granule_of_code(partition, column).take(column.codes)
+    labels = partition.labels[: max(len(partition), int(codes.max(initial=0)) + 1)]
+    reading = Reading("ordered", order=tuple(labels)) if column.reading.has_order else Reading("category")
+    return Column(column.name, reading, np.array(labels, dtype=object), codes, False, (column.key, partition))
+
+
+def granule_stats(partition: Partition, column: Column, tally: Tally) -> Array:
+    """The statistics of each granule, from the column's whole tally."""
+    if isinstance(partition, Cuts) and suits(partition, column.reading):
+        ordinary = tally.setting_aside(partition.special_values)
+        return cut_stats(partition, ordinary, ordinary.bounds(partition.edges))
+    return sum_by(granule_of_code(partition, column), tally.stats, len(partition.labels))
+
+
+def cut_stats(cuts: Cuts, tally: Tally, bounds: Array) -> Array:
+    """The statistics of each granule with the cuts at `bounds`, whose leading axes may hold alternatives.
+
+    The tally has the special values set aside.
+    """
+    edges = np.concatenate(
+        [np.zeros((*bounds.shape[:-1], 1), int), bounds, np.full((*bounds.shape[:-1], 1), len(tally))], -1
+    )
+    stats = np.zeros((len(tally.stats), *bounds.shape[:-1], len(cuts.labels)), tally.stats.dtype)
+    stats[..., : len(cuts)] = np.diff(tally.cumulative[:, edges])
+    for granule, aside in zip(cuts.granule_of_slot[len(cuts) :], tally.aside.T, strict=True):
+        stats[..., granule] += aside.reshape(-1, *[1] * (bounds.ndim - 1))
+    return stats

@@ -1,0 +1,84 @@
+"""What a recipe remembers about each granule, so that applying it needs no data but the new rows."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from granviz.arrays import Array, ratio
+from granviz.measures.evidence import evidence
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.granules import Partition, granule_stats
+from granviz.table.column import Column
+from granviz.table.outcome import Outcome
+from granviz.table.tally import Tally
+
+Figures = tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Learned:
+    """One figure a granule, or () where the figure does not apply. Dates are seconds since 1970."""
+
+    rows: Figures
+    classes: dict[str, Figures]
+    woe: Figures = ()
+    target: Figures = ()  # the event rate, or a numeric target's mean
+    mean: Figures = ()
+    median: Figures = ()
+    low: Figures = ()
+    high: Figures = ()
+
+    @property
+    def range(self) -> tuple[float, float] | None:
+        """The least and the greatest value seen."""
+        seen = [end for ends in zip(self.low, self.high, strict=True) for end in ends if end is not None]
+        return (min(seen), max(seen)) if seen else None
+
+
+def learn(partition: Partition, column: Column, tally: Tally) -> Learned:
+    stats, outcome = granule_stats(partition, column, tally), tally.outcome
+    learned = Learned(_figures(stats[0]), {})
+    if outcome.target is not None:
+        overall = target_level(stats.sum(axis=1, keepdims=True), outcome)[0]
+        learned = replace(learned, target=_figures(np.nan_to_num(target_level(stats, outcome), nan=overall)))
+    if outcome.has_classes:
+        classes = dict(zip(outcome.labels, map(_figures, outcome.classes(stats)), strict=True))
+        learned = replace(learned, classes=classes, woe=_figures(evidence(*outcome.events(stats))[0]))
+    if isinstance(partition, Cuts):
+        mean, median, low, high = map(_figures, _typical_values(partition, tally))
+        learned = replace(learned, mean=mean, median=median, low=low, high=high)
+    return learned
+
+
+def target_level(stats: Array, outcome: Outcome) -> Array:
+    """Each granule's event rate, or its mean of a numeric target; NaN where no row has a target."""
+    return ratio(outcome.amounts(stats), outcome.labelled(stats), np.nan) + outcome.centre
+
+
+def _typical_values(cuts: Cuts, tally: Tally) -> Array:
+    """The mean, the median, the least and the greatest value of each granule."""
+    tally = tally.setting_aside(cuts.special_values).occupied()
+    finite = np.flatnonzero(np.isfinite(tally.values))
+    tally = tally if len(finite) == len(tally) else tally.select(finite)
+    below = tally.cumulative[0]
+    typical = np.full((4, len(cuts.labels)), np.nan)
+    for index, (start, end) in enumerate(pairwise([0, *tally.bounds(cuts.edges), len(tally)])):
+        if start < end:
+            values = tally.values[start:end]
+            half = (below[start] + below[end]) / 2
+            middle = [np.searchsorted(below, half, side) - 1 for side in ("left", "right")]  # type: ignore[call-overload]
+            median = tally.values[np.clip(middle, start, end - 1)].mean()
+            typical[:, index] = np.average(values, weights=tally.rows[start:end]), median, values[0], values[-1]
+        elif cuts.edges:  # a bin that no row has reached yet stands for the nearest value that it can hold
+            typical[:2, index] = np.mean(cuts.edges[max(index - 1, 0) : index + 1])
+    for value, granule, to in zip(
+        cuts.special_values, cuts.granule_of_slot[len(cuts) :], cuts.special_into, strict=False
+    ):
+        if to is None:
+            typical[:2, granule] = value
+    return typical
+
+
+def _figures(numbers: Array) -> Figures:
+    return tuple(None if np.isnan(number) else number for number in numbers.astype(float).tolist())

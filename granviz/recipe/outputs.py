@@ -1,0 +1,159 @@
+"""Applying one entry to the rows of a table, in each of the codings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.entry import Entry
+from granviz.recipe.granules import granule_of_code, suits
+from granviz.recipe.groups import Groups
+from granviz.table.cells import numbers_of
+from granviz.table.dates import moments_of
+from granviz.table.reading import Reading
+from granviz.table.table import Table
+
+Columns = dict[str, Any]
+
+
+def reading_for(table: Table, name: str, stored: Reading) -> Reading:
+    """The stored reading, unless the table came from a file that spells its numbers or dates in another way."""
+    declared = table.declared(name)
+    return declared if declared is not None and declared.is_numeric and declared.kind == stored.kind else stored
+
+
+def entry_reading(table: Table, name: str, entry: Entry) -> Reading:
+    if entry.reading is not None:
+        return reading_for(table, name, entry.reading)
+    if isinstance(entry.partition, Cuts) and not suits(entry.partition, table.reading(name)):
+        return Reading("date" if entry.partition.dates else "number")
+    return table.reading(name)
+
+
+def granules_of(table: Table, name: str, entry: Entry) -> Array:
+    return Rows(table, name, entry).granules
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One column of a table under its entry."""
+
+    table: Table
+    name: str
+    entry: Entry
+
+    @cached_property
+    def reading(self) -> Reading:
+        return entry_reading(self.table, self.name, self.entry)
+
+    @cached_property
+    def numbers(self) -> Array:
+        return numbers_of(self.table.cells(self.name), self.reading)
+
+    @cached_property
+    def granules(self) -> Array:
+        partition = self.entry.partition
+        if isinstance(partition, Cuts):
+            return partition.assign(self.numbers)  # no need to sort the column
+        column = self.table.column(self.name, self.reading)
+        return granule_of_code(partition, column).take(column.codes)
+
+    def report(self) -> dict[str, int]:
+        """How many rows are missing, and how many hold a level that the recipe has not seen."""
+        if isinstance(self.entry.partition, Cuts):
+            return {"missing": int(np.count_nonzero(np.isnan(self.numbers))), "unseen": 0}
+        column = self.table.column(self.name, self.reading)
+        return {
+            "missing": int(np.count_nonzero(column.codes == len(column.values))),
+            "unseen": int(np.count_nonzero(self.granules == len(self.entry.partition.labels) - 1)),
+        }
+
+    def learned(self, figure: str) -> Array:
+        """A learned figure for each row."""
+        figures = getattr(self.entry.learned, figure, ())
+        if not figures:
+            needs = {"woe": " with a target of classes", "target": " with a target"}.get(figure, "")
+            raise GranvizError(f"The recipe has not learned that for “{self.name}”. Call recipe.learn(data){needs}.")
+        return np.array(figures, dtype=float).take(self.granules)
+
+
+def _label(rows: Rows) -> Columns:
+    partition = rows.entry.partition
+    labels = partition.labels[: max(len(partition), int(rows.granules.max(initial=0)) + 1)]
+    return {rows.name: pd.Categorical.from_codes(rows.granules, labels, rows.reading.has_order, validate=False)}
+
+
+def _onehot(rows: Rows) -> Columns:
+    labels = enumerate(rows.entry.partition.labels)
+    return {f"{rows.name}: {label}": (rows.granules == index).view(np.uint8) for index, label in labels}
+
+
+def _thermometer(rows: Rows) -> Columns:
+    """Whether the value lies below each cut; NaN for a value that is in no bin. Unordered levels are one-hot."""
+    partition = rows.entry.partition
+    if not rows.reading.has_order:
+        return _onehot(rows)
+    starts = (
+        map(partition.text, partition.edges) if isinstance(partition, Cuts) else (g[0] for g in partition.groups[1:])
+    )
+    ranks = np.where(rows.granules < len(partition), rows.granules, np.nan).astype(np.float32)
+    return {f"{rows.name} < {start}": np.clip(index - ranks, 0, 1) for index, start in enumerate(starts, start=1)}
+
+
+def _smoothed(choose: Callable[[Rows], Array]) -> Callable[[Rows], Columns]:
+    def output(rows: Rows) -> Columns:
+        if isinstance(rows.entry.partition, Groups):  # levels have no mean
+            return _label(rows)
+        values = choose(rows)
+        return {rows.name: moments_of(values) if rows.entry.partition.dates else values}
+
+    return output
+
+
+def _nearer_boundary(rows: Rows) -> Array:
+    """The nearer of the least and the greatest value that the bin held; the lower on a tie."""
+    cuts, low, high = rows.entry.partition, rows.learned("low"), rows.learned("high")
+    assert isinstance(cuts, Cuts)
+    nearer = np.where(rows.numbers - low <= high - rows.numbers, low, high)
+    return np.where((cuts.slots(rows.numbers) >= len(cuts)) | np.isnan(low), rows.learned("median"), nearer)
+
+
+def _scale(rows: Rows) -> Columns:
+    if not rows.entry.scale:
+        return _label(rows)
+    # Scales are centred, so 0 is neutral.
+    return {
+        rows.name: np.array([rows.entry.scale.get(label, 0.0) for label in rows.entry.partition.labels])[rows.granules]
+    }
+
+
+def _membership(rows: Rows) -> Columns:
+    terms = rows.entry.terms
+    if not terms:
+        return _label(rows)
+    peaks = [term.peak for term in terms]
+    return {
+        f"{rows.name}: {term.name}": np.where(np.isnan(rows.numbers), np.nan, np.interp(rows.numbers, peaks, degrees))
+        for term, degrees in zip(terms, np.eye(len(terms)), strict=True)
+    }
+
+
+OUTPUTS: dict[str, Callable[[Rows], Columns]] = {
+    "label": _label,
+    "index": lambda rows: {rows.name: rows.granules.astype(np.int64)},
+    "woe": lambda rows: {rows.name: rows.learned("woe")},
+    "target": lambda rows: {rows.name: rows.learned("target")},
+    "onehot": _onehot,
+    "thermometer": _thermometer,
+    "mean": _smoothed(lambda rows: rows.learned("mean")),
+    "median": _smoothed(lambda rows: rows.learned("median")),
+    "boundary": _smoothed(_nearer_boundary),
+    "scale": _scale,
+    "membership": _membership,
+}

@@ -1,0 +1,116 @@
+"""A measure on areal units of several sizes and placings: the modifiable areal unit problem."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array, ratio, sum_by
+from granviz.errors import GranvizError
+from granviz.table.column import Column
+
+ACROSS = (32, 16, 8, 4, 2)  # units along the longer side
+SHIFTS = 8  # placings of the grid, in eighths of a unit
+BASE = ACROSS[0] * SHIFTS  # every unit, at every placing, is made of whole base cells
+LONGITUDE, LATITUDE = (
+    re.compile(rf"(?i)(^|[\W_])({names})($|[\W_])")
+    for names in ("lon|lng|long|longitude|x|easting", "lat|latitude|y|northing")
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """For each unit: its rows, the sum of the measure, and the sum of the second measure."""
+
+    sums: Array
+
+    @property
+    def means(self) -> Array:
+        """NaN for a unit with no rows."""
+        return ratio(self.sums[1:], self.sums[0], np.nan)
+
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.sums[0]))
+
+    @property
+    def figures(self) -> tuple[float, float]:
+        """Across the units' means, each counting once: the measure's standard deviation, and the correlation."""
+        return _figures(self.means[:, self.sums[0] > 0], None, fewest=3)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The rows that have both coordinates and both measures, summed on a fine square grid."""
+
+    sums: Array  # (rows, measure, second) × x × y
+    shape: tuple[int, int]  # the base cells that the rows span
+    cell: float  # a base cell's side, in units of the second coordinate
+    by_row: tuple[float, float]  # the spread and the correlation across rows
+    cells: Array  # each row's base cell, or -1
+    amounts: Array  # what each row adds to the sums
+
+    @classmethod
+    def of(cls, x: Column, y: Column, measure: Column, second: Column, weights: Array | None) -> "Ground":
+        numbers = np.array([column.padded()[column.codes] for column in (x, y, measure, second)])
+        rows = np.isfinite(numbers).all(axis=0) * (1.0 if weights is None else weights)
+        kept = rows > 0
+        if not kept.any():
+            raise GranvizError("No row has both coordinates and both measures. Choose other columns.")
+        places = numbers[:2, kept]
+        if LONGITUDE.search(x.name) and "lat" in y.name.casefold() and np.abs(places[1]).max() <= 90:
+            places[0] *= np.cos(
+                np.radians(places[1].min() / 2 + places[1].max() / 2)
+            )  # so that units are square on the ground
+        places -= places.min(axis=1, keepdims=True)
+        cell = float(places.max()) / BASE or 1.0
+        indices = np.minimum(places / cell, BASE - 1).astype(np.int32)
+        cells = np.full(len(rows), -1, np.int32)
+        cells[kept] = indices[0] * BASE + indices[1]
+        amounts = np.vstack([rows, rows * np.where(kept, numbers[2:], 0)])
+        sums = sum_by(cells + 1, amounts, BASE**2 + 1)[:, 1:].reshape(3, BASE, BASE)
+        width, height = (indices.max(axis=1) + 1).tolist()
+        return cls(sums, (width, height), cell, _figures(numbers[2:, kept], rows[kept], fewest=2), cells, amounts)
+
+    @property
+    def nbytes(self) -> int:
+        return self.sums.nbytes + self.cells.nbytes + self.amounts.nbytes
+
+    @property
+    def overall(self) -> Units:
+        return Units(self.sums.sum(axis=(1, 2))[:, np.newaxis])
+
+    def edges(self, across: int, shift: int) -> list[Array]:
+        """Along each side, the base cells at which units start, and the end."""
+        side = BASE // across
+        return [
+            np.unique(np.clip(np.arange(shift * side // SHIFTS - side, size + side, side), 0, size))
+            for size in self.shape
+        ]
+
+    def squares(self, across: int, shift: int) -> Units:
+        xs, ys = self.edges(across, shift)
+        return Units(np.add.reduceat(np.add.reduceat(self.sums, xs[:-1], axis=1), ys[:-1], axis=2))
+
+    def regions(self, region: Column) -> tuple[Units, Array]:
+        """The table's own regions as units, and the region with most rows in each of 64 × 64 squares, or -1."""
+        kept = (self.cells >= 0) & (region.codes < len(region.values))
+        codes, cells, side = region.codes[kept].astype(np.int64), self.cells[kept], BASE // 64
+        squares = cells // BASE // side * 64 + cells % BASE // side
+        pairs, inverse = np.unique(squares * region.width + codes, return_inverse=True)
+        pairs = pairs[np.argsort(np.bincount(inverse, self.amounts[0, kept]), kind="stable")]
+        owners = np.full(64 * 64, -1)
+        owners[pairs // region.width] = pairs % region.width  # the heaviest is written last
+        return Units(sum_by(codes, self.amounts[:, kept], region.width)), owners.reshape(64, 64)
+
+
+def _figures(values: Array, weights: Array | None, fewest: int) -> tuple[float, float]:
+    if not values.shape[1]:
+        return np.nan, np.nan
+    centred = values - np.average(values, axis=1, weights=weights, keepdims=True)
+    first, second, both = np.average(
+        [centred[0] ** 2, centred[1] ** 2, centred[0] * centred[1]], axis=1, weights=weights
+    )
+    return float(np.sqrt(first)), float(ratio(both, np.sqrt(first * second), np.nan)) if values.shape[
+        1
+    ] >= fewest else np.nan

@@ -1,0 +1,128 @@
+"""Where a column's values fall across a picture, and the stops that a cut can take there."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from granviz.arrays import Array, prefix_sums
+from granviz.binning.grids import quantile_bounds
+from granviz.table.dates import DAY
+from granviz.table.scale import Scale, scale_of
+from granviz.table.tally import Tally
+
+Spacing = Literal["linear", "log", "quantile"]
+
+MOST_STOPS = 160
+HEAVIEST_SHARE = 0.06  # of a quantile axis that one value may take
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """Positions run from 0 to 1. The map from values is straight between the knots."""
+
+    tally: Tally
+    spacing: Spacing
+    knots: Array
+    places: Array
+
+    @classmethod
+    def over(cls, tally: Tally, spacing: Spacing | None = None, window: tuple[float, float] | None = None) -> "Axis":
+        """With no `spacing`, a linear axis unless that would squeeze most rows into a sliver."""
+        tally = tally.occupied().finite()
+        low, high = window or _extent(tally)
+        if spacing in (None, "linear") or not len(tally):
+            linear = cls(tally, "linear", np.array([low, high]), np.array([0.0, 1.0]))
+            if spacing == "linear" or window or not _is_squeezed(linear):
+                return linear
+            spacing = "log" if tally.reading.kind == "number" else "quantile"
+        knots, places = (_log_knots if spacing == "log" else _quantile_knots)(tally, low, high)
+        return cls(tally, spacing or "log", knots, (places - places[0]) / (places[-1] - places[0]))
+
+    @property
+    def scale(self) -> Scale:
+        return scale_of(self.tally.reading)
+
+    @property
+    def low(self) -> float:
+        return float(self.knots[0])
+
+    @property
+    def high(self) -> float:
+        return float(self.knots[-1])
+
+    def place(self, values: Array | list[float] | float) -> Array:
+        """Values outside the axis fall on its ends."""
+        return np.interp(values, self.knots, self.places)
+
+    def value(self, places: Array | list[float] | float) -> Array:
+        return np.interp(places, self.places, self.knots)
+
+    def round_values(self, n_parts: int) -> list[float]:
+        """Round values inside the axis that part it about evenly."""
+        if self.spacing == "linear":
+            return [value for value in self.scale.ticks(self.low, self.high, n_parts + 1) if value < self.high]
+        centres = np.arange(1, n_parts) / n_parts
+        windows = zip(*(self.value(centres + shift / n_parts).tolist() for shift in (-0.25, 0.25, 0)), strict=True)
+        return sorted({value for window in windows if self.low < (value := self.scale.roundest(*window)) < self.high})
+
+    def bar_edges(self, most: int) -> Array:
+        return np.array([self.low, *self.round_values(most), self.high])
+
+    def stops(self, most: int = MOST_STOPS) -> Array:
+        """Every gap when there are few; else round numbers, and quantiles where the rows are dense."""
+        tally, scale = self.tally, self.scale
+        first, last = np.clip(tally.bounds([self.low, self.high]) + np.array([1, 0]), 1, max(len(tally), 1))
+        if scale.whole and tally.reading.kind != "date" and self.high - self.low <= most:
+            stops = np.arange(np.floor(self.low) + 1, self.high)
+        else:
+            few = last - first <= most
+            bounds = np.arange(first, last) if few else quantile_bounds(tally, most // 5)
+            gaps = [scale.cut_in_gap(tally.values[bound - 1], tally.values[bound]) for bound in bounds]
+            stops = np.unique(
+                [*(gaps if few else self._rounded(gaps, most)), *([] if few else self.round_values(most))]
+            )
+        return stops[(stops > self.low) & (stops < self.high)]
+
+    def _rounded(self, values: list[float], most: int) -> list[float]:
+        """Each value to the digits that tell it from its neighbours."""
+        room = [min(b - a, (self.high - self.low) / most) / 4 for a, b in pairwise([self.low, *values, self.high])]
+        return [
+            self.scale.roundest(v - abs(a), v + abs(b), v) for v, (a, b) in zip(values, pairwise(room), strict=True)
+        ]
+
+
+def _extent(tally: Tally) -> tuple[float, float]:
+    """A whole value takes the room up to the next, so that a cut stands at the left edge of its bar."""
+    if not len(tally):
+        return 0.0, 1.0
+    low, high = float(tally.values[0]), float(tally.values[-1])
+    if scale_of(tally.reading).whole and high + 1 > high:
+        return low, high + (DAY if tally.reading.kind == "date" else 1)
+    margin = (high / 100 - low / 100) or max(abs(high) / 100, 1)
+    return low, max(high + margin, float(np.nextafter(high, np.inf)))
+
+
+def _is_squeezed(linear: Axis) -> bool:
+    if len(linear.tally) < 20:
+        return False
+    marks = linear.tally.values[quantile_bounds(linear.tally, 20)]
+    return len(marks) < 8 or float(np.ptp(linear.place(marks))) < 0.15
+
+
+def _log_knots(tally: Tally, low: float, high: float) -> tuple[Array, Array]:
+    """asinh is the logarithm far from 0, and a straight line through it."""
+    sizes = np.abs(tally.values[:: max(len(tally) // 500, 1)])
+    unit = float(np.quantile(sizes[sizes > 0], 0.02)) if sizes.any() else 1.0
+    places = np.linspace(np.arcsinh(low / unit), np.arcsinh(high / unit), 257)
+    return np.r_[low, unit * np.sinh(places[1:-1]), high], places
+
+
+def _quantile_knots(tally: Tally, low: float, high: float) -> tuple[Array, Array]:
+    bounds = quantile_bounds(tally, 200)
+    marks = tally.values[bounds]
+    knots = np.r_[low, marks[(marks > low) & (marks < high)], high]
+    rows = np.diff(tally.cumulative[0, tally.bounds(knots)]).astype(float)
+    rest = rows[rows < HEAVIEST_SHARE * rows.sum()].sum() or rows.sum()
+    return knots, prefix_sums(np.minimum(rows, HEAVIEST_SHARE * rest) + 1e-6 * (rows.sum() or 1))

@@ -1,0 +1,1 @@
+"""Rough sets: equivalence classes, approximations, the dependency γ, reducts and rules."""

@@ -1,0 +1,168 @@
+"""The dependency γ of target columns on known columns, and all that stands beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array, ratio
+from granviz.errors import GranvizError
+from granviz.measures.chance import are_whole, code_sum, expected_information
+from granviz.measures.information import entropy, xlogx
+from granviz.progress import Progress, unwatched
+from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
+from granviz.rough.luck import HeldOut, Permutation, chance_gamma, held_out_rules, permutation_test
+from granviz.table.column import Column
+from granviz.table.table import Data, Table, as_table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dependency:
+    """Each figure is worked out when first asked for. Those about chance are None under fractional weights."""
+
+    table: Table
+    given: tuple[Column, ...]
+    decisions: Decisions
+    beta: float
+    cells: Cells
+
+    def __repr__(self) -> str:
+        chance = "unavailable" if self.chance is None else f"{self.chance:.4f}"
+        return f"<granviz dependency: γ {self.gamma:.4f}, chance {chance}, {self.n_classes:,} classes>"
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * self.cells.rows.nbytes
+
+    @property
+    def n_rows(self) -> float:
+        return self.decisions.sizes.sum().item()
+
+    @cached_property
+    def settled_rows(self) -> float:
+        """The size of the positive region."""
+        return self.cells.settled_rows(self.beta)
+
+    @property
+    def gamma(self) -> float:
+        """The share of rows whose class settles the target."""
+        return min(self.settled_rows / self.n_rows, 1.0)
+
+    @cached_property
+    def chance(self) -> float | None:
+        """The exact mean of γ with the target shuffled."""
+        return chance_gamma(self.sizes, self.decisions.sizes, self.beta) if self._whole else None
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.cells.starts)
+
+    @property
+    def sizes(self) -> Array:
+        """The rows of each class."""
+        return self.cells.sizes
+
+    @property
+    def alone(self) -> float:
+        """The share of rows that are the only one of their class."""
+        return np.count_nonzero(self.sizes == 1) / self.n_rows
+
+    @cached_property
+    def verdicts(self) -> Array:
+        return self.cells.verdicts(self.beta)
+
+    @cached_property
+    def information(self) -> float:
+        """Between the classes and the target, in bits."""
+        sums = code_sum(self.cells.rows) - code_sum(self.sizes) - code_sum(self.decisions.sizes)
+        return max(float(sums + xlogx(self.n_rows)) / self.n_rows, 0)
+
+    @cached_property
+    def corrected_information(self) -> float | None:
+        """The information less its exact mean with the target shuffled."""
+        return self.information - expected_information(self.sizes, self.decisions.sizes) if self._whole else None
+
+    @property
+    def target_entropy(self) -> float:
+        return float(entropy(self.decisions.sizes))
+
+    def permutation(self, progress: Progress = unwatched) -> Permutation | None:
+        return permutation_test(self.cells, self.decisions.sizes, self.beta, progress) if self._whole else None
+
+    @cached_property
+    def p_value(self) -> float | None:
+        test = self.permutation()
+        return test and test.p_value
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return held_out_rules(self.cells, self.decisions.sizes, self.beta)
+
+    def approximation_sizes(self) -> tuple[Array, Array]:
+        """The rows of the lower and of the upper approximation of each decision code."""
+        cells, width = self.cells, len(self.decisions.sizes)
+        lower = np.bincount(self.verdicts + 1, self.sizes, width + 1)[1:]
+        sizes = np.repeat(self.sizes, cells.lengths)
+        touching = sizes * ~is_majority(sizes - cells.rows, sizes, self.beta) if self.beta else sizes
+        return lower.astype(sizes.dtype), np.bincount(cells.decisions, touching, width).astype(sizes.dtype)
+
+    @cached_property
+    def approximations(self) -> pd.DataFrame:
+        """For each class of the target: its rows, those of its approximations and boundary, and lower / upper."""
+        present = np.flatnonzero(self.decisions.sizes)
+        lower, upper = (sizes[present] for sizes in self.approximation_sizes())
+        figures = {"lower": lower, "upper": upper, "boundary": upper - lower, "accuracy": ratio(lower, upper)}
+        return pd.DataFrame({"rows": self.decisions.sizes[present], **figures}, index=self.decisions.labels(present))
+
+    @cached_property
+    def row_keys(self) -> Array:
+        return class_keys(self.given, self.decisions)[0]
+
+    @property
+    def keys(self) -> Array:
+        """The key of each class."""
+        return self.cells.keys[self.cells.starts]
+
+    @property
+    def classes(self) -> Array:
+        """The class of each row, counted from 0; -1 for a row of no weight whose class has none."""
+        return pd.Index(self.keys).get_indexer(self.row_keys)
+
+    @property
+    def positive_region(self) -> Array:
+        """The positions of the rows whose class settles the target."""
+        return np.flatnonzero(np.append(self.verdicts, BOUNDARY)[self.classes] != BOUNDARY)
+
+    def examples(self, classes: Array) -> Array:
+        """A row of each of these classes."""
+        return first_rows(self.row_keys, self.cells.keys[self.cells.starts[classes]])
+
+    def on(self, given: Sequence[Column]) -> "Dependency":
+        """The same target, on other columns."""
+        return Dependency(
+            self.table, tuple(given), self.decisions, self.beta, cells_of(given, self.decisions, self.table.weights)
+        )
+
+    @property
+    def _whole(self) -> bool:
+        return self.table.weights is None or are_whole(self.table.weights)
+
+
+def dependency(data: Data, given: str | Sequence[str], target: str | Sequence[str], beta: float = 0) -> Dependency:
+    """How far the `given` columns settle the `target` ones. Each distinct value is a granule, and so is missing.
+
+    With a tolerated error `beta`, a class counts when its minority is at most that share of it.
+
+    >>> import granviz as gv, pandas as pd
+    >>> found = gv.dependency(pd.DataFrame({"a": list("xxyy"), "b": [0, 0, 0, 1]}), given=["a"], target=["b"])
+    >>> found.gamma, round(found.chance, 6), found.n_classes
+    (0.5, 0.5, 2)
+    """
+    if not (isinstance(beta, Real) and 0 <= beta < 0.5):
+        raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
+    table = as_table(data)
+    decisions, columns = Decisions.of(table, target), tuple(table.columns(given))
+    return Dependency(table, columns, decisions, beta, cells_of(columns, decisions, table.weights))

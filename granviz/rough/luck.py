@@ -1,0 +1,128 @@
+"""What γ would be if the target had nothing to do with the known columns."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from math import comb, prod
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.measures.chance import SEED, overlap_laws, split_counts, tallied
+from granviz.measures.description import log_factorial
+from granviz.progress import Progress
+from granviz.rough.classes import BOUNDARY, Cells, is_majority
+
+EXACT_ROWS = 14
+SHUFFLED_ROWS = 4_000_000  # rows times shuffles that one test may spend
+MOST_SHUFFLES, FEWEST_SHUFFLES = 1999, 39
+
+
+def settling_odds(sizes: Array, decision_sizes: Array, beta: float) -> tuple[Array, Array, Array]:
+    """The distinct class sizes, how often each occurs, and the probability that a shuffle settles such a class."""
+    a, times = tallied(sizes)
+    if beta:
+        size, shared, probability, n_laws = overlap_laws(a, decision_sizes)
+        return (
+            a,
+            times,
+            np.bincount(np.searchsorted(a, size), probability * n_laws * is_majority(shared, size, beta), len(a)),
+        )
+    b, b_times = tallied(decision_sizes)
+    n, left = b @ b_times, b - a[:, np.newaxis]
+    # C(b, a) / C(n, a): all of the class's rows come from one decision.
+    logs = (
+        log_factorial(b) - log_factorial(np.maximum(left, 0)) - (log_factorial(n) - log_factorial(n - a))[:, np.newaxis]
+    )
+    return a, times, np.where(a == 1, 1, np.minimum(np.exp(np.where(left >= 0, logs, -np.inf)) @ b_times, 1))
+
+
+def chance_gamma(sizes: Array, decision_sizes: Array, beta: float) -> float:
+    """The exact mean of γ over all shuffles of the target."""
+    a, times, odds = settling_odds(sizes, decision_sizes, beta)
+    return float((a * times) @ odds / (a @ times))
+
+
+@dataclass(frozen=True)
+class Permutation:
+    """How often a shuffled target gives at least the observed γ. No `shuffles` means that the figure is exact."""
+
+    p_value: float
+    shuffles: int = 0
+
+
+def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress: Progress) -> Permutation | None:
+    """None when too many rows would have to be shuffled."""
+    observed, decision_sizes = cells.settled_rows(beta), decision_sizes[decision_sizes > 0]
+    if decision_sizes.sum() <= EXACT_ROWS and len(decision_sizes) <= 6:
+        return Permutation(_exact_tail(cells.sizes.tolist(), tuple(decision_sizes.tolist()), beta, observed))
+    # Single rows are always settled and large classes never are, so only the classes in between are dealt.
+    a, times, odds = settling_odds(cells.sizes, decision_sizes, beta)
+    doubtful = (odds * times > 1e-9) & ((1 - odds) * times > 1e-9)
+    needed = observed - (a * times)[~doubtful & (odds > 0.5)].sum()
+    sizes = np.repeat(a[doubtful], times[doubtful]).astype(np.int64)
+    if needed <= 0:
+        return Permutation(1.0)
+    if needed > sizes.sum():
+        return Permutation(1 / (MOST_SHUFFLES + 1), MOST_SHUFFLES)
+    if sizes.sum() > 5 * SHUFFLED_ROWS or decision_sizes.sum() >= 10**9:
+        return None
+    shuffles = int(np.clip(SHUFFLED_ROWS // sizes.sum(), FEWEST_SHUFFLES, MOST_SHUFFLES))
+    batch = max(200_000 // int(sizes.sum()), 1)
+    rng, as_good = np.random.default_rng(SEED), 0
+    for done in range(0, shuffles, batch):
+        progress(done / shuffles)
+        as_good += np.count_nonzero(
+            _shuffled_regions(rng, sizes, decision_sizes, beta, min(batch, shuffles - done)) >= needed
+        )
+    return Permutation((as_good + 1) / (shuffles + 1), shuffles)
+
+
+def _shuffled_regions(
+    rng: np.random.Generator, sizes: Array, decision_sizes: Array, beta: float, n_shuffles: int
+) -> Array:
+    """The settled rows of classes of these sizes, under each of some shuffles."""
+    drawn = rng.multivariate_hypergeometric(decision_sizes, sizes.sum(), n_shuffles)
+    decisions = np.repeat(np.tile(np.arange(len(decision_sizes)), n_shuffles), drawn.ravel()).reshape(n_shuffles, -1)
+    classes = np.repeat(np.arange(n_shuffles * len(sizes)), np.tile(sizes, n_shuffles))
+    cells = Cells.count(
+        classes, n_shuffles * len(sizes), rng.permuted(decisions, axis=1).ravel(), len(decision_sizes), None
+    )
+    return (cells.verdicts(beta) != BOUNDARY).reshape(n_shuffles, -1) @ sizes
+
+
+def _exact_tail(sizes: list[int], decision_sizes: tuple[int, ...], beta: float, observed: float) -> float:
+    @cache
+    def tail(index: int, left: tuple[int, ...], needed: float) -> float:
+        if needed <= 0 or index == len(sizes):
+            return float(needed <= 0)
+        size, total = sizes[index], 0.0
+        for taken in product(*(range(min(n, size) + 1) for n in left)):
+            if sum(taken) == size:
+                gained = size * bool(is_majority(np.array(max(taken)), np.array(size), beta))
+                rest = tuple(sorted(n - k for n, k in zip(left, taken, strict=True)))
+                total += prod(map(comb, left, taken)) * tail(index + 1, rest, needed - gained)
+        return total / comb(sum(left), size)
+
+    return tail(0, decision_sizes, observed)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Certain rules from four folds, tried on the fifth."""
+
+    coverage: float  # the share of held-out rows that a certain rule speaks of
+    accuracy: float | None  # how often it is then right
+    baseline: float  # how often always naming the commonest decision is right
+
+
+def held_out_rules(cells: Cells, decision_sizes: Array, beta: float) -> HeldOut:
+    covered = right = 0.0
+    for held in split_counts(cells.rows):
+        train = cells.rows - held
+        sizes = np.bincount(cells.owners, train)[cells.owners]
+        rule = (train > 0) & is_majority(train, sizes, beta)
+        right += float(held @ rule)
+        covered += float(np.bincount(cells.owners, held)[cells.owners[rule]].sum())
+    total = float(decision_sizes.sum())
+    return HeldOut(covered / total, right / covered if covered else None, float(decision_sizes.max()) / total)

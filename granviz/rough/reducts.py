@@ -1,0 +1,183 @@
+"""Reducts: the minimal sets of columns that keep γ.
+
+A set keeps γ when it tells apart every two classes with different verdicts, so the reducts are the minimal hitting sets
+of those pairs' differences. The pairs are far too many to list. The search (MMCS, Murakami and Uno) therefore runs on
+the differences known so far; a set that hits them all is checked on the table, and if it fails, it brings new ones.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+from granviz.progress import Progress, unwatched
+from granviz.rough.classes import BOUNDARY
+from granviz.rough.dependency import Dependency, dependency
+from granviz.table.counting import pack
+from granviz.table.table import Data, as_table
+
+MOST_REDUCTS = 20_000
+PAIRS_SAMPLED = 256
+QUICK_CHECK_CLASSES = 20_000
+
+
+@dataclass(frozen=True)
+class Reducts:
+    """`reducts` are the smallest first. When not `complete`, each is still a true reduct, and the core is exact."""
+
+    core: list[str]
+    reducts: list[list[str]]
+    complete: bool
+    gamma: float
+
+
+def reducts(
+    data: Data,
+    given: Sequence[str] | None = None,
+    target: str | Sequence[str] = (),
+    *,
+    seconds: float = 20,
+    progress: Progress = unwatched,
+) -> Reducts:
+    """All reducts of `given` (by default, every other column), or the smallest that are found in about `seconds`."""
+    if not seconds > 0:
+        raise GranvizError("Give the search more than 0 seconds.")
+    table, started = as_table(data), time.monotonic()
+    if given is None:
+        left_out = [target] if isinstance(target, str) else target
+        given = [name for name, kind in table.kinds.items() if kind != "identifier" and name not in left_out]
+    whole = dependency(table, given, target)
+    search = _Search(whole, lambda: progress(min((time.monotonic() - started) / seconds, 1)))
+    first = search.greedy()
+    core = [column for column in _members(first) if not search.keeps_gamma(search.everything & ~(1 << column))]
+    complete = search.enumerate(len(whole.given), started + seconds / 2)
+    if not complete:  # spend the rest on sets no larger than the smallest so far
+        search.enumerate(None, started + seconds)
+    names = [column.name for column in whole.given]
+    found = sorted((list(_members(subset)) for subset in search.found), key=lambda columns: (len(columns), columns))
+    return Reducts([names[i] for i in core], [[names[i] for i in columns] for columns in found], complete, whole.gamma)
+
+
+class _OutOfBudgetError(Exception):
+    pass
+
+
+class _Search:
+    """Sets of columns are bit masks, and so are sets of differences."""
+
+    def __init__(self, whole: Dependency, report: Callable[[], None]) -> None:
+        _, rows = np.unique(whole.row_keys, return_index=True)
+        weighed = np.isin(whole.row_keys[rows], whole.keys) if whole.table.weights is not None else slice(None)
+        self._parts = [(column.codes[rows[weighed]], column.width) for column in whole.given]
+        self._verdicts = whole.verdicts - BOUNDARY
+        self._report = report
+        self._differences: list[int] = []
+        self._hit_by = [0] * len(self._parts)  # for each column, the differences that hold it
+        self.everything = (1 << len(self._parts)) - 1
+        self.found: set[int] = set()
+
+    def keeps_gamma(self, subset: int) -> bool:
+        """Checks the set on the table. If it fails, some of the differences that it misses become known."""
+        self._report()
+        n_classes = len(self._verdicts)
+        # A slice of a large table refutes most sets.
+        for step in dict.fromkeys([max(n_classes // QUICK_CHECK_CLASSES, 1), 1]):
+            verdicts = self._verdicts[::step]
+            parts = [(self._parts[column][0][::step], self._parts[column][1]) for column in _members(subset)]
+            keys, n_keys = pack(parts, len(verdicts))
+            order = np.argsort(keys, kind="stable" if n_keys <= 1 << 16 else None)
+            keys, verdicts = keys[order], verdicts[order]
+            clashes = np.flatnonzero((keys[1:] == keys[:-1]) & (verdicts[1:] != verdicts[:-1]))
+            if clashes.size:
+                clashes = clashes[:: -(-len(clashes) // PAIRS_SAMPLED)]
+                self._learn(order[clashes] * step, order[clashes + 1] * step)
+                return False
+        return True
+
+    def greedy(self) -> int:
+        """One reduct: add the column that tells most known pairs apart, then drop what has become needless."""
+        subset = 0
+        while not self.keeps_gamma(subset):
+            missed = self._missed(subset)
+            subset |= 1 << max(range(len(self._parts)), key=lambda column: (self._hit_by[column] & missed).bit_count())
+        for column in _members(subset):
+            smaller = subset & ~(1 << column)
+            if not self._missed(smaller) and self.keeps_gamma(smaller):
+                subset = smaller
+        self.found.add(subset)
+        return subset
+
+    def enumerate(self, most_columns: int | None, deadline: float) -> bool:
+        """Finds the reducts of at most so many columns (None: as the smallest found). True if it got through them."""
+        smallest = min(map(int.bit_count, self.found))
+        room = len(self.found) + MOST_REDUCTS
+
+        def visit(subset: int, allowed: int) -> None:
+            nonlocal smallest
+            if time.monotonic() > deadline or len(self.found) >= room:
+                raise _OutOfBudgetError
+            if not self._missed(subset) and (subset in self.found or self.keeps_gamma(subset)):
+                self.found.add(subset)
+                smallest = min(smallest, subset.bit_count())
+                return
+            if subset.bit_count() >= (smallest if most_columns is None else most_columns):
+                return
+            self._report()
+            missed, needed = self._coverage(subset)
+            branches = self._tightest(missed, allowed)
+            allowed &= ~branches
+            for column in sorted(_members(branches), key=lambda column: -(self._hit_by[column] & missed).bit_count()):
+                known = len(self._differences)
+                if all(only & ~self._hit_by[column] for only in needed):  # else a column would become needless
+                    visit(subset | 1 << column, allowed)
+                allowed |= 1 << column
+                if len(self._differences) > known:
+                    needed = self._coverage(subset)[1]
+
+        with suppress(_OutOfBudgetError):
+            visit(0, self.everything)
+            return True
+        return False
+
+    def _missed(self, subset: int) -> int:
+        missed = (1 << len(self._differences)) - 1
+        for column in _members(subset):
+            missed &= ~self._hit_by[column]
+        return missed
+
+    def _coverage(self, subset: int) -> tuple[int, list[int]]:
+        """The differences that no member hits, and for each member those that it alone hits."""
+        hits = [self._hit_by[column] for column in _members(subset)]
+        once = twice = 0
+        for hit in hits:
+            twice |= once & hit
+            once |= hit
+        return ((1 << len(self._differences)) - 1) & ~once, [hit & ~twice for hit in hits]
+
+    def _tightest(self, missed: int, allowed: int) -> int:
+        """The allowed columns of a missed difference that has few of them."""
+        options = (self._differences[index] & allowed for index in islice(_members(missed), 64))
+        return min(options, key=int.bit_count)
+
+    def _learn(self, first: Array, second: Array) -> None:
+        differs = np.column_stack([codes[first] != codes[second] for codes, _ in self._parts])
+        masks = {int.from_bytes(line, "little") for line in np.packbits(differs, axis=1, bitorder="little")}
+        kept: list[int] = []
+        for mask in sorted(masks, key=lambda mask: (mask.bit_count(), mask)):
+            if len(kept) < 64 and all(smaller & ~mask for smaller in kept):
+                kept.append(mask)
+                for column in _members(mask):
+                    self._hit_by[column] |= 1 << len(self._differences)
+                self._differences.append(mask)
+
+
+def _members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest

@@ -1,0 +1,1 @@
+"""Workspaces, jobs, and the cached numbers that pages draw."""

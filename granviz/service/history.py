@@ -1,0 +1,177 @@
+"""A workspace's states, one for each edit, in SQLite. An edit is on disk before it is acknowledged."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import with_config
+
+from granviz.errors import GranvizError
+from granviz.recipe.derived import Derived
+from granviz.recipe.document import STRICT, from_json, to_json
+from granviz.recipe.entry import Entry
+from granviz.service.memory import STORE, digest
+from granviz.table.files import ReadOptions
+from granviz.table.outcome import Target
+from granviz.table.reading import Kind, Reading
+
+VERSION = 1
+
+# A state names its source and its entries by hash, so an edit stores only the part that it changed.
+SCHEMA = f"""
+CREATE TABLE head (name TEXT NOT NULL, position INTEGER NOT NULL, revision INTEGER NOT NULL);
+CREATE TABLE steps (position INTEGER PRIMARY KEY, label TEXT NOT NULL, state TEXT NOT NULL);
+CREATE TABLE parts (hash TEXT PRIMARY KEY, json TEXT NOT NULL);
+PRAGMA user_version = {VERSION};
+"""
+
+
+class StaleEditError(GranvizError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The workspace was changed elsewhere, so this edit was not made. The page now shows the change."
+        )
+
+
+@dataclass(frozen=True)
+class Question:
+    """What must be answered before the file can be typed: the values of `option`, and what each means."""
+
+    text: str
+    option: str
+    answers: dict[str, str]
+
+
+@with_config(STRICT)
+@dataclass(frozen=True)
+class Source:
+    """How the uploaded file becomes a table."""
+
+    options: ReadOptions
+    n_rows: int
+    readings: dict[str, Reading] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)  # those that the user chose
+    weights: str | None = None
+    question: Question | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(to_json(self))
+
+
+@dataclass(frozen=True)
+class State:
+    """`entries` holds only the columns that were edited. The others have their starting partitions."""
+
+    source: Source
+    target: Target | None = None
+    entries: dict[str, Entry] = field(default_factory=dict)
+    derived: tuple[Derived, ...] = ()
+
+
+@with_config(STRICT)
+@dataclass(frozen=True)
+class _Step:
+    source: str
+    target: Target | None
+    entries: dict[str, str]
+    derived: tuple[Derived, ...]
+
+
+@dataclass(frozen=True)
+class Head:
+    """The current state. `revision` rises with each edit, undo and redo; `undo` and `redo` name what those would do."""
+
+    name: str
+    revision: int
+    state: State
+    undo: str | None
+    redo: str | None
+    hashes: dict[str, str]  # of the entries
+
+
+class History:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def create(self, name: str, state: State) -> None:
+        self._path.touch(0o600)
+        with self._transaction() as db:
+            db.executescript(SCHEMA)
+            db.execute("INSERT INTO head VALUES (?, 0, 0)", (name,))
+            db.execute("INSERT INTO steps VALUES (0, '', ?)", (self._store(db, state, None),))
+
+    def head(self) -> Head:
+        with self._transaction() as db:
+            return self._head(db)
+
+    def edit(self, seen: Head, label: str, state: State) -> None:
+        """Adds a state after `seen`, in place of whatever could be redone."""
+        with self._transaction("IMMEDIATE") as db:
+            position = self._move(db, seen, 1)
+            db.execute("DELETE FROM steps WHERE position >= ?", (position,))
+            db.execute("INSERT INTO steps VALUES (?, ?, ?)", (position, label, self._store(db, state, seen)))
+
+    def undo(self, seen: Head) -> None:
+        if seen.undo is not None:
+            with self._transaction("IMMEDIATE") as db:
+                self._move(db, seen, -1)
+
+    def redo(self, seen: Head) -> None:
+        if seen.redo is not None:
+            with self._transaction("IMMEDIATE") as db:
+                self._move(db, seen, 1)
+
+    @contextmanager
+    def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=rw", timeout=30, uri=True)) as db, db:
+                db.execute(f"BEGIN {kind}")
+                yield db
+        except sqlite3.Error as error:
+            raise GranvizError(f"The workspace could not be read or saved: {error}. Nothing was changed.") from error
+
+    def _move(self, db: sqlite3.Connection, seen: Head, by: int) -> int:
+        update = "UPDATE head SET position = position + ?, revision = revision + 1 WHERE revision = ?"
+        if not db.execute(update, (by, seen.revision)).rowcount:
+            raise StaleEditError
+        return db.execute("SELECT position FROM head").fetchone()[0]
+
+    def _store(self, db: sqlite3.Connection, state: State, seen: Head | None) -> str:
+        def part(record: object) -> str:
+            text = to_json(record)
+            db.execute("INSERT OR IGNORE INTO parts VALUES (?, ?)", (digest(text), text))
+            return digest(text)
+
+        entries = {
+            name: seen.hashes[name] if seen and seen.state.entries.get(name) is entry else part(entry)
+            for name, entry in state.entries.items()
+        }
+        return to_json(_Step(part(state.source), state.target, entries, state.derived))
+
+    def _head(self, db: sqlite3.Connection) -> Head:
+        if db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+            raise GranvizError("A newer granviz saved this workspace. Upgrade granviz to open it.")
+
+        def part(shape: type, key: str) -> Any:
+            select = "SELECT json FROM parts WHERE hash = ?"
+            return STORE.get(
+                self._path.parent.name,
+                key,
+                lambda: from_json(shape, db.execute(select, (key,)).fetchone()[0], "workspace"),
+            )
+
+        name, position, revision = db.execute("SELECT name, position, revision FROM head").fetchone()
+        steps = db.execute(
+            "SELECT label, state FROM steps WHERE position >= ? ORDER BY position LIMIT 2", (position,)
+        ).fetchall()
+        step = from_json(_Step, steps[0][1], "workspace")
+        entries = {column: part(Entry, key) for column, key in step.entries.items()}
+        state = State(part(Source, step.source), step.target, entries, step.derived)
+        return Head(
+            name, revision, state, steps[0][0] if position else None, steps[1][0] if steps[1:] else None, step.entries
+        )

@@ -1,0 +1,105 @@
+"""A column that is cut, whether it holds numbers, dates or ordered levels: one face for drawing and editing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.fitting import ordinary_tally
+from granviz.errors import unknown
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.granules import Partition, cut_stats
+from granviz.recipe.groups import Groups
+from granviz.resolution.axis import Axis, Spacing
+from granviz.service.session import Session
+from granviz.table.column import Column
+from granviz.table.scale import scale_of
+from granviz.table.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """For ordered levels, `cuts` lie on their ranks. `tally` has the special values set aside."""
+
+    column: Column
+    partition: Partition
+    cuts: Cuts
+    tally: Tally
+
+    @property
+    def edges(self) -> tuple[float, ...]:
+        return self.cuts.edges
+
+    @cached_property
+    def stats(self) -> Array:
+        return self.stats_at(np.array(self.edges))
+
+    def stats_at(self, edges: Array) -> Array:
+        return cut_stats(self.cuts, self.tally, self.tally.bounds(edges))
+
+    def moving(self, index: int, stops: Array) -> Array:
+        """The edges with cut `index` at each stop that lies between its neighbours, and where it is."""
+        low, high = [-np.inf, *self.edges, np.inf][index : index + 3 : 2]
+        reach = np.union1d(stops[(stops > low) & (stops < high)], [self.edges[index]])
+        edges = np.tile(self.edges, (len(reach), 1))
+        edges[:, index] = reach
+        return edges
+
+    def text(self, edge: float) -> str:
+        if isinstance(self.partition, Cuts):
+            return self.cuts.text(edge)
+        return self.column.label(int(edge))
+
+    def parse(self, text: str) -> float:
+        if isinstance(self.partition, Cuts):
+            return scale_of(self.column.reading).parse(text)
+        if text not in (levels := self.column.values.tolist()):
+            raise unknown("level", text, levels)
+        return float(levels.index(text))
+
+    def bin_label(self, index: int, low: float | None, high: float | None) -> str:
+        if isinstance(self.partition, Cuts):
+            return self.partition.bin_label(index, low, high)
+        return self.partition.group_label(index, self._levels(low, high))
+
+    def with_edges(self, edges: Sequence[float], *, moved: bool = False) -> Partition:
+        if isinstance(self.partition, Cuts):
+            return self.partition.with_edges(edges, moved=moved)
+        cuts = self.cuts.with_edges([edge for edge in edges if 0 < edge < len(self.column.values)], moved=moved)
+        groups = tuple(tuple(self._levels(low, high)) for low, high in pairwise([None, *cuts.edges, None]))
+        return Groups(groups, cuts.names, cuts.missing_into)
+
+    def _levels(self, low: float | None, high: float | None) -> list[str]:
+        return self.column.values[int(low or 0) : None if high is None else int(high)].tolist()
+
+
+def line_of(session: Session, name: str, partition: Partition | None = None) -> Line | None:
+    """None for a category, and for ordered levels whose groups are not runs of neighbours."""
+    column, tally = session.table.column(name), session.tally(name)
+    partition = session.entry(name).partition if partition is None else partition
+    if isinstance(partition, Cuts):
+        if partition.special:
+            whole = tally
+            tally = session.kept(
+                session.key(("aside", name, partition.special_values), target=True),
+                lambda: ordinary_tally(whole, partition),
+            )
+        return Line(column, partition, partition, tally)
+    if column.reading.kind != "ordered" or not 0 < len(partition) < 200:
+        return None
+    groups = partition.assign(column.values).astype(int)
+    if (np.diff(groups) < 0).any() or set(groups.tolist()) != set(range(len(partition))):
+        return None
+    cuts = Cuts(tuple((np.flatnonzero(np.diff(groups)) + 1.0).tolist()), partition.names, whole=True)
+    return Line(column, partition, replace(cuts, missing_into=partition.missing_into), tally)
+
+
+def axis_of(
+    session: Session, line: Line, spacing: Spacing | None = None, window: tuple[float, float] | None = None
+) -> Axis:
+    spacing = spacing if line.column.reading.is_numeric else "linear"
+    key = session.key(("axis", line.column.name, line.cuts.special_values, spacing, window), target=True)
+    return session.kept(key, lambda: Axis.over(line.tally, spacing, window))

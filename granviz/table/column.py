@@ -1,0 +1,100 @@
+"""An encoded column: its sorted distinct values, and one small integer a row."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from granviz.arrays import Array, code_type
+from granviz.table.cells import numbers_of, spellings_of
+from granviz.table.dates import moments_of
+from granviz.table.ranks import encode_numbers
+from granviz.table.reading import Reading
+from granviz.words import MISSING, date_text, distinct, natural_key, number_text
+
+NATURAL_SORT_LIMIT = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row `i` holds `values[codes[i]]`. The code after the last value means missing."""
+
+    name: str
+    reading: Reading
+    values: Array
+    codes: Array
+    has_missing: bool
+    grain: Hashable = None  # for a column of granules: what made them
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for columns of one table that have the same codes."""
+        return self.name, self.grain or self.reading
+
+    @property
+    def width(self) -> int:
+        """How many codes are in use."""
+        return max(len(self.values) + self.has_missing, 1)
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + len(self.values) * (8 if self.reading.is_numeric else 80)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """A name for each code."""
+        return distinct([self.label(code) for code in range(self.width)])
+
+    def label(self, code: int) -> str:
+        if code >= len(self.values):
+            return MISSING
+        if self.reading.is_numeric:
+            return (date_text if self.reading.kind == "date" else number_text)(self.values[code])
+        return self.values[code]
+
+    def padded(self) -> Array:
+        """The values, followed by what stands for missing, so that any code can index them."""
+        return np.append(self.values, np.nan if self.reading.is_numeric else np.array([None]))
+
+    def decoded(self) -> pd.Series:
+        if self.reading.is_numeric:
+            numbers = self.padded()[self.codes]
+            if self.reading.kind == "date":
+                return pd.Series(moments_of(numbers), name=self.name)
+            integers = self.reading.whole and not self.has_missing and (np.abs(self.values) < 2**53).all()
+            return pd.Series(numbers, name=self.name, dtype=np.int64 if integers else None)
+        codes = np.where(self.codes == len(self.values), -1, self.codes.astype(np.int32))
+        ordered = self.reading.kind == "ordered"
+        return pd.Series(pd.Categorical.from_codes(codes, self.values, ordered=ordered), name=self.name)
+
+
+def encode(cells: pd.Series, reading: Reading) -> Column:
+    if reading.is_numeric:
+        integers = reading.kind == "number" and cells.dtype == np.int64
+        values, codes = encode_numbers(cells.to_numpy() if integers else numbers_of(cells, reading))
+    else:
+        values, codes = _encode_levels(cells, reading)
+    return Column(str(cells.name), reading, values, codes, bool(len(codes) and codes.max() == len(values)))
+
+
+def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
+    spellings, codes = spellings_of(cells)
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        used = np.zeros(len(spellings) + 1, dtype=bool)
+        used[codes] = True
+        spellings = pc.if_else(used[:-1], spellings, None)
+    blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
+    found = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
+    if len(found) <= NATURAL_SORT_LIMIT:
+        rank = {level: position for position, level in enumerate(reading.order)}
+        levels = sorted(found.to_pylist(), key=lambda level: (rank.get(level, len(rank)), natural_key(level)))
+        found = pa.array(levels, spellings.type)
+    else:
+        found = found.sort()
+    lookup = pc.fill_null(pc.index_in(spellings, found), len(found)).to_numpy()
+    lookup = np.append(lookup, len(found)).astype(code_type(len(found)))
+    return found.to_numpy(zero_copy_only=False), lookup[codes]

@@ -1,0 +1,64 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5 or 12% or ($40)."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from granviz.arrays import Array
+
+# These mean "no value" only among numbers and dates: in a category, NA is Namibia.
+NO_VALUE = (
+    *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "missing", "<na>", "\\n"),
+    *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
+)
+CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF)\b)"
+SPACE = r"[\s\x{a0}\x{202f}\x{2009}]"
+
+
+def without_blanks(cells: pa.Array, also_missing: Sequence[str] = ()) -> pa.Array:
+    """The trimmed cells, null where they spell "no value"."""
+    trimmed = pc.utf8_trim_whitespace(cells)
+    spellings = pa.array([*NO_VALUE, *(text.lower() for text in also_missing)], trimmed.type)
+    return pc.if_else(pc.is_in(pc.utf8_lower(trimmed), spellings), None, trimmed)
+
+
+def plain_numbers(cells: pa.Array) -> Array | None:
+    """The cells as numbers when a program wrote them all, else None."""
+    with suppress(pa.ArrowInvalid):
+        pc.cast(cells[:50], pa.float64())  # failing is slow on a long column, so fail on a short one
+        return pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False)
+    return None
+
+
+def parse_numbers(cells: pa.Array, decimal: str, also_missing: Sequence[str] = ()) -> tuple[Array, Array]:
+    """Each cell's number (NaN for none), and whether the cell holds something that is not a number."""
+    text = without_blanks(cells, also_missing)
+    mark, grouping = ("\\.", ",") if decimal == "." else (",", "\\.")
+    text = pc.replace_substring(text, "−", "-")
+    text = pc.replace_substring_regex(text, f"{SPACE}*{CURRENCY}{SPACE}*", "", max_replacements=1)
+    text = pc.replace_substring_regex(text, r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2")
+    group = f"(?:{grouping}|['’]|{SPACE})"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:{grouping}\d\d)+{grouping}\d{{3}})"
+    shape = rf"^[+-]?(?:(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][+-]?\d+|{SPACE}*%)?|(?i:inf|infinity))$"
+    fits = pc.match_substring_regex(text, shape)
+    text = pc.replace_substring_regex(pc.if_else(fits, text, None), group, "")
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "%", "e-2")
+    numbers = pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
+    return numbers, ~pc.fill_null(fits, True).to_numpy(zero_copy_only=False)
+
+
+def look_like_codes(cells: pa.Array, numbers: Array) -> bool:
+    """Whether reading digits as numbers would lose some: a leading zero, or more than a float holds."""
+    if not all_whole(numbers):
+        return False
+    return bool(pc.any(pc.match_substring_regex(cells, r"^\s*(?:0\d+|\d{16,})\s*$")).as_py())
+
+
+def all_whole(numbers: Array, unit: float = 1) -> bool:
+    """Whether every number that is there is a multiple of `unit`."""
+    # The head settles it for most columns of measurements.
+    parts = (part / unit for part in (numbers[:100], numbers))
+    return not any(np.any(np.floor(part) < part) for part in parts)

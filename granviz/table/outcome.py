@@ -1,0 +1,140 @@
+"""The target: what the user chose, and what that means for the rows of one table."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from granviz.arrays import Array, code_type
+from granviz.errors import GranvizError, unknown
+from granviz.table.column import Column
+from granviz.table.table import Table
+from granviz.words import level_text
+
+FEW_VALUES = 10
+MOST_CLASSES = 200
+
+
+@dataclass(frozen=True)
+class Target:
+    """The column to explain. `mode` and `event` are worked out from the data when they are not given."""
+
+    column: str
+    mode: Literal["classes", "number"] | None = None
+    event: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.mode not in (None, "classes", "number"):
+            raise unknown("target mode", self.mode, ("classes", "number"))
+        object.__setattr__(self, "column", str(self.column))
+        if self.event is not None:
+            object.__setattr__(self, "event", level_text(self.event))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A target on the rows of one table, and the layout of the statistics that are counted against it.
+
+    Statistics add up, and lie along the first axis of an array: all rows, then the rows of each class, then for a
+    numeric target the sum of its deviations from `centre` and the sum of their squares.
+    """
+
+    target: Target | None = None
+    labels: tuple[str, ...] = ()
+    event: int = 0
+    column: Column | None = None
+    class_of_code: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # from 1; 0 is "no target"
+    centre: float = 0.0
+
+    @property
+    def is_number(self) -> bool:
+        return self.target is not None and self.target.mode == "number"
+
+    @property
+    def has_classes(self) -> bool:
+        return self.target is not None and self.target.mode == "classes"
+
+    @property
+    def nbytes(self) -> int:
+        return self.class_of_code.nbytes
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for outcomes that count the rows of one table alike."""
+        starts = np.flatnonzero(np.diff(self.class_of_code)) if self.is_number else ()
+        return self.target, self.column and self.column.reading, self.labels, tuple(starts)
+
+    def classes(self, stats: Array) -> Array:
+        return stats[1 : 1 + len(self.labels)]
+
+    def labelled(self, stats: Array) -> Array:
+        """The rows that have a target."""
+        return self.classes(stats).sum(axis=0)
+
+    def events(self, stats: Array) -> tuple[Array, Array]:
+        """The rows of the event, and those of all other classes."""
+        events = stats[1 + self.event]
+        return events, stats[2 - self.event] if len(self.labels) == 2 else self.labelled(stats) - events
+
+    def amounts(self, stats: Array) -> Array:
+        """What a rate or a mean divides by the rows: the events, or a numeric target's sum."""
+        return stats[-2] if self.is_number else stats[1 + self.event]
+
+    def moments(self, stats: Array) -> tuple[Array, Array, Array]:
+        """A numeric target's rows, sum and sum of squares."""
+        return self.labelled(stats), stats[-2], stats[-1]
+
+
+def resolve_target(table: Table, target: Target | str) -> Target:
+    """The target with its mode and its event filled in."""
+    target = target if isinstance(target, Target) else Target(target)
+    return table.remember(("target", target, table.reading(target.column)), lambda: _resolve(table, target))
+
+
+def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[str], Array] | None = None) -> Outcome:
+    """`classes` names the classes through which a numeric target is seen, and gives the class of each of its values."""
+    if target is None:
+        return Outcome()
+    target = resolve_target(table, target)
+    column = table.column(target.column)
+    rows = _rows_by_value(table, column)
+    if target.mode == "classes":
+        labels, class_of_value = column.labels[: len(rows)], np.arange(len(rows))
+    else:
+        labels, class_of_value = classes or ([target.column], np.zeros(len(rows), dtype=int))
+    present = np.bincount(class_of_value, rows, len(labels)) > 0
+    labels = [label for label, kept in zip(labels, present, strict=True) if kept]
+    class_of_code = np.append((np.cumsum(present) * present)[class_of_value], 0).astype(code_type(len(labels)))
+    if target.mode == "classes":
+        return Outcome(target, tuple(labels), labels.index(str(target.event)), column, class_of_code)
+    centre = float(np.average(column.values, weights=rows))
+    return Outcome(target, tuple(labels), len(labels) - 1, column, class_of_code, centre)
+
+
+def _rows_by_value(table: Table, column: Column) -> Array:
+    return table.level_rows(column)[: len(column.values)]
+
+
+def _resolve(table: Table, target: Target) -> Target:
+    column = table.column(target.column)
+    rows = _rows_by_value(table, column)
+    present = np.flatnonzero(rows)
+    if not present.size:
+        raise GranvizError(f"The target “{column.name}” has no values. Choose another column.")
+    is_number = column.reading.kind == "number"
+    if (target.mode or ("number" if is_number and len(present) > FEW_VALUES else "classes")) == "number":
+        if not is_number or not np.isfinite(column.values[[0, -1]]).all():
+            raise GranvizError(f"The target “{column.name}” does not hold finite numbers. Treat it as classes.")
+        return Target(column.name, "number")
+    if len(present) > MOST_CLASSES:
+        raise GranvizError(
+            f"The target “{column.name}” has {len(present):,} classes, and the limit is {MOST_CLASSES}. "
+            "Group its values first, or choose another column."
+        )
+    labels = [column.labels[code] for code in present]
+    if target.event is not None and target.event not in labels:
+        raise unknown(f"class of “{column.name}” named", target.event, labels)
+    rarest = labels[len(labels) - 1 - int(np.argmin(rows[present][::-1]))]
+    return Target(column.name, "classes", rarest if target.event is None else target.event)

@@ -1,0 +1,96 @@
+"""From a file to a typed table."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from granviz.errors import GranvizError, unknown
+from granviz.table.files import ReadOptions, read_cells
+from granviz.table.inference import Guess, guess_text, is_identifier
+from granviz.table.reading import KINDS, Kind, Reading
+from granviz.table.table import Table
+
+
+class AmbiguousFileError(GranvizError):
+    """The file reads in two ways. `answers` gives each value of `option`, and what it would mean."""
+
+    def __init__(self, question: str, option: str, answers: dict[str, str]) -> None:
+        choices = " or ".join(f"{option}={value!r} if {meaning}" for value, meaning in answers.items())
+        super().__init__(f"{question} Give {choices}.")
+        self.question, self.option, self.answers = question, option, answers
+
+
+def read(
+    path: str | PathLike[str], *, weights: str | None = None, kinds: Mapping[str, Kind] | None = None, **options: Any
+) -> Table:
+    """Read a delimited text file, and type each column from all of its cells.
+
+    The keywords `encoding`, `separator`, `header`, `decimal` and `date_order` override what is inferred. A file that
+    reads in two ways, such as one whose only dates are like 03/04/2025, raises an error that names the keyword to give.
+    """
+    known = [field.name for field in fields(ReadOptions)]
+    for name in options.keys() - known:
+        raise unknown("option", name, known)
+    cells, found = read_cells(Path(path), ReadOptions(**options))
+    frame = text_frame(cells)
+    return Table(frame, weights, infer_readings(frame, found, kinds or {}, weighted=weights is not None))
+
+
+def text_frame(cells: pa.Table) -> pd.DataFrame:
+    """A DataFrame over the same memory."""
+    return cells.to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def infer_readings(
+    frame: pd.DataFrame,
+    options: ReadOptions,
+    kinds: Mapping[str, Kind],
+    *,
+    weighted: bool = False,
+    settled: Sequence[Reading] = (),
+) -> dict[str, Reading]:
+    """A reading for each text column. One that could be read in two ways follows the options, or the other columns.
+
+    `settled` are the readings of columns of the same file that are not in `frame`.
+    """
+    for name, kind in kinds.items():
+        if name not in frame.columns:
+            raise unknown("column", name, frame.columns)
+        if kind not in KINDS:
+            raise unknown("kind of column", kind, KINDS)
+
+    def guess(name: str) -> Guess:
+        found = guess_text(frame[name], kinds.get(name))
+        if name not in kinds and not weighted and is_identifier(frame[name], found.readings[0].kind):
+            return Guess((Reading("identifier"),))
+        return found
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        guesses = dict(zip(frame.columns, pool.map(guess, frame.columns), strict=True))
+    telling = [*settled, *(found.readings[0] for found in guesses.values() if found.telling)]
+    return {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+
+
+def _choose(name: str, guess: Guess, options: ReadOptions, settled: list[Reading]) -> Reading:
+    first = guess.readings[0]
+    if len(guess.readings) == 1:
+        return first
+    option = "decimal" if first.kind == "number" else "date_order"
+    given = getattr(options, option)
+    evidence = {given} if given else {getattr(reading, option) for reading in settled if reading.kind == first.kind}
+    if not evidence and option == "decimal" and options.separator == "," and "," not in guess.witness:
+        evidence = {"."}  # where the comma separates cells, the point is the decimal mark
+    if len(evidence) == 1:
+        return next(reading for reading in guess.readings if getattr(reading, option) in evidence)
+    answers = (
+        {".": "the point is the decimal mark", ",": "the comma is the decimal mark"}
+        if option == "decimal"
+        else {"dmy": "the day comes first", "mdy": "the month comes first"}
+    )
+    raise AmbiguousFileError(f"“{guess.witness}” in column “{name}” can be read in two ways.", option, answers)

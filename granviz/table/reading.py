@@ -1,0 +1,28 @@
+"""How a column's cells are to be understood."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Kind = Literal["number", "date", "ordered", "category", "identifier"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column's kind and formats. A recipe stores it, so that new files are parsed as the first one was."""
+
+    kind: Kind
+    decimal: Literal[".", ","] = "."
+    date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    whole: bool = False  # whole numbers, or dates with no time of day
+    order: tuple[str, ...] = ()  # the levels of an ordered column, lowest first
+    missing: tuple[str, ...] = ()  # further spellings of an empty cell
+
+    @property
+    def is_numeric(self) -> bool:
+        """Numbers and dates lie on a line; the other kinds have levels."""
+        return self.kind in ("number", "date")
+
+    @property
+    def has_order(self) -> bool:
+        return self.is_numeric or self.kind == "ordered"

@@ -1,0 +1,147 @@
+"""The round values of a number line or a calendar, on which cuts and ticks are placed."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+
+from granviz.errors import GranvizError
+from granviz.table.cells import parse_spellings
+from granviz.table.dates import DAY
+from granviz.table.reading import Reading
+from granviz.words import date_text, number_text, shorten, to_moment, to_seconds
+
+MONTH = 365.25 * DAY / 12
+MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
+SECOND_STEPS = (7 * DAY, DAY, 6 * 3600, 3600, 900, 300, 60, 15, 5, 1)
+FIRST_MONDAY = 4 * DAY
+EARLIEST, LATEST = to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 1))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Numbers. The ranks of an ordered column are whole numbers."""
+
+    whole: bool
+
+    def text(self, point: float) -> str:
+        return number_text(point)
+
+    def parse(self, text: str) -> float:
+        return _parse(text, Reading("number"), "a number such as 12.5")
+
+    def ceil(self, point: float) -> float:
+        """The value of this scale that cuts the column as `point` does."""
+        return float(math.ceil(point)) if self.whole else point
+
+    def roundest(self, low: float, high: float, near: float) -> float:
+        """The value in [low, high] with the fewest digits, and of those the nearest to `near`."""
+        if low <= 0 <= high:
+            return 0.0
+        top = math.floor(math.log10(max(abs(low), abs(high))))
+        for power in range(top, max(top - 17, -1 if self.whole else -308), -1):
+            below = math.floor(near / 10.0**power)
+            inside = [x for x in (float(f"{below + 1}e{power}"), float(f"{below}e{power}")) if low <= x <= high]
+            if inside:
+                return min(inside, key=lambda x: abs(x - near))
+        return self.ceil(near)
+
+    def cut_in_gap(self, below: float, above: float) -> float:
+        """The roundest value near the middle of the gap that still has `below` under it, and `above` not."""
+        below, above = float(below), float(above)
+        quarter = above / 4 - below / 4
+        point = self.roundest(below + quarter, above - quarter, below / 2 + above / 2)
+        return point if below < point <= above else above
+
+    def ticks(self, low: float, high: float, most: int) -> list[float]:
+        """The values in (low, high] on the finest step of 1, 2 or 5 that makes at most `most` intervals."""
+        if not high > low:
+            return []
+        start = math.floor(math.log10(high / most - low / most or high - low))
+        for power in range(max(start, 0) if self.whole else start, 309):
+            for step in (1, 2, 5):
+                first, last = (math.floor(end / (step * 10.0**power)) for end in (low, high))
+                if last - first <= most + 1:
+                    points = {float(f"{index * step}e{power}") for index in range(first, last + 2)}
+                    inside = sorted(point for point in points if low < point <= high)
+                    if len(inside) < most:
+                        return inside
+            if 10.0**power > max(abs(low), abs(high)):
+                break
+        return []
+
+
+class Calendar(Scale):
+    """Dates, as seconds."""
+
+    def text(self, point: float) -> str:
+        return date_text(point)
+
+    def parse(self, text: str) -> float:
+        return _parse(text, Reading("date"), "a date such as 2024-03-31")
+
+    def ceil(self, point: float) -> float:
+        unit = DAY if self.whole else 1
+        return float(math.ceil(point / unit) * unit)
+
+    def roundest(self, low: float, high: float, near: float) -> float:
+        for unit in self._units():
+            if unit.length <= 13 * MONTH and unit.length != 7 * DAY:
+                index = unit.index(near)
+                inside = [x for x in (unit.start(index + 1), unit.start(index)) if low <= x <= high]
+                if inside:
+                    return min(inside, key=lambda x: abs(x - near))
+        return self.ceil(near)
+
+    def cut_in_gap(self, below: float, above: float) -> float:
+        # The start of a month anywhere in the gap reads better than a day in its middle.
+        point = self.roundest(math.nextafter(below, math.inf), above, below / 2 + above / 2)
+        return point if below < point <= above else float(above)
+
+    def ticks(self, low: float, high: float, most: int) -> list[float]:
+        for unit in reversed(self._units()):
+            first, last = unit.index(low), unit.index(high)
+            if last - first < most:
+                return [unit.start(index) for index in range(first + 1, last + 1)]
+        return []
+
+    def _units(self) -> list["_Unit"]:
+        """From the longest to the shortest."""
+        seconds = [step for step in SECOND_STEPS if step >= DAY or not self.whole]
+        return [_Unit(months=step) for step in MONTH_STEPS] + [_Unit(seconds=step) for step in seconds]
+
+
+@dataclass(frozen=True)
+class _Unit:
+    """A calendar period, numbered through time."""
+
+    months: int = 0
+    seconds: int = 0
+
+    @property
+    def length(self) -> float:
+        return self.seconds or self.months * MONTH
+
+    def index(self, point: float) -> int:
+        if self.seconds:
+            return math.floor((point - FIRST_MONDAY) / self.seconds)
+        moment = to_moment(min(max(point, EARLIEST), LATEST))
+        return (moment.year * 12 + moment.month - 1) // self.months
+
+    def start(self, index: int) -> float:
+        if self.seconds:
+            return float(index * self.seconds + FIRST_MONDAY)
+        return float(np.datetime64(index * self.months - 1970 * 12, "M").astype("datetime64[s]").astype(np.int64))
+
+
+def scale_of(reading: Reading) -> Scale:
+    return Calendar(reading.whole) if reading.kind == "date" else Scale(reading.whole or not reading.is_numeric)
+
+
+def _parse(text: str, reading: Reading, expected: str) -> float:
+    (point,), _ = parse_spellings(pa.array([text]), reading)
+    if not np.isfinite(point):
+        raise GranvizError(f"“{shorten(text, 30)}” is not {expected}.")
+    return float(point)

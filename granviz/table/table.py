@@ -1,0 +1,179 @@
+"""A table that encodes each column once, when it is first used."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError, unknown
+from granviz.table.cells import numbers_of
+from granviz.table.column import Column, encode
+from granviz.table.counting import count_codes
+from granviz.table.inference import infer_typed
+from granviz.table.numbers import all_whole
+from granviz.table.reading import Kind, Reading
+
+T = TypeVar("T")
+Key = tuple[Hashable, ...]
+Memo = Callable[[Key, Callable[[], Any]], Any]
+
+
+class Table:
+    """A DataFrame that keeps its encodings between calls.
+
+    `weights` names a column whose value counts as that many rows. `kinds` overrides the kind that a column's dtype
+    suggests, with a kind or a whole `Reading`. `memo(key, compute)` replaces the table's own store of encodings.
+    """
+
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        weights: str | None = None,
+        kinds: Mapping[str, Kind | Reading] | None = None,
+        *,
+        memo: Memo | None = None,
+    ) -> None:
+        if not isinstance(frame, pd.DataFrame):
+            raise GranvizError(f"Expected a pandas DataFrame or a granviz Table, not {type(frame).__name__}.")
+        self.frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
+        if not self.frame.columns.is_unique:
+            repeated = self.frame.columns[self.frame.columns.duplicated()][0]
+            raise GranvizError(f"Two columns are named “{repeated}”. Rename one.")
+        self.weight_name = weights
+        self.names: list[str] = [name for name in self.frame.columns if name != weights]
+        self._kinds = {str(name): kind for name, kind in (kinds or {}).items()}
+        self._kept: dict[Key, Any] = {}
+        self._memo = memo
+        for name in [*self._kinds, *filter(None, [weights])]:
+            self.cells(name)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __repr__(self) -> str:
+        return f"<granviz.Table: {len(self):,} rows, {len(self.names):,} columns>"
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: self.reading(name).kind for name in self.names}
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """Integers when every weight is whole, so that counts stay exact."""
+        name = self.weight_name
+        return None if name is None else self.remember(("weights", name), lambda: self._read_weights(name))
+
+    @property
+    def total(self) -> float:
+        """The number of rows, by weight."""
+        return len(self) if self.weights is None else self.weights.sum().item()
+
+    def remember(self, key: Key, compute: Callable[[], T]) -> T:
+        """Compute something about this table once."""
+        if self._memo is not None:
+            return self._memo(key, compute)
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]
+
+    def remember_counts(self, columns: Iterable[Column], compute: Callable[[], T], what: Hashable) -> T:
+        """Count some columns against each other once, even across tables of the same rows at different grains."""
+        return self.remember(("counts", what, *(column.key for column in columns)), compute)
+
+    def level_rows(self, column: Column) -> Array:
+        """The rows of each of the column's codes."""
+        return self.remember_counts([column], lambda: count_codes(column.codes, column.width, self.weights), "rows")
+
+    def cells(self, name: str) -> pd.Series:
+        """A column as it was given."""
+        if str(name) not in self.frame.columns:
+            raise unknown("column", name, self.frame.columns)
+        return self.frame[str(name)]
+
+    def reading(self, name: str) -> Reading:
+        kind = self._kinds.get(str(name))
+        if isinstance(kind, Reading):
+            return kind
+        weighted = self.weight_name is not None
+        return self.remember(("reading", name, kind), lambda: infer_typed(self.cells(name), kind, weighted=weighted))
+
+    def column(self, name: str, reading: Reading | None = None) -> Column:
+        reading = reading or self.reading(name)
+        return self.remember(("column", name, reading), lambda: encode(self.cells(name), reading))
+
+    def columns(self, names: str | Iterable[str]) -> list[Column]:
+        """The named columns, each once."""
+        return [self.column(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The typed table: numbers, datetimes and categoricals."""
+        typed = {name: self.column(name).decoded() for name in self.names}
+        if self.weight_name is not None:
+            typed[self.weight_name] = pd.Series(self.weights)
+        return pd.DataFrame(typed)
+
+    def declared(self, name: str) -> Reading | None:
+        """The reading that came with the table, as from a file, rather than from a dtype."""
+        kind = self._kinds.get(name)
+        return kind if isinstance(kind, Reading) else None
+
+    def extended(self, added: Mapping[str, Any]) -> "Table":
+        """A table with further columns, which shares the encodings of this one."""
+        table = Table(self.frame.assign(**added), self.weight_name, self._kinds)
+        table._kept = {key: kept for key, kept in self._kept.items() if key[0] == "column" and key[1] not in added}
+        return table
+
+    def _read_weights(self, name: str) -> Array:
+        reading = self.reading(name)
+        weights = numbers_of(self.cells(name), reading if reading.kind == "number" else Reading("number"))
+        if (bad := np.flatnonzero(~(weights >= 0) | np.isinf(weights))).size:
+            raise GranvizError(f"The weight “{name}” is empty or negative in row {bad[0] + 1:,}. Use 0 or more.")
+        return weights.astype(np.int64) if all_whole(weights) and weights.sum() < 2**53 else weights
+
+
+class EncodedTable(Table):
+    """A table of columns that are already encoded, such as another table's granules."""
+
+    def __init__(self, columns: Sequence[Column], weights: Array | None, n_rows: int) -> None:
+        self._columns = {column.name: column for column in columns}
+        self._n_rows = n_rows
+        self._source: Table | None = None
+        self.names = list(self._columns)
+        self.weight_name, self.weights = None, weights
+        self._kinds, self._kept, self._memo = {}, {}, None
+
+    @classmethod
+    def over(cls, source: Table, columns: Sequence[Column]) -> "EncodedTable":
+        """The rows of `source`, whose counts it shares."""
+        table = cls(columns, source.weights, len(source))
+        table._source, table.weight_name = source, source.weight_name
+        return table
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+        return self.to_pandas()
+
+    def remember_counts(self, columns: Iterable[Column], compute: Callable[[], T], what: Hashable) -> T:
+        return (super() if self._source is None else self._source).remember_counts(columns, compute, what)
+
+    def reading(self, name: str) -> Reading:
+        return self.column(name).reading
+
+    def column(self, name: str, reading: Reading | None = None) -> Column:
+        if name not in self._columns:
+            raise unknown("column", name, self.names)
+        column = self._columns[name]
+        return column if reading in (None, column.reading) else super().column(name, reading)
+
+
+Data = pd.DataFrame | Table
+
+
+def as_table(data: Data) -> Table:
+    return data if isinstance(data, Table) else Table(data)

@@ -1,0 +1,54 @@
+"""CSV that a spreadsheet opens without running any cell as a formula."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+FORMULA_START = r"'*[=+\-@\t\r]"
+# A sign before digits and marks alone is a number, and a lone sign is left as text by spreadsheets.
+HARMLESS = r"^[+-](?:\p{Sc}?[\d.,]+(?:[eE][+-]?\d+)? ?[%\p{Sc}]?|inf)?$"
+
+
+def csv_chunks(frames: Iterable[pd.DataFrame], separator: str = ",", decimal: str = ".") -> Iterator[bytes]:
+    """A header, then each frame's rows, as UTF-8. Text that could run as a formula gets an apostrophe in front."""
+    for index, frame in enumerate(frames):
+        if not index:
+            yield _lines([_field(pa.array([str(name)]), separator) for name in frame.columns], separator)
+        if len(frame):
+            yield _lines([_fields(cells, separator, decimal) for _, cells in frame.items()], separator)
+
+
+def unescaped(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells without the apostrophes that `csv_chunks` adds."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1", max_replacements=1)
+
+
+def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.Array:
+    values = pa.array(cells, from_pandas=True)
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    if pa.types.is_dictionary(values.type):
+        return _field(pc.cast(values.dictionary, pa.string()), separator).take(values.indices)
+    text = pc.cast(values, pa.string())
+    if pa.types.is_timestamp(values.type):
+        return pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$", "")
+    return _field(pc.replace_substring(text, ".", decimal) if pa.types.is_floating(values.type) else text, separator)
+
+
+def _field(text: pa.Array, separator: str) -> pa.Array:
+    special = rf'["\n\r\x{ord(separator):02x}]'
+    if not pc.any(pc.match_substring_regex(text, f"^{FORMULA_START}|{special}")).as_py():
+        return text
+    risky = pc.and_not(pc.match_substring_regex(text, f"^{FORMULA_START}"), pc.match_substring_regex(text, HARMLESS))
+    text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(text, special), quoted, text)
+
+
+def _lines(fields: list[pa.Array], separator: str) -> bytes:
+    blank = '""' if len(fields) == 1 else ""  # an empty line would not be read as a row
+    lines = pc.binary_join_element_wise(*fields, separator, null_handling="replace", null_replacement=blank)
+    return ("\n".join(lines.to_pylist()) + "\n").encode()

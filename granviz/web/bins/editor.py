@@ -1,0 +1,217 @@
+"""The picture in which cuts are dragged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from granviz.arrays import Array
+from granviz.binning.scores import SCORES, score_names
+from granviz.resolution.axis import Axis
+from granviz.table.dates import DAY
+from granviz.service.bins import MOST_DRAGGED_CUTS, Sweep
+from granviz.service.lines import Line
+from granviz.web.bins.choices import BARS, Bench
+from granviz.web.bins.score_card import score_marks
+from granviz.web.bins.table import cell_marks
+from granviz.web.controls import hint, legend
+from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, shading, value_bars, value_ticks
+from granviz.web.live import Mark, across, handle, pixels, track
+from granviz.web.markup import intent, link_button, markup, percent, tag
+from granviz.web.palette import layers
+from granviz.words import rounded, shorten
+
+BARS_TOP, BARS_BOTTOM = 32.0, 226.0
+LEVELS_TOP, LEVELS_BOTTOM = 278.0, 340.0
+STRIP_TOP, STRIP_BOTTOM = 378.0, 420.0
+CHARACTERS = 120  # that fit across the picture in a narrow window
+
+
+def editor(bench: Bench, line: Line) -> list[Component]:
+    picture = _Picture(bench, line)
+    advice = (
+        "Drag a cut, or use the arrow keys. Double-click to add one; Delete removes it. Drag across the bars to zoom."
+        if bench.sweeps or len(line.edges) <= MOST_DRAGGED_CUTS
+        else "There are too many cuts to drag. Drag across the bars to zoom in on some."
+    )
+    key = (
+        legend((layer.label, layer.colour) for layer in layers(line.stats, bench.outcome))
+        if bench.outcome.target
+        else None
+    )
+    return [html.Div([hint(advice), key], className="heading"), picture.draw()]
+
+
+@dataclass(frozen=True)
+class _Picture:
+    bench: Bench
+    line: Line
+
+    @cached_property
+    def levels(self) -> Levels:
+        line = self.line
+        return Levels.fitting(
+            self.bench.outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, LEVELS_TOP, LEVELS_BOTTOM
+        )
+
+    @cached_property
+    def bars(self) -> str:
+        return self.bench.view.choice("bars", BARS)
+
+    @cached_property
+    def bin_band(self) -> Band:
+        rows = self.line.stats[0, : len(self.line.cuts)] / self._divisors(np.array([self.line.edges]))
+        return Band(BARS_TOP, BARS_BOTTOM, 0, 1.25 * float(rows.max()) or 1)
+
+    def draw(self) -> Component:
+        bench, line, axis = self.bench, self.line, self.bench.axis
+        edges = np.array([line.edges])
+        shade, *marks = self.marks(edges, line.stats_at(edges))
+        if self.bars == "values":
+            bars = value_bars(line, axis, BARS_TOP, BARS_BOTTOM, 110)
+        else:
+            bars = count_ticks(self.bin_band, lambda rows: rounded(rows, 3), whole=self.bars == "counts")
+        parts = [
+            *drawn([shade], len(line.cuts)),
+            *bars,
+            *value_ticks(line, axis, BARS_BOTTOM + 16, CHARACTERS),
+            tag("text", shorten(self.levels.title, 50), x=0, y=LEVELS_TOP - 14, class_="caption"),
+            *self.levels.baseline(),
+            *drawn(marks, len(line.cuts)),
+            *map(self._strip, bench.sweeps),
+        ]
+        if not bench.sweeps:
+            parts += [
+                tag("line", x1=percent(x), x2=percent(x), y1=BARS_TOP, y2=LEVELS_BOTTOM, class_="cut")
+                for x in axis.place(edges[0])
+            ]
+        tracks = {_key(sweep): self._track(sweep) for sweep in bench.sweeps}
+        plot = tag(
+            "div",
+            tag("svg", parts, height=STRIP_BOTTOM + 2, role="img", aria_label=f"The histogram of {bench.name}"),
+            self._handles(tracks),
+            class_="plot",
+            data_add=intent("add_cut", column=bench.name),
+            data_brush=intent("brush_zoom", column=bench.name),
+        )
+        return markup(plot, map(self._tools, bench.sweeps), className="editor", tracks=tracks)
+
+    def marks(self, edges: Array, stats: Array) -> list[Mark]:
+        left, right = bin_places(self.bench.axis, edges)
+        marks = [shading(left, right, Band(BARS_TOP, BARS_BOTTOM)), *self.levels.marks(stats, left, right)]
+        if self.bars != "values":
+            base, span = np.zeros(left.shape), {"x": across(left), "width": across(right - left)}
+            for index, layer in enumerate(layers(stats[..., : left.shape[-1]], self.bench.outcome)):
+                top = base + layer.rows / self._divisors(edges)
+                height = {
+                    "y": pixels(self.bin_band.y(top)),
+                    "height": pixels(self.bin_band.y(base) - self.bin_band.y(top)),
+                }
+                marks.append(
+                    Mark(f"bin{index}", "rect", {**span, **height}, {"fill": layer.colour, "class_": "bin-bar"})
+                )
+                base = top
+        return marks
+
+    def _divisors(self, edges: Array) -> Array:
+        """For density, each bin's width in the column's units (days, for dates); the end bins end where the rows do."""
+        if self.bars != "density":
+            return np.ones(1)
+        whole = Axis.over(self.line.tally, "linear")
+        left, right = bin_places(whole, edges)
+        unit = DAY if self.line.cuts.dates else 1
+        return np.where(right > left, (right - left) * (whole.high - whole.low) / unit, np.inf)
+
+    def _track(self, sweep: Sweep) -> dict[str, Any]:
+        bench, line, index = self.bench, self.line, sweep.index
+        marks = [*self.marks(sweep.edges, sweep.stats), *cell_marks(sweep.stats, bench.outcome)]
+        frames = [frame for mark in marks for at in (index, index + 1) for frame in mark.frames(at)]
+        frames += [frame for mark in score_marks(sweep.scores) for frame in mark.frames(0)]
+        stops = sweep.stops.tolist()
+        before, _, after = [None, *line.edges, None][index : index + 3]
+        frames += [
+            (f"label.{index}", "value", [line.bin_label(index, before, stop) for stop in stops]),
+            (f"label.{index + 1}", "value", [line.bin_label(index + 1, stop, after) for stop in stops]),
+        ]
+        do = intent("move_cut", column=bench.name, index=index, n_cuts=len(line.edges))
+        keys = {
+            key: self._do(name, sweep)
+            for key, name in {
+                "Delete": "remove_cut",
+                "Backspace": "remove_cut",
+                "b": "snap_cut",
+                "p": "pin_cut",
+            }.items()
+        }
+        texts = [shorten(line.text(stop), 20) for stop in stops]
+        return track(do, stops, bench.axis.place(stops), texts, stops.index(line.edges[index]), frames, keys=keys)
+
+    def _do(self, action: str, sweep: Sweep) -> str:
+        return intent(action, column=self.bench.name, index=sweep.index)
+
+    def _handles(self, tracks: dict[str, Any]) -> Iterator[Markup]:
+        """A cut too near the last labelled one shows its label only when it is touched."""
+        taken = -1.0
+        for sweep in self.bench.sweeps:
+            stops = tracks[_key(sweep)]
+            place, half = stops["places"][stops["at"]], (len(stops["texts"][stops["at"]]) + 5) / CHARACTERS / 2
+            roomy = place - half >= taken
+            taken = place + half if roomy else taken
+            pinned = self.line.edges[sweep.index] in self.bench.entry.origin.pinned
+            yield handle(
+                _key(sweep),
+                stops,
+                f"Cut {sweep.index + 1} of {self.bench.name}",
+                "tight" * (not roomy) + " pinned" * pinned,
+            )
+
+    def _strip(self, sweep: Sweep) -> Markup:
+        """The leading score at each stop of one cut."""
+        score, places = SCORES[score_names(self.bench.outcome)[0]], self.bench.axis.place(sweep.stops)
+        band = Band(STRIP_TOP, STRIP_BOTTOM - 3, float(sweep.lead.min()), float(sweep.lead.max()))
+        ys = band.y(sweep.lead)
+        outline = " ".join(
+            f"{1000 * x:.1f},{y:.1f}"
+            for x, y in zip([places[0], *places, places[-1]], [STRIP_BOTTOM, *ys, STRIP_BOTTOM], strict=True)
+        )
+        x, y = places[sweep.best], float(ys[sweep.best])
+        best = f"best at {shorten(self.line.text(sweep.stops[sweep.best]), 20)}: {score.text(sweep.lead[sweep.best])}"
+        return tag(
+            "g",
+            tag("text", f"{score.title} if this cut moved", x=0, y=STRIP_TOP - 20, class_="caption"),
+            tag(
+                "svg",
+                tag("polygon", points=outline),
+                viewBox=f"0 0 1000 {STRIP_BOTTOM:g}",
+                preserveAspectRatio="none",
+                height=STRIP_BOTTOM,
+            ),
+            tag("circle", cx=percent(x), cy=y, r=4),
+            tag("text", best, x=percent(x), y=y - 4, dx=-10 if x > 0.8 else 10, class_="end" if x > 0.8 else None),
+            class_="strip",
+            data_with=_key(sweep),
+        )
+
+    def _tools(self, sweep: Sweep) -> Markup:
+        pinned = self.line.edges[sweep.index] in self.bench.entry.origin.pinned
+        tools = [
+            link_button("Snap to best", self._do("snap_cut", sweep), "Key: B"),
+            link_button("Unpin" if pinned else "Pin", self._do("pin_cut", sweep), "A refit keeps a pinned cut. Key: P"),
+            link_button("Remove", self._do("remove_cut", sweep), "Key: Delete"),
+        ]
+        return tag(
+            "div",
+            tag("span", f"Cut {sweep.index + 1}:", class_="muted"),
+            tools,
+            class_="cut-tools",
+            data_with=_key(sweep),
+        )
+
+
+def _key(sweep: Sweep) -> str:
+    return f"cut:{sweep.index}"

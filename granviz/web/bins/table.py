@@ -1,0 +1,156 @@
+"""The bin table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from granviz.arrays import Array
+from granviz.binning.summary import granule_figures, shown_granules
+from granviz.recipe.cuts import Cuts
+from granviz.table.outcome import Outcome
+from granviz.web.bins.choices import Bench
+from granviz.web.controls import card, hint, pager, select
+from granviz.web.controls import row as control_row
+from granviz.web.live import Mark
+from granviz.web.markup import intent, link_button, markup, table, tag, term
+from granviz.words import MISSING, amount, rounded, share_text, shorten
+
+PER_PAGE = 60
+MOST_CLASS_COLUMNS = 8
+HELP = {
+    "interval": "Where the true figure lies, with 95% confidence.",
+    "woe": "Weight of evidence: ln(share of the other rows / share of the events). A bin of one class has 0.5 added to both counts, and is marked *.",
+    "iv": "This bin's part of the information value.",
+    "spread": "The standard deviation of the target in this bin.",
+}
+
+
+def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
+    figures = granule_figures(stats, outcome)
+    columns: dict[str, tuple[Array, Callable[[Any], str]]] = {
+        "rows": (figures["rows"], amount),
+        "share": (figures["share"], share_text),
+    }
+    if outcome.has_classes:
+        columns |= {f"count{index}": (outcome.classes(stats)[index], amount) for index in _class_columns(outcome)}
+        columns["rate"] = figures["rate"], share_text
+        columns["interval"] = (
+            _pairs(figures["low"], figures["high"]),
+            lambda ends: _span(*(share_text(end, 0) for end in ends)),
+        )
+        columns["woe"] = (
+            _pairs(figures["woe"], figures["smoothed"]),
+            lambda both: f"{round(both[0], 3) + 0.0:+.3f}{'*' if both[1] else ''}",
+        )
+        columns["iv"] = figures["iv"], "{:.3f}".format
+    elif outcome.is_number:
+        columns["mean"] = figures["mean"], rounded
+        columns["interval"] = _pairs(figures["low"], figures["high"]), lambda ends: _span(*map(rounded, ends))
+        columns["spread"] = figures["spread"], rounded
+    return [Mark(f"cell-{name}", "td", {"text": varying}) for name, varying in columns.items()]
+
+
+def bin_table(bench: Bench) -> Component:
+    partition, outcome = bench.entry.partition, bench.outcome
+    shown = shown_granules(partition, bench.stats)
+    page = bench.view.integer("rows", 0, 0, max(len(shown) - 1, 0) // PER_PAGE)
+    marks = cell_marks(bench.stats[:, np.newaxis], outcome)
+    lines = [
+        [_label(bench, index), *(mark.draw(index) for mark in marks), _tools(bench, index)]
+        for index in shown[page * PER_PAGE :][:PER_PAGE].tolist()
+    ]
+    head = [
+        "Bin" if bench.line else "Group",
+        *(_title(mark.name.removeprefix("cell-"), outcome) for mark in marks),
+        tag("span", "Edit", class_="unseen"),
+    ]
+    return card(
+        markup(table(head, lines, "bins")),
+        pager("rows", page, len(shown), PER_PAGE, "Granules"),
+        _merges(bench),
+        span=8,
+        id="bin-table",
+    )
+
+
+def _title(column: str, outcome: Outcome) -> Any:
+    if column.startswith("count"):
+        label = outcome.labels[int(column.removeprefix("count"))]
+        return tag("span", shorten(label, 12), title=label)
+    if column == "rate":
+        return f"Share {shorten(outcome.labels[outcome.event], 12)}"
+    text = {"woe": "WoE", "iv": "IV", "interval": "95% interval"}.get(column, column.capitalize())
+    return term(text, HELP[column]) if column in HELP else text
+
+
+def _label(bench: Bench, index: int) -> Markup:
+    partition = bench.entry.partition
+    label = partition.labels[index]
+    if index >= len(partition):
+        return tag("span", label, class_="aside")
+    do = intent("rename_bin", column=bench.name, index=index)
+    entry = tag(
+        "input",
+        value=label,
+        title=f"{label}\nClick to name this bin",
+        aria_label=f"Name of bin {index + 1}",
+        data_live=f"label.{index}",
+        data_key=f"name:{index}",
+    )
+    return tag("span", entry, class_="bin-name", data_do=do)
+
+
+def _tools(bench: Bench, index: int) -> list[Markup]:
+    n_bins = len(bench.entry.partition)
+    if bench.line is None or index >= n_bins:
+        return []
+    tools = [link_button("split", intent("split_bin", column=bench.name, index=index), "Split this bin at its median")]
+    merge = link_button(
+        "merge↓",
+        intent("remove_cut", column=bench.name, index=index),
+        "Merge this bin with the next",
+        disabled="" if index == n_bins - 1 else None,
+    )
+    return [*tools, merge]
+
+
+def _merges(bench: Bench) -> Component | None:
+    """Where Missing and each special value go."""
+    partition, name = bench.entry.partition, bench.name
+    bins = {
+        "": "a granule of its own",
+        **{str(index): label for index, label in enumerate(partition.labels[: min(len(partition), 200)])},
+    }
+    controls = []
+    if isinstance(partition, Cuts):
+        for index, (value, to) in enumerate(zip(partition.special_values, partition.special_into, strict=True)):
+            do = intent("send_aside", column=name, special=index)
+            controls.append(
+                select(
+                    f"{partition.text(value)} goes to", {**bins, "missing": MISSING}, "" if to is None else str(to), do
+                )
+            )
+    if bench.session.table.column(name).has_missing or partition.missing_into is not None:
+        chosen = "" if partition.missing_into is None else str(partition.missing_into)
+        controls.append(select("Missing goes to", bins, chosen, intent("send_aside", column=name, special=None)))
+    return (
+        control_row(*controls[:20], hint(f"and {len(controls) - 20} more") if len(controls) > 20 else None)
+        if controls
+        else None
+    )
+
+
+def _class_columns(outcome: Outcome) -> list[int]:
+    others = [index for index in range(len(outcome.labels)) if index != outcome.event]
+    return [*others[: MOST_CLASS_COLUMNS - 1], outcome.event]
+
+
+def _pairs(first: Array, second: Array) -> Array:
+    return np.stack([first, second], axis=-1)
+
+
+def _span(low: str, high: str) -> str:
+    return "–" if low == "–" else f"{low.rstrip('%')} to {high}"

@@ -1,0 +1,168 @@
+"""The controls above the picture."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from granviz.binning.fitting import request_of
+from granviz.binning.methods import METHODS
+from granviz.binning.problem import TRENDS, Request
+from granviz.recipe.cuts import MOST_BINS, Cuts
+from granviz.recipe.entry import BY_HAND
+from granviz.service.columns import profile
+from granviz.web.bins.choices import BARS, SPACINGS, Bench
+from granviz.web.controls import button, field, folded, heading, menu, row, select, stepper
+from granviz.web.markup import choose, intent
+from granviz.words import amount, counted, number_text
+
+
+def toolbar(bench: Bench) -> list[Component]:
+    name, reading = bench.name, bench.session.table.reading(bench.name)
+    found = profile(bench.session, name)
+    detail = f"{reading.kind} · {counted(found.n_distinct, 'distinct value')} · {amount(found.missing) if found.missing else 'no'} missing"
+    request = request_of(bench.entry.origin)
+    top = heading(
+        name,
+        detail,
+        button("Pin to Compare", intent("pin_to_compare", column=name), disabled=bench.line is None),
+        button(
+            "Reset",
+            intent("reset_column", column=name),
+            label="Reset to the starting bins",
+            disabled=not bench.session.is_edited(name),
+        ),
+        button("All columns", choose(view="all")),
+        main=True,
+    )
+    return [top, row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench))]
+
+
+def usable_methods(bench: Bench) -> dict[str, str]:
+    reading, has_target = bench.session.table.reading(bench.name), bench.outcome.target is not None
+    return {
+        key: method.title
+        for key, method in METHODS.items()
+        if method.suits(reading) and (has_target or method.target != "needed")
+    }
+
+
+def _method(bench: Bench) -> Component:
+    method = bench.entry.origin.method
+    options = usable_methods(bench)
+    if method not in options:
+        options = {
+            method: METHODS[method].title
+            if method in METHODS
+            else "edited by hand"
+            if method == BY_HAND
+            else "starting bins",
+            **options,
+        }
+    return select(
+        "Method",
+        options,
+        method,
+        intent("choose_method", column=bench.name),
+        help=METHODS[method].help if method in METHODS else None,
+    )
+
+
+def _count(bench: Bench, request: Request | None) -> Component:
+    n, noun = len(bench.entry.partition), "bin" if bench.line else "group"
+    text = counted(n, noun) + (f" (up to {request.bins})" if request and request.bins and request.bins > n else "")
+    fewer, more = (intent("step_bins", column=bench.name, by=by) for by in (-1, 1))
+    return stepper(text, fewer if n > 1 else None, more if n < MOST_BINS else None, f"{noun}s")
+
+
+def _limits(bench: Bench, request: Request | None) -> list[Component]:
+    if request is None or request.method not in usable_methods(bench):
+        return []
+    limits = {**METHODS[request.method].defaults, **request.options}
+    if request.method == "auto" and bench.outcome.target is None:
+        return []
+
+    def do(limit: str) -> str:
+        return intent("set_limit", column=bench.name, limit=limit)
+
+    controls = []
+    if "min_share" in limits:
+        share = "" if limits["min_share"] is None else f"{100 * limits['min_share']:g}%"
+        controls.append(
+            field(
+                "Least share",
+                share,
+                do("min_share"),
+                size=5,
+                placeholder="any",
+                help="The smallest share of the rows that a bin may hold",
+            )
+        )
+    if "trend" in limits and bench.line:
+        controls.append(
+            select(
+                "Trend",
+                TRENDS,
+                limits["trend"] or "none",
+                do("trend"),
+                help="How the event rate, or the mean, must move from bin to bin",
+            )
+        )
+    if "alpha" in limits:
+        controls.append(
+            field(
+                "α",
+                number_text(limits["alpha"]),
+                do("alpha"),
+                size=5,
+                help="The significance level at which neighbours count as different",
+            )
+        )
+    return controls
+
+
+def _cut_controls(bench: Bench) -> list[Any]:
+    if (line := bench.line) is None:
+        return []
+    name, texts = bench.name, [line.text(edge) for edge in line.edges]
+    cuts = ("; " if any("," in text for text in texts) else ", ").join(texts)
+    rare = [
+        field(
+            "Give a value its own bin",
+            "",
+            intent("isolate_value", column=name),
+            size=10,
+            help="A singleton bucket: cuts on both sides of it",
+        )
+    ]
+    if isinstance(line.partition, Cuts):
+        special = ", ".join(map(line.text, line.cuts.special_values))
+        rare.insert(
+            0,
+            field(
+                "Special values",
+                special,
+                intent("set_special", column=name),
+                size=14,
+                placeholder="-999, -1",
+                help="Codes that are not on the scale. Each gets a granule of its own",
+            ),
+        )
+    if line.column.reading.is_numeric:
+        low, high = (line.text(end) for end in bench.window) if bench.window else ("", "")
+        rare.append(
+            field(
+                "Zoom to",
+                f"{low}, {high}" if low else "",
+                intent("type_zoom", column=name),
+                size=22,
+                placeholder="from, to",
+            )
+        )
+    spacings = {key: text for key, text in SPACINGS.items() if key != "log" or line.column.reading.kind == "number"}
+    return [
+        field("Cuts", cuts, intent("type_cuts", column=name), size=min(max(len(cuts), 10), 34), placeholder="none"),
+        menu("Axis", "axis", spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
+        menu("Bars", "bars", BARS, bench.view.choice("bars", BARS)),
+        folded("More", *rare),
+        button("Zoom out", choose(**{"from": None, "to": None})) if bench.window else None,
+    ]

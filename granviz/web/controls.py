@@ -1,0 +1,183 @@
+"""The controls and the furniture that all pages share. A control carries its intent in `data-do`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from granviz.service.jobs import Job
+from granviz.web.markup import choose, intent, tag
+from granviz.words import shorten
+
+T = TypeVar("T")
+
+
+def card(*children: Any, span: int = 12, className: str = "", id: str | None = None) -> Component:
+    named: dict[str, Any] = {"id": id} if id else {}
+    return html.Section(
+        [child for child in children if child is not None], className=f"card span-{span} {className}", **named
+    )
+
+
+def heading(title: Any, detail: Any = None, *controls: Any, main: bool = False) -> Component:
+    words = [(html.H1 if main else html.H2)(title), html.Span(detail, className="muted") if detail else None]
+    return html.Div([html.Div(words, className="titles"), row(*controls)], className="heading")
+
+
+def row(*controls: Any) -> Component:
+    return html.Div([control for control in controls if control is not None], className="row")
+
+
+def sentence(*parts: Any) -> Component:
+    return html.P(list(parts), className="sentence")
+
+
+def hint(text: Any) -> Component:
+    return html.P(text, className="muted")
+
+
+def note(text: str) -> Component:
+    return html.P(text, className="note", role="note")
+
+
+def explained(text: str, help: str) -> Component:
+    """A term of art, with its one line on hover and on focus."""
+    return html.Span(text, className="term", tabIndex="0", **_data(help=help))
+
+
+def figure(
+    title: str, value: str, below: str | None = None, *, help: str = "", id: str | None = None, large: bool = False
+) -> Component:
+    named: dict[str, Any] = {"id": id} if id else {}
+    parts = [html.Div(explained(title, help) if help else title, className="muted"), html.Strong(value, **named)]
+    return html.Div(
+        [*parts, html.Div(below, className="muted") if below else None], className="figure large" if large else "figure"
+    )
+
+
+def button(
+    text: Any,
+    do: str,
+    *,
+    label: str | None = None,
+    kind: str = "",
+    disabled: bool = False,
+    pressed: bool | None = None,
+    confirm: str | None = None,
+) -> Component:
+    aria: dict[str, Any] = {"aria-label": label, "title": label} if label else {}
+    if pressed is not None:
+        aria["aria-pressed"] = str(pressed).lower()
+    return html.Button(text, className=f"button {kind}", disabled=disabled, **aria, **_data(do=do, confirm=confirm))
+
+
+def tabs(key: str, options: Mapping[str, str], chosen: str) -> Component:
+    buttons = [button(text, choose(**{key: value}), pressed=value == chosen) for value, text in options.items()]
+    return html.Div(buttons, className="tabs", role="group")
+
+
+def select(
+    label: str,
+    options: Mapping[str, str] | Iterable[str],
+    chosen: str,
+    do: str,
+    *,
+    help: str | None = None,
+    quiet: bool = False,
+) -> Component:
+    """`quiet` keeps the label for screen readers only."""
+    items = options.items() if isinstance(options, Mapping) else [(option, option) for option in options]
+    listed = [html.Option(shorten(text, 60), value=value) for value, text in items]
+    menu = html.Select(listed, **_data(value=chosen), **{"aria-label": label})  # type: ignore[arg-type]
+    return _labelled(label, menu, do, help, "control menu" + " quiet" * quiet)
+
+
+def menu(label: str, key: str, options: Mapping[str, str] | Iterable[str], chosen: str, **others: Any) -> Component:
+    """A menu that sets one of the view's choices."""
+    return select(label, options, chosen, intent("choose_value", key=key), **others)
+
+
+def field(
+    label: str, text: str, do: str, *, size: int = 6, help: str | None = None, placeholder: str = ""
+) -> Component:
+    """Enter, or leaving it, sends what was typed."""
+    entry = dcc.Input(
+        value=text, placeholder=placeholder, debounce=True, autoComplete="off", style={"width": f"{size + 1}ch"}
+    )
+    return _labelled(label, entry, do, help, "control")
+
+
+def stepper(text: str, fewer: str | None, more: str | None, noun: str) -> Component:
+    parts = [
+        button("−", fewer or "", label=f"Fewer {noun}", disabled=fewer is None),
+        html.Span(text),
+        button("+", more or "", label=f"More {noun}", disabled=more is None),
+    ]
+    return html.Div(
+        [html.Div(parts, className="control stepper"), html.Span(className="error", role="alert")], className="labelled"
+    )
+
+
+def slider(label: str, key: str, value: float, low: float, high: float, step: float = 1) -> Component:
+    """It sets one of the view's choices as it moves."""
+    entry = html.Figure(
+        **_data(
+            markup=str(tag("input", type="range", min=f"{low:g}", max=f"{high:g}", step=f"{step:g}", aria_label=label)),
+            value=f"{value:g}",
+        )
+    )
+    return html.Div([html.Span(label), entry], className="control slider", **_data(do=intent("choose_value", key=key)))
+
+
+def pager(key: str, page: int, n_items: int, per_page: int, noun: str) -> Component | None:
+    if n_items <= per_page:
+        return None
+    first, last = page * per_page + 1, min((page + 1) * per_page, n_items)
+    return row(
+        html.Span(f"{noun} {first:,} to {last:,} of {n_items:,}", className="muted"),
+        button("‹", choose(**{key: page - 1}), label=f"Earlier {noun.lower()}", disabled=not page),
+        button("›", choose(**{key: page + 1}), label=f"Later {noun.lower()}", disabled=last == n_items),
+    )
+
+
+def legend(colours: Iterable[tuple[str, str]]) -> Component:
+    items = [html.Span(shorten(text, 40), title=text, style={"--swatch": colour}) for text, colour in colours]
+    return html.Div(items, className="legend")
+
+
+def folded(title: str, *children: Any, kind: str = "") -> Component:
+    """Rare options."""
+    return html.Details(
+        [html.Summary(title, className="button"), html.Div(list(children), className="popover")],
+        className=f"folded {kind}",
+    )
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """What a region shows until its job is done. The region is then drawn again."""
+
+    children: list[Any]
+
+
+def awaited(
+    job: Job[T], doing: str, draw: Callable[[T], Any], frame: Callable[[Component], list[Any]] = lambda bar: [card(bar)]
+) -> Any:
+    """The job's result drawn, or else `frame` round a progress bar."""
+    if job.done:
+        return draw(job.result)
+    if job.cancelled:
+        return frame(row(hint(f"{doing} was cancelled."), button("Start again", intent("restart_job", key=job.key))))
+    bar = html.Progress(value=f"{job.share:.3f}", max="1", **{"aria-label": doing})  # type: ignore[arg-type]
+    return Waiting(frame(row(hint(f"{doing}…"), bar, button("Cancel", intent("cancel_job", key=job.key)))))
+
+
+def _labelled(label: str, control: Component, do: str, help: str | None, className: str) -> Component:
+    inner = html.Label([html.Span(label), control], className=className, title=help, **_data(do=do))
+    return html.Div([inner, html.Span(className="error", role="alert")], className="labelled")
+
+
+def _data(**attributes: str | None) -> dict[str, Any]:
+    return {f"data-{name}": value for name, value in attributes.items() if value is not None}

@@ -1,0 +1,71 @@
+"""Pictures and long tables as escaped markup.
+
+Dash has no SVG elements, and a component for each cell of a table takes longer to mount than the numbers take to compute.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+from markupsafe import Markup, escape
+
+
+def tag(name: str, /, *children: Any, **attributes: Any) -> Markup:
+    """Text is escaped unless it is already markup. `class_` gives class, and `stroke_width` gives stroke-width."""
+    listed = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(f"{value:.1f}" if isinstance(value, float) else value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Markup(f"<{name}{listed}>" if name == "input" else f"<{name}{listed}>{_joined(children)}</{name}>")
+
+
+def markup(*children: Any, className: str | None = None, tracks: dict[str, Any] | None = None) -> Component:
+    """A component that shows the markup. `tracks` describes the handles in it that can be dragged."""
+    data: dict[str, Any] = {"data-markup": _joined(children)}
+    if tracks:
+        data["data-tracks"] = json.dumps(tracks, separators=(",", ":"), ensure_ascii=False)
+    # Nothing else is a Figure, so Dash never hands this element on to a component that has children of its own.
+    return html.Figure(className=className, **data)
+
+
+def intent(action: str, **arguments: Any) -> str:
+    """What a control's `data-do` holds. A field or a menu adds its `value`."""
+    return json.dumps({"action": action, "arguments": arguments}, ensure_ascii=False)
+
+
+def choose(**changes: Any) -> str:
+    return intent("choose", changes=changes)
+
+
+def link_button(text: str, do: str, title: str | None = None, **attributes: Any) -> Markup:
+    return tag("button", text, class_="link", data_do=do, title=title, **attributes)
+
+
+def table(head: Sequence[Any], rows: Iterable[Any], class_: str = "") -> Markup:
+    """Cells that are not yet `th`, `td` or `tr` are wrapped."""
+
+    def cell(name: str, content: Any) -> Markup:
+        return content if isinstance(content, Markup) and content.startswith(("<td", "<th")) else tag(name, content)
+
+    body = [row if isinstance(row, Markup) else tag("tr", [cell("td", item) for item in row]) for row in rows]
+    content = tag(
+        "table", tag("thead", tag("tr", [cell("th", item) for item in head])), tag("tbody", body), class_=class_ or None
+    )
+    return tag("div", content, class_="scroll", tabindex=0)
+
+
+def term(text: str, help: str) -> Markup:
+    return tag("span", text, class_="term", tabindex=0, data_help=help)
+
+
+def percent(share: float) -> str:
+    """A position across a picture, which stretches with the window."""
+    return f"{100 * share:.2f}%"
+
+
+def _joined(children: Iterable[Any]) -> str:
+    parts = (child for child in children if child is not None)
+    return "".join(escape(part) if isinstance(part, str | int | float) else _joined(part) for part in parts)

@@ -1,0 +1,61 @@
+"""Colours, which read on light and on dark. The first ones stay apart under the common kinds of colour blindness."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.table.outcome import Outcome
+
+BLUE, ORANGE, GREEN, GREY, PALE = "#4a7bd9", "#e8833a", "#1a9e77", "#7c8699", "#aab2c0"
+SERIES = (BLUE, ORANGE, GREEN, "#c76fb2", "#58b6e0", "#c9a820", "#7a5cc7", "#b5523b", "#7d9a3a", "#e58f9d")
+RAMP = ("#bcd3f5", BLUE, "#26408f")
+DIVERGING = (BLUE, "#eceef2", "#d9641a")
+
+
+def series_colour(index: int) -> str:
+    return SERIES[index % len(SERIES)]
+
+
+def blend(stops: tuple[str, ...], share: float) -> str:
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
+    return "#" + bytes(round(np.interp(share, np.linspace(0, 1, len(stops)), channel)) for channel in channels).hex()
+
+
+def class_colours(outcome: Outcome) -> dict[str, str]:
+    """A class keeps its colour on every page. The event is orange, and a numeric target's classes darken as they rise."""
+    labels = outcome.labels
+    if outcome.is_number:
+        return {label: blend(RAMP, index / max(len(labels) - 1, 1)) for index, label in enumerate(labels)}
+    others = iter(colour for colour in SERIES if colour != ORANGE)
+    return {label: ORANGE if index == outcome.event else next(others, GREY) for index, label in enumerate(labels)}
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    label: str
+    colour: str
+    rows: Array
+
+
+def layers(stats: Array, outcome: Outcome) -> list[Layer]:
+    """The parts of a stacked bar, from the bottom: the event first, so that its share has a level base."""
+    if outcome.target is None:
+        return [Layer("rows", BLUE, stats[0])]
+    found = [
+        Layer(*named, rows) for named, rows in zip(class_colours(outcome).items(), outcome.classes(stats), strict=True)
+    ]
+    if outcome.is_number and len(found) > len(SERIES):
+        parts = np.array_split(np.arange(len(found)), len(SERIES))
+        found = [
+            Layer(f"from {found[part[0]].label}", found[part[0]].colour, sum(found[i].rows for i in part))
+            for part in parts
+        ]
+    found.sort(key=lambda layer: layer.colour != ORANGE)
+    if rest := [layer.rows for layer in found if layer.colour == GREY]:
+        found = [
+            *(layer for layer in found if layer.colour != GREY),
+            Layer("other classes", GREY, np.sum(rest, axis=0)),
+        ]
+    unlabelled = (stats[0] - outcome.labelled(stats)).round(6)
+    return [*found, Layer("no target", PALE, unlabelled)] if unlabelled.any() else found

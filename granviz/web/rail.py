@@ -1,0 +1,108 @@
+"""The list of columns at the side of a page."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from granviz.binning.scores import SCORES, score_names
+from granviz.service.columns import Strength, strengths
+from granviz.service.jobs import Job
+from granviz.web.controls import Waiting, menu
+from granviz.web.markup import intent, markup, percent, tag
+from granviz.web.view import View
+from granviz.words import counted
+
+MOST_LISTED = 400
+
+
+def strengths_job(view: View) -> Job[dict[str, Strength]]:
+    session = view.session
+    return view.job(
+        session.key(("strengths",), session.names, target=True),
+        "strengths",
+        lambda job: strengths(session, job.progress),
+    )
+
+
+def ranked(view: View, found: dict[str, Strength]) -> list[str]:
+    """The target last."""
+    session, order = view.session, view.choice("order", ("strength", "table", "name"))
+    inputs = list(session.inputs)
+    if order == "name":
+        inputs.sort(key=str.casefold)
+    elif order == "strength" and found and session.target_name:
+        inputs.sort(key=lambda name: -found[name].excess)
+    return inputs + [name for name in session.names if name == session.target_name]
+
+
+def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str]) -> Any:
+    """Each column with its granules, and a bar for its leading score less what chance gives."""
+    session, job = view.session, strengths_job(view)
+    found = job.result if job.done else {}
+    lead = SCORES[score_names(session.outcome)[0]]
+    widest = max((found[name].excess for name in session.inputs if found), default=0)
+
+    def item(name: str) -> Markup:
+        detail, title = [], name
+        if name == session.target_name:
+            detail = [tag("span", "target", class_="muted"), tag("span", class_="meter none")]
+        elif found:
+            strength, noun = found[name], "bin" if session.table.reading(name).has_order else "group"
+            title += f"\n{lead.title}: {lead.text(strength.score)}" + (
+                "" if strength.chance is None else f"; chance gives {lead.text(strength.chance)}"
+            )
+            share = percent(max(strength.excess, 0) / widest if widest > 0 else 0)
+            detail = [
+                tag("span", counted(strength.n_granules, noun), class_="muted"),
+                tag("span", class_="meter", style=f"--share:{share}"),
+            ]
+        current = "true" if name in chosen else None
+        return tag(
+            "button",
+            tag("span", name, class_="name"),
+            detail,
+            class_="item",
+            title=title,
+            aria_current=current,
+            data_do=do(name),
+            data_key=f"rail:{name}",
+        )
+
+    orders = {"strength": "by strength", "table": "as in the table", "name": "by name"}
+    if not session.target_name:
+        del orders["strength"]
+    title = html.Div(
+        [html.H2("Columns"), menu("Order", "order", orders, view.choice("order", orders), quiet=True)],
+        className="rail-head",
+    )
+    parts = [title, rail_list(view, ranked(view, found), item)]
+    return parts if job.done else Waiting(parts)
+
+
+def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -> Component:
+    matching = [name for name in names if view.search_text.casefold() in name.casefold()]
+    rest = len(matching) - MOST_LISTED
+    footnote = "No column matches." if not matching else f"{rest:,} more. Search to find them." if rest > 0 else None
+    return markup(
+        map(item, matching[:MOST_LISTED]), footnote and tag("p", footnote, class_="muted"), className="rail-list"
+    )
+
+
+def switch(name: str, key: str, on: Sequence[str], view: View, *detail: Any) -> Markup:
+    """A column that a click adds to the choice `key`, or takes out of it."""
+    do = intent("toggle", key=key, item=name, default=[] if key in view.query else list(on))
+    state = str(name in on).lower()
+    knob = tag(
+        "button",
+        tag("span", name, class_="name"),
+        class_="switch",
+        role="switch",
+        aria_checked=state,
+        title=name,
+        data_do=do,
+        data_key=f"{key}:{name}",
+    )
+    return tag("div", knob, detail, class_="item")

@@ -1,0 +1,90 @@
+"""What the browser sends outside Dash's callbacks: gestures, uploads and downloads."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote
+
+from flask import Blueprint, Response, request
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import HTTPException
+
+from granviz.errors import GranvizError
+from granviz.service import exports, workspaces
+from granviz.service.history import StaleEditError
+from granviz.service.session import Session
+from granviz.web.page import ACTIONS, UNEXPECTED
+from granviz.web.view import View
+from granviz.words import shorten
+
+MOST_INTENT_BYTES = 4 << 20
+
+routes = Blueprint("granviz", __name__, url_prefix="/api")
+
+
+class Intent(BaseModel):
+    path: str
+    search: str
+    revision: int | None
+    action: str
+    arguments: dict[str, Any]
+
+
+@routes.post("/intent")
+def act() -> dict[str, Any]:
+    request.max_content_length = MOST_INTENT_BYTES
+    try:
+        intent = Intent.model_validate(request.get_json())
+        view = View.of("/" + intent.path.lstrip("/\\"), intent.search, revision=intent.revision)
+        outcome = ACTIONS[intent.action](view, **intent.arguments)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise GranvizError(f"“{shorten(str(problem['input']), 30)}” will not do here. {problem['msg']}.") from error
+    except LookupError as error:
+        raise GranvizError("That is no longer on the page. Reload it, and try again.") from error
+    url = outcome if isinstance(outcome, str) else view.url(outcome)
+    after = View.of(view.path, url.partition("?")[2])
+    try:
+        return {"url": url, "revision": after.session.head.revision}
+    except GranvizError:
+        return {"url": url, "revision": None}
+
+
+@routes.put("/upload")
+def upload() -> dict[str, Any]:
+    name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"
+    return {"url": f"/?w={workspaces.create(name, request.stream).id}", "revision": 0}
+
+
+@routes.get("/<workspace>/recipe.json")
+def recipe(workspace: str) -> Response:
+    session = Session.open(workspace)
+    return download(session, "recipe.json", [session.recipe().to_json().encode()])
+
+
+@routes.get("/<workspace>/table.csv")
+def table(workspace: str) -> Response:
+    session, output = Session.open(workspace), request.args.get("output", "label")
+    chunks = exports.binned_csv(session, output)
+    return download(session, f"{'binned' if output == 'label' else output}.csv", chunks)
+
+
+def download(session: Session, suffix: str, chunks: Iterable[bytes]) -> Response:
+    name = quote(f"{PurePath(session.head.name).stem}-{suffix}", safe="")
+    kind = "application/json" if suffix.endswith(".json") else "text/csv"
+    return Response(chunks, mimetype=kind, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"})
+
+
+@routes.errorhandler(Exception)
+def refuse(error: Exception) -> tuple[dict[str, Any], int]:
+    # A refused gesture is an ordinary answer: an error status would fill the browser's console.
+    if isinstance(error, GranvizError):
+        return {
+            "error": str(error),
+            "stale": isinstance(error, StaleEditError),
+        }, 400 if request.method == "GET" else 200
+    if isinstance(error, HTTPException):
+        return {"error": error.description}, error.code or 400
+    logging.getLogger("granviz").exception("%s failed", request.path)
+    return {"error": UNEXPECTED}, 500

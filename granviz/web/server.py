@@ -1,0 +1,40 @@
+"""Serving the app."""
+
+import logging
+import os
+import secrets
+import threading
+import webbrowser
+from importlib import import_module
+from urllib.parse import urlencode
+
+import waitress
+
+from granviz.errors import GranvizError
+from granviz.table.files import MOST_BYTES
+from granviz.web.app import create_app
+from granviz.web.guards import is_loopback
+
+THREADS = 16
+
+
+def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None:
+    os.umask(0o077)  # workspaces are private to their owner
+    token = None if is_loopback(host) else os.environ.get("GRANVIZ_TOKEN") or secrets.token_urlsafe(24)
+    app = create_app(token)
+    try:
+        server = waitress.create_server(
+            app.server, host=host, port=port, threads=THREADS, max_request_body_size=MOST_BYTES + 1
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        raise GranvizError(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port.") from error
+    port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
+    shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    query = urlencode({name: value for name, value in {"w": workspace, "token": token}.items() if value})
+    url = f"http://{shown}:{port}/{query and '?' + query}"
+    print(f"granviz is at {url}", flush=True)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    threading.Thread(target=import_module, args=("prince",), daemon=True).start()  # spares the first map its wait
+    if browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    server.run()

@@ -1,0 +1,138 @@
+"""The header of every page, and the actions that any page may use."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
+
+import dash
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from granviz.errors import GranvizError
+from granviz.service import table_edits
+from granviz.service.jobs import JOBS
+from granviz.service.session import Session
+from granviz.table.outcome import Target
+from granviz.web.controls import button, folded, hint, select
+from granviz.web.markup import intent
+from granviz.web.page import action
+from granviz.web.view import Changes, View
+from granviz.words import counted
+
+CODINGS = {
+    "label": "labels",
+    "index": "bin numbers",
+    "woe": "weights of evidence",
+    "target": "target rates or means",
+    "onehot": "one-hot columns",
+    "thermometer": "thermometer columns",
+    "mean": "bin means",
+    "median": "bin medians",
+    "boundary": "nearer boundaries",
+    "scale": "level scales",
+}
+
+
+def header(view: View) -> list[Component]:
+    links = [
+        dcc.Link(
+            page["name"], href=view.url(path=page["path"]), className="current" if page["path"] == view.path else ""
+        )
+        for page in dash.page_registry.values()
+    ]
+    bar: list[Any] = [dcc.Link("granviz", href="/", className="brand"), html.Nav(links)]
+    marks: dict[str, Any] = {}
+    with suppress(GranvizError):
+        bar.append(html.Div(_workspace_controls(view, view.session), className="row"))
+        marks = {"data-workspace": view.session.workspace.id, "data-revision": view.session.head.revision}
+    parts = [html.Header(bar, **marks)]
+    if view.problem and (view.path != "/" or (view.text("w") and not marks)):
+        way_out = dcc.Link("Go to Data", href=view.url(path="/") if marks else "/", className="button primary")
+        return [
+            *parts,
+            html.Div([view.problem, way_out if view.path != "/" else None], className="card problem", role="alert"),
+        ]
+    return list(parts)
+
+
+def _workspace_controls(view: View, session: Session) -> list[Any]:
+    head = session.head
+    size = counted(head.state.source.n_rows, "row")
+    history = [
+        button("↶", intent("undo"), label=f"Undo {head.undo or ''}".strip(), disabled=head.undo is None, kind="undo"),
+        button("↷", intent("redo"), label=f"Redo {head.redo or ''}".strip(), disabled=head.redo is None, kind="redo"),
+    ]
+    name = html.Span(f"{head.name} · {size}", className="muted table-name", title=head.name)
+    if view.problem:
+        return [name, *history]
+    targets = {"": "none", **{name: name for name in session.names}}
+    return [
+        name,
+        select("Target", targets, session.target_name or "", intent("choose_target")),
+        *history,
+        _export(session),
+    ]
+
+
+def _export(session: Session) -> Component:
+    base, target = f"/api/{session.workspace.id}", session.state.target
+    left_out = {
+        "woe": not target or target.mode != "classes",
+        "target": not target,
+        "scale": not any(e.scale for e in session.state.entries.values()),
+    }
+    tables = [
+        html.A(text, href=f"{base}/table.csv?{urlencode({'output': output})}", download="")
+        for output, text in CODINGS.items()
+        if not left_out.get(output)
+    ]
+    recipe = html.A("Recipe as JSON", href=f"{base}/recipe.json", download="")
+    return folded("Export", recipe, hint("The table as CSV, with"), *tables, kind="export")
+
+
+@action
+def choose(view: View, changes: dict[str, Any]) -> Changes:
+    return changes
+
+
+@action
+def choose_value(view: View, key: str, value: str) -> Changes:
+    return {key: value}
+
+
+@action
+def visit(view: View, path: str, changes: dict[str, Any]) -> str:
+    return view.url(changes, "/" + path.lstrip("/\\"))
+
+
+@action
+def toggle(view: View, key: str, item: str, default: tuple[str, ...] = ()) -> Changes:
+    """It acts on the URL as it is now, so quick clicks add up even before the page has been redrawn."""
+    items = view.texts(key) if key in view.query else list(default)
+    return {key: [other for other in items if other != item] if item in items else [*items, item]}
+
+
+@action
+def undo(view: View) -> None:
+    view.session.workspace.history.undo(view.session.head)
+
+
+@action
+def redo(view: View) -> None:
+    view.session.workspace.history.redo(view.session.head)
+
+
+@action
+def choose_target(view: View, value: str) -> Changes:
+    table_edits.choose_target(view.session, Target(value) if value else None)
+    return {"targets": None}
+
+
+@action
+def cancel_job(view: View, key: str) -> None:
+    JOBS.cancel(key)
+
+
+@action
+def restart_job(view: View, key: str) -> None:
+    JOBS.forget(key)

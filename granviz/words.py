@@ -1,0 +1,91 @@
+"""Values as text: exact where they name a cut or a level, rounded where they are only read."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+
+EPOCH = datetime(1970, 1, 1)
+MISSING = "Missing"
+UNSEEN = "Unseen"
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    if number == 0:
+        return "0"
+    return np.format_float_positional(number, trim="-") if 1e-7 <= abs(number) < 1e16 else repr(float(number))
+
+
+def to_moment(seconds: float) -> datetime:
+    return EPOCH + timedelta(seconds=float(seconds))
+
+
+def to_seconds(moment: datetime) -> float:
+    return (moment.replace(tzinfo=None) - EPOCH).total_seconds()
+
+
+def date_text(seconds: float) -> str:
+    """An ISO date, with as much of the time as is not zero."""
+    return to_moment(seconds).isoformat(" ").removesuffix(":00").removesuffix(" 00:00")
+
+
+def level_text(value: object) -> str:
+    """The name of a level. The number 4.0, the integer 4 and the text " 4" are one level."""
+    if isinstance(value, float | np.floating):
+        return number_text(float(value))
+    if isinstance(value, datetime):
+        return date_text(to_seconds(value))
+    return str(value).strip()
+
+
+def natural_key(text: str) -> tuple[object, ...]:
+    """Sorts "b2" before "B10", and numbers by size."""
+    if re.fullmatch(r"-?\d{1,300}(\.\d+)?", text):
+        return (0, float(text), text)
+    parts = re.split(r"(\d{1,18})", text.casefold())
+    return (1, [int(part) if index % 2 else part for index, part in enumerate(parts)], text)
+
+
+def distinct(labels: Sequence[str]) -> list[str]:
+    """The labels, with " (2)", " (3)" and so on added to each repeat."""
+    taken, seen, result = set(labels), set(), []
+    for label in labels:
+        unique, copy = label, 1
+        while unique in seen or (copy > 1 and unique in taken):
+            copy += 1
+            unique = f"{label} ({copy})"
+        seen.add(unique)
+        result.append(unique)
+    return result
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def listing(items: Sequence[str], most: int = 3) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    shown = list(items) if len(items) <= most else [*items[:most], f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def amount(count: float) -> str:
+    """A count of rows, which weights can make fractional."""
+    return f"{count:,.0f}" if abs(count - round(count)) < 1e-9 or count >= 1000 else f"{count:,.2f}"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{amount(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def rounded(number: float, digits: int = 4) -> str:
+    """A measurement to a few significant digits, with all of its whole part."""
+    if not np.isfinite(number):
+        return "–"
+    return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number + 0.0:.{digits}g}"
+
+
+def share_text(share: float, digits: int = 1) -> str:
+    return f"{share:.{digits}%}" if share == share else "–"

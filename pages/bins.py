@@ -1,0 +1,54 @@
+"""Bins: cut or group one column, and see what that tells about the target."""
+
+from typing import Any
+
+import dash
+
+from granviz.web.bins import actions, explainers, levels, overview  # noqa: F401  (the actions register themselves)
+from granviz.web.bins.choices import Bench, chosen_column, open_column
+from granviz.web.bins.editor import editor
+from granviz.web.bins.score_card import score_card
+from granviz.web.bins.table import bin_table
+from granviz.web.bins.toolbar import toolbar
+from granviz.web.controls import card
+from granviz.web.page import Page
+from granviz.web.rail import column_rail
+from granviz.web.view import View
+
+page = Page("bins", "/bins")
+
+
+def shows_all(view: View) -> bool:
+    return view.text("view") == "all"
+
+
+@page.rail
+def rail(view: View) -> Any:
+    return column_rail(view, [] if shows_all(view) else [chosen_column(view)], open_column)
+
+
+@page.region()
+def bench(view: View) -> Any:
+    if shows_all(view):
+        return overview.overview_heading(view)
+    bench = Bench.of(view)
+    picture = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
+    column = view.session.table.column(bench.name)
+    order = levels.order_card(bench, column) if column.reading.kind == "ordered" else None
+    return [card(*toolbar(bench), *picture), bin_table(bench), score_card(bench), order]
+
+
+@page.region("later")
+def checks(view: View) -> Any:
+    return overview.bulk_progress(view) if shows_all(view) else explainers.held_out_card(Bench.of(view))
+
+
+@page.region("later")
+def details(view: View) -> Any:
+    if shows_all(view):
+        return overview.overview(view)
+    bench = Bench.of(view)
+    return bench.line and [explainers.steps_card(bench, bench.line), explainers.smoothing_card(bench, bench.line)]
+
+
+dash.register_page(__name__, path=page.path, name="Bins", order=1, layout=page.build())

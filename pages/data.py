@@ -1,0 +1,34 @@
+"""Data: open a table, and see how it was read."""
+
+from typing import Any
+
+import dash
+
+from granviz.errors import GranvizError
+from granviz.web.data import description, start
+from granviz.web.page import Page
+from granviz.web.view import View
+
+page = Page("data", "/", needs_table=False)
+
+
+@page.region()
+def table(view: View) -> Any:
+    try:
+        view.session  # noqa: B018
+    except GranvizError:  # the header says why, if a workspace was asked for
+        return None
+    return [description.table_card(view), None if view.problem else description.preview_card(view)]
+
+
+@page.region("later")
+def columns(view: View) -> Any:
+    return None if view.problem else description.columns_card(view)
+
+
+@page.region()
+def others(view: View) -> Any:
+    return [start.drop_zone(first=bool(view.problem)), start.sample_card(), start.workspace_card(view)]
+
+
+dash.register_page(__name__, path=page.path, name="Data", order=0, layout=page.build())
