@@ -6,6 +6,8 @@ window.granviz = window.granviz || {};
   const values = new WeakMap();
   const touched = new Set();
 
+  let pressed = null;
+
   function paint(box) {
     const focused = box.contains(document.activeElement) && document.activeElement.dataset.key;
     const scrolled = box.querySelector(".scroll")?.scrollTop;
@@ -33,6 +35,7 @@ window.granviz = window.granviz || {};
 
   function refresh(redrawn) {
     for (const box of document.querySelectorAll("[data-markup]")) {
+      if (box === pressed) continue;
       if (shown.get(box) !== box.dataset.markup || (redrawn && touched.has(box) && !box.closest(".slider"))) {
         touched.delete(box);
         paint(box);
@@ -41,6 +44,12 @@ window.granviz = window.granviz || {};
     for (const holder of document.querySelectorAll("[data-value]")) {
       if (redrawn || values.get(holder) !== holder.dataset.value || holder.selectedIndex < 0) showValue(holder);
     }
+  }
+
+  // A click is lost if its button is replaced between press and release.
+  document.addEventListener("pointerdown", ({ target }) => (pressed = target.closest("[data-do]")?.closest("[data-markup]")), true);
+  for (const type of ["pointerup", "pointercancel"]) {
+    document.addEventListener(type, () => pressed && setTimeout(() => ((pressed = null), refresh(false))));
   }
 
   new MutationObserver((changes) => refresh(changes.some((change) => change.attributeName === "data-drawn"))).observe(

@@ -8,3 +8,8 @@ Progress = Callable[[float], None]
 
 def unwatched(share: float) -> None:
     """The progress of work that nobody follows."""
+
+
+def part_of(progress: Progress, index: int, n_parts: int) -> Progress:
+    """The progress of one of several equal parts of the work."""
+    return lambda share: progress((index + share) / n_parts)

@@ -1,6 +1,7 @@
 """Kerber's ChiMerge (1992): merge the neighbours whose classes differ least, until all differ significantly."""
 
 import heapq
+from itertools import pairwise
 from operator import add
 
 import numpy as np
@@ -56,7 +57,7 @@ class _Chain:
     def __init__(self, edges: list[int], counts: list[list[float]], pins: set[int]) -> None:
         self.counts = dict(zip(edges, counts, strict=False))
         self._before = dict(zip(edges[1:], edges, strict=False))
-        self._after = dict(zip(edges, edges[1:], strict=False))
+        self._after = dict(pairwise(edges))
         self._pins = pins
         self._current: dict[int, float] = {}
         self._queue: list[tuple[float, int]] = []

@@ -31,7 +31,7 @@ def k_medoids(problem: Problem) -> Solution:
     sums, doubled = prefix_sums(problem.tally.rows * values), 2 * below
 
     def distance_to_median(starts: Array, ends: Array) -> Array:
-        median = np.clip(np.searchsorted(doubled, below[starts] + below[ends]) - 1, starts, ends - 1)
+        median: Array = np.clip(np.searchsorted(doubled, below[starts] + below[ends]) - 1, starts, ends - 1)
         return (
             values[median] * (doubled[median] - below[starts] - below[ends])
             + sums[starts]

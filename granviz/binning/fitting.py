@@ -18,7 +18,7 @@ from granviz.recipe.granules import Partition, granule_of_code
 from granviz.recipe.groups import Groups
 from granviz.recipe.recipe import Recipe
 from granviz.table.column import Column
-from granviz.table.outcome import FEW_VALUES, Outcome, Target, outcome_of, resolve_target
+from granviz.table.outcome import FEW_VALUES, Outcome, Target, name_of, outcome_of, resolve_target
 from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally, tally
 from granviz.words import level_text
@@ -86,7 +86,7 @@ def fit(
 
 
 def explanatory_names(table: Table, target: Target | None) -> list[str]:
-    return [name for name, kind in table.kinds.items() if kind != "identifier" and name != (target and target.column)]
+    return [name for name, kind in table.kinds.items() if kind != "identifier" and name != name_of(target)]
 
 
 def outcome_for(table: Table, target: Target | str | None, partition: Partition | None = None) -> Outcome:
@@ -140,7 +140,7 @@ def fitted_entry(column: Column, counted: Tally, request: Request, like: Partiti
             f"“{column.name}” is the target, so it cannot be fitted against itself. Choose another method."
         )
     found = solve(ordinary_tally(counted, like), request)
-    origin = Origin(request.method, request.options, target and target.column, request.pinned)
+    origin = Origin(request.method, request.options, name_of(target), request.pinned)
     return Entry(partition_of(found, column, counted, like), column.reading, origin)
 
 

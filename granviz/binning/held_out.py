@@ -11,8 +11,8 @@ from granviz.binning.problem import Request
 from granviz.binning.solving import Fit, solve
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
-from granviz.progress import Progress, unwatched
 from granviz.measures.variance import squared_error
+from granviz.progress import Progress, unwatched
 from granviz.table.tally import Tally
 
 

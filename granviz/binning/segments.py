@@ -1,7 +1,7 @@
 """Dynamic programs that choose the best chain of segments between candidate edges.
 
-`gain[j, i]` is the worth of a bin from edge `i` to edge `j`, and -inf where no such bin may be. Each program yields, for
-1, 2, 3, … bins, the best total and a function that gives its inner edges.
+`gain[j, i]` is the worth of a bin from edge `i` to edge `j`, and -inf where no such bin may be. Each program yields,
+for 1, 2, 3, … bins, the best total and a function that gives its inner edges.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -32,7 +32,10 @@ def noise_variance(stats: Array, outcome: Outcome) -> float:
 
 
 def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> Array:
-    """The smoothed `responses`. `steps` numbers stretches that are known to differ; None means that there is no order."""
+    """The smoothed `responses`.
+
+    `steps` numbers stretches that are known to differ; None means that there is no order.
+    """
     rows, observed = outcome.labelled(stats).astype(float), responses(stats, outcome)
     average = observed.sum(axis=1, keepdims=True) / rows.sum()
     unit = np.sqrt(rows * (noise_variance(stats, outcome) if outcome.is_number else average))

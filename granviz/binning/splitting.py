@@ -17,7 +17,10 @@ FEW_BOUNDS = 2048
 
 @dataclass(frozen=True)
 class Split:
-    """The best split of the positions from `start` to `end`. `gain` is the bits, or the squared error, that it saves."""
+    """The best split of the positions from `start` to `end`.
+
+    `gain` is the bits, or the squared error, that it saves.
+    """
 
     start: int
     bound: int

@@ -1,7 +1,6 @@
 """One table that says everything about a column's granules."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from granviz.arrays import Array, ratio
 from granviz.binning.compactness import Compactness
 from granviz.binning.fitting import ordinary_tally, outcome_for, tally_of
 from granviz.binning.scores import SCORES, chance_levels, score_names
+from granviz.lazy import cached_property
 from granviz.measures.evidence import Z_95, evidence, rate_interval
 from granviz.measures.information import entropy, information
 from granviz.measures.variance import deviation

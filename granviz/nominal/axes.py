@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from granviz.arrays import Array, ratio
+from granviz.lazy import cached_property
 from granviz.table.column import Column
 
 DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are found
@@ -31,14 +31,11 @@ class Points:
     standard: Array
     inertias: Array  # of the axes
     spread: Array  # each level's squared distance from the centre, over all axes
+    mass: Array  # its share of the active levels' rows
 
     @cached_property
     def principal(self) -> Array:
         return self.standard * np.sqrt(self.inertias)
-
-    @property
-    def mass(self) -> Array:
-        return ratio(self.rows, self.rows[self.active].sum())
 
     @property
     def contribution(self) -> Array:
@@ -51,7 +48,10 @@ class Points:
         return np.minimum(ratio(self.principal**2, self.spread[:, np.newaxis]), 1)
 
     def flipped(self, signs: Array) -> "Points":
-        return replace(self, standard=self.standard * signs)
+        """`signs` is for the first axes."""
+        return replace(
+            self, standard=self.standard * np.pad(signs, (0, len(self.inertias) - len(signs)), constant_values=1)
+        )
 
     def frame(self, values: Array, index: pd.Index) -> pd.DataFrame:
         """A line for each level that has rows, and a column for each axis, from 1."""
@@ -78,7 +78,10 @@ class Axes:
 def principal_axes(
     counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None
 ) -> Axes:
-    """On each axis, the row that contributes most (the first, of equals) is positive. On one of no inertia, all are 0."""
+    """On each axis, the row that contributes most (the first, of equals) is positive.
+
+    On one of no inertia, all are 0.
+    """
     active_rows = active_rows & (counts @ active_columns > 0)
     active_columns = active_columns & (active_rows @ counts > 0)
     core = counts[active_rows][:, active_columns]
@@ -100,7 +103,14 @@ def project(counts: sparse.csr_array, scores: Array, masses: Array, singular_val
     rows = counts.sum(axis=1)
     profiles = sparse.diags_array(ratio(1, rows)) @ counts
     spread = np.maximum(profiles.power(2) @ (1 / masses) - 1, 0)
-    return Points(rows, active, ratio(profiles @ scores, singular_values), singular_values**2, spread)
+    return Points(
+        rows,
+        active,
+        ratio(profiles @ scores, singular_values),
+        singular_values**2,
+        spread,
+        ratio(rows, rows[active].sum() or rows.sum()),
+    )
 
 
 def steering(rows: Array, min_rows: float) -> Array:

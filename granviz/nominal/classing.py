@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy import sparse
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost
 from granviz.measures.information import code_length
 from granviz.nominal.axes import rare_limit, steering
@@ -94,9 +94,12 @@ class Classing:
         return groups_of(self.subject, self.codes, self.tree.clusters(min(int(k), self.tree.n_leaves)))
 
 
-def pooled(counts: sparse.csr_array, clusters: Array) -> Array:
+def pooled(counts: sparse.csr_array, clusters: Array, n_clusters: int | None = None) -> Array:
     """The lines of a table added up by cluster."""
-    members = sparse.csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    members = sparse.csr_array(
+        (np.ones(len(clusters)), (clusters, np.arange(len(clusters)))),
+        shape=(n_clusters or clusters.max() + 1, len(clusters)),
+    )
     return (members @ counts).toarray()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy import sparse
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
 from granviz.nominal.tables import levelled, margin, side_by_side
 from granviz.table.column import Column
@@ -104,7 +104,10 @@ class MultipleCorrespondence:
 
 
 def multiple_correspondence(data: Data, columns: Sequence[str], *, min_rows: float = 0) -> MultipleCorrespondence:
-    """Each distinct value is a level, and so is missing. Levels with fewer than `min_rows` rows do not shape the axes."""
+    """Each distinct value is a level, and so is missing.
+
+    Levels with fewer than `min_rows` rows do not shape the axes.
+    """
     table = as_table(data)
     variables = levelled(table, columns)
     if len(variables) < 2:

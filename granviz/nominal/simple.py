@@ -66,8 +66,8 @@ class Correspondence:
 def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_rows: float = 0) -> Correspondence:
     """Correspondence analysis of two columns; with a list of `columns`, the analysis focused on `rows`.
 
-    Each distinct value is a level, and so is missing. Levels with fewer than `min_rows` rows are placed on the axes, but
-    do not shape them.
+    Each distinct value is a level, and so is missing. Levels with fewer than `min_rows` rows are placed on the axes,
+    but do not shape them.
     """
     table = as_table(data)
     (subject,), partners = levelled(table, rows), levelled(table, columns)
@@ -77,4 +77,4 @@ def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_r
     active = [
         np.concatenate([steering(margin(table, column), min_rows) for column in side]) for side in ([subject], partners)
     ]
-    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, *active))
+    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, active[0], active[1]))

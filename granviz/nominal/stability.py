@@ -30,7 +30,9 @@ def stability(
     redo: Callable[[Table], Classing],
     progress: Progress = unwatched,
 ) -> Stability:
-    """Bootstraps the rows of `columns`, runs `redo` on each resample, and cuts it into as many groups as `clusters` has."""
+    """Bootstraps the rows of `columns`, runs `redo` on each resample, and cuts it into as many groups as `clusters`
+    has.
+    """
     table, k = found.table, int(clusters.max()) + 1
     keys, first, combinations = np.unique(pack_columns(columns, len(table))[0], return_index=True, return_inverse=True)
     shares = count_codes(combinations, len(keys), table.weights) / table.total

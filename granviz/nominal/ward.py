@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from granviz.arrays import Array
+from granviz.lazy import cached_property
 from granviz.progress import Progress, unwatched
 
 Join = tuple[int, int, float]  # a leaf of each of two clusters, and the cost of joining them

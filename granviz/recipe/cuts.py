@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -12,6 +11,7 @@ import pandas as pd
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.table.dates import DAY
 from granviz.words import MISSING, date_text, distinct, number_text, to_moment, to_seconds
 

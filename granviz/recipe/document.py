@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
@@ -31,7 +31,7 @@ class Document:
 
 def to_json(record: object, indent: int | None = None) -> str:
     """Every field is written, so that a stored record does not change when a default does."""
-    return _adapter(type(record)).dump_json(record, indent=indent).decode()
+    return _adapter(cast(Any, type(record))).dump_json(record, indent=indent).decode()
 
 
 def from_json(shape: type[T], text: str | bytes, what: str) -> T:
@@ -56,5 +56,5 @@ def read_document(text: str | bytes) -> Document:
 
 
 @cache
-def _adapter(shape: type) -> TypeAdapter[Any]:
+def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)

@@ -33,7 +33,15 @@ def granulated(partition: Partition, column: Column) -> Column:
     codes = granule_of_code(partition, column).take(column.codes)
     labels = partition.labels[: max(len(partition), int(codes.max(initial=0)) + 1)]
     reading = Reading("ordered", order=tuple(labels)) if column.reading.has_order else Reading("category")
-    return Column(column.name, reading, np.array(labels, dtype=object), codes, False, (column.key, partition))
+    return Column(
+        column.name,
+        reading,
+        np.array(labels, dtype=object),
+        codes,
+        False,
+        (column.key, partition),
+        len(labels) - len(partition),
+    )
 
 
 def granule_stats(partition: Partition, column: Column, tally: Tally) -> Array:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.recipe.cuts import check_names
 from granviz.words import MISSING, UNSEEN, distinct, level_text
 

@@ -67,7 +67,7 @@ def _typical_values(cuts: Cuts, tally: Tally) -> Array:
         if start < end:
             values = tally.values[start:end]
             half = (below[start] + below[end]) / 2
-            middle = [np.searchsorted(below, half, side) - 1 for side in ("left", "right")]  # type: ignore[call-overload]
+            middle = [np.searchsorted(below, half, side) - 1 for side in ("left", "right")]
             median = tally.values[np.clip(middle, start, end - 1)].mean()
             typical[:, index] = np.average(values, weights=tally.rows[start:end]), median, values[0], values[-1]
         elif cuts.edges:  # a bin that no row has reached yet stands for the nearest value that it can hold

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,8 @@ class Recipe(Mapping[str, Partition]):
     >>> gv.Recipe({"age": gv.Cuts([26, 35])}).apply(pd.DataFrame({"age": [20, 35, None]}))["age"].tolist()
     ['under 26', '35 and over', 'Missing']
     """
+
+    entries: dict[str, Entry]
 
     def __init__(
         self,
@@ -77,7 +80,8 @@ class Recipe(Mapping[str, Partition]):
         if output not in OUTPUTS:
             raise unknown("output", output, OUTPUTS)
         table = self._table(data)
-        coded, report = [], {}
+        coded: list[tuple[str, Any]] = []
+        report = {}
         for name in table.frame.columns:
             if name in self.entries:
                 rows = Rows(table, name, self.entries[name])

@@ -54,10 +54,10 @@ class Axis:
 
     def place(self, values: Array | list[float] | float) -> Array:
         """Values outside the axis fall on its ends."""
-        return np.interp(values, self.knots, self.places)
+        return np.asarray(np.interp(values, self.knots, self.places))
 
     def value(self, places: Array | list[float] | float) -> Array:
-        return np.interp(places, self.places, self.knots)
+        return np.asarray(np.interp(places, self.places, self.knots))
 
     def round_values(self, n_parts: int) -> list[float]:
         """Round values inside the axis that part it about evenly."""

@@ -44,7 +44,10 @@ class Finding:
 
     @property
     def rank(self) -> float:
-        """A pair counts for what it adds. When it reverses an effect its columns mislead alone, so it goes before them."""
+        """A pair counts for what it adds.
+
+        When it reverses an effect its columns mislead alone, so it goes before them.
+        """
         return self.nats if self.reverses else self.added
 
     @property
@@ -62,7 +65,10 @@ class Finding:
         if not self.classes:
             table = self.counts[0]
             cell = np.unravel_index(residuals(table).argmax(), table.shape)
-            return f"Rows with {self._place(cell)} are {table[cell] / expected_counts(table)[cell]:.1f} times as common as independence would make them."
+            return (
+                f"Rows with {self._place(cell)} are {table[cell] / expected_counts(table)[cell]:.1f} times as "
+                "common as independence would make them."
+            )
         rows = self.counts.sum(axis=0)
         surprises = residuals(self.counts.reshape(len(self.counts), -1)).reshape(self.counts.shape)
         index = (
@@ -71,7 +77,10 @@ class Finding:
         high, low = (np.unravel_index(pick(surprises[index]), rows.shape) for pick in (np.argmax, np.argmin))
         shares, target = ratio(self.counts[index], rows), self.partitions.target
         assert target is not None
-        return f"{target.column} is “{self.classes[index]}” for {shares[high]:.0%} of rows with {self._place(high)}, and for {shares[low]:.0%} with {self._place(low)}."
+        return (
+            f"{target.column} is “{self.classes[index]}” for {shares[high]:.0%} of rows with {self._place(high)}, "
+            f"and for {shares[low]:.0%} with {self._place(low)}."
+        )
 
     def _place(self, cell: tuple[np.intp, ...]) -> str:
         return " and ".join(

@@ -70,7 +70,10 @@ def data_cost(cells: Array) -> float:
 
 
 def saving(cells: Array, sides: Sequence[Side], *, searched: bool = True) -> float:
-    """The nats that a pooled table saves over one bin on each axis. Bins that were not `searched` for cost nothing to name."""
+    """The nats that a pooled table saves over one bin on each axis.
+
+    Bins that were not `searched` for cost nothing to name.
+    """
     n_rows, flat = float(cells.sum()), cells.sum(axis=tuple(range(1, cells.ndim)), keepdims=True)
     priors = [
         side.prior(n_rows, max(size - side.has_missing, 1)) - side.prior(n_rows, 1)
@@ -110,7 +113,7 @@ def best_bins(counts: Array, side: Side) -> Array:
 def best_grid(table: Array, sides: Sequence[Side]) -> list[Array]:
     """Optimises one axis at a time with the others fixed, from several starts: one first cut hides a checkerboard."""
     best, best_saving = [side.even(1) for side in sides], 0.0
-    seen: set[tuple[int | bytes, ...]] = set()
+    seen: set[tuple[object, ...]] = set()
     for n_bins in STARTS:
         for first in range(len(sides)):
             grid = [side.even(n_bins) for side in sides]

@@ -9,7 +9,10 @@ from granviz.arrays import Array, ratio
 
 @dataclass(frozen=True)
 class Implication:
-    """The `first` column's granule implies the `second`'s, or if `backward` the other way. A bilateral one does both."""
+    """The `first` column's granule implies the `second`'s, or if `backward` the other way.
+
+    A bilateral one does both.
+    """
 
     first: int
     second: int

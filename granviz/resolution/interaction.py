@@ -54,14 +54,17 @@ def may_interact(table: Array) -> bool:
 
 
 def reverses(table: Array) -> bool:
-    """Whether some step of one column clearly raises a class's share in one bin of the other, and lowers it in another."""
-    rows = table.sum(axis=0)
-    shares = (table + 0.5) / (rows + 1)
+    """Whether a step of one column clearly raises the target in one bin of the other, and lowers it in another.
+
+    The classes must have an order, as two always do.
+    """
+    rows, clear = table.sum(axis=0), CLEAR_Z + np.log(table[0].size / 4) / 3  # more cells give chance more tries
+    shares = (np.cumsum(table, axis=0)[:-1] + 0.5) / (rows + 1)
     variances = shares * (1 - shares) / (rows + 1)
     for axis in (1, 2):
         for first, second in combinations(range(table.shape[axis]), 2):
             spread = np.sqrt(variances.take(first, axis) + variances.take(second, axis))
             z = (shares.take(first, axis) - shares.take(second, axis)) / spread
-            if ((z.max(axis=1) > CLEAR_Z) & (z.min(axis=1) < -CLEAR_Z)).any():
+            if ((z.max(axis=1) > clear) & (z.min(axis=1) < -clear)).any():
                 return True
     return False

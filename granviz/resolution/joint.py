@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from granviz.arrays import Array, code_type
 from granviz.binning.fitting import blank_partition, outcome_for, tally_of
 from granviz.binning.grids import inner, quantile_bounds, refine
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.granules import Partition
@@ -18,7 +18,7 @@ from granviz.recipe.recipe import Recipe
 from granviz.resolution.grid_search import Side, best_bins, best_grid, pooled, saving
 from granviz.table.column import Column
 from granviz.table.counting import count_codes, pack
-from granviz.table.outcome import Outcome, Target
+from granviz.table.outcome import Outcome, Target, name_of
 from granviz.table.scale import scale_of
 from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally
@@ -45,11 +45,15 @@ class Cells:
             return cls(column, tally, np.zeros(0)).cut_at(quantile_bounds(tally, FINE_BINS))
         ranks = np.empty(len(tally), dtype=int)
         ranks[np.argsort(-tally.rows, kind="stable")] = np.arange(len(tally))
-        return cls(column, tally, np.minimum(ranks, max(min(MOST_LEVELS, np.count_nonzero(tally.rows)) - 1, 0)))
+        return cls(column, tally, np.minimum(ranks, max(min(MOST_LEVELS, int(np.count_nonzero(tally.rows))) - 1, 0)))
 
     @cached_property
     def side(self) -> Side:
-        return Side(int(self.of_value.max(initial=-1)) + 1, self.column.reading.has_order, bool(self.tally.aside.any()))
+        return Side(
+            int(self.of_value.max()) + 1 if len(self.of_value) else 0,
+            self.column.reading.has_order,
+            bool(self.tally.aside.any()),
+        )
 
     @cached_property
     def part(self) -> tuple[Array, int]:
@@ -114,7 +118,7 @@ class Grid:
     saving: float
 
     def recipe(self, target: Target | None) -> Recipe:
-        origin = Origin(METHOD, target=target and target.column)
+        origin = Origin(METHOD, target=name_of(target))
         return Recipe(
             {cells.column.name: Entry(cells.partition(), cells.column.reading, origin) for cells in self.columns},
             target,

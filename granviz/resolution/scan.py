@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -25,6 +24,7 @@ from granviz.table.table import Data, Table, as_table
 MARGIN_NATS = 3  # beyond the cost of naming one of all the columns and pairs that were tried
 NEAR_MISS_NATS = 20  # what cuts on the true values may yet gain
 LEAST_ADDED_SHARE = 0.02
+TURNING_SHARE = 0.05  # below this, a reversal is a detail of a large table
 MOST_FINDINGS = 200
 SHARPENED_ROWS = 4_000_000  # rows times pairs that are cut again on the true values
 EVEN_BINS = (2, 4, 8, 16, 32)
@@ -37,7 +37,8 @@ def scan(
     *,
     progress: Progress = unwatched,
 ) -> list[Finding]:
-    """The columns and the pairs that tell about the target, or with none the pairs that depend on each other; best first.
+    """The columns and the pairs that tell about the target, or with none the pairs that depend on each other; best
+    first.
 
     A finding must pay for its own cuts and for the number of columns and pairs tried, so noise seldom gives any.
     """
@@ -107,7 +108,7 @@ class _Scan:
         entry = fitted_entry(cells.column, tally, Request("modl"))
         found = outcome.classes(granule_stats(entry.partition, cells.column, tally))
         found = found[:, : len(entry.partition) + side.has_missing]
-        nats = saving(found, [Side(np.count_nonzero(tally.rows), side.has_order, side.has_missing)])
+        nats = saving(found, [Side(int(np.count_nonzero(tally.rows)), side.has_order, side.has_missing)])
         if nats > self._bar:
             self._add(
                 Finding(
@@ -144,7 +145,11 @@ class _Scan:
                 del self.near[min(self.near, key=lambda other: self.near[other][0])]
         if added > max(self._bar, LEAST_ADDED_SHARE * grid.saving):
             joint_only = outcome.target is not None and max(alone) < max(self._bar, 0.1 * grid.saving)
-            turned = outcome.target is not None and reverses(grid.counts)
+            turned = (
+                (outcome.is_number or len(outcome.labels) == 2)
+                and added > TURNING_SHARE * grid.saving
+                and reverses(grid.counts)
+            )
             visible = _visible(counts, [self.fine[name].side for name in pair])
             self._add(
                 Finding(

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, code_type, run_starts
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.counting import count_codes, count_keys, pack, pack_columns
 from granviz.table.table import Table

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from numbers import Real
 
 import numpy as np
@@ -10,7 +9,8 @@ import pandas as pd
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
-from granviz.measures.chance import are_whole, code_sum, expected_information
+from granviz.lazy import cached_property
+from granviz.measures.chance import are_whole, code_sum, expected_information, tallied
 from granviz.measures.information import entropy, xlogx
 from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
@@ -54,7 +54,7 @@ class Dependency:
     @cached_property
     def chance(self) -> float | None:
         """The exact mean of γ with the target shuffled."""
-        return chance_gamma(self.sizes, self.decisions.sizes, self.beta) if self._whole else None
+        return chance_gamma(*self.size_counts, self.decisions.sizes, self.beta) if self._whole else None
 
     @property
     def n_classes(self) -> int:
@@ -65,10 +65,15 @@ class Dependency:
         """The rows of each class."""
         return self.cells.sizes
 
+    @cached_property
+    def size_counts(self) -> tuple[Array, Array]:
+        """The distinct sizes of the classes, ascending, and how many classes have each."""
+        return tallied(self.sizes)
+
     @property
     def alone(self) -> float:
         """The share of rows that are the only one of their class."""
-        return np.count_nonzero(self.sizes == 1) / self.n_rows
+        return float(self.size_counts[1] @ (self.size_counts[0] == 1)) / self.n_rows
 
     @cached_property
     def verdicts(self) -> Array:
@@ -95,7 +100,7 @@ class Dependency:
     @cached_property
     def p_value(self) -> float | None:
         test = self.permutation()
-        return test and test.p_value
+        return None if test is None else test.p_value
 
     @cached_property
     def held_out(self) -> HeldOut:

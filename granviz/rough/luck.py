@@ -18,29 +18,23 @@ SHUFFLED_ROWS = 4_000_000  # rows times shuffles that one test may spend
 MOST_SHUFFLES, FEWEST_SHUFFLES = 1999, 39
 
 
-def settling_odds(sizes: Array, decision_sizes: Array, beta: float) -> tuple[Array, Array, Array]:
-    """The distinct class sizes, how often each occurs, and the probability that a shuffle settles such a class."""
-    a, times = tallied(sizes)
+def settling_odds(a: Array, decision_sizes: Array, beta: float) -> Array:
+    """The probability that a shuffle settles a class, for each of the ascending class sizes `a`."""
     if beta:
         size, shared, probability, n_laws = overlap_laws(a, decision_sizes)
-        return (
-            a,
-            times,
-            np.bincount(np.searchsorted(a, size), probability * n_laws * is_majority(shared, size, beta), len(a)),
-        )
+        return np.bincount(np.searchsorted(a, size), probability * n_laws * is_majority(shared, size, beta), len(a))
     b, b_times = tallied(decision_sizes)
     n, left = b @ b_times, b - a[:, np.newaxis]
     # C(b, a) / C(n, a): all of the class's rows come from one decision.
     logs = (
         log_factorial(b) - log_factorial(np.maximum(left, 0)) - (log_factorial(n) - log_factorial(n - a))[:, np.newaxis]
     )
-    return a, times, np.where(a == 1, 1, np.minimum(np.exp(np.where(left >= 0, logs, -np.inf)) @ b_times, 1))
+    return np.where(a == 1, 1, np.minimum(np.exp(np.where(left >= 0, logs, -np.inf)) @ b_times, 1))
 
 
-def chance_gamma(sizes: Array, decision_sizes: Array, beta: float) -> float:
-    """The exact mean of γ over all shuffles of the target."""
-    a, times, odds = settling_odds(sizes, decision_sizes, beta)
-    return float((a * times) @ odds / (a @ times))
+def chance_gamma(a: Array, times: Array, decision_sizes: Array, beta: float) -> float:
+    """The exact mean of γ over all shuffles of the target, with `times` classes of each size in `a`."""
+    return float((a * times) @ settling_odds(a, decision_sizes, beta) / (a @ times))
 
 
 @dataclass(frozen=True)
@@ -57,7 +51,8 @@ def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress:
     if decision_sizes.sum() <= EXACT_ROWS and len(decision_sizes) <= 6:
         return Permutation(_exact_tail(cells.sizes.tolist(), tuple(decision_sizes.tolist()), beta, observed))
     # Single rows are always settled and large classes never are, so only the classes in between are dealt.
-    a, times, odds = settling_odds(cells.sizes, decision_sizes, beta)
+    a, times = tallied(cells.sizes)
+    odds = settling_odds(a, decision_sizes, beta)
     doubtful = (odds * times > 1e-9) & ((1 - odds) * times > 1e-9)
     needed = observed - (a * times)[~doubtful & (odds > 0.5)].sum()
     sizes = np.repeat(a[doubtful], times[doubtful]).astype(np.int64)
@@ -72,8 +67,8 @@ def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress:
     rng, as_good = np.random.default_rng(SEED), 0
     for done in range(0, shuffles, batch):
         progress(done / shuffles)
-        as_good += np.count_nonzero(
-            _shuffled_regions(rng, sizes, decision_sizes, beta, min(batch, shuffles - done)) >= needed
+        as_good += int(
+            np.count_nonzero(_shuffled_regions(rng, sizes, decision_sizes, beta, min(batch, shuffles - done)) >= needed)
         )
     return Permutation((as_good + 1) / (shuffles + 1), shuffles)
 

@@ -53,7 +53,10 @@ class Rules:
 def rules(
     data: Data, given: str | Sequence[str], target: str | Sequence[str], beta: float = 0, most: int = MOST_RULES
 ) -> pd.DataFrame:
-    """Up to `most` certain rules and as many possible ones. `result.attrs["complete"]` says if they reach every class."""
+    """Up to `most` certain rules and as many possible ones.
+
+    `result.attrs["complete"]` says if they reach every class.
+    """
     return induce_rules(dependency(data, given, target, beta), most).to_pandas()
 
 

@@ -35,7 +35,7 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
         began = time.monotonic()
         deadline = began + (started + seconds - began) / min(len(sizes) - size + 1, 5)
         exhaustive = comb(len(columns), size) * cost <= deadline - began
-        tried = []
+        tried: list[tuple[float, float, float, float | None, tuple[int, ...]]] = []
         for subset in combinations(range(len(columns)), size) if exhaustive else _grown(ranked, len(columns)):
             progress(min((time.monotonic() - started) / seconds, 1))
             if tried and time.monotonic() > deadline:

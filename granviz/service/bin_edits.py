@@ -9,12 +9,12 @@ import numpy as np
 
 from granviz.binning.fitting import fitted_entry, request_of
 from granviz.binning.grids import nearest_bounds
-from granviz.binning.methods import method_named
+from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.errors import GranvizError
 from granviz.progress import Progress
 from granviz.recipe.cuts import MOST_BINS, Cuts, Destination
-from granviz.recipe.entry import BY_HAND, Entry, Origin
+from granviz.recipe.entry import BY_HAND, START, Entry, Origin
 from granviz.recipe.granules import Partition
 from granviz.recipe.groups import Groups
 from granviz.service.history import StaleEditError
@@ -55,7 +55,10 @@ def refitted(session: Session, name: str, request: Request) -> Entry:
 
 
 def change_request(session: Session, name: str, **changes: Any) -> None:
-    """Refit with another method or limit. A new method keeps the limits that it takes, and else has its own defaults."""
+    """Refit with another method or limit.
+
+    A new method keeps the limits that it takes, and else has its own defaults.
+    """
     entry, has_order = session.entry(name), session.table.reading(name).has_order
     old = request_of(entry.origin)
     default = "frequency" if has_order else "pool" if session.outcome_for(name).target is None else "tree"
@@ -93,18 +96,16 @@ def reset(session: Session, name: str) -> None:
 
 
 def fit_all(session: Session, request: Request, progress: Progress) -> int:
-    """Refits every column but those edited by hand, as one edit, and says how many that was."""
+    """Refits every column but those that the user made in another way, as one edit, and says how many that was."""
     method = method_named(request.method)
 
-    def is_free(now: Session, name: str) -> bool:
-        return method.suits(now.table.reading(name)) and not (
-            now.is_edited(name) and now.entry(name).origin.method == BY_HAND
-        )
+    def is_free(name: str) -> bool:
+        return method.suits(session.table.reading(name)) and session.entry(name).origin.method in (START, *METHODS)
 
     entries = {}
     for done, name in enumerate(session.inputs):
         progress(done / len(session.inputs))
-        if is_free(session, name):
+        if is_free(name):
             entries[name] = refitted(session, name, request)
     now = Session.open(session.workspace.id)  # the user may have gone on working
     if (now.fingerprint, now.state.target) != (session.fingerprint, session.state.target):
@@ -225,6 +226,43 @@ def regroup(session: Session, name: str, levels: Sequence[str], *, together: boo
         groups.append([level for level in group if level not in taken])
         groups += ([levels] if levels[0] in leaving else []) if together else [[level] for level in leaving]
     set_by_hand(session, name, f"a {'merge' if together else 'split'} in {name}", partition.with_groups(groups))
+
+
+def merge_granules(session: Session, name: str, codes: Sequence[int]) -> None:
+    """Joins some of `session.granules(name)`. Bins join with all that lie between them."""
+    partition, line = session.entry(name).partition, line_of(session, name)
+    granules = sorted(set(session.granule_numbers(name)[list(codes)].tolist()))
+    ordinary = [granule for granule in granules if granule < len(partition)]
+    if len(granules) < 2 or not ordinary:
+        raise GranvizError("Select at least two levels of one column.")
+    if line is not None:
+        merged = line.with_edges([*line.edges[: ordinary[0]], *line.edges[ordinary[-1] :]])
+    else:
+        assert isinstance(partition, Groups)
+        joined = [level for granule in ordinary for level in partition.groups[granule]]
+        merged = partition.with_groups(
+            joined if index == ordinary[0] else () if index in ordinary else group
+            for index, group in enumerate(partition.groups)
+        )
+    if isinstance(partition, Cuts):
+        aside = [
+            ordinary[0] if granule in granules else None
+            for granule in partition.granule_of_slot[len(partition) :].tolist()
+        ]
+        assert isinstance(merged, Cuts)
+        merged = replace(
+            merged,
+            special_into=tuple(
+                old if new is None else new for old, new in zip(merged.special_into, aside, strict=False)
+            ),
+        )
+    missing = partition.granule_of_slot[-1] if isinstance(partition, Cuts) else partition.assign([None])[0]
+    set_by_hand(
+        session,
+        name,
+        f"a merge in {name}",
+        replace(merged, missing_into=ordinary[0]) if missing in granules else merged,
+    )
 
 
 def parse_list(line: Line, text: str) -> list[float]:

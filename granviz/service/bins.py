@@ -14,8 +14,8 @@ from granviz.binning.scores import SCORES, chance_levels, fit_score, score_names
 from granviz.binning.solving import solve
 from granviz.binning.summary import finest_information
 from granviz.recipe.entry import Entry
-from granviz.recipe.recipe import Recipe
 from granviz.recipe.learned import learn
+from granviz.recipe.recipe import Recipe
 from granviz.resolution.axis import Axis
 from granviz.service.columns import stats_of
 from granviz.service.lines import Line

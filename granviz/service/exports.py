@@ -11,7 +11,10 @@ CHUNK_CELLS = 2_000_000
 
 
 def binned_csv(session: Session, output: str) -> Iterator[bytes]:
-    """The table with the recipe applied, in the separator and decimal mark of the upload. Other cells are as they were."""
+    """The table with the recipe applied, in the separator and decimal mark of the upload.
+
+    Other cells are as they were.
+    """
     source, recipe = session.state.source, session.recipe()
     frame = session.workspace.frame(source.options)
     width = len(frame.columns) + (sum(map(len, recipe.values())) if output in ("onehot", "thermometer") else 0)

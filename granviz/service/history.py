@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import with_config
 
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry

@@ -55,7 +55,7 @@ class Jobs:
     def run(self, owner: str, key: str, slot: Hashable, work: Callable[[Job[T]], T], wait: float) -> Job[T]:
         """The job with this key, started if need be. It takes the place of what else was running in its slot."""
         with self._lock:
-            earlier, self._slots[slot] = self._jobs.get(self._slots.get(slot)), key
+            earlier, self._slots[slot] = self._jobs.get(self._slots.get(slot, "")), key
             if earlier and not earlier.finished.is_set() and earlier.key not in self._slots.values():
                 self._jobs.pop(earlier.key).cancelled = True
             job = self._jobs.get(key)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.binning.fitting import ordinary_tally
 from granviz.errors import unknown
+from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition, cut_stats
 from granviz.recipe.groups import Groups

@@ -47,7 +47,7 @@ class Store:
     """The least recently used go first. Threads that want the same item wait for one computation of it."""
 
     def __init__(self, n_bytes: int = STORE_BYTES) -> None:
-        self._items = LRUCache(n_bytes, getsizeof=_size)
+        self._items: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes, getsizeof=_size)
         self._lock = threading.Lock()
         self._busy: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 

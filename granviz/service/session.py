@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
+from granviz.arrays import Array
 from granviz.binning.fitting import explanatory_names, outcome_for, starting_entry, tally_of
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
+from granviz.progress import Progress, unwatched
 from granviz.recipe.derived import with_derived
 from granviz.recipe.document import to_json
-from granviz.recipe.entry import Entry
-from granviz.recipe.granules import granulated
+from granviz.recipe.entry import START, Entry
+from granviz.recipe.granules import Partition, granulated, granule_of_code
 from granviz.recipe.recipe import Recipe
 from granviz.service import workspaces
 from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest, record_digest, small_result
 from granviz.service.workspaces import Workspace
 from granviz.table.column import Column
-from granviz.table.outcome import FEW_VALUES, Outcome
+from granviz.table.outcome import FEW_VALUES, Outcome, name_of
 from granviz.table.table import EncodedTable, Table
 from granviz.table.tally import Tally
 
@@ -54,7 +58,7 @@ class Session:
 
     @property
     def target_name(self) -> str | None:
-        return self.state.target and self.state.target.column
+        return name_of(self.state.target)
 
     @cached_property
     def names(self) -> list[str]:
@@ -102,14 +106,32 @@ class Session:
     def granules(self, name: str, *, starting: bool = False) -> Column:
         """The column at the recipe's grain, or at its starting one."""
         column = self.table.column(name)
-        starting = starting or not self.is_edited(name)
+        starting = starting or not self.is_edited(name) or self.entry(name).origin.method == START
         if starting and (not column.reading.is_numeric or len(column.values) <= FEW_VALUES):
             return column  # a granule a value, and the value is the better label
-        partition = (self.starting_entry(name) if starting else self.entry(name)).partition
+        return self.under(name, (self.starting_entry(name) if starting else self.entry(name)).partition)
+
+    def granule_numbers(self, name: str) -> Array:
+        """For each code of `granules(name)`, its granule in the column's partition."""
+        shown = self.granules(name)
+        return (
+            np.arange(shown.width) if shown.grain else granule_of_code(self.entry(name).partition, shown)[: shown.width]
+        )
+
+    def under(self, name: str, partition: Partition) -> Column:
+        column = self.table.column(name)
         return self.table.remember(("granules", column.key, partition), lambda: granulated(partition, column))
 
-    def grain(self, names: Iterable[str], *, starting: bool = False) -> Table:
-        return EncodedTable.over(self.table, [self.granules(name, starting=starting) for name in dict.fromkeys(names)])
+    def over(self, columns: Sequence[Column]) -> Table:
+        return EncodedTable.over(self.table, columns)
+
+    def grain(self, names: Iterable[str], *, starting: bool = False, progress: Progress = unwatched) -> Table:
+        """These columns at the recipe's grain, or at their starting one."""
+        names, columns = list(dict.fromkeys(names)), []
+        for done, name in enumerate(names):
+            progress(done / len(names))
+            columns.append(self.granules(name, starting=starting))
+        return self.over(columns)
 
     def recipe(self) -> Recipe:
         """The working recipe, with every column and with what it has learned."""
@@ -153,4 +175,6 @@ class Session:
     @cached_property
     def _target_key(self) -> str | None:
         target = self.state.target
-        return target and self.key((record_digest(target),), [target.column] if target.mode == "number" else [])
+        if target is None:
+            return None
+        return self.key((record_digest(target),), [target.column] if target.mode == "number" else [])

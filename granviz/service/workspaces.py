@@ -1,4 +1,6 @@
-"""A workspace is a folder: the file as it was uploaded, the history, and the file's cells in a form that maps to memory."""
+"""A workspace is a folder: the file as it was uploaded, the history, and the file's cells in a form that maps to
+memory.
+"""
 
 import re
 import secrets

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from granviz.arrays import Array, code_type
+from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of, spellings_of
 from granviz.table.dates import moments_of
 from granviz.table.ranks import encode_numbers
@@ -29,11 +29,16 @@ class Column:
     codes: Array
     has_missing: bool
     grain: Hashable = None  # for a column of granules: what made them
+    n_aside: int = 0  # how many of the last values stand for special values, Missing or Unseen
 
     @property
     def key(self) -> Hashable:
         """Equal for columns of one table that have the same codes."""
         return self.name, self.grain or self.reading
+
+    @property
+    def n_ordinary(self) -> int:
+        return len(self.values) - self.n_aside
 
     @property
     def width(self) -> int:

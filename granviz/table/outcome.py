@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.table import Table
 from granviz.words import level_text
@@ -31,6 +31,10 @@ class Target:
         object.__setattr__(self, "column", str(self.column))
         if self.event is not None:
             object.__setattr__(self, "event", level_text(self.event))
+
+
+def name_of(target: Target | None) -> str | None:
+    return None if target is None else target.column
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,14 @@
 """A table that encodes each column once, when it is first used."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column, encode
 from granviz.table.counting import count_codes
@@ -156,11 +156,11 @@ class EncodedTable(Table):
         return self._n_rows
 
     @cached_property
-    def frame(self) -> pd.DataFrame:  # type: ignore[override]
+    def frame(self) -> pd.DataFrame:
         return self.to_pandas()
 
     def remember_counts(self, columns: Iterable[Column], compute: Callable[[], T], what: Hashable) -> T:
-        return (super() if self._source is None else self._source).remember_counts(columns, compute, what)
+        return Table.remember_counts(self if self._source is None else self._source, columns, compute, what)
 
     def reading(self, name: str) -> Reading:
         return self.column(name).reading
@@ -172,7 +172,7 @@ class EncodedTable(Table):
         return column if reading in (None, column.reading) else super().column(name, reading)
 
 
-Data = pd.DataFrame | Table
+Data: TypeAlias = pd.DataFrame | Table
 
 
 def as_table(data: Data) -> Table:

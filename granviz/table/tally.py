@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from granviz.arrays import Array, prefix_sums, sum_by
+from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.counting import count_codes, count_keys, pack, pack_columns
 from granviz.table.outcome import Outcome

@@ -10,7 +10,7 @@ from granviz.words import shorten
 
 Figure = dict[str, Any]
 
-CONFIG: Any = {
+CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
     "responsive": True,
@@ -25,9 +25,22 @@ def plain(text: str, length: int = 200) -> str:
     return html.escape(shorten(text, length), quote=False)
 
 
+def translucent(colour: str, opacity: float) -> str:
+    return f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},{opacity})"
+
+
 def axis(title: str | None = None, **settings: Any) -> Figure:
-    named = {"title": {"text": plain(title, 80), "standoff": 8}} if title else {}
-    return {"automargin": True, "fixedrange": True, "showgrid": False, "zeroline": False, **named, **settings}
+    named = {"title": {"text": plain(title, 80), "standoff": 8, "font": {"size": 12}}} if title else {}
+    return {
+        "automargin": True,
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        **named,
+        **settings,
+    }
 
 
 def curve(x: Any, y: Any, name: str, colour: str, *, dash: str = "solid", **settings: Any) -> Figure:
@@ -45,7 +58,7 @@ def curve(x: Any, y: Any, name: str, colour: str, *, dash: str = "solid", **sett
 
 def dot(x: Any, y: float, colour: str, text: str = "") -> Figure:
     marker = {"color": colour, "size": 10}
-    labelled = {"text": [plain(text)], "textposition": "top center", "cliponaxis": False}
+    labelled = {"text": [plain(text)], "textposition": "bottom center", "cliponaxis": False}
     return {
         "type": "scatter",
         "mode": "markers+text",
@@ -59,7 +72,10 @@ def dot(x: Any, y: float, colour: str, text: str = "") -> Figure:
 
 
 def graph(name: str, data: list[Figure], height: int, *, tools: list[str] | None = None, **layout: Any) -> Component:
-    """A click on a point sends the intent in its `customdata`. A lasso sends the intent in `meta`, with those as its value."""
+    """A click on a point sends the intent in its `customdata`.
+
+    A lasso sends the intent in `meta`, with those as its value.
+    """
     defaults = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
@@ -75,7 +91,7 @@ def graph(name: str, data: list[Figure], height: int, *, tools: list[str] | None
         },
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }
-    config = {**CONFIG, "modeBarButtons": [["toImage", *(tools or [])]]}
+    config: Any = {**CONFIG, "modeBarButtons": [["toImage", *(tools or [])]]}
     return dcc.Graph(
         id=name, figure={"data": data, "layout": {**defaults, **layout}}, config=config, style={"height": height}
-    )  # type: ignore[arg-type]
+    )

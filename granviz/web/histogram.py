@@ -1,4 +1,7 @@
-"""The parts of a picture of one column: its histogram, its bins, and the target's level in each. Bins and Compare share them."""
+"""The parts of a picture of one column: its histogram, its bins, and the target's level in each.
+
+Bins and Compare share them.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -80,11 +83,17 @@ def value_bars(line: Line, axis: Axis, top: float, bottom: float, most: int, *, 
 
 def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bool = True) -> list[Markup]:
     ticks = [0.0, *Scale(whole).ticks(0, band.high, 4)]
-    return [tag("text", write(tick), x=-8, y=float(band.y(tick)) + 4, class_="tick end") for tick in ticks]
+    return [tag("text", write(tick), x=-8, y=float(band.y(tick)) + 4, class_="end") for tick in ticks]
 
 
 def value_ticks(line: Line, axis: Axis, y: float, characters: int) -> list[Markup]:
-    """As many labels as fit in so many characters."""
+    return [
+        tag("text", text, x=percent(place), y=y, class_="middle") for place, text in tick_labels(line, axis, characters)
+    ]
+
+
+def tick_labels(line: Line, axis: Axis, characters: int) -> list[tuple[float, str]]:
+    """As many as fit in so many characters, each with its place."""
     if not line.column.reading.is_numeric:
         ranks = np.arange(np.ceil(axis.low), min(axis.high, len(line.column.values)))
         ranks = ranks[:: -(-len(ranks) * 9 // characters) or 1]
@@ -98,10 +107,7 @@ def value_ticks(line: Line, axis: Axis, y: float, characters: int) -> list[Marku
         )
         values = axis.round_values(int(np.clip(characters // (min(longest, 16) + 4), 2, 12)))
         texts, places = [line.text(value) for value in values], axis.place(values)
-    return [
-        tag("text", text, x=percent(place), y=y, class_="tick middle")
-        for text, place in zip(texts, places, strict=True)
-    ]
+    return list(zip(places.tolist(), texts, strict=True))
 
 
 @dataclass(frozen=True)
@@ -158,7 +164,7 @@ class Levels:
                         rounded(level, 3) if self.outcome.is_number else f"{level:.0%}",
                         x=-8,
                         y=y + 4,
-                        class_="tick end",
+                        class_="end",
                     )
                 )
         return parts

@@ -1,6 +1,7 @@
 """Pictures and long tables as escaped markup.
 
-Dash has no SVG elements, and a component for each cell of a table takes longer to mount than the numbers take to compute.
+Dash has no SVG elements, and a component for each cell of a table takes longer to mount than the numbers take to
+compute.
 """
 
 import json

@@ -36,7 +36,10 @@ def action(function: F) -> F:
 
 
 class Page:
-    """`first` regions are drawn together. Each `later` one has a request of its own after that, and may wait on a job."""
+    """`first` regions are drawn together.
+
+    Each `later` one has a request of its own after that, and may wait on a job.
+    """
 
     def __init__(self, name: str, path: str, *, needs_table: bool = True) -> None:
         self.name, self.path, self._needs_table = name, path, needs_table

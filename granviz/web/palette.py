@@ -10,7 +10,6 @@ from granviz.table.outcome import Outcome
 BLUE, ORANGE, GREEN, GREY, PALE = "#4a7bd9", "#e8833a", "#1a9e77", "#7c8699", "#aab2c0"
 SERIES = (BLUE, ORANGE, GREEN, "#c76fb2", "#58b6e0", "#c9a820", "#7a5cc7", "#b5523b", "#7d9a3a", "#e58f9d")
 RAMP = ("#bcd3f5", BLUE, "#26408f")
-DIVERGING = (BLUE, "#eceef2", "#d9641a")
 
 
 def series_colour(index: int) -> str:
@@ -23,7 +22,10 @@ def blend(stops: tuple[str, ...], share: float) -> str:
 
 
 def class_colours(outcome: Outcome) -> dict[str, str]:
-    """A class keeps its colour on every page. The event is orange, and a numeric target's classes darken as they rise."""
+    """A class keeps its colour on every page.
+
+    The event is orange, and a numeric target's classes darken as they rise.
+    """
     labels = outcome.labels
     if outcome.is_number:
         return {label: blend(RAMP, index / max(len(labels) - 1, 1)) for index, label in enumerate(labels)}
@@ -48,7 +50,7 @@ def layers(stats: Array, outcome: Outcome) -> list[Layer]:
     if outcome.is_number and len(found) > len(SERIES):
         parts = np.array_split(np.arange(len(found)), len(SERIES))
         found = [
-            Layer(f"from {found[part[0]].label}", found[part[0]].colour, sum(found[i].rows for i in part))
+            Layer(f"from {found[part[0]].label}", found[part[0]].colour, np.sum([found[i].rows for i in part], axis=0))
             for part in parts
         ]
     found.sort(key=lambda layer: layer.colour != ORANGE)
@@ -59,3 +61,14 @@ def layers(stats: Array, outcome: Outcome) -> list[Layer]:
         ]
     unlabelled = (stats[0] - outcome.labelled(stats)).round(6)
     return [*found, Layer("no target", PALE, unlabelled)] if unlabelled.any() else found
+
+
+def faded(colour: str, strength: Array) -> Array:
+    """The colour at these opacities, which reads on a light ground and on a dark one."""
+    shades = np.array([f"{colour}{alpha:02x}" for alpha in range(0, 256, 5)])
+    return shades[np.round(np.clip(np.nan_to_num(strength), 0, 1) * 51).astype(int)]
+
+
+def diverging(values: Array) -> Array:
+    """Blue at -1, nothing at 0, orange at 1."""
+    return np.where(values < 0, faded(BLUE, -values), faded(ORANGE, values))

@@ -11,7 +11,7 @@ from granviz.binning.scores import SCORES, score_names
 from granviz.service.columns import Strength, strengths
 from granviz.service.jobs import Job
 from granviz.web.controls import Waiting, menu
-from granviz.web.markup import intent, markup, percent, tag
+from granviz.web.markup import markup, percent, tag
 from granviz.web.view import View
 from granviz.words import counted
 
@@ -91,18 +91,16 @@ def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -
     )
 
 
-def switch(name: str, key: str, on: Sequence[str], view: View, *detail: Any) -> Markup:
-    """A column that a click adds to the choice `key`, or takes out of it."""
-    do = intent("toggle", key=key, item=name, default=[] if key in view.query else list(on))
-    state = str(name in on).lower()
+def switch(name: str, is_on: bool, do: str, *detail: Any) -> Markup:
+    label = tag("span", name, class_="name")
     knob = tag(
         "button",
-        tag("span", name, class_="name"),
+        label,
         class_="switch",
         role="switch",
-        aria_checked=state,
+        aria_checked=str(is_on).lower(),
         title=name,
         data_do=do,
-        data_key=f"{key}:{name}",
+        data_key=f"switch:{name}",
     )
     return tag("div", knob, detail, class_="item")

@@ -108,7 +108,7 @@ def visit(view: View, path: str, changes: dict[str, Any]) -> str:
 @action
 def toggle(view: View, key: str, item: str, default: tuple[str, ...] = ()) -> Changes:
     """It acts on the URL as it is now, so quick clicks add up even before the page has been redrawn."""
-    items = view.texts(key) if key in view.query else list(default)
+    items = view.texts(key) or list(default)
     return {key: [other for other in items if other != item] if item in items else [*items, item]}
 
 

@@ -4,15 +4,16 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlencode
 
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.service.jobs import JOBS, Job
 from granviz.service.session import Session
 
 MOST_CHOICES = 5000
+CARRIED = ("w", "column", "panels", "partners")
 QUICK_SECONDS = 0.25  # work that ends this soon never shows a progress bar
 
 T = TypeVar("T")
@@ -84,11 +85,9 @@ class View:
         return int(min(max(self.number(key, default), low), high))
 
     def url(self, changes: Changes | None = None, path: str | None = None) -> str:
-        """On another page, only the workspace and the column carry over."""
+        """On another page, only the `CARRIED` choices are kept."""
         kept = (
-            self.query
-            if path in (None, self.path)
-            else {key: self.query[key] for key in ("w", "column") if key in self.query}
+            self.query if path in (None, self.path) else {key: self.query[key] for key in CARRIED if key in self.query}
         )
         query = {
             key: [""] if value == [] else value

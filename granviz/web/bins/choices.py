@@ -1,10 +1,10 @@
 """What the Bins page is looking at."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast
 
 from granviz.arrays import Array
+from granviz.lazy import cached_property
 from granviz.recipe.entry import Entry
 from granviz.resolution.axis import Axis, Spacing
 from granviz.service.bins import Sweep, sweeps
@@ -17,7 +17,23 @@ from granviz.web.view import View
 
 SPACINGS = {"linear": "linear", "log": "logarithmic", "quantile": "quantile"}
 BARS = {"values": "histogram", "counts": "rows of each bin", "density": "density of each bin"}
-OF_ONE_COLUMN = ("axis", "from", "to", "step", "picked", "levels", "level", "rows", "view", "k", "using", "panels")
+OF_ONE_COLUMN = (
+    "axis",
+    "from",
+    "to",
+    "step",
+    "picked",
+    "levels",
+    "level",
+    "rows",
+    "view",
+    "k",
+    "partners",
+    "panels",
+    "moves",
+    "names",
+    "lasso",
+)
 
 
 def chosen_column(view: View, *, numeric: bool = True) -> str:

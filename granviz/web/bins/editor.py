@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,11 @@ from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES, score_names
+from granviz.lazy import cached_property
 from granviz.resolution.axis import Axis
-from granviz.table.dates import DAY
 from granviz.service.bins import MOST_DRAGGED_CUTS, Sweep
 from granviz.service.lines import Line
+from granviz.table.dates import DAY
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import score_marks
 from granviz.web.bins.table import cell_marks

@@ -36,7 +36,10 @@ def _held_out(found: tuple[str, float, float] | None) -> Component | None:
     if held <= 0:
         verdict = "On rows that the fit did not see, these bins are worth nothing: what they show here is chance."
     else:
-        verdict = f"About {min(held / max(fitted, 1e-12), 1):.0%} of what these bins show holds on rows that the fit did not see."
+        verdict = (
+            f"About {min(held / max(fitted, 1e-12), 1):.0%} of what these bins show holds on rows that the fit "
+            "did not see."
+        )
     help = "The method is refitted on four fifths of the rows and scored on the rest, five times over."
     shown = row(
         figure(f"{score.title}, all rows", score.text(fitted), help=score.help),
@@ -60,7 +63,10 @@ def steps_card(bench: Bench, line: Line) -> Component | None:
         step = history.steps[at - 1]
         story = f"{history.verb} {at} of {n_steps}, at {line.text(step.point)}. {step.account}"
     else:
-        story = f"Before {'any split' if history.verb == 'Split' else f'the last {n_steps} merges'}: {counted(len(points) + 1, 'bin')}."
+        story = (
+            f"Before {'any split' if history.verb == 'Split' else f'the last {n_steps} merges'}: "
+            f"{counted(len(points) + 1, 'bin')}."
+        )
     numbers = list(range(1, n_steps + 1))
     bars = {
         "type": "bar",

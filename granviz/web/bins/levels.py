@@ -7,14 +7,14 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.arrays import Array
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import target_level
 from granviz.table.column import Column
+from granviz.web.bars import stacked_bar
 from granviz.web.bins.choices import Bench
 from granviz.web.controls import button, card, field, heading, hint, legend, menu, pager, row
-from granviz.web.markup import choose, intent, link_button, markup, percent, table, tag
-from granviz.web.palette import Layer, layers
+from granviz.web.markup import choose, intent, link_button, markup, table, tag
+from granviz.web.palette import layers
 from granviz.words import amount, rounded, share_text
 
 PER_PAGE = 40
@@ -95,33 +95,6 @@ def level_bars(bench: Bench) -> list[Any]:
         markup(bars),
         pager("levels", page, len(order), PER_PAGE, "Levels"),
     ]
-
-
-def stacked_bar(stack: list[Layer], index: int, widest: float) -> Markup:
-    parts = [
-        tag(
-            "span",
-            style=f"width:{percent(layer.rows[index] / widest)};background:{layer.colour}",
-            title=f"{layer.label}: {amount(layer.rows[index])}",
-        )
-        for layer in stack
-        if layer.rows[index]
-    ]
-    return tag("span", parts, class_="stack")
-
-
-def small_bars(stats: Array, bench: Bench) -> Markup:
-    """The largest groups, for the overview."""
-    stack, labels = layers(stats, bench.outcome), bench.entry.partition.labels
-    largest = [index for index in np.argsort(-stats[0], kind="stable")[:7] if stats[0, index]]
-    return tag(
-        "div",
-        (
-            [tag("span", labels[index], class_="muted name"), stacked_bar(stack, index, stats[0].max())]
-            for index in largest
-        ),
-        class_="small-bars",
-    )
 
 
 def order_card(bench: Bench, column: Column) -> Component:

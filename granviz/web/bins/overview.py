@@ -8,12 +8,12 @@ from markupsafe import Markup
 
 from granviz.binning.methods import METHODS
 from granviz.binning.scores import SCORES, score_names
-from granviz.recipe.entry import BY_HAND
 from granviz.service.columns import Strength
 from granviz.service.jobs import JOBS
+from granviz.service.ladders import origin_title
 from granviz.service.lines import axis_of
+from granviz.web.bars import small_bars
 from granviz.web.bins.choices import Bench, open_column
-from granviz.web.bins.levels import small_bars
 from granviz.web.controls import awaited, button, card, heading, hint, legend, menu, note, pager
 from granviz.web.histogram import Levels, small_histogram
 from granviz.web.markup import choose, intent, markup, tag
@@ -84,7 +84,7 @@ def overview(view: View) -> Any:
 def _tile(bench: Bench, strength: Strength) -> Markup:
     lead, line = SCORES[score_names(bench.outcome)[0]], bench.line
     if line is None:
-        picture = small_bars(bench.stats, bench)
+        picture = small_bars(bench.stats, bench.outcome, bench.entry.partition.labels)
     else:
         levels = (
             Levels.fitting(bench.outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, 84, 122)
@@ -92,8 +92,7 @@ def _tile(bench: Bench, strength: Strength) -> Markup:
             else None
         )
         picture = small_histogram(line, axis_of(bench.session, line), levels, 142, 30)
-    method = bench.entry.origin.method
-    how = METHODS[method].title if method in METHODS else "by hand" if method == BY_HAND else "as it started"
+    how = origin_title(bench.entry)
     title = tag(
         "span",
         tag("strong", bench.name, class_="name"),

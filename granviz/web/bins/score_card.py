@@ -19,7 +19,8 @@ from granviz.words import counted, rounded, share_text, shorten
 OTHERS: dict[str, tuple[str, str, Callable[[float], str]]] = {
     "kept": (
         "Information kept",
-        "The share that the bins keep of what the unbinned values tell about the target; with no target, of their entropy.",
+        "The share that the bins keep of what the unbinned values tell about the target; with no target, of "
+        "their entropy.",
         share_text,
     ),
     "inertia": (
@@ -44,7 +45,7 @@ def score_marks(scores: dict[str, Array]) -> list[Mark]:
 
 def score_card(bench: Bench) -> Component:
     session, name, line = bench.session, bench.name, bench.line
-    scores = bins.scores_of(session, name, bench.stats[:, np.newaxis], line, line and np.array([line.edges]))
+    scores = bins.scores_of(session, name, bench.stats[:, np.newaxis], line, np.array([line.edges]) if line else None)
     chances = bins.chances(session, name)
 
     def described(score: str, mark: Mark, leading: bool) -> Markup:
@@ -106,15 +107,24 @@ def _story(bench: Bench) -> str:
             else "Choose a target to see what the granules tell about it."
         )
         shares = [share_text(rows[index] / bench.stats[0].sum(), 0) for index in (high, low)]
-        return f"The fullest granule, “{shorten(labels[high], 30)}”, holds {shares[0]} of the rows, and the emptiest {shares[1]}. {advice}"
+        return (
+            f"The fullest granule, “{shorten(labels[high], 30)}”, holds {shares[0]} of the rows, and the emptiest "
+            f"{shares[1]}. {advice}"
+        )
     levels = target_level(stats, outcome)
     sizeable = filled[rows[filled] >= min(0.02 * rows.sum(), np.sort(rows)[-2])]  # a tiny granule's rate is no story
     high, low = (sizeable[pick(levels[sizeable])] for pick in (np.argmax, np.argmin))
     first, second = (f"“{shorten(labels[index], 30)}”" for index in (high, low))
     if outcome.is_number:
-        story = f"The mean {outcome.target.column} is {rounded(levels[high])} for {first}, against {rounded(levels[low])} for {second}."
+        story = (
+            f"The mean {outcome.target.column} is {rounded(levels[high])} for {first}, against "
+            f"{rounded(levels[low])} for {second}."
+        )
     else:
-        story = f"Rows in {first} are {outcome.labels[outcome.event]} {levels[high]:.0%} of the time, against {levels[low]:.0%} for {second}."
+        story = (
+            f"Rows in {first} are {outcome.labels[outcome.event]} {levels[high]:.0%} of the time, against "
+            f"{levels[low]:.0%} for {second}."
+        )
     if high == low:
         story = "The granules do not differ in the target."
     return story if bench.line is None or len(filled) < 3 or high == low else f"{story} {_trend(bench, levels, filled)}"

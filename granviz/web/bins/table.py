@@ -22,7 +22,10 @@ PER_PAGE = 60
 MOST_CLASS_COLUMNS = 8
 HELP = {
     "interval": "Where the true figure lies, with 95% confidence.",
-    "woe": "Weight of evidence: ln(share of the other rows / share of the events). A bin of one class has 0.5 added to both counts, and is marked *.",
+    "woe": (
+        "Weight of evidence: ln(share of the other rows / share of the events). A bin of one class has 0.5 added "
+        "to both counts, and is marked *."
+    ),
     "iv": "This bin's part of the information value.",
     "spread": "The standard deviation of the target in this bin.",
 }

@@ -8,8 +8,8 @@ from granviz.binning.fitting import request_of
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
 from granviz.recipe.cuts import MOST_BINS, Cuts
-from granviz.recipe.entry import BY_HAND
 from granviz.service.columns import profile
+from granviz.service.ladders import origin_title, usable_methods
 from granviz.web.bins.choices import BARS, SPACINGS, Bench
 from granviz.web.controls import button, field, folded, heading, menu, row, select, stepper
 from granviz.web.markup import choose, intent
@@ -19,7 +19,10 @@ from granviz.words import amount, counted, number_text
 def toolbar(bench: Bench) -> list[Component]:
     name, reading = bench.name, bench.session.table.reading(bench.name)
     found = profile(bench.session, name)
-    detail = f"{reading.kind} · {counted(found.n_distinct, 'distinct value')} · {amount(found.missing) if found.missing else 'no'} missing"
+    detail = (
+        f"{reading.kind} · {counted(found.n_distinct, 'distinct value')} · "
+        f"{amount(found.missing) if found.missing else 'no'} missing"
+    )
     request = request_of(bench.entry.origin)
     top = heading(
         name,
@@ -37,27 +40,11 @@ def toolbar(bench: Bench) -> list[Component]:
     return [top, row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench))]
 
 
-def usable_methods(bench: Bench) -> dict[str, str]:
-    reading, has_target = bench.session.table.reading(bench.name), bench.outcome.target is not None
-    return {
-        key: method.title
-        for key, method in METHODS.items()
-        if method.suits(reading) and (has_target or method.target != "needed")
-    }
-
-
 def _method(bench: Bench) -> Component:
     method = bench.entry.origin.method
-    options = usable_methods(bench)
+    options = usable_methods(bench.session, bench.name)
     if method not in options:
-        options = {
-            method: METHODS[method].title
-            if method in METHODS
-            else "edited by hand"
-            if method == BY_HAND
-            else "starting bins",
-            **options,
-        }
+        options = {method: origin_title(bench.entry), **options}
     return select(
         "Method",
         options,
@@ -75,7 +62,7 @@ def _count(bench: Bench, request: Request | None) -> Component:
 
 
 def _limits(bench: Bench, request: Request | None) -> list[Component]:
-    if request is None or request.method not in usable_methods(bench):
+    if request is None or request.method not in usable_methods(bench.session, bench.name):
         return []
     limits = {**METHODS[request.method].defaults, **request.options}
     if request.method == "auto" and bench.outcome.target is None:

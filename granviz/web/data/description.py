@@ -145,7 +145,7 @@ def columns_card(view: View) -> Any:
     session, (page, names) = view.session, _page(view)
 
     def work(job: Any) -> dict[str, Profile]:
-        found = {}
+        found: dict[str, Profile] = {}
         for name in names:
             job.progress(len(found) / len(names))
             found[name] = profile(session, name)

@@ -17,7 +17,10 @@ from granviz.words import shorten
 
 def drop_zone(*, first: bool) -> Component:
     limit = f"{MOST_BYTES >> 30} GB"
-    too_large = f"The file is larger than the limit of {limit}. Export fewer rows or columns, or group the rows and give their count as weights."
+    too_large = (
+        f"The file is larger than the limit of {limit}. Export fewer rows or columns, or group the rows and give "
+        "their count as weights."
+    )
     zone = tag(
         "label",
         tag("input", type="file", class_="unseen", data_most_bytes=MOST_BYTES, data_too_large=too_large),

@@ -1,0 +1,37 @@
+"""Level bars, stacked by the target."""
+
+import numpy as np
+from markupsafe import Markup
+
+from granviz.arrays import Array
+from granviz.table.outcome import Outcome
+from granviz.web.markup import percent, tag
+from granviz.web.palette import Layer, layers
+from granviz.words import amount
+
+
+def stacked_bar(stack: list[Layer], index: int, widest: float) -> Markup:
+    parts = [
+        tag(
+            "span",
+            style=f"width:{percent(layer.rows[index] / widest)};background:{layer.colour}",
+            title=f"{layer.label}: {amount(layer.rows[index])}",
+        )
+        for layer in stack
+        if layer.rows[index]
+    ]
+    return tag("span", parts, class_="stack")
+
+
+def small_bars(stats: Array, outcome: Outcome, labels: list[str], most: int = 7) -> Markup:
+    """The largest groups."""
+    stack = layers(stats, outcome)
+    largest = [index for index in np.argsort(-stats[0], kind="stable")[:most] if stats[0, index]]
+    return tag(
+        "div",
+        (
+            [tag("span", labels[index], class_="muted name"), stacked_bar(stack, index, stats[0].max())]
+            for index in largest
+        ),
+        class_="small-bars",
+    )

@@ -1,0 +1,33 @@
+"""What the four views of Compare share."""
+
+from typing import Any
+
+from dash.development.base_component import Component
+
+from granviz.web.controls import card, heading, row, tabs
+from granviz.web.view import View
+
+VIEWS = {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"}
+MOST_PANELS = 6
+PATIENCE_SECONDS = 1.0  # the old picture stays this long before a progress bar takes its place
+
+
+def chosen_view(view: View) -> str:
+    return view.choice("view", VIEWS)
+
+
+def title_card(view: View, title: str, *controls: Any, below: Any = None) -> Component:
+    return card(heading(title, None, tabs("view", VIEWS, chosen_view(view)), main=True), row(*controls), below)
+
+
+def panel_span(n_panels: int) -> int:
+    return {1: 6, 2: 6, 4: 3}.get(n_panels, 4)
+
+
+def replaced(specs: list[str], index: int, spec: str | None) -> list[str]:
+    return [*specs[:index], *([spec] if spec else []), *specs[index + 1 :]]
+
+
+def with_panel(specs: list[str], spec: str) -> list[str]:
+    """When the panels are full, the last one makes way."""
+    return specs if spec in specs else [*specs[: MOST_PANELS - 1], spec]

@@ -1,0 +1,233 @@
+"""A two-dimensional histogram. In the working recipe's, the cuts of both axes can be dragged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from granviz.arrays import Array, ratio
+from granviz.lazy import cached_property
+from granviz.measures.information import expected_counts
+from granviz.recipe.learned import target_level
+from granviz.resolution.axis import Axis
+from granviz.service import pairs
+from granviz.service.lines import Line, axis_of, line_of
+from granviz.service.pairs import PairGrid
+from granviz.service.session import Session
+from granviz.table.outcome import Outcome
+from granviz.web.histogram import bin_places, tick_labels
+from granviz.web.live import Mark, across, handle, track
+from granviz.web.markup import intent, markup, percent, tag
+from granviz.web.palette import BLUE, class_colours, diverging, faded
+from granviz.words import amount, counted, rounded, share_text, shorten
+
+HEIGHT = 250
+ASIDE_WIDTH = 0.09  # of the axis, for Missing and for each special value
+MOST_DRAGGED_BINS = 16
+STOPS = 60
+
+
+def cell_colours(stats: Array, outcome: Outcome, colouring: str, fullest: float) -> Array:
+    """`stats` is statistics × alternatives × first column × second."""
+    rows = stats[0]
+    if colouring == "residual":  # two rows are added on both sides, so that a near-empty cell stays pale
+        expected = np.moveaxis(expected_counts(np.moveaxis(rows, 1, 0)), 0, 1)
+        return diverging(np.log2((rows + 2) / (expected + 2)) / 2)
+    if colouring == "count" or outcome.target is None:
+        return faded(BLUE, 0.85 * np.sqrt(rows / fullest))
+    labelled = outcome.labelled(stats)
+    trust = labelled / (labelled + 3)
+    if outcome.has_classes and len(outcome.labels) > 2:
+        shares, colours = ratio(outcome.classes(stats), labelled), class_colours(outcome).values()
+        shades = np.array([faded(colour, 0.85 * share * trust) for colour, share in zip(colours, shares, strict=True)])
+        return np.take_along_axis(shades, shares.argmax(axis=0)[np.newaxis], 0)[0]
+    totals = stats[:, 0].sum(axis=(1, 2))
+    overall = target_level(totals, outcome)
+    unit = 1.5 * np.sqrt(ratio(totals[-1], totals[0])) if outcome.is_number else np.sqrt(overall * (1 - overall))
+    return diverging(ratio(np.nan_to_num(target_level(stats, outcome) - overall), unit) * trust)
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One axis. Bins lie on the column's scale, with any other granules in bands after them; groups are equal bands."""
+
+    labels: list[str]
+    line: Line | None
+    axis: Axis | None
+
+    @property
+    def extent(self) -> float:
+        return 1.0 if self.line is None else max(1 - ASIDE_WIDTH * (len(self.labels) - len(self.line.cuts)), 0.5)
+
+    def ends(self, edges: Array | None = None) -> tuple[Array, Array]:
+        """Alternatives × granules."""
+        if self.line is None or self.axis is None:
+            marks = np.linspace(0, 1, len(self.labels) + 1)[np.newaxis]
+            return marks[:, :-1], marks[:, 1:]
+        left, right = bin_places(self.axis, np.array([self.line.edges]) if edges is None else edges)
+        bands = np.tile(np.linspace(self.extent, 1, len(self.labels) - len(self.line.cuts) + 1), (len(left), 1))
+        return np.hstack([left * self.extent, bands[:, :-1] + 0.01]), np.hstack([right * self.extent, bands[:, 1:]])
+
+    def ticks(self, characters: int, length: int) -> Iterator[tuple[float, str]]:
+        left, right = (ends[0] for ends in self.ends())
+        if self.line is not None and self.axis is not None:
+            yield from (
+                (place * self.extent, shorten(text, 10))
+                for place, text in tick_labels(self.line, self.axis, characters)
+            )
+        banded = range(len(self.labels))[0 if self.line is None else len(self.line.cuts) :]
+        for index in banded[:: -(-len(banded) * 5 // characters) or 1]:
+            yield (
+                (left[index] + right[index]) / 2,
+                shorten(self.labels[index], length or max(characters // len(banded) if self.line is None else 4, 4)),
+            )
+
+
+@dataclass(frozen=True)
+class GridPicture:
+    session: Session
+    grid: PairGrid
+    colouring: str
+    key: str  # sets this picture's marks apart from those of the others on the page
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return pairs.pair_outcome(self.session, self.grid.names)
+
+    @cached_property
+    def sides(self) -> list[_Side]:
+        lines = [
+            line_of(self.session, name, entry.partition)
+            for name, entry in zip(self.grid.names, self.grid.entries, strict=True)
+        ]
+        return [
+            _Side(column.labels, line, axis_of(self.session, line) if line else None)
+            for column, line in zip(self.grid.columns, lines, strict=True)
+        ]
+
+    def draw(self) -> Component:
+        (x, y), stats = self.sides, self.grid.stats
+        fill, count = self._marks(stats[:, np.newaxis], x.ends(), y.ends())
+        cells = [
+            tag("g", fill.draw(index), count.draw(index), tag("title", self._hover(i, j)))
+            for index, (i, j) in enumerate(np.ndindex(stats.shape[1:]))
+        ]
+        ticks = [tag("text", text, x=percent(place), y=HEIGHT + 14, class_="middle") for place, text in x.ticks(34, 0)]
+        ticks += [
+            tag("text", text, x=-5, y=float(HEIGHT * (1 - place) + 4), class_="end") for place, text in y.ticks(60, 8)
+        ]
+        ticks.append(tag("text", shorten(self.grid.names[0], 36), x="50%", y=HEIGHT + 29, class_="caption middle"))
+        ticks.append(
+            tag(
+                "text",
+                shorten(self.grid.names[1], 36),
+                x=-HEIGHT / 2,
+                y=-56,
+                transform="rotate(-90)",
+                class_="caption middle",
+            )
+        )
+        tracks = dict(self._tracks()) if self.grid.spec == pairs.RECIPE else {}
+        handles = [
+            handle(
+                key, stops, f"Cut {int(key.rpartition(':')[2]) + 1} of {self.grid.names[not stops['upright']]}", "tight"
+            )
+            for key, stops in tracks.items()
+        ]
+        label = f"{self.grid.names[1]} against {self.grid.names[0]}"
+        return markup(
+            tag("div", tag("svg", cells, ticks, height=HEIGHT, role="img", aria_label=label), handles, class_="plot"),
+            className="grid",
+            tracks=tracks,
+        )
+
+    def _marks(self, stats: Array, xs: tuple[Array, Array], ys: tuple[Array, Array]) -> list[Mark]:
+        def spread(values: Array, axis: int) -> Array:
+            return np.broadcast_to(np.expand_dims(values, 2 - axis), stats.shape[1:]).reshape(stats.shape[1], -1)
+
+        left, right, bottom, top = (spread(values, axis) for axis, ends in enumerate((xs, ys)) for values in ends)
+        colours = cell_colours(stats, self.outcome, self.colouring, float(self.grid.stats[0].max()) or 1).reshape(
+            len(left), -1
+        )
+        box = {
+            "x": across(left),
+            "width": across(right - left),
+            "y": across(1 - top),
+            "height": across(top - bottom),
+            "fill": (colours, str),
+        }
+        rows = stats[0].reshape(len(left), -1)
+        roomy = (right - left > 0.03 * np.log10(rows + 1) + 0.04) & (top - bottom > 0.055) & (rows > 0)
+        text = {
+            "x": across((left + right) / 2),
+            "y": across(1 - (top + bottom) / 2),
+            "text": (rows * roomy, lambda n: amount(n) if n else ""),
+        }
+        return [
+            Mark(f"{self.key}-cell", "rect", box, {"class_": "cell"}),
+            Mark(f"{self.key}-count", "text", text, {"class_": "value middle", "dy": 4}),
+        ]
+
+    def _hover(self, i: int, j: int) -> str:
+        stats, outcome = self.grid.stats[:, i, j], self.outcome
+        lines = [
+            f"{name}: {side.labels[index]}"
+            for name, side, index in zip(self.grid.names, self.sides, (i, j), strict=True)
+        ]
+        lines.append(f"{counted(stats[0], 'row')}; independence gives {self._expected[i, j]:,.1f}")
+        if outcome.target is not None and stats[0]:
+            level = float(target_level(stats, outcome))
+            lines.append(
+                f"mean {rounded(level)}"
+                if outcome.is_number
+                else f"{share_text(level)} {outcome.labels[outcome.event]}"
+            )
+        return "\n".join(lines)
+
+    @cached_property
+    def _expected(self) -> Array:
+        return expected_counts(self.grid.stats[0])
+
+    def _tracks(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        cells = np.arange(self.grid.stats[0].size).reshape(self.grid.stats.shape[1:])
+        for axis, side in enumerate(self.sides):
+            line = side.line
+            if (
+                line is None
+                or side.axis is None
+                or len(line.cuts) > MOST_DRAGGED_BINS
+                or self.grid.names[axis] in self.grid.pooled
+            ):
+                continue
+            for index, (edges, stats) in enumerate(
+                pairs.moving_stats(self.session, self.grid, axis, line, side.axis.stops(STOPS))
+            ):
+                ends = [side.ends(edges) if other is side else other.ends() for other in self.sides]
+                touched = cells.take([index, index + 1], axis).ravel().tolist()
+                frames = [
+                    frame for mark in self._marks(stats, *ends) for cell in touched for frame in mark.frames(cell)
+                ]
+                stops, name = edges[:, index].tolist(), line.column.name
+                do = intent("move_cut", column=name, index=index, n_cuts=len(line.edges))
+                keys = {"Delete": intent("remove_cut", column=name, index=index)}
+                texts, places = [shorten(line.text(stop), 14) for stop in stops], side.axis.place(stops) * side.extent
+                yield (
+                    f"{self.key}:{axis}:{index}",
+                    track(
+                        do, stops, places, texts, stops.index(line.edges[index]), frames, keys=keys, upright=not axis
+                    ),
+                )
+
+
+def small_grid(stats: Array, outcome: Outcome) -> Markup:
+    """Equal cells, with no axes."""
+    colours = cell_colours(stats[:, np.newaxis], outcome, "residual" if outcome.target is None else "target", 1)[0]
+    across_, up = colours.shape
+    cells = [
+        tag("rect", x=i, y=up - 1 - j, width=1, height=1, fill=colours[i, j], class_="cell")
+        for i, j in np.ndindex(colours.shape)
+    ]
+    return tag("svg", cells, viewBox=f"0 0 {across_} {up}", preserveAspectRatio="none", height=64, aria_hidden="true")

@@ -1,0 +1,18 @@
+"""Dependency: how far some columns settle others, and how much of that is chance."""
+
+import dash
+
+from granviz.web.dependency.classes import classes
+from granviz.web.dependency.headline import checks, headline
+from granviz.web.dependency.reducts import reducts
+from granviz.web.dependency.rules import rules
+from granviz.web.dependency.switches import switches
+from granviz.web.page import Page
+
+page = Page("dependency", "/dependency")
+page.rail(switches)
+page.region()(headline)
+for part in (checks, classes, reducts, rules):
+    page.region("later")(part)
+
+dash.register_page(__name__, path=page.path, name="Dependency", order=3, layout=page.build())

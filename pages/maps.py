@@ -1,0 +1,27 @@
+"""Maps: which levels go together, and the order and spacing that this gives them."""
+
+from typing import Any
+
+import dash
+
+from granviz.web.maps import frame
+from granviz.web.maps.analysis import analysis
+from granviz.web.maps.associations import associations
+from granviz.web.maps.choices import Choices
+from granviz.web.maps.scales import scales
+from granviz.web.page import Page
+from granviz.web.view import View
+
+page = Page("maps", "/maps")
+page.rail(frame.rail)
+page.region()(frame.title)
+
+
+@page.region("later")
+def picture(view: View) -> Any:
+    return scales(view) if Choices(view).kind == "scales" else analysis(view)
+
+
+page.region("later")(associations)
+
+dash.register_page(__name__, path=page.path, name="Maps", order=4, layout=page.build())
