@@ -25,11 +25,13 @@ window.granviz = window.granviz || {};
   };
 
   granviz.follow = ({ url, revision }) => {
-    const moved = new URL(url, location.href);
-    if (moved.href !== location.href) history.pushState(null, "", url);
+    const next = new URL(url, location.href);
+    // Dash reacts to every property that is set, changed or not, and a new pathname rebuilds the page.
+    const changed = ["href", "pathname", "search"].filter((part) => next[part] !== location[part]);
+    if (changed.length) history.pushState(null, "", url);
     answered = { workspace: workspace(), revision };
-    dash_clientside.set_props("revision", { data: ++redraws });
-    dash_clientside.set_props("url", { pathname: moved.pathname, search: moved.search, href: moved.href });
+    if (changed.length) dash_clientside.set_props("url", Object.fromEntries(changed.map((part) => [part, next[part]])));
+    else dash_clientside.set_props("revision", { data: ++redraws });
   };
 
   async function deliver(intent, control) {

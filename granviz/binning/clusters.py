@@ -31,7 +31,7 @@ def k_medoids(problem: Problem) -> Solution:
     sums, doubled = prefix_sums(problem.tally.rows * values), 2 * below
 
     def distance_to_median(starts: Array, ends: Array) -> Array:
-        median: Array = np.clip(np.searchsorted(doubled, below[starts] + below[ends]) - 1, starts, ends - 1)
+        median = np.clip(np.searchsorted(doubled, below[starts] + below[ends]) - 1, starts, ends - 1)
         return (
             values[median] * (doubled[median] - below[starts] - below[ends])
             + sums[starts]
@@ -56,7 +56,7 @@ def _cluster(problem: Problem, cost: Cost, ceiling: float) -> Solution:
 
     def solve(candidates: Array) -> Array:
         edges = np.r_[0, candidates, len(tally)]
-        pins_before, pins_up_to = np.searchsorted(pins, edges), np.searchsorted(pins, edges, side="right")
+        pins_before, pins_up_to = pins.searchsorted(np.asarray(edges)), pins.searchsorted(np.asarray(edges), "right")
 
         def edge_cost(starts: Array, ends: Array) -> Array:
             # A finite penalty for each pin crossed keeps the property that the fast search relies on.

@@ -1,7 +1,9 @@
 """Giving each level a number, so that a category gains an order and a spacing."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -116,7 +118,8 @@ def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: fl
     for place, block in enumerate(order):
         own, partner = row_blocks == block, column_blocks == block
         within = np.zeros(own.sum())
-        if own.sum() > len(rows) and partner.sum() > len(columns):  # else all of the block's rows are alike
+        levels = Counter(name for name, _ in set(compress(names, blocks == block)))
+        if sum(count > 1 for count in levels.values()) > 1:  # levels are told apart only by another column that varies
             within = _first_coordinate(counts[own][:, partner], active[0][own], active[1][partner])
         scale[own] = place + BLOCK_REACH * ratio(within, np.abs(within).max())
     mass = counts.sum(axis=1)

@@ -67,8 +67,8 @@ def induce_rules(found: Dependency, most: int = MOST_RULES, progress: Progress =
     touches = ~is_majority(sizes - cells.rows, sizes, found.beta)
     kinds = {True: verdicts == cells.decisions, False: (verdicts == BOUNDARY) & touches}
     drafts, complete = [], True
-    for certain, unexplained in kinds.items():
-        inside = kinds[True] if certain else touches
+    for certain, seeds in kinds.items():
+        inside, unexplained = seeds if certain else touches, seeds.copy()
         for count in range(most):
             if not unexplained.any():
                 break

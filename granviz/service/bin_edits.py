@@ -73,7 +73,7 @@ def change_request(session: Session, name: str, **changes: Any) -> None:
 
 
 def step_bins(session: Session, name: str, by: int) -> None:
-    """One bin more or fewer: by the same method, or for bins made by hand, by one split or merge that leaves the rest."""
+    """One bin more or fewer: by the same method or, for bins made by hand, by one split or merge."""
     entry, line = session.entry(name), line_of(session, name)
     n_bins, request = len(entry.partition), request_of(entry.origin)
     if entry.origin.method != BY_HAND or line is None:
@@ -148,7 +148,7 @@ def split_bin(session: Session, name: str, index: int) -> None:
     """At its median."""
     line = require_line(session, name)
     tally = line.tally.occupied().finite()
-    start, end = np.r_[0, tally.bounds(line.edges), len(tally)][index : index + 2]
+    start, end = np.r_[0, tally.bounds(line.edges), len(tally)][[index, index + 1]]
     if end - start < 2:
         raise GranvizError("This bin holds one value at most, so it cannot be split.")
     below = tally.cumulative[0]
@@ -271,7 +271,9 @@ def parse_list(line: Line, text: str) -> list[float]:
         return [line.parse(item.strip()) for item in re.split(";" if ";" in text else ",", text) if item.strip()]
     if ";" in text:
         text = text.replace(",", ".")
-    elif re.search(r",\s|,0\d", text) and (doubtful := re.search(r"[\d.]+,\d+", text)):
+    elif (re.search(r",\s|,0\d|\d,\d{3}\b", text) or line.column.reading.decimal == ",") and (
+        doubtful := re.search(r"[\d.]+,\d+", text)
+    ):
         raise GranvizError(
             f"“{doubtful[0]}” could be one cut or two. Write 1500 or 1.5, with a space after each comma."
         )

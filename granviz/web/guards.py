@@ -26,6 +26,8 @@ def guard(server: Flask, token: str | None) -> None:
         return token is not None and secrets.compare_digest((given or "").encode(), token.encode())
 
     def check() -> Response | None:
+        if request.path == "/api/health":  # it tells nothing, and a container's check has no token
+            return None
         origin = request.headers.get("Origin")
         if origin is not None and origin.partition("://")[2] != request.host:
             return _refusal("Requests from other sites are refused.")

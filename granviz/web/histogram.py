@@ -112,7 +112,7 @@ def tick_labels(line: Line, axis: Axis, characters: int) -> list[tuple[float, st
 
 @dataclass(frozen=True)
 class Levels:
-    """The strip that shows, for each bin, the event's share, each class's share, the target's mean, or the rows' share."""
+    """The strip of each bin's event rate, class shares, target mean, or with no target its share of the rows."""
 
     outcome: Outcome
     band: Band
@@ -126,7 +126,12 @@ class Levels:
         if outcome.target is None:
             return cls(
                 outcome,
-                Band(top, bottom, 0, min(1.3 * max(float(ratio(stats[0].max(), totals[0])) for stats in bin_stats), 1)),
+                Band(
+                    top,
+                    bottom,
+                    0,
+                    min(1.3 * max(float(ratio(stats[0].max(initial=0), totals[0])) for stats in bin_stats), 1),
+                ),
                 None,
             )
         if outcome.has_classes and len(outcome.labels) > 2:

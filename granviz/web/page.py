@@ -25,6 +25,7 @@ Action = Callable[..., Changes | str | None]  # gives changes to the choices, or
 F = TypeVar("F", bound=Action)
 
 ACTIONS: dict[str, Action] = {}
+PAGES: dict[str, "Page"] = {}
 
 
 def action(function: F) -> F:
@@ -45,6 +46,11 @@ class Page:
         self.name, self.path, self._needs_table = name, path, needs_table
         self._regions: list[tuple[str, Draw, bool]] = []
         self._rail: Draw | None = None
+        PAGES[name] = self
+
+    @property
+    def parts(self) -> list[Draw]:
+        return [*(draw for _, draw, _ in self._regions), *filter(None, [self._rail])]
 
     def region(self, when: Literal["first", "later"] = "first") -> Callable[[Draw], Draw]:
         def add(draw: Draw) -> Draw:
@@ -66,7 +72,7 @@ class Page:
         @callback([*(Output(region, "children") for region, _ in first), Output(*drawn)], [*choices, tab])
         def draw_first(search: str, _revision: object, tab: str) -> list[Any]:
             view = View.of(self.path, search, tab=tab)
-            parts = [self._drawn(region, draw, view) for region, draw in first]
+            parts = [self.drawn(draw, view) for _, draw in first]
             return [*_explained(parts), secrets.token_hex(4)]
 
         for region, draw, later in self._regions:
@@ -91,15 +97,16 @@ class Page:
         def draw_later(search: str, triggers: list[Any], tab: str, poll: int | None) -> Any:
             if triggers == [None]:
                 return no_update
-            part = self._drawn(
-                region, draw, View.of(self.path, search, tab=tab, search_text="".join(filter(None, triggers[1:])))
+            part = self.drawn(
+                draw, View.of(self.path, search, tab=tab, search_text="".join(filter(None, triggers[1:])))
             )
             if isinstance(part, Waiting):
                 timer = dcc.Interval(id=f"{region}-poll", interval=POLL_MILLISECONDS, n_intervals=0, max_intervals=1)
                 return [*part.children, remount(timer)]
             return _explained([part])[0]
 
-    def _drawn(self, region: str, draw: Draw, view: View) -> Any:
+    def drawn(self, draw: Draw, view: View) -> Any:
+        """What the region shows, or the error that stands in its place."""
         if self._needs_table and view.problem:
             return None  # the header says why
         try:
@@ -107,7 +114,7 @@ class Page:
         except GranvizError as error:
             return error
         except Exception:
-            logging.getLogger("granviz").exception("Drawing %s failed", region)
+            logging.getLogger("granviz").exception("Drawing %s of %s failed", draw.__name__, self.name)
             return GranvizError(UNEXPECTED)
 
     def _layout(self, **_query: str) -> Component:

@@ -51,6 +51,11 @@ def act() -> dict[str, Any]:
         return {"url": url, "revision": None}
 
 
+@routes.get("/health")
+def health() -> dict[str, bool]:
+    return {"ok": True}
+
+
 @routes.put("/upload")
 def upload() -> dict[str, Any]:
     name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"

@@ -56,7 +56,7 @@ class Bench:
         return self.heaviest_first(self.found.tree.leaf_order[start:end])
 
     def heaviest_first(self, leaves: Array) -> Array:
-        return leaves[np.argsort(-self.rows[leaves], kind="stable")]
+        return leaves[np.lexsort((leaves, -self.rows[leaves]))]
 
     def label(self, leaf: int) -> str:
         return self.found.subject.labels[self.found.codes[leaf]]

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test bench lock
+
+run: .venv/.run
+	$(BIN)/python app.py $(ARGS)
+
+test: .venv/.test
+	$(BIN)/python -m tests.browser.chromium
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+bench: .venv/.test
+	$(BIN)/pip install -q -c requirements.txt -e ".[bench]"
+	$(BIN)/python -m benchmarks $(ARGS)
+
+LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
+lock: $(BIN)/python
+	$(BIN)/pip install -q uv
+	$(LOCK) -o requirements.txt
+	$(LOCK) --extra dev -c requirements.txt -o tests/requirements.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "granviz needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: requirements.txt | $(BIN)/python
+	$(BIN)/pip install -q -r $<
+	touch $@
+
+.venv/.test: tests/requirements.txt | $(BIN)/python
+	$(BIN)/pip install -q -r $<
+	touch $@ .venv/.run

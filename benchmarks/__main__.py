@@ -1,0 +1,19 @@
+import argparse
+import os
+import platform
+import warnings
+from importlib import import_module
+from pathlib import Path
+
+SUITES = ("peers", "scale", "accuracy", "gestures")
+
+parser = argparse.ArgumentParser("python -m benchmarks")
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default, all")
+parser.add_argument("--only", default="", help="run only the jobs whose name holds this")
+parser.add_argument("--data", type=Path, help="a folder with UCI's adult.csv and mushroom.csv, which add some jobs")
+options = parser.parse_args()
+warnings.simplefilter("ignore")  # the peers'
+print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+for suite in options.suites or SUITES:
+    print(f"\n## {suite}\n")
+    import_module(f"benchmarks.{suite}").run(options)

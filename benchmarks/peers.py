@@ -1,0 +1,115 @@
+"""Each job beside its peer. Unless its name says "encoded", granviz starts from a DataFrame each time."""
+
+from itertools import combinations
+
+import ckwrap
+import duckdb
+import numpy as np
+import optbinning
+import pandas as pd
+import prince
+from sklearn.metrics import mutual_info_score
+from sklearn.tree import DecisionTreeClassifier
+
+import granviz as gv
+from benchmarks.measuring import MILLION, best_seconds, categories, duration, line, numbers, one_number
+
+
+def binning_jobs(n_rows):
+    frame = one_number(n_rows)
+    x, y, table, cuts = frame["x"].to_numpy(), frame["y"].to_numpy(), gv.Table(frame), [0.5, 1, 2]
+
+    def ours(method, **limits):
+        return lambda: gv.cut(frame, "x", method, "y", **limits)
+
+    def optimal(**limits):
+        return lambda: optbinning.OptimalBinning(**limits).fit(x, y)
+
+    limits = {"max_n_bins": 8, "min_bin_size": 0.05}
+    tree = DecisionTreeClassifier(criterion="entropy", max_leaf_nodes=8)
+    yield "optimal, 8 bins", ours("optimal", bins=8), "optbinning", optimal(monotonic_trend=None, **limits)
+    yield (
+        "optimal, monotone",
+        ours("optimal", bins=8, trend="monotone"),
+        "optbinning",
+        optimal(monotonic_trend="auto_asc_desc", **limits),
+    )
+    yield "auto", ours("auto"), "optbinning", optimal()
+    yield "mdlp", ours("mdlp"), "optbinning MDLP", lambda: optbinning.MDLP().fit(x, y)
+    yield "tree, 8 bins", ours("tree", bins=8), "scikit-learn", lambda: tree.fit(x[:, np.newaxis], y)
+    yield "kmeans, 8 bins", ours("kmeans", bins=8), "ckwrap", lambda: ckwrap.ckmeans(x, 8)
+    yield "frequency, 8 bins", ours("frequency", bins=8), "pandas qcut", lambda: pd.qcut(x, 8)
+    yield (
+        "bin table, encoded",
+        lambda: gv.summary(table, "x", gv.Cuts(cuts), "y").table,
+        "pandas crosstab",
+        lambda: pd.crosstab(pd.cut(x, [0, *cuts, np.inf]), y),
+    )
+
+
+def wide_jobs(n_rows):
+    frame = numbers(n_rows)
+    names, y = list(frame)[:-1], frame["y"].to_numpy()
+
+    def three_pairs():
+        for first, second in (("x0", "x1"), ("x3", "x4"), ("x5", "x6")):
+            optbinning.OptimalBinning2D().fit(frame[first].to_numpy(), frame[second].to_numpy(), y)
+
+    yield "scan of 190 pairs", lambda: gv.scan(frame, "y"), "optbinning 2D, 3 pairs", three_pairs
+    recipe = gv.fit(frame, "y", "frequency", bins=8)
+    limits = {
+        name: {"user_splits": recipe[name].points, "user_splits_fixed": [True] * 7, "monotonic_trend": None}
+        for name in names
+    }
+    process = optbinning.BinningProcess(names, binning_fit_params=limits).fit(frame[names][:20_000], y[:20_000])
+    yield (
+        "apply as WoE, 20 columns",
+        lambda: recipe.apply(frame, "woe"),
+        "optbinning",
+        lambda: process.transform(frame[names]),
+    )
+
+    grain, given = recipe.granulate(frame), names[:6]
+    database, codes = duckdb.connect(), recipe.apply(frame, "index")[[*given, "y"]].astype(np.uint8)
+    database.register("codes", codes).execute("CREATE TABLE t AS SELECT * FROM codes")
+    query = f"SELECT sum(n) FROM (SELECT count(*) n FROM t GROUP BY {', '.join(given)} HAVING min(y) = max(y))"
+    assert database.execute(query).fetchone()[0] == gv.dependency(grain, given, "y").settled_rows
+    yield (
+        "γ on 6 columns, encoded",
+        lambda: gv.dependency(grain, given, "y").gamma,
+        "DuckDB",
+        lambda: database.execute(query).fetchone(),
+    )
+
+
+def category_jobs(n_rows):
+    frame = categories(n_rows)
+    names, codes = list(frame), frame.apply(lambda column: pd.factorize(column)[0])
+    yield (
+        "CA",
+        lambda: gv.correspondence(frame, "c8", "c9").rows,
+        "crosstab and prince",
+        lambda: prince.CA().fit(table := pd.crosstab(frame["c8"], frame["c9"])).row_coordinates(table),
+    )
+    yield (
+        "MCA of 10 columns",
+        lambda: gv.multiple_correspondence(frame, names).levels,
+        "prince",
+        lambda: prince.MCA().fit(frame),
+    )
+    yield (
+        "U matrix of 10 columns",
+        lambda: gv.uncertainties(codes, names),
+        "scikit-learn",
+        lambda: [mutual_info_score(codes[a], codes[b]) for a, b in combinations(names, 2)],
+    )
+
+
+def run(options):
+    line("Job", "Rows", "granviz", "Peer", "Its time", "Ratio", head=True)
+    for n_rows in (MILLION, 1000):
+        for jobs in (binning_jobs, wide_jobs, category_jobs):
+            for name, ours, peer, theirs in jobs(n_rows):
+                if options.only in name:
+                    own, other = best_seconds(ours, theirs)
+                    line(name, f"{n_rows:,}", duration(own), peer, duration(other), f"{other / own:,.1f}×")

@@ -1,0 +1,187 @@
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import CASES
+
+
+@pytest.fixture
+def age(tab):
+    tab.load("german_credit", "credit_risk").act("type_cuts", column="age", value="26, 35, 53")
+    tab.visit("/bins", column="age")
+    return tab
+
+
+def cuts(tab):
+    return tab.page.get_by_role("textbox", name="Cuts").input_value()
+
+
+def test_the_keyboard_moves_snaps_pins_and_removes(age):
+    page, second = age.page, age.page.get_by_role("slider").nth(1)
+    second.focus()
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("textbox", name="Cuts")).to_have_value("26, 38, 53")
+    age.settle()
+    expect(second).to_be_focused()
+    page.keyboard.press("b")
+    age.settle()
+    assert cuts(age) == "26, 35, 53"
+    page.keyboard.press("p")
+    age.settle()
+    age.select("Method", "equal width")
+    assert "35" in cuts(age).split(", ")
+    before = cuts(age)
+    page.get_by_role("slider").first.press("Delete")
+    age.settle()
+    assert cuts(age) == before.partition(", ")[2]
+    page.keyboard.press("Control+z")
+    age.settle()
+    assert cuts(age) == before
+
+
+def test_a_finger_drags_a_cut(new_tab):
+    tab = new_tab(has_touch=True).load("german_credit", "credit_risk")
+    page = tab.visit("/bins", column="age")
+    before, box = tab.bin_rows(), page.locator(".grip").last.bounding_box()
+    touch = page.context.new_cdp_session(page)
+    for kind, across in (("touchStart", 0), ("touchMove", 60), ("touchMove", 120)):
+        touch.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": box["x"] + 9 + across, "y": box["y"] + 9}]}
+        )
+    expect(page.locator("[data-live='cell-rows.3']")).not_to_have_text(str(before[3]))
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    tab.settle()
+    assert int(cuts(tab).split(", ")[-1]) > 45
+
+
+def test_escape_takes_a_drag_back(age):
+    age.grab(age.page.get_by_role("slider").first, across=60)
+    assert age.bin_rows()[0] > 190
+    age.page.keyboard.press("Escape")
+    age.release()
+    assert age.bin_rows() == [190, 358, 356, 96]
+    assert age.page.get_attribute("header", "data-revision") == "2"
+
+
+def test_adding_splitting_merging_and_naming(age):
+    plot = age.page.locator(".plot")
+    plot.dblclick(position={"x": plot.bounding_box()["width"] * (65 - 19) / 57, "y": 100})
+    age.settle()
+    assert cuts(age) == "26, 35, 53, 65"
+    age.click("merge↓")
+    age.click("split")
+    assert cuts(age) == "28, 35, 53, 65"
+    age.type("Name of bin 1", "young")
+    expect(age.page.locator("#scores")).to_contain_text("“young”")
+
+
+def test_typed_cuts_are_tidied_and_bad_ones_leave_the_old(age):
+    age.type("Cuts", "53 26, 26 40")
+    assert cuts(age) == "26, 40, 53"
+    rows = age.bin_rows()
+    expect(age.type("Cuts", "26, old").locator(".labelled", has_text="Cuts")).to_contain_text("“old” is not a number")
+    assert age.bin_rows() == rows
+    age.select("Method", "optimal")
+    rows = age.bin_rows()
+    expect(age.type("Least share", "70%").locator(".labelled", has_text="Least share")).to_contain_text("No two bins")
+    assert age.bin_rows() == rows
+    age.select("Trend", "descending")
+    expect(age.page.locator("#scores")).to_contain_text("falls throughout")
+
+
+def test_special_values_and_missing_can_be_merged(tab):
+    page = tab.load((CASES / "special-code-lost-at-apply.csv").read_bytes(), "bad").visit("/bins", column="balance")
+    tab.type("Cuts", "")
+    page.get_by_text("More").click()
+    tab.type("Special values", "0")
+    assert tab.texts("[data-live^='cell-woe']") == ["+0.693", "-0.693", "+0.000"]
+    tab.select("0 goes to", "Missing")
+    assert tab.bin_rows() == [3, 5]
+    tab.select("Missing goes to", "other values")
+    assert tab.bin_rows() == [8]
+
+
+def test_a_long_tail_zoom_density_and_no_target(tab):
+    rng = np.random.default_rng(0)
+    page = tab.load(pd.DataFrame({"x": np.where(rng.random(5000) < 0.9, 0, rng.lognormal(5, 2, 5000).round(2))})).visit(
+        "/bins"
+    )
+    expect(page.get_by_role("combobox", name="Axis")).to_have_value("log")
+    before = tab.bin_rows()
+    tab.grab(page.get_by_role("slider").last, across=80)
+    tab.release()
+    assert tab.bin_rows()[-1] < before[-1]
+    box = page.locator(".plot").bounding_box()
+    page.mouse.move(box["x"] + box["width"] * 0.85, box["y"] + 100)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * 0.95, box["y"] + 100, steps=4)
+    tab.release()
+    assert page.get_by_role("slider").count() == 0
+    tab.click("Zoom out")
+
+    def heights(bars):
+        tab.select("Bars", bars)
+        return page.locator(".bin-bar").evaluate_all("bars => bars.map(bar => Number(bar.getAttribute('height')))")
+
+    counts, density = heights("rows of each bin"), heights("density of each bin")
+    assert density[-1] < counts[-1] > 0
+
+
+def test_levels_are_merged_split_and_seen_to_be_noise(tab):
+    rng = np.random.default_rng(0)
+    page = tab.load(
+        pd.DataFrame({"level": [f"L{i}" for i in rng.integers(50, size=1000)], "y": rng.integers(2, size=1000)}), "y"
+    ).visit("/bins")
+    for level in ("L1", "L7"):
+        page.locator(".check", has_text=level).first.click()
+    tab.settle()
+    tab.click("Merge selected")
+    expect(page.locator(".stepper")).to_contain_text("49 groups")
+    page.locator(".check", has_text="L7").first.click()
+    tab.click("Split out")
+    expect(page.locator(".stepper")).to_contain_text("50 groups")
+    tab.select("Method", "optimal")
+    assert float(page.inner_text("[data-live='score-iv.0']")) > 0.1
+    expect(page.locator(".verdict")).to_contain_text("worth nothing")
+
+
+def test_an_ordered_column_follows_the_order_that_is_set(tab):
+    tab.load(pd.DataFrame({"size": ["high"] * 5 + ["low"] * 3 + ["mid"] * 2})).visit("/")
+    tab.select("Kind of size", "ordered")
+    page = tab.click("Bins", "link")
+    tab.type("Or type it", "low, mid")
+    assert tab.bin_rows() == [3, 2, 5]
+    page.get_by_role("slider").first.press("Delete")
+    tab.settle()
+    assert tab.bin_rows() == [5, 5]
+    assert page.get_by_label("Name of bin 1").input_value() == "low, mid"
+
+
+def test_steps_and_smoothing(tab):
+    page = tab.load("iris", "species").visit("/bins", column="petal_length")
+    tab.select("Method", "MDLP")
+    assert tab.bin_rows() == [50, 45, 55]
+    expect(page.locator("#steps")).to_contain_text("No further split pays")
+    page.locator("#steps input[type=range]").press("ArrowLeft")
+    expect(tab.settle().locator("#steps")).to_contain_text("Split 1 of 2")
+    tab.click("Use these cuts")
+    assert tab.bin_rows() == [50, 100]
+    tab.click("Bin mean")
+    page.locator("#smoothing .nsewdrag").wait_for()
+    smoothed = page.locator("#smoothing .js-plotly-plot").evaluate("chart => chart.data[1].y")
+    assert sorted(set(smoothed)) == pytest.approx([1.462, 4.906])
+
+
+def test_binning_all_columns_leaves_hand_edits_alone(age):
+    page = age.click("All columns")
+    age.click("Bin all columns")
+    expect(page.locator("main")).to_contain_text("19 columns binned")
+    expect(page.locator(".tile").first).to_contain_text("checking_status")
+    expect(page.locator(".tile", has_text="automatic")).to_have_count(19)
+    page.locator(".tile", has_text="by hand").click()
+    age.settle()
+    assert age.bin_rows() == [190, 358, 356, 96]
+    age.click("Undo automatic on all columns")
+    expect(age.click("All columns").locator(".tile", has_text="automatic")).to_have_count(0)

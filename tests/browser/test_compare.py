@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.helpers import checkerboard, two_blocks
+
+
+def test_resolutions_are_compared_added_pinned_and_adopted(tab):
+    page = tab.load("german_credit", "credit_risk").visit("/compare", column="age")
+    fitted, held = (list(map(float, tab.texts(f".facts > div:nth-child({line}) > span:last-child"))) for line in (1, 2))
+    assert fitted == sorted(fitted)
+    assert held[-1] < 0 < held[0]
+    tab.click_point("ladder", 11, page.locator("#ladder .js-plotly-plot").evaluate("chart => chart.data[0].y[10]"))
+    expect(page.locator(".panel").last).to_contain_text("11 bins")
+    page.locator(".panel").last.get_by_role("button", name="Use this one").click()
+    tab.settle()
+    tab.click("Bins", "link")
+    assert len(tab.bin_rows()) == 11
+    tab.type("Cuts", "30")
+    tab.click("Pin to Compare")
+    expect(page.locator(".panel")).to_have_count(6)
+    expect(page.locator(".panel").first.get_by_role("combobox")).to_have_value("pinned")
+
+
+def test_no_implication_stands_beside_two_bilateral_ones(tab):
+    page = tab.load(two_blocks()).visit("/compare", view="two", alpha=1, grids=["recipe", "2x2"])
+    assert tab.texts(".implications strong") == ["No implication", "2 implications, 2 bilateral"]
+    expect(page.locator(".implications .flag", has_text="only at this grain")).to_have_count(2)
+    tab.click_point("dependence-map", 1, 2)
+    assert tab.choices["grids"] == ["recipe", "2x2", "3x4"]
+
+
+def test_a_joint_drag_sends_nothing_until_release(tab):
+    page = tab.load("german_credit", "credit_risk").visit("/compare", view="two", column="age", other="credit_amount")
+    for name, across, down in (("Cut 3 of age", 50, 0), ("Cut 3 of credit_amount", 0, -50)):
+        before, sent = page.locator("[data-live^='recipe-count']").all_text_contents(), len(tab.requests)
+        tab.grab(page.get_by_role("slider", name=name), across, down)
+        live = page.locator("[data-live^='recipe-count']").all_text_contents()
+        assert live != before
+        assert len(tab.requests) == sent
+        tab.release()
+        assert page.locator("[data-live^='recipe-count']").all_text_contents() == live
+        assert sum("/api/" in url for url in tab.requests[sent:]) == 1
+
+
+def test_the_ames_correlation_changes_sign(tab):
+    page = tab.load("ames_homes", "sale_price").visit("/compare", view="areas")
+    tab.select("Measure", "lot_area")
+    tab.select("Second measure", "bedrooms")
+    story = page.locator("#area-correlation-card")
+    expect(story).to_contain_text("The sign changes: lot_area and bedrooms correlate +0.14 across rows, but -0.")
+    units = tab.texts(".area-maps .muted")
+    page.get_by_role("slider", name="Shift the grid").press("End")
+    tab.settle()
+    assert len(units) == 5
+    assert tab.texts(".area-maps .muted") != units
+    expect(tab.click("The table's regions").locator(".area-maps")).to_contain_text("28 units")
+
+
+def test_the_scan_leads_to_the_joint_cut(tab):
+    frame, shape = checkerboard(0, n_noise=3)
+    page = tab.load(frame, "label").visit("/compare", view="scan")
+    expect(page.locator(".finding").first).to_contain_text("x × y")
+    page.locator(".finding").first.click()
+    expect(tab.settle().locator(".panel").first).to_contain_text(f"Cut jointly{shape[0]} × {shape[1]}")
+    tab.click("Use these bins")
+    expect(page.locator(".panel").nth(1)).to_contain_text(f"Working recipe{shape[0]} × {shape[1]}")
+
+
+def test_a_scan_shows_findings_as_they_come_and_can_be_cancelled(tab):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(30, size=(1000, 400))).add_prefix("c")
+    tab.load(frame.assign(label=frame["c0"] > 14), "label")
+    page = tab.page
+    page.goto(f"{tab.server.url}/compare?w={tab.workspace}&view=scan")
+    expect(page.locator("#findings:has(progress) .finding").first).to_contain_text("c0", timeout=60_000)
+    page.locator("#findings").get_by_role("button", name="Cancel").click()
+    expect(page.locator("#findings")).to_contain_text("was cancelled")
+    expect(page.locator(".finding").first).to_contain_text("c0")

@@ -1,0 +1,118 @@
+from itertools import combinations
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import granviz as gv
+from tests.helpers import CASES, hidden_groups
+
+
+def test_inertia_is_on_the_axes_and_an_axis_can_be_flipped(tab):
+    tab.load("hair_eye_color").visit("/maps", column="hair", other="eye")
+    places = tab.points()
+    assert tab.page.locator("#map .xtitle, #map .ytitle").all_text_contents() == [
+        "Axis 1: 89.4% of inertia",
+        "Axis 2: 9.5% of inertia",
+    ]
+    tab.click("Flip across")
+    assert tab.points() == {level: (-x, y) for level, (x, y) in places.items()}
+    tab.click("Many columns")
+    assert len(tab.points()) == 10
+    expect(tab.page.locator("#map .xtitle")).to_contain_text("adjusted (Greenacre)")
+
+
+def test_labels_do_not_collide_in_a_small_window(tab):
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    page = tab.load("automobile").visit("/maps", view="multiple")
+    tab.points()
+    boxes = page.locator("#map .textpoint text").evaluate_all(
+        "labels => labels.map(label => label.getBoundingClientRect().toJSON())"
+    )
+    assert len(boxes) > 15
+    for a, b in combinations(boxes, 2):
+        assert min(a["right"], b["right"]) <= max(a["left"], b["left"]) or min(a["bottom"], b["bottom"]) <= max(
+            a["top"], b["top"]
+        )
+
+
+def test_coincident_points_can_be_read_and_lassoed(tab):
+    tab.load((CASES / "ca-points-hide-each-other.csv").read_bytes()).act("set_weights", value="n")
+    page = tab.visit("/maps", column="colour")
+    x, y = tab.place("map", *tab.points()["colour", 1])
+    page.mouse.move(x, y, steps=3)
+    for text in ("colour: pink14 rows", "colour: red7 rows", "quality"):
+        expect(page.locator("#map .hovertext")).to_contain_text(text)
+    page.mouse.move(x - 20, y - 20)
+    page.mouse.down()
+    for corner in ((20, -20), (20, 20), (-20, 20), (-20, -15)):
+        page.mouse.move(x + corner[0], y + corner[1], steps=5)
+    tab.release()
+    tab.click("Merge 2 levels of colour")
+    expect(page.locator("#map-table")).to_contain_text("pink, red")
+    assert len(tab.points()) == 6
+
+
+def test_the_heat_map_picks_partners(tab):
+    page = tab.load("penguins").visit("/maps", view="focused", column="species")
+    assert "year" not in tab.texts("[role=switch][aria-checked=true]")
+    tab.click_point("uncertainties", 7, 0)
+    expect(page.locator("h1")).to_have_text("species, by 4 partners")
+    assert ("year", 0) in tab.points()
+
+
+def test_scales_go_into_the_recipe(tab):
+    page = tab.load("automobile").visit("/maps", view="scales")
+    plain, mca, focused = (float(page.inner_text(f"#fit-{method}")) for method in ("alphabetical", "mca", "focused"))
+    assert min(mca, focused) > plain
+    tab.click("Put these scales in the recipe")
+    page.get_by_text("Export").click()
+    makes = pd.read_csv(tab.download("level scales"))["make"]
+    assert makes.mean() == pytest.approx(0, abs=1e-9)
+    assert makes.nunique() > 15
+
+
+def test_odd_maps_get_a_note(tab):
+    tab.load(pd.DataFrame({"a": list("xyz") * 8, "b": list("pq") * 12, "n": [1, 9] * 12, "c": list("uuv") * 8})).act(
+        "type_cuts", column="n", value="3, 5"
+    )
+    for other, message in (
+        ("b", "look independent"),
+        ("c", "one axis only"),
+        ("n", "With no rows, and so no point: n “3 to 4”"),
+    ):
+        expect(tab.visit("/maps", column="a", other=other).locator("#inertia")).to_contain_text(message)
+        assert len(tab.points()) == 5
+
+
+def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
+    page = tab.load("automobile", "price").visit("/classing", column="make", k=3)
+    sent, lost = len(tab.requests), page.inner_text("[data-live=loss]")
+    tab.grab(page.get_by_role("slider"), across=70)
+    k = int(page.get_by_role("slider").get_attribute("aria-valuenow"))
+    live = tab.texts(".group:visible, [data-live=loss]")
+    assert page.locator(".group:visible").count() == k > 3
+    assert float(live[0].rstrip("%")) < float(lost.rstrip("%"))
+    assert len(tab.requests) == sent
+    tab.release()
+    assert tab.texts(".group:visible, [data-live=loss]") == live
+    expect(page.locator("#stability")).to_contain_text("In 50 resamples")
+    expect(page.locator("#losses-card tbody tr")).to_have_count(4)
+
+    tab.click("volvo", exact=True)
+    page.locator(".group:visible", has_text="honda").get_by_role("button", name="move here").click()
+    tab.settle()
+    name = page.locator(".group:visible", has_text="volvo").get_by_role("textbox")
+    name.fill("mine")
+    name.press("Enter")
+    tab.settle()
+    tab.click("Use these groups")
+    page.get_by_text("Export").click()
+    groups = gv.Recipe.load(tab.download("Recipe as JSON"))["make"]
+    assert [groups.labels[groups.group_of[make]] for make in ("volvo", "honda")] == ["mine", "mine"]
+
+
+def test_the_tree_of_thousands_of_levels_is_readable(tab):
+    page = tab.load(hidden_groups(0, 0, n_levels=3000, n_rows=150_000)[0]).visit("/classing", column="x")
+    expect(page.locator(".branch text")).to_have_count(48)
+    expect(page.locator(".group:visible")).to_have_count(5)

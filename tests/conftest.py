@@ -1,0 +1,27 @@
+import io
+
+import pytest
+
+from granviz.service import workspaces
+from granviz.service.session import Session
+from tests.helpers import ROOT
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRANVIZ_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def opened():
+    """Makes a workspace of a sample, a DataFrame or bytes, and gives a function that returns its latest session."""
+
+    def open_table(source, **options):
+        if isinstance(source, str):
+            source = (ROOT / "data" / f"{source}.csv").read_bytes()
+        content = source if isinstance(source, bytes) else source.to_csv(index=False).encode()
+        workspace = workspaces.create("table.csv", io.BytesIO(content), **options)
+        return lambda: Session.open(workspace.id)
+
+    return open_table
