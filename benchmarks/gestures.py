@@ -10,50 +10,55 @@ from tests.browser.driver import Server, Tab, launch
 
 # Runs the gesture, and resolves on the first frame after the watched element has changed.
 TIMED = """([gesture, watched]) => new Promise((resolve) => {
-    const read = () => { const seen = document.querySelector(watched); return seen?.dataset.markup ?? seen?.textContent;
-    }; const before = read(), started = performance.now(); new Function(gesture)(); const look = () => (read() ===
-    before ? requestAnimationFrame(look) : resolve((performance.now() - started) / 1000)); look(); })""" FRAME = """()
-    => { const handle = document.querySelectorAll(".handle")[1]; const started = performance.now(); for (let step = 0;
-    step < 40; step++) { handle.dispatchEvent(new KeyboardEvent("keydown", { key: step < 20 ? "ArrowLeft" :
-    "ArrowRight", bubbles: true })); handle.getBoundingClientRect(); } return (performance.now() - started) / 40000;
-    }"""
+    const read = (seen = document.querySelector(watched)) => seen?.dataset.markup ?? seen?.textContent;
+    const before = read(), started = performance.now();
+    new Function(gesture)();
+    const look = () => (read() === before ? requestAnimationFrame(look) : resolve(performance.now() - started));
+    look();
+})"""
+FRAME = """() => {
+    const handle = document.querySelectorAll(".handle")[1], started = performance.now();
+    for (let step = 0; step < 40; step++) {
+        const key = step < 20 ? "ArrowLeft" : "ArrowRight";
+        handle.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        handle.getBoundingClientRect();
+    }
+    return (performance.now() - started) / 40;
+}"""
+TRIALS = range(1, 6)
 
 
-def timed(tab, gestures, watched, pause=None):
-    """With a `pause` in milliseconds, the next gesture does not wait for the page to come to rest."""
-    seconds = []
-    for gesture in gestures:
-        seconds.append(tab.page.evaluate(TIMED, [gesture, watched]))
-        tab.page.wait_for_timeout(pause) if pause else tab.settle()
+def timed(tab, gesture, watched):
+    seconds = tab.page.evaluate(TIMED, [gesture, watched]) / 1000
     tab.settle()
-    return median(seconds)
+    return seconds
 
 
-def click(selector):
-    return f'document.querySelector("{selector}").click()'
+def click(key):
+    return f"""document.querySelector("[data-key='{key}']").click()"""
+
+
+def toggle(tab, n_on, trial, *, hurried):
+    """Switches on the last of `n_on` columns. A `hurried` click comes while the page still works on the one before."""
+    tab.act("type_cuts", column="x0", value=f"-0.6, 0, 0.{trial}{n_on}{hurried:d}1")  # so that nothing is cached
+    tab.visit("/dependency", known=[f"x{index}" for index in range(n_on - 2)])
+    tab.page.evaluate(TIMED, [click(f"switch:x{n_on - 2}"), "#trail figure"])
+    tab.page.wait_for_timeout(300) if hurried else tab.settle()
+    return timed(tab, click(f"switch:x{n_on - 1}"), "#trail figure")
 
 
 def measure(tab):
-    names = [f"x{index}" for index in range(20)]
     tab.visit("/bins", column="x0")
-    yield "One step of a drag", tab.page.evaluate(FRAME)
-    moves = [
-        f"granviz.send({{action: 'move_cut', arguments: {{column: 'x0', index: 1, n_cuts: 3}}}}, {step / 10})"
-        for step in range(1, 6)
-    ]
-    yield "Release of a cut", timed(tab, moves, ".editor")
-    yield "Another column on Bins", timed(tab, [click(f"[data-key='rail:{name}']") for name in names[1:6]], "h1")
-    for on in (12, 20):
-        for words, pause in (("", None), (", clicking twice a second", 500)):
-            tab.act("type_cuts", column="x0", value=f"-0.6, 0, 0.{on}{bool(pause):d}")  # so that nothing is cached
-            tab.visit("/dependency", known=names[: on - 1])
-            # The switches go on and off in turn, so that the count stays at `on`, or one under it.
-            clicks = [
-                click(f"[data-key='switch:{name}']")
-                for index in range(on - 1, on - 6, -1)
-                for name in (names[index], names[index - 1])
-            ]
-            yield f"γ after a toggle, {on} columns{words}", timed(tab, clicks, "#trail figure", pause)
+    yield "One step of a drag", tab.page.evaluate(FRAME) / 1000
+    move = "granviz.send({action: 'move_cut', arguments: {column: 'x0', index: 1, n_cuts: 3}}, 0.%d)"
+    yield "Release of a cut", median(timed(tab, move % trial, ".editor") for trial in TRIALS)
+    yield "Another column on Bins", median(timed(tab, click(f"rail:x{trial}"), "h1") for trial in TRIALS)
+    for n_on in (12, 20):
+        for words, hurried in (("", False), (", 0.3 s after another", True)):
+            yield (
+                f"γ after a toggle to {n_on} columns{words}",
+                median(toggle(tab, n_on, trial, hurried=hurried) for trial in TRIALS),
+            )
 
 
 def run(options):

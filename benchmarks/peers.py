@@ -17,7 +17,7 @@ from benchmarks.measuring import MILLION, best_seconds, categories, duration, li
 
 def binning_jobs(n_rows):
     frame = one_number(n_rows)
-    x, y, table, cuts = frame["x"].to_numpy(), frame["y"].to_numpy(), gv.Table(frame), [0.5, 1, 2]
+    x, y, table, cuts = frame["x"].to_numpy(copy=True), frame["y"].to_numpy(), gv.Table(frame), [0.5, 1, 2]
 
     def ours(method, **limits):
         return lambda: gv.cut(frame, "x", method, "y", **limits)
@@ -58,7 +58,7 @@ def wide_jobs(n_rows):
     yield "scan of 190 pairs", lambda: gv.scan(frame, "y"), "optbinning 2D, 3 pairs", three_pairs
     recipe = gv.fit(frame, "y", "frequency", bins=8)
     limits = {
-        name: {"user_splits": recipe[name].points, "user_splits_fixed": [True] * 7, "monotonic_trend": None}
+        name: {"user_splits": list(recipe[name].points), "user_splits_fixed": [True] * 7, "monotonic_trend": None}
         for name in names
     }
     process = optbinning.BinningProcess(names, binning_fit_params=limits).fit(frame[names][:20_000], y[:20_000])
@@ -69,17 +69,25 @@ def wide_jobs(n_rows):
         lambda: process.transform(frame[names]),
     )
 
-    grain, given = recipe.granulate(frame), names[:6]
-    database, codes = duckdb.connect(), recipe.apply(frame, "index")[[*given, "y"]].astype(np.uint8)
-    database.register("codes", codes).execute("CREATE TABLE t AS SELECT * FROM codes")
+    for bins in (4, 8):
+        yield dependency_job(frame, names[:6], bins)
+
+
+def dependency_job(frame, given, bins):
+    recipe = gv.fit(frame, "y", "frequency", columns=given, bins=bins)
+    grain, database = recipe.granulate(frame[[*given, "y"]]), duckdb.connect()
+    database.register("codes", recipe.apply(frame, "index")[[*given, "y"]].astype(np.uint8))
+    database.execute("CREATE TABLE t AS SELECT * FROM codes")
     query = f"SELECT sum(n) FROM (SELECT count(*) n FROM t GROUP BY {', '.join(given)} HAVING min(y) = max(y))"
-    assert database.execute(query).fetchone()[0] == gv.dependency(grain, given, "y").settled_rows
-    yield (
-        "γ on 6 columns, encoded",
-        lambda: gv.dependency(grain, given, "y").gamma,
-        "DuckDB",
-        lambda: database.execute(query).fetchone(),
-    )
+
+    def ours():
+        return gv.dependency(grain, given, "y").gamma
+
+    def theirs():
+        return (database.execute(query).fetchone()[0] or 0) / len(frame)
+
+    assert ours() == theirs()
+    return f"γ on 6 columns of {bins} bins, encoded", ours, "DuckDB", theirs
 
 
 def category_jobs(n_rows):
@@ -91,12 +99,14 @@ def category_jobs(n_rows):
         "crosstab and prince",
         lambda: prince.CA().fit(table := pd.crosstab(frame["c8"], frame["c9"])).row_coordinates(table),
     )
-    yield (
-        "MCA of 10 columns",
-        lambda: gv.multiple_correspondence(frame, names).levels,
-        "prince",
-        lambda: prince.MCA().fit(frame),
-    )
+    for dtype in ("category", "str"):
+        typed = frame.astype(dtype)
+        yield (
+            f"MCA of 10 `{dtype}` columns, with the levels' coordinates",
+            lambda typed=typed: gv.multiple_correspondence(typed, names).levels,
+            "prince",
+            lambda typed=typed: prince.MCA().fit(typed).column_coordinates(typed),
+        )
     yield (
         "U matrix of 10 columns",
         lambda: gv.uncertainties(codes, names),

@@ -32,7 +32,7 @@ def run(options):
 
     rng, worst = np.random.default_rng(0), 0
     for x in (
-        one_number(MILLION)["x"].to_numpy(),
+        one_number(MILLION)["x"].to_numpy(copy=True),
         rng.standard_t(2, MILLION),
         rng.random(MILLION),
         rng.normal(rng.integers(6, size=MILLION) * 4),

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from granviz.errors import GranvizError
@@ -45,6 +46,9 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--header", type=int, metavar="ROW", help="the row that names the columns; 0 if none does")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     reading.add_argument("--date-order", choices=["dmy", "mdy"])
+    reading.add_argument("--ragged", choices=["pad", "drop"], help="rows with too few or too many cells")
+    reading.add_argument("--odd-rows", choices=["drop", "keep"], help="totals, units, notes and repeated headers")
+    reading.add_argument("--strays", choices=["missing", "keep"], help="words among numbers or dates")
     return parser
 
 
@@ -59,9 +63,9 @@ def _serve(options: argparse.Namespace) -> None:
 
 def _open(options: argparse.Namespace) -> str:
     from granviz.service import workspaces
-    from granviz.table.files import ReadOptions
+    from granviz.table.options import ReadOptions
 
-    reading = ReadOptions(options.encoding, options.separator, options.header, options.decimal, options.date_order)
+    reading = ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
     kinds = {name: kind for name, _, kind in (pair.rpartition("=") for pair in options.kind)}
     try:
         with options.file.open("rb") as file:

@@ -1,12 +1,10 @@
 """From a table to partitions: one column, or all of them."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
@@ -21,6 +19,7 @@ from granviz.table.column import Column
 from granviz.table.outcome import FEW_VALUES, Outcome, Target, name_of, outcome_of, resolve_target
 from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally, tally
+from granviz.threads import each
 from granviz.words import level_text
 
 START_BINS = 4
@@ -80,8 +79,7 @@ def fit(
         return fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
 
     names = explanatory_names(table, outcome.target) if columns is None else list(columns)
-    with ThreadPoolExecutor(pa.cpu_count() if len(table) > 50_000 else 1) as pool:
-        entries = dict(zip(names, pool.map(entry, names), strict=True))
+    entries = dict(zip(names, each(entry, names, len(table)), strict=True))
     return Recipe(entries, outcome.target).learn(table)
 
 

@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
 import numpy as np
-import pyarrow as pa
 
 from granviz.arrays import Array
 from granviz.binning.fitting import explanatory_names, fitted_entry, outcome_for, tally_of
@@ -20,6 +18,7 @@ from granviz.resolution.interaction import interaction_nats, may_interact, rever
 from granviz.resolution.joint import Cells, Counter, Grid, coarse_grid, require_variety, sharpened
 from granviz.table.outcome import Outcome, Target
 from granviz.table.table import Data, Table, as_table
+from granviz.threads import each
 
 MARGIN_NATS = 3  # beyond the cost of naming one of all the columns and pairs that were tried
 NEAR_MISS_NATS = 20  # what cuts on the true values may yet gain
@@ -63,12 +62,8 @@ def scan_columns(
     require_variety(table, outcome)
     names = [name for name in dict.fromkeys(map(str, names)) if outcome.target is None or name != outcome.target.column]
     search = _Scan(table, outcome, math.log(max(len(names) * (len(names) + 1) / 2, 1)) + MARGIN_NATS, show)
-    with ThreadPoolExecutor(pa.cpu_count() if len(table) > 50_000 else 1) as pool:
-        try:
-            for done, _ in enumerate(pool.map(search.add_column, names)):
-                progress(0.3 * done / len(names))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    for done, _ in enumerate(each(search.add_column, names, len(table))):
+        progress(0.3 * done / len(names))
     varied = [name for name in names if search.fine[name].part[1] > 1]
     varied.sort(key=lambda name: -search.alone.get(name, 0))  # the likeliest pairs first
     pairs = [tuple(sorted(pair, key=names.index)) for pair in combinations(varied, 2)]

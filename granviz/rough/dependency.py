@@ -102,9 +102,8 @@ class Dependency:
         test = self.permutation()
         return None if test is None else test.p_value
 
-    @cached_property
-    def held_out(self) -> HeldOut:
-        return held_out_rules(self.cells, self.decisions.sizes, self.beta)
+    def held_out(self, progress: Progress = unwatched) -> HeldOut:
+        return held_out_rules(self.cells, self.decisions.sizes, self.beta, progress)
 
     def approximation_sizes(self) -> tuple[Array, Array]:
         """The rows of the lower and of the upper approximation of each decision code."""

@@ -8,7 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.measures.chance import SEED, overlap_laws, split_counts, tallied
+from granviz.measures.chance import FOLDS, SEED, overlap_laws, split_counts, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
 from granviz.rough.classes import BOUNDARY, Cells, is_majority
@@ -111,9 +111,10 @@ class HeldOut:
     baseline: float  # how often always naming the commonest decision is right
 
 
-def held_out_rules(cells: Cells, decision_sizes: Array, beta: float) -> HeldOut:
+def held_out_rules(cells: Cells, decision_sizes: Array, beta: float, progress: Progress) -> HeldOut:
     covered = right = 0.0
-    for held in split_counts(cells.rows):
+    for done, held in enumerate(split_counts(cells.rows)):
+        progress(done / FOLDS)
         train = cells.rows - held
         sizes = np.bincount(cells.owners, train)[cells.owners]
         rule = (train > 0) & is_majority(train, sizes, beta)

@@ -15,7 +15,7 @@ from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry
 from granviz.service.memory import STORE, digest
-from granviz.table.files import ReadOptions
+from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target
 from granviz.table.reading import Kind, Reading
 

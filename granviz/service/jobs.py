@@ -10,7 +10,16 @@ from cachetools import LRUCache
 
 ABANDONED_AFTER = 90  # seconds with nobody asking; a hidden tab asks only once a minute
 
+GIVE_WAY_SECONDS = 0.25  # jobs pause this long for the answer to a gesture, and at most half of the time
+
 T = TypeVar("T")
+
+_gesture_at = 0.0
+
+
+def note_gesture() -> None:
+    global _gesture_at
+    _gesture_at = time.monotonic()
 
 
 class _CancelledError(Exception):
@@ -26,6 +35,8 @@ class Job(Generic[T]):
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
     _outcome: T | Exception | None = None
+    _gave_way_at: float = 0.0
+    _started_at: float = field(default_factory=time.monotonic)
     _asked_at: float = field(default_factory=time.monotonic)
 
     @property
@@ -39,6 +50,10 @@ class Job(Generic[T]):
         return self._outcome  # type: ignore[return-value]
 
     def progress(self, share: float) -> None:
+        now = time.monotonic()
+        if self._started_at < _gesture_at > now - GIVE_WAY_SECONDS and now - self._gave_way_at > 2 * GIVE_WAY_SECONDS:
+            self._gave_way_at = now
+            time.sleep(GIVE_WAY_SECONDS)
         if self.cancelled or time.monotonic() - self._asked_at > ABANDONED_AFTER:
             raise _CancelledError
         self.share = share

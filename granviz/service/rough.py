@@ -7,7 +7,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.lazy import cached_property
-from granviz.progress import Progress
+from granviz.progress import Progress, part_of
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.dependency import Dependency, dependency
 from granviz.rough.luck import HeldOut, Permutation
@@ -114,7 +114,8 @@ class Selection:
 
     def checks(self, progress: Progress) -> Checks:
         found = self.found
-        return Checks(found.permutation(progress), found.corrected_information, found.target_entropy, found.held_out)
+        test, held_out = found.permutation(part_of(progress, 0, 2)), found.held_out(part_of(progress, 1, 2))
+        return Checks(test, found.corrected_information, found.target_entropy, held_out)
 
     def fitted_to_target(self) -> list[str]:
         session = self.session

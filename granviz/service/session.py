@@ -45,7 +45,7 @@ class Session:
     @cached_property
     def table(self) -> Table:
         if self.state.source.question is not None:
-            raise GranvizError("The file can be read in two ways. Choose one on the Data page.")
+            raise GranvizError("There is a question about how to read the file. Answer it on the Data page.")
         table = self.workspace.table(self.state.source)
         if not self.state.derived:
             return table

@@ -20,9 +20,10 @@ from granviz.locations import home
 from granviz.safe_files import replacing
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
-from granviz.table.files import ReadOptions, read_cells
+from granviz.table.files import read_cells
+from granviz.table.options import AmbiguousFileError, ReadOptions
 from granviz.table.outcome import resolve_target
-from granviz.table.read import AmbiguousFileError, infer_readings, text_frame
+from granviz.table.read import infer_readings, text_frame
 from granviz.table.reading import Kind
 from granviz.table.table import Table
 
@@ -51,11 +52,12 @@ class Workspace:
 
     def source(self, options: ReadOptions, kinds: Mapping[str, Kind], weights: str | None) -> Source:
         """Reads the upload. The kinds and weights of columns that these options do not give are dropped."""
-        cells, options = read_cells(self.folder / "upload", options)
-        self._keep(cells, options)
-        kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
-        source = Source(options, cells.num_rows, {}, kinds, weights if weights in cells.column_names else None)
+        source = Source(options, 0, {}, dict(kinds), weights)
         try:
+            cells, options = read_cells(self.folder / "upload", options)
+            self._keep(cells, options)
+            kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
+            source = Source(options, cells.num_rows, {}, kinds, weights if weights in cells.column_names else None)
             return replace(
                 source, readings=infer_readings(text_frame(cells), options, kinds, weighted=bool(source.weights))
             )
@@ -94,7 +96,7 @@ class Workspace:
         shutil.rmtree(self.folder)
 
     def _cells_path(self, options: ReadOptions) -> Path:
-        return self.folder / f"cells-{record_digest(replace(options, decimal=None, date_order=None))}.arrow"
+        return self.folder / f"cells-{record_digest(options.of_cells())}.arrow"
 
     def _keep(self, cells: pa.Table, options: ReadOptions) -> None:
         with replacing(self._cells_path(options)) as draft, pa.ipc.new_file(str(draft), cells.schema) as writer:

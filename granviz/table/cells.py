@@ -31,7 +31,9 @@ def spellings_of(cells: pd.Series) -> tuple[pa.Array, Array]:
     """The distinct texts in no fixed order, and each row's index into them: -1 for an empty cell."""
     if isinstance(cells.dtype, pd.ArrowDtype | pd.StringDtype) and held_type(cells) == "string":
         encoded = pc.dictionary_encode(as_arrow(cells)).combine_chunks()
-        return pc.utf8_trim_whitespace(encoded.dictionary), pc.fill_null(encoded.indices, -1).to_numpy()
+        return pc.utf8_trim_whitespace(encoded.dictionary), (
+            pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
+        ).to_numpy()
     if isinstance(cells.dtype, pd.CategoricalDtype):
         codes, values = cells.cat.codes.to_numpy(), cells.cat.categories
     else:
@@ -66,4 +68,6 @@ def parse_spellings(spellings: pa.Array, reading: Reading) -> tuple[Array, Array
     """The value of each text, and whether it failed to parse."""
     if reading.kind == "date":
         return parse_dates(spellings, reading.date_order, reading.missing)
+    if reading.unit:
+        spellings = pc.replace_substring(spellings, f" {reading.unit}", "")
     return parse_numbers(spellings, reading.decimal, reading.missing)

@@ -90,7 +90,9 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
     spellings, codes = spellings_of(cells)
     if isinstance(cells.dtype, pd.CategoricalDtype):
         used = np.zeros(len(spellings) + 1, dtype=bool)
-        used[codes] = True
+        used[codes[:1000]] = True
+        if not used[:-1].all():
+            used[codes] = True
         spellings = pc.if_else(used[:-1], spellings, None)
     blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
     found = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
@@ -102,4 +104,4 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
         found = found.sort()
     lookup = pc.fill_null(pc.index_in(spellings, found), len(found)).to_numpy()
     lookup = np.append(lookup, len(found)).astype(code_type(len(found)))
-    return found.to_numpy(zero_copy_only=False), lookup[codes]
+    return found.to_numpy(zero_copy_only=False), lookup.take(codes)

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.table.cells import (
     DATE_TYPES,
@@ -19,12 +20,14 @@ from granviz.table.cells import (
     spellings_of,
 )
 from granviz.table.dates import DAY
-from granviz.table.numbers import CURRENCY, all_whole, look_like_codes, plain_numbers
+from granviz.table.numbers import CURRENCY, all_whole, look_like_codes, plain_numbers, without_blanks
 from granviz.table.reading import KINDS, Kind, Reading
 from granviz.words import level_text
 
 IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index)|unnamed: 0)$|[a-z](Id|ID)$")
 FEWEST_IDENTIFIERS = 10
+FEW_SPELLINGS = 10
+STRAY_SHARE, MOST_STRAY_WORDS = 0.1, 1000
 FORMATS = (
     Reading("number", decimal="."),
     Reading("number", decimal=","),
@@ -79,8 +82,11 @@ def is_identifier(cells: pd.Series, kind: Kind) -> bool:
     return present >= FEWEST_IDENTIFIERS and cells.nunique() >= present * (1 if kind == "number" else 0.95)
 
 
-def guess_text(cells: pd.Series, kind: Kind | None = None) -> Guess:
-    """The formats under which every cell of a text column parses, or else that it has levels."""
+def guess_text(cells: pd.Series, kind: Kind | None = None, *, strays: bool = False) -> Guess:
+    """The formats under which every cell of a text column parses, or else that it has levels.
+
+    With `strays`, a few cells that do not parse are listed in the reading as spellings of missing.
+    """
     if kind is not None and not Reading(kind).is_numeric:
         return Guess((infer_typed(cells, kind),))
     text = as_arrow(cells)
@@ -92,7 +98,12 @@ def guess_text(cells: pd.Series, kind: Kind | None = None) -> Guess:
         if parse_spellings(text[:1000].combine_chunks(), FORMATS[1])[1].any():
             return Guess((Reading("number", whole=all_whole(numbers)),), telling=True)
     formats = [form for form in FORMATS if kind in (None, form.kind)]
-    guess = _fitting(spellings_of(cells)[0], formats, keep_codes=kind is None)
+    spellings, codes = spellings_of(cells)
+    if kind != "date" and (unit := _shared_unit(spellings, FEW_SPELLINGS if kind is None else 0)):
+        formats = [replace(form, unit=unit) for form in formats if form.kind == "number"]
+    guess = _fitting(spellings, formats, keep_codes=kind is None)
+    if guess is None and strays and (words := _stray_words(spellings, codes, formats)):
+        guess = _fitting(spellings, [replace(form, missing=words) for form in formats], keep_codes=kind is None)
     if guess is None and kind is not None:
         with_precision(cells, min(formats, key=lambda form: parse_spellings(text[:1000], form)[1].sum()))
         raise GranvizError(f"Column “{cells.name}” cannot be read as {kind}s. Read it as a category.")
@@ -118,6 +129,23 @@ def _fitting(spellings: pa.Array, formats: list[Reading], *, keep_codes: bool) -
     if differs.size:
         return Guess((first, last), spellings[differs[0]].as_py())
     return Guess((first,), telling=len(fits) == 1 and not (first.kind == "date" and first.date_order == "ymd"))
+
+
+def _shared_unit(spellings: pa.Array, fewest: int) -> str:
+    """The "mm" of a column whose many values all read like "39.1 mm"."""
+    first = re.fullmatch(r"[-+\d.,]*\d ([^\d\s]{1,8})", spellings[0].as_py()) if len(spellings) > fewest else None
+    shared = first and pc.all(pc.ends_with(without_blanks(spellings), f" {first[1]}")).as_py()
+    return first[1] if first and shared and not re.fullmatch(r"[€£$%]", first[1]) else ""
+
+
+def _stray_words(spellings: pa.Array, codes: Array, formats: list[Reading]) -> tuple[str, ...]:
+    """What keeps a column from parsing, when nearly all of it does."""
+    form = min(formats, key=lambda form: parse_spellings(spellings[:40], form)[1].sum())
+    if len(spellings) < FEW_SPELLINGS / 2 or parse_spellings(spellings[:40], form)[1].mean() > 0.4:
+        return ()
+    unread, rows = parse_spellings(spellings, form)[1], np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
+    few = rows @ unread <= max(STRAY_SHARE * rows.sum(), 1) and unread.sum() <= MOST_STRAY_WORDS
+    return tuple(sorted(set(spellings.filter(unread).to_pylist()))) if few else ()
 
 
 def _mixes_currencies(spellings: pa.Array) -> bool:

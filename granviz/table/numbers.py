@@ -21,8 +21,12 @@ SPACE = r"[\s\x{a0}\x{202f}\x{2009}]"
 def without_blanks(cells: pa.Array, also_missing: Sequence[str] = ()) -> pa.Array:
     """The trimmed cells, null where they spell "no value"."""
     trimmed = pc.utf8_trim_whitespace(cells)
-    spellings = pa.array([*NO_VALUE, *(text.lower() for text in also_missing)], trimmed.type)
-    return pc.if_else(pc.is_in(pc.utf8_lower(trimmed), spellings), None, trimmed)
+    spellings = pa.array([*NO_VALUE, *pc.utf8_lower(pa.array(also_missing, pa.string())).to_pylist()], trimmed.type)
+    kept = pc.if_else(pc.is_in(pc.utf8_lower(trimmed), spellings), None, trimmed)
+    if pc.all(pc.string_is_ascii(kept), min_count=0).as_py():
+        return kept
+    # Only full-width digits are normalised: everywhere, it would turn 10² into 102.
+    return pc.if_else(pc.match_substring_regex(kept, r"[\x{ff10}-\x{ff19}]"), pc.utf8_normalize(kept, "NFKC"), kept)
 
 
 def plain_numbers(cells: pa.Array) -> Array | None:

@@ -1,29 +1,23 @@
 """From a file to a typed table."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from granviz.errors import GranvizError, unknown
-from granviz.table.files import ReadOptions, read_cells
+from granviz.errors import unknown
+from granviz.table.files import read_cells
 from granviz.table.inference import Guess, guess_text, is_identifier
+from granviz.table.options import AmbiguousFileError, ReadOptions, row_list
 from granviz.table.reading import KINDS, Kind, Reading
 from granviz.table.table import Table
-
-
-class AmbiguousFileError(GranvizError):
-    """The file reads in two ways. `answers` gives each value of `option`, and what it would mean."""
-
-    def __init__(self, question: str, option: str, answers: dict[str, str]) -> None:
-        choices = " or ".join(f"{option}={value!r} if {meaning}" for value, meaning in answers.items())
-        super().__init__(f"{question} Give {choices}.")
-        self.question, self.option, self.answers = question, option, answers
+from granviz.threads import each
+from granviz.words import listing, shorten
 
 
 def read(
@@ -31,7 +25,7 @@ def read(
 ) -> Table:
     """Read a delimited text file, and type each column from all of its cells.
 
-    The keywords `encoding`, `separator`, `header`, `decimal` and `date_order` override what is inferred. A file that
+    The fields of `ReadOptions`, as keywords, override what is inferred. A file that
     reads in two ways, such as one whose only dates are like 03/04/2025, raises an error that names the keyword to give.
     """
     known = [field.name for field in fields(ReadOptions)]
@@ -66,15 +60,29 @@ def infer_readings(
             raise unknown("kind of column", kind, KINDS)
 
     def guess(name: str) -> Guess:
-        found = guess_text(frame[name], kinds.get(name))
+        found = guess_text(frame[name], kinds.get(name), strays=options.strays != "keep")
         if name not in kinds and not weighted and is_identifier(frame[name], found.readings[0].kind):
             return Guess((Reading("identifier"),))
         return found
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        guesses = dict(zip(frame.columns, pool.map(guess, frame.columns), strict=True))
+    guesses = dict(zip(frame.columns, each(guess, frame.columns, len(frame)), strict=True))
+    if options.strays is None and (dirty := [name for name, found in guesses.items() if found.readings[0].missing]):
+        raise _stray_question(frame, dirty, guesses[dirty[0]].readings[0])
     telling = [*settled, *(found.readings[0] for found in guesses.values() if found.telling)]
     return {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+
+
+def _stray_question(frame: pd.DataFrame, names: list[str], reading: Reading) -> AmbiguousFileError:
+    cells = frame[names[0]].str.strip()
+    rows = np.flatnonzero(cells.isin(reading.missing))
+    others = f" Such words are also in {listing(names[1:])}." if names[1:] else ""
+    question = (
+        f"Column “{names[0]}” holds {reading.kind}s, but not in {row_list((rows + 1).tolist())}: "
+        f"“{shorten(cells.iloc[rows[0]], 40)}”.{others}"
+    )
+    return AmbiguousFileError(
+        question, "strays", {"missing": "count such cells as missing", "keep": "keep them, in a category"}
+    )
 
 
 def _choose(name: str, guess: Guess, options: ReadOptions, settled: list[Reading]) -> Reading:

@@ -17,6 +17,7 @@ class Reading:
     whole: bool = False  # whole numbers, or dates with no time of day
     order: tuple[str, ...] = ()  # the levels of an ordered column, lowest first
     missing: tuple[str, ...] = ()  # further spellings of an empty cell
+    unit: str = ""  # written after each number, as in "39.1 mm"
 
     @property
     def is_numeric(self) -> bool:

@@ -15,6 +15,7 @@ from granviz.table.counting import count_codes
 from granviz.table.inference import infer_typed
 from granviz.table.numbers import all_whole
 from granviz.table.reading import Kind, Reading
+from granviz.threads import each
 
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
@@ -106,7 +107,8 @@ class Table:
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
         """The named columns, each once."""
-        return [self.column(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+        names = _listed(names)
+        return list(each(self.column, names, len(self) if len(names) > 1 else 0))
 
     def to_pandas(self) -> pd.DataFrame:
         """The typed table: numbers, datetimes and categoricals."""
@@ -165,11 +167,18 @@ class EncodedTable(Table):
     def reading(self, name: str) -> Reading:
         return self.column(name).reading
 
+    def columns(self, names: str | Iterable[str]) -> list[Column]:
+        return [self.column(name) for name in _listed(names)]
+
     def column(self, name: str, reading: Reading | None = None) -> Column:
         if name not in self._columns:
             raise unknown("column", name, self.names)
         column = self._columns[name]
         return column if reading in (None, column.reading) else super().column(name, reading)
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(map(str, [names] if isinstance(names, str) else names)))
 
 
 Data: TypeAlias = pd.DataFrame | Table

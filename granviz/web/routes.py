@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from granviz.errors import GranvizError
 from granviz.service import exports, workspaces
 from granviz.service.history import StaleEditError
+from granviz.service.jobs import note_gesture
 from granviz.service.session import Session
 from granviz.web.page import ACTIONS, UNEXPECTED
 from granviz.web.view import View
@@ -33,6 +34,7 @@ class Intent(BaseModel):
 
 @routes.post("/intent")
 def act() -> dict[str, Any]:
+    note_gesture()
     request.max_content_length = MOST_INTENT_BYTES
     try:
         intent = Intent.model_validate(request.get_json())

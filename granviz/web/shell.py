@@ -57,7 +57,7 @@ def header(view: View) -> list[Component]:
 
 def _workspace_controls(view: View, session: Session) -> list[Any]:
     head = session.head
-    size = counted(head.state.source.n_rows, "row")
+    size = "not read yet" if head.state.source.question else counted(head.state.source.n_rows, "row")
     history = [
         button("↶", intent("undo"), label=f"Undo {head.undo or ''}".strip(), disabled=head.undo is None, kind="undo"),
         button("↷", intent("redo"), label=f"Redo {head.redo or ''}".strip(), disabled=head.redo is None, kind="redo"),

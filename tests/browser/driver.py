@@ -1,10 +1,12 @@
 """A server in a process of its own, and a browser tab that uses it as a person would."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.request import Request, urlopen
 
 import pandas as pd
 
@@ -66,10 +68,10 @@ class Tab:
         """Makes a workspace of a sample or a DataFrame, without going through the Data page."""
         content = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
         content = (ROOT / "data" / f"{source}.csv").read_bytes() if isinstance(source, str) else content
-        answer = self.page.request.put(
-            f"{self.server.url}/api/upload?name=table.csv", data=content, timeout=300_000
-        ).json()
-        self.workspace = answer["url"].removeprefix("/?w=")
+        with urlopen(
+            Request(f"{self.server.url}/api/upload?name=table.csv", content, {"Content-Type": "text/csv"}, method="PUT")
+        ) as answer:
+            self.workspace = json.load(answer)["url"].removeprefix("/?w=")
         if target:
             self.act("choose_target", value=target)
         return self

@@ -4,6 +4,7 @@ import pytest
 
 import granviz as gv
 from granviz.nominal import axes
+from granviz.nominal.tables import side_by_side
 from tests.helpers import case, hidden_groups, references, repeated, sample
 
 CATEGORIES = [name for name, kind in sample("automobile").kinds.items() if kind == "category"]
@@ -124,3 +125,12 @@ def test_a_region_that_determines_its_countries_stays_visible(method):
     assert np.diff(np.sort(found.scales["region"])).min() > 0.5
     np.testing.assert_allclose(found.scales["country"], found.scales["region"][list(regions.values())])
     assert found.average_squared_correlation == pytest.approx(1)
+
+
+def test_counting_in_blocks_equals_counting_each_pair():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({f"c{width}": rng.integers(width, size=25_000) for width in (2, 13, 3, 1, 7, 200, 5)})
+    table = gv.Table(frame.assign(w=rng.integers(3, size=25_000)), weights="w")
+    indicators = pd.get_dummies(frame.astype("category")).to_numpy(float)
+    burt = side_by_side(table, table.columns(table.names), table.columns(table.names))
+    np.testing.assert_array_equal(burt.toarray(), indicators.T @ (indicators * table.weights[:, np.newaxis]))

@@ -106,7 +106,7 @@ def test_noise_is_not_flattered():
     assert found.chance == pytest.approx(found.gamma, abs=0.02)
     assert found.p_value > 0.05
     assert abs(found.corrected_information) < 0.02
-    assert found.held_out.accuracy == pytest.approx(0.5, abs=0.08)
+    assert found.held_out().accuracy == pytest.approx(0.5, abs=0.08)
 
 
 def test_fractional_weights_have_no_chance_level():

@@ -9,7 +9,7 @@ import pytest
 
 import granviz as gv
 from granviz.binning.problem import Request
-from granviz.nominal import tables
+from granviz.nominal import pairs as counting
 from granviz.progress import unwatched
 from granviz.service import bin_edits, exports, maps, pairs, table_edits, workspaces
 from granviz.service.history import StaleEditError
@@ -85,10 +85,10 @@ def test_cached_results_follow_exactly_the_partitions_that_they_need(loans):
 
 
 def test_after_a_cut_moves_only_that_columns_tables_are_counted_again(loans, monkeypatch):
-    names, counted, pack = ["age", "purpose", "savings", "job"], [], tables.pack_columns
+    names, counted, pack = ["age", "purpose", "savings", "job"], [], counting.pack_columns
     maps.build_map(loans(), names, [], 0, multiple=True)
     monkeypatch.setattr(
-        tables, "pack_columns", lambda columns, n: counted.append({c.name for c in columns}) or pack(columns, n)
+        counting, "pack_columns", lambda columns, n: counted.append({c.name for c in columns}) or pack(columns, n)
     )
     bin_edits.type_cuts(loans(), "age", "26, 35, 53")
     maps.build_map(loans(), names, [], 0, multiple=True)

@@ -128,3 +128,44 @@ def test_formulas_are_escaped_and_read_back(read):
     written = b"".join(csv_chunks([pd.DataFrame({"=name": texts, "n": -np.arange(len(texts)) / 2})]))
     assert written.decode().splitlines()[:4] == ["'=name,n", "'=1+1,0", "'+SUM(A1),-0.5", "'-2+3,-1"]
     assert read(written).to_pandas()["=name"].tolist() == texts
+
+
+ROWS = "".join(f"shop {i % 3},{i}.5,{i * 2}\n" for i in range(1, 13))
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "option"),
+    [
+        ("a,x,n\n" + ROWS + "Total,84,156\n", "row 13: “Total, 84, 156”", {"odd_rows": "drop"}),
+        ("a,x,n\n" + ROWS + ",84,156\n", "row 13", {"odd_rows": "drop"}),
+        ("a,x,n\n,kg,pieces\n" + ROWS, "row 1: “kg, pieces”", {"odd_rows": "drop"}),
+        ("a,x,n\n" + ROWS + "Source: our own books,,\n", "row 13", {"odd_rows": "drop"}),
+        ("a,x,n\n" + ROWS + "a,x,n\n", "row 13", {"odd_rows": "drop"}),
+        ("a,x,n\n" + ROWS + "the end\n", "row 13: “the end” has 1 cell", {"ragged": "drop"}),
+        ("a,x,n\n" + ROWS.replace("3.5,6", "3.5"), "row 3: “shop 0,3.5” has 2 cells", {"ragged": "pad"}),
+        (
+            "a,x,n\n" + ROWS.replace("3.5,6", "3.5,six"),
+            "“n” holds numbers, but not in row 3: “six”",
+            {"strays": "missing"},
+        ),
+        (ROWS, "looks like data", {"header": 0}),
+    ],
+)
+def test_nothing_is_dropped_or_retyped_silently(read, content, message, option):
+    with pytest.raises(gv.GranvizError, match=f"{message}.* {next(iter(option))}="):
+        read(content)
+    table = read(content, **option)
+    assert list(table.kinds.values()) == ["category", "number", "number"]
+    assert table.to_pandas().iloc[:, 1].tolist() == [i + 0.5 for i in range(1, 13)]
+
+
+@pytest.mark.parametrize(
+    "rows", [ROWS.replace("3.5,6", "3.5,6,,"), ROWS.replace(".5,", ".5 mm,"), ROWS.replace("3.5", "\uff13.\uff15")]
+)
+def test_forms_that_leave_no_doubt(read, rows):
+    assert read("a,x,n\n" + rows).to_pandas()["x"].tolist() == [i + 0.5 for i in range(1, 13)]
+
+
+def test_an_open_quotation_mark_does_not_swallow_the_rest(read):
+    with pytest.raises(gv.GranvizError, match="never closed"):
+        read("a,x,n\n" + ROWS.replace(",6\n", ',"6\n'))

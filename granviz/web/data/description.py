@@ -23,6 +23,11 @@ from granviz.words import amount, counted, shorten
 
 PER_PAGE = 40
 PREVIEW_ROWS = 8
+ANSWERS = {
+    "ragged": {"pad": "short rows are filled out", "drop": "rows of another width are left out"},
+    "odd_rows": {"drop": "totals, units and notes are left out", "keep": "totals, units and notes count as data"},
+    "strays": {"missing": "words among numbers count as missing", "keep": "words among numbers make a category"},
+}
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 
 
@@ -35,7 +40,7 @@ def table_card(view: View) -> Component:
         ]
         return card(
             heading(session.head.name, None, _reading_controls(session), main=True),
-            note(f"{question.text} Which is right?"),
+            note(question.text),
             row(*answers),
         )
     table = session.table
@@ -94,7 +99,8 @@ def _reading_sentence(session: Session) -> str:
         for order, text in (("dmy", "days before months"), ("mdy", "months before days"))
         if any(reading.date_order == order for reading in readings)
     ]
-    return f"Read as {', '.join(parts)}."
+    answers = [ANSWERS[option][value] for option in ANSWERS if (value := getattr(options, option))]
+    return " ".join([f"Read as {', '.join(parts)}.", *(f"{answer.capitalize()}." for answer in answers)])
 
 
 def _reading_controls(session: Session) -> Component:
@@ -106,7 +112,7 @@ def _reading_controls(session: Session) -> Component:
         select("Separator", {separator: separator, **SEPARATORS}, separator, intent("reread", option="separator")),
         field(
             "Header in row",
-            str(options.header),
+            "" if options.header is None else str(options.header),
             intent("reread", option="header"),
             size=4,
             help="0 if the file has no header",
@@ -122,6 +128,11 @@ def _reading_controls(session: Session) -> Component:
             {"": "as inferred", "dmy": "day", "mdy": "month"},
             options.date_order or "",
             intent("reread", option="date_order"),
+        ),
+        *(
+            select("In this file,", answers, value, intent("reread", option=option))
+            for option, answers in ANSWERS.items()
+            if (value := getattr(options, option))
         ),
     )
 
@@ -213,7 +224,11 @@ def _sketch(bars: list[float]) -> Markup:
 
 
 @action
-def reread(view: View, option: Literal["encoding", "separator", "header", "decimal", "date_order"], value: str) -> None:
+def reread(
+    view: View,
+    option: Literal["encoding", "separator", "header", "decimal", "date_order", "ragged", "odd_rows", "strays"],
+    value: str,
+) -> None:
     if option == "header" and not value.strip().isdecimal():
         raise GranvizError("Type the number of the row that names the columns, or 0 if none does.")
     parsed = int(value[:9]) if option == "header" else (value if option == "separator" else value.strip()) or None

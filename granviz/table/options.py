@@ -1,0 +1,63 @@
+"""How a file is read, and the questions that a file can raise."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from granviz.errors import GranvizError
+from granviz.words import listing
+
+MOST_HEADER_ROW = 100
+CHOICES = {
+    "decimal": (".", ","),
+    "date_order": ("dmy", "mdy"),
+    "ragged": ("pad", "drop"),
+    "odd_rows": ("drop", "keep"),
+    "strays": ("missing", "keep"),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What is None gets inferred or, where the file leaves doubt, asked."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    header: int | None = None  # the row that names the columns, from 1; 0 if none does
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    ragged: Literal["pad", "drop"] | None = None  # rows with too few or too many cells
+    odd_rows: Literal["drop", "keep"] | None = None  # totals, units, notes and repeated headers
+    strays: Literal["missing", "keep"] | None = None  # words among numbers or dates
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and not re.fullmatch(r'[^\w"\r\n\x00\x80-\U0010ffff]', self.separator):
+            raise GranvizError("The separator must be one character, such as a comma, a semicolon or a tab.")
+        if self.header is not None and not (isinstance(self.header, int) and 0 <= self.header <= MOST_HEADER_ROW):
+            raise GranvizError(f"The header must be a row from 1 to {MOST_HEADER_ROW}, or 0 if the file has none.")
+        for name, values in CHOICES.items():
+            if getattr(self, name) not in (None, *values):
+                raise GranvizError(f"The option {name} must be {' or '.join(map(repr, values))}.")
+
+    def of_cells(self) -> "ReadOptions":
+        """Without those that only say how cells are typed."""
+        return replace(self, decimal=None, date_order=None, strays=None)
+
+
+class AmbiguousFileError(GranvizError):
+    """The file reads in more than one way. `answers` gives each value of `option`, and what it would do."""
+
+    def __init__(self, question: str, option: str, answers: dict[str, str]) -> None:
+        choices = " or ".join(
+            f"{option}={value if value.isdigit() else repr(value)} ({meaning})" for value, meaning in answers.items()
+        )
+        super().__init__(f"{question} Give {choices}.")
+        self.question, self.option, self.answers = question, option, answers
+
+
+def row_list(numbers: Sequence[int]) -> str:
+    return (
+        f"row{'s' * (len(numbers) > 1)} "
+        f"{listing([f'{number:,}' for number in numbers[:4]] + [''] * (len(numbers) - 4))}"
+    )
