@@ -69,7 +69,7 @@ class Tab:
         content = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
         content = (ROOT / "data" / f"{source}.csv").read_bytes() if isinstance(source, str) else content
         with urlopen(
-            Request(f"{self.server.url}/api/upload?name=table.csv", content, {"Content-Type": "text/csv"}, method="PUT")
+            Request(f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv", content, {"Content-Type": "text/csv"}, method="PUT")
         ) as answer:
             self.workspace = json.load(answer)["url"].removeprefix("/?w=")
         if target:

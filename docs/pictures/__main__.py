@@ -1,0 +1,30 @@
+"""Takes the manual's screenshots."""
+
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import Server, Tab, launch
+
+
+def take(tab):
+    def shot(name, path, **choices):
+        tab.visit(path, **choices).wait_for_timeout(1000)
+        tab.page.screenshot(path=Path(__file__).parent / f"{name}.png")
+
+    tab.load("german_credit", "credit_risk").act("type_cuts", column="age", value="26, 35, 53")
+    shot("bins", "/bins", column="age")
+    shot("compare", "/compare", column="age")
+    shot("dependency", "/dependency", known=["checking_status", "credit_history", "duration_months", "age"])
+    tab.load("automobile", "price")
+    shot("maps", "/maps", view="multiple")
+    shot("classing", "/classing", k=6, partners=["price", "body_style", "drive_wheels"])
+
+
+with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+    server = Server(home)
+    try:
+        take(Tab(launch(playwright).new_context(viewport={"width": 1440, "height": 900}), server))
+    finally:
+        server.kill()
