@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test bench lock
+.PHONY: run test warehouses wheels bench lock
 
 run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
@@ -13,6 +13,13 @@ test: .venv/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/pytest -q -n 2 $(ARGS)
+
+warehouses: .venv/.test
+	$(BIN)/pip install -q -c requirements.txt -e ".[warehouses]"
+	$(BIN)/pytest -q -m opt_in tests/recipe
+
+wheels: .venv/.test
+	$(BIN)/pytest -q -m opt_in tests/browser
 
 bench: .venv/.test
 	$(BIN)/pip install -q -c requirements.txt -e ".[bench]"

@@ -2,8 +2,7 @@
 window.granviz = window.granviz || {};
 
 (() => {
-  function upload(file) {
-    const zone = document.querySelector(".drop-zone");
+  function upload(file, zone = document.querySelector("main .drop-zone")) {
     if (!zone) return granviz.say("Drop the file on the Data page to open it.");
     const [input, bar, status] = ["input", "progress", ".status"].map((part) => zone.querySelector(part));
     if (!bar.hidden) return;
@@ -36,14 +35,14 @@ window.granviz = window.granviz || {};
       scrollTo({ top: 0 });
     };
     request.responseType = "json";
-    request.open("PUT", `/api/upload?name=${encodeURIComponent(file.name)}`);
+    request.open("PUT", `${input.dataset.url}&name=${encodeURIComponent(file.name)}`);
     request.send(file);
   }
 
-  const highlight = (on) => document.querySelector(".drop-zone")?.classList.toggle("over", on);
+  const highlight = (on) => document.querySelector("main .drop-zone")?.classList.toggle("over", on);
   const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
 
-  document.addEventListener("change", ({ target }) => target.type === "file" && target.files[0] && upload(target.files[0]));
+  document.addEventListener("change", ({ target }) => target.type === "file" && target.files[0] && upload(target.files[0], target.parentElement));
   document.addEventListener("dragover", (event) => hasFiles(event) && (event.preventDefault(), highlight(true)));
   document.addEventListener("dragleave", () => highlight(false));
   document.addEventListener("drop", (event) => {

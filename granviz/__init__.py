@@ -26,6 +26,7 @@ _HOMES = {
     "multiple_correspondence": "nominal.multiple",
     "uncertainties": "nominal.tables",
     "quantification": "nominal.quantification",
+    "Granulator": "validation.transformer",
     "classing": "nominal.classing",
 }
 

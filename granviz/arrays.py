@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 # Counts are integers until a weight is fractional, so most arrays have no fixed element type.
 Array = NDArray[Any]
 
+SEED = 20_270_102  # of every fold, shuffle and sample
+
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = 0.0) -> Array:
     """Elementwise division that gives `otherwise` where the denominator is zero."""

@@ -1,44 +1,108 @@
-"""The `granviz` command."""
+"""The `granviz` command: its arguments and its exit codes."""
 
 import argparse
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 
-from granviz.errors import GranvizError
+from granviz import commands
+from granviz.errors import AmbiguousFileError, GranvizError
 
-DEFAULT_PORT = 8050
+COMMANDS = {
+    "fit": "Fit a recipe to every column of a table.",
+    "apply": "Apply a recipe to a table of any length.",
+    "sql": "Write a recipe as a SELECT.",
+    "report": "Write a table's bins as one HTML file.",
+}
+EXIT_CODES = "Exit codes: 0 done; 1 a file or a request cannot be used; 2 wrong arguments; 130 interrupted."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "serve"
+    options = _parser(name).parse_args(arguments)
     try:
-        _serve(options)
+        getattr(commands, name)(options)
+    except AmbiguousFileError as error:
+        answers = " or ".join(
+            f"--{error.option.replace('_', '-')} {value} ({meaning})" for value, meaning in error.answers.items()
+        )
+        return _fail(f"{error.question} Give {answers}.")
     except GranvizError as error:
-        print(f"granviz: {error}", file=sys.stderr)
-        return 1
+        return _fail(str(error))
+    except BrokenPipeError:  # as under `| head`
+        return 0
     except KeyboardInterrupt:
         return 130
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("granviz", description="Start the dashboard for exploring granularity.")
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open in a new workspace")
-    parser.add_argument("--port", type=int, help=f"default: {DEFAULT_PORT}; 0 takes any free port")
-    parser.add_argument("--host", default="127.0.0.1", help="any but a loopback address needs the printed token")
-    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    reading = parser.add_argument_group("reading FILE (inferred unless given)")
-    reading.add_argument("--target", help="the column to explain")
-    reading.add_argument("--weights", help="a column whose value counts as that many rows")
-    reading.add_argument(
-        "--kind",
-        action="append",
-        default=[],
-        metavar="COLUMN=KIND",
-        help="number, date, ordered, category or identifier",
+def _fail(message: str) -> int:
+    print(f"granviz: {message}", file=sys.stderr)
+    return 1
+
+
+def _parser(name: str) -> argparse.ArgumentParser:
+    if name == "serve":
+        others = "\n".join(f"  granviz {command:8}{about}" for command, about in COMMANDS.items())
+        epilog = f"other commands, each with its own --help:\n{others}\n\n{EXIT_CODES}"
+        parser = argparse.ArgumentParser(
+            "granviz",
+            description="Start the dashboard.",
+            epilog=epilog,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open in a new workspace")
+        parser.add_argument("--port", type=int, default=8050, help="default: 8050; 0 takes any free port")
+        parser.add_argument("--host", default="127.0.0.1", help="any but a loopback address needs the printed token")
+        parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+        return _with_reading(parser, typing=True)
+    parser = argparse.ArgumentParser(f"granviz {name}", description=COMMANDS[name], epilog=EXIT_CODES)
+    if name in ("apply", "sql"):
+        parser.add_argument("recipe", type=Path, metavar="RECIPE")
+        parser.add_argument(
+            "--output", default="label", metavar="CODING", help="label (the default), index, woe, onehot, …"
+        )
+    parser.add_argument(
+        "-o",
+        dest="output_file",
+        type=Path,
+        metavar="OUT",
+        help="where to write" + ", as CSV or *.parquet" * (name == "apply") + "; default: standard output",
     )
+    if name == "sql":
+        parser.add_argument("--table", default="data", help="the table to select from; default: data")
+        parser.add_argument("--dialect", default="duckdb", help="duckdb (the default), sqlite, postgres or spark")
+        parser.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="a column to pass through")
+        parser.add_argument("--counts", action="store_true", help="instead, count the rows by granule and target")
+        return parser
+    parser.add_argument("file", type=Path, metavar="FILE")
+    if name == "fit":
+        parser.add_argument("--method", default="auto", help="auto (the default), frequency, optimal, mdlp, …")
+        parser.add_argument("--bins", type=int, help="the most bins of a column")
+        parser.add_argument("--min-share", type=float, help="the least share of the rows in a bin")
+        parser.add_argument("--trend", help="monotone, ascending, descending, peak or valley")
+    if name == "report":
+        parser.add_argument("--recipe", type=Path, help="default: one is fitted")
+    return _with_reading(parser, typing=name != "apply")
+
+
+def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.ArgumentParser:
+    """A recipe brings its own kinds, so `apply` takes no options for `typing` the columns."""
+    reading = parser.add_argument_group("reading FILE (inferred unless given)")
+    if typing:
+        reading.add_argument("--target", help="the column to explain")
+        reading.add_argument("--weights", help="a column whose value counts as that many rows")
+        reading.add_argument(
+            "--kind",
+            action="append",
+            default=[],
+            metavar="COLUMN=KIND",
+            help="number, date, ordered, category or identifier",
+        )
+        reading.add_argument("--strays", choices=["missing", "keep"], help="words among numbers or dates")
+    else:
+        parser.set_defaults(strays=None)
     reading.add_argument("--encoding", help="such as utf-8 or cp1252")
     reading.add_argument(
         "--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, help="a character, or tab"
@@ -48,29 +112,4 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--date-order", choices=["dmy", "mdy"])
     reading.add_argument("--ragged", choices=["pad", "drop"], help="rows with too few or too many cells")
     reading.add_argument("--odd-rows", choices=["drop", "keep"], help="totals, units, notes and repeated headers")
-    reading.add_argument("--strays", choices=["missing", "keep"], help="words among numbers or dates")
     return parser
-
-
-def _serve(options: argparse.Namespace) -> None:
-    from granviz.web.server import serve
-
-    workspace = None if options.file is None else _open(options)
-    serve(
-        options.host, DEFAULT_PORT if options.port is None else options.port, workspace, browser=not options.no_browser
-    )
-
-
-def _open(options: argparse.Namespace) -> str:
-    from granviz.service import workspaces
-    from granviz.table.options import ReadOptions
-
-    reading = ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
-    kinds = {name: kind for name, _, kind in (pair.rpartition("=") for pair in options.kind)}
-    try:
-        with options.file.open("rb") as file:
-            return workspaces.create(
-                options.file.name, file, reading, kinds=kinds, weights=options.weights, target=options.target
-            ).id
-    except OSError as error:
-        raise GranvizError(f"Cannot read {options.file}: {error.strerror}.") from error

@@ -5,7 +5,11 @@ import pytest
 
 from tests.helpers import ROOT
 
-PAGES = [path for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")] if "```python" in path.read_text(encoding="utf-8")]
+PAGES = [
+    path
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    if "```python" in path.read_text(encoding="utf-8")
+]
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda path: path.name)

@@ -10,6 +10,7 @@ from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.binning.solving import Fit, looks_at_target, solve
 from granviz.errors import GranvizError, unknown
+from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts, Point
 from granviz.recipe.entry import START, Entry, Origin
 from granviz.recipe.granules import Partition, granule_of_code
@@ -62,6 +63,7 @@ def fit(
     method: str = "auto",
     *,
     columns: Iterable[str] | None = None,
+    progress: Progress = unwatched,
     **limits: Any,
 ) -> Recipe:
     """A learned recipe for `columns`: by default all but the target and the identifiers. `limits` are those of `cut`.
@@ -79,7 +81,10 @@ def fit(
         return fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
 
     names = explanatory_names(table, outcome.target) if columns is None else list(columns)
-    entries = dict(zip(names, each(entry, names, len(table)), strict=True))
+    entries: dict[str, Entry] = {}
+    for name, found in zip(names, each(entry, names, len(table)), strict=True):
+        entries[name] = found
+        progress(len(entries) / len(names))
     return Recipe(entries, outcome.target).learn(table)
 
 

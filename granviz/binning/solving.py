@@ -65,7 +65,12 @@ def solve(tally: Tally, asked: Request) -> Fit:
     problem = Problem(seen, request, inner(seen, seen.bounds(request.pinned)))
     solution = METHODS[request.method].solve(problem)
     points = [problem.point(bound) for bound in np.setdiff1d(solution.bounds, problem.pins).astype(int)]
-    points += _making_room(sorted(solution.points), request)
+    free = (
+        {problem.point(bound) for bound in inner(seen, seen.bounds(solution.points))}
+        if tally.reading.stepped
+        else solution.points
+    )
+    points += _making_room(sorted(free), request)
     notes = list(solution.notes)
     n_bins = len(points) + len(request.pinned) + 1
     if n_bins == 1 or n_bins < (asked.bins or 0):

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from granviz.arrays import Array, spans
+from granviz.arrays import SEED, Array, spans
 from granviz.measures.description import log_factorial
 from granviz.measures.information import xlogx
 
 FOLDS = 5
-SEED = 20_270_102
 
 
 def are_whole(counts: Array) -> bool:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import Array, ratio
-from granviz.measures.chance import SEED
+from granviz.arrays import SEED, Array, ratio
 from granviz.nominal.classing import Classing
 from granviz.progress import Progress, unwatched
 from granviz.table.column import Column

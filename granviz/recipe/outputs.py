@@ -144,6 +144,14 @@ def _membership(rows: Rows) -> Columns:
     }
 
 
+def by_granule(name: str, entry: Entry, output: str) -> dict[str, list[Any]]:
+    """For each column of an output that depends on the granule alone, its value for each granule."""
+    rows, partition = Rows(Table(pd.DataFrame()), name, entry), entry.partition
+    usual = Reading("category" if isinstance(partition, Groups) else "date" if partition.dates else "number")
+    vars(rows).update(granules=np.arange(len(partition.labels)), reading=entry.reading or usual)
+    return {column: pd.Series(values).tolist() for column, values in OUTPUTS[output](rows).items()}
+
+
 OUTPUTS: dict[str, Callable[[Rows], Columns]] = {
     "label": _label,
     "index": lambda rows: {rows.name: rows.granules.astype(np.int64)},

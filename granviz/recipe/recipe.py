@@ -1,6 +1,6 @@
 """A recipe says, for each column, how its values fall into granules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
 from granviz.safe_files import replacing
 from granviz.table.column import Column
-from granviz.table.outcome import Target, outcome_of
+from granviz.table.outcome import Target, name_of, outcome_of
 from granviz.table.table import Data, EncodedTable, Table, as_table
 from granviz.table.tally import tally
 from granviz.words import distinct
@@ -113,6 +113,21 @@ class Recipe(Mapping[str, Partition]):
         ]
         return EncodedTable.over(table, columns)
 
+    def sql(self, table: str, dialect: str = "duckdb", output: str = "label", *, keep: Iterable[str] = ()) -> str:
+        """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
+
+        The dialects are "duckdb", "sqlite", "postgres" and "spark".
+        """
+        from granviz.recipe.sql import select
+
+        return select(self._stored_entries(), table, dialect, output, [keep] if isinstance(keep, str) else list(keep))
+
+    def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
+        """A SELECT that counts the rows by granule and target. Saved as CSV, its result opens with those weights."""
+        from granviz.recipe.sql import counts
+
+        return counts(self._stored_entries(), table, dialect, name_of(self.target))
+
     def to_json(self) -> str:
         return to_json(self._document(), indent=2) + "\n"
 
@@ -131,6 +146,13 @@ class Recipe(Mapping[str, Partition]):
             return cls.from_json(Path(path).read_bytes())
         except OSError as error:
             raise GranvizError(f"Cannot read {Path(path).name}: {error.strerror}.") from error
+
+    def _stored_entries(self) -> dict[str, Entry]:
+        if derived := [column.name for column in self.derived if column.name in self]:
+            raise GranvizError(
+                f"SQL cannot express the derived column “{derived[0]}”. Remove it, or use granviz apply."
+            )
+        return self.entries
 
     def _document(self) -> Document:
         return Document(target=self.target, derived=self.derived, columns=self.entries)

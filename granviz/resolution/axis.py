@@ -74,7 +74,9 @@ class Axis:
         """Every gap when there are few; else round numbers, and quantiles where the rows are dense."""
         tally, scale = self.tally, self.scale
         first, last = np.clip(tally.bounds([self.low, self.high]) + np.array([1, 0]), 1, max(len(tally), 1))
-        if scale.whole and tally.reading.kind != "date" and self.high - self.low <= most:
+        if tally.reading.stepped:
+            stops = tally.values[first : last : -(-(last - first) // (2 * most)) or 1]
+        elif scale.whole and tally.reading.kind != "date" and self.high - self.low <= most:
             stops = np.arange(np.floor(self.low) + 1, self.high)
         else:
             few = last - first <= most

@@ -7,8 +7,8 @@ from math import comb, prod
 
 import numpy as np
 
-from granviz.arrays import Array
-from granviz.measures.chance import FOLDS, SEED, overlap_laws, split_counts, tallied
+from granviz.arrays import SEED, Array
+from granviz.measures.chance import FOLDS, overlap_laws, split_counts, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
 from granviz.rough.classes import BOUNDARY, Cells, is_majority

@@ -159,6 +159,8 @@ def split_bin(session: Session, name: str, index: int) -> None:
 def type_cuts(session: Session, name: str, text: str) -> None:
     line = require_line(session, name)
     edges = sorted(set(parse_list(line, text)))
+    if line.column.reading.stepped and len(off := np.setdiff1d(edges, line.tally.values)):
+        raise GranvizError(f"This table is counts of fine bins, and {line.text(off[0])} is not one of their edges.")
     moved = len(edges) == len(line.edges) and sum(a != b for a, b in zip(edges, line.edges, strict=True)) <= 1
     set_by_hand(session, name, f"the typed cuts of {name}", line.with_edges(edges, moved=moved))
 

@@ -1,29 +1,142 @@
-"""What the analyst takes away."""
+"""What the analyst takes away, and brings back."""
 
-import codecs
+import io
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
+import pandas as pd
+
+from granviz.binning.scores import SCORES, score_names
+from granviz.binning.summary import Summary
+from granviz.errors import GranvizError
+from granviz.recipe.derived import with_derived
+from granviz.recipe.outputs import entry_reading
+from granviz.recipe.recipe import Recipe
+from granviz.service.columns import stats_of
 from granviz.service.session import Session
-from granviz.table.writing import csv_chunks
+from granviz.table.outcome import resolve_target
+from granviz.table.table import Table
+from granviz.table.writing import byte_order_mark, csv_chunks, parquet_chunks
+from granviz.words import listing
 
 CHUNK_CELLS = 2_000_000
+WORKBOOK_CELLS, WORKBOOK_ROWS = 1_000_000, 1_048_575
 
 
 def binned_csv(session: Session, output: str) -> Iterator[bytes]:
-    """The table with the recipe applied, in the separator and decimal mark of the upload.
-
-    Other cells are as they were.
-    """
-    source, recipe = session.state.source, session.recipe()
-    frame = session.workspace.frame(source.options)
-    width = len(frame.columns) + (sum(map(len, recipe.values())) if output in ("onehot", "thermometer") else 0)
-    step = max(CHUNK_CELLS // width, 100)
-    frames = (recipe.apply(frame.iloc[start : start + step], output) for start in range(0, len(frame), step))
+    """In the separator and decimal mark of the upload. The cells of other columns are as they were."""
+    source = session.state.source
     commas = any(reading.decimal == "," for reading in source.readings.values())
-    chunks = csv_chunks(frames, source.options.separator or ",", "," if commas else ".")
-    # Excel needs the mark to see UTF-8, and a file in any other encoding most likely came from Excel.
-    plain = codecs.lookup(source.options.encoding or "utf-8").name in ("ascii", "utf-8")
+    chunks = csv_chunks(_coded(session, output, typed=False), source.options.separator or ",", "," if commas else ".")
     return chain(
-        [(b"" if plain else codecs.BOM_UTF8) + next(chunks)], chunks
+        [byte_order_mark(source.options.encoding) + next(chunks)], chunks
     )  # a refusal comes before any byte is sent
+
+
+def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
+    chunks = parquet_chunks(_coded(session, output, typed=True))
+    return chain([next(chunks)], chunks)
+
+
+def summary_of(session: Session, name: str) -> Summary:
+    return Summary(session.entry(name).partition, stats_of(session, name), session.tally(name))
+
+
+def workbook(session: Session, output: str) -> bytes:
+    """A sheet of scores, one of bins, and the coded table if a workbook can hold it. Text is never taken for more."""
+    summaries = {name: summary_of(session, name) for name in session.inputs or session.names}
+    if not summaries:
+        raise GranvizError("The table has only identifiers, so there are no bins to write.")
+    scores = [
+        {
+            "column": name,
+            **{SCORES[score].title: found.score(score) for score in score_names(found.tally.outcome)},
+            **{f"{SCORES[score].title}, by chance": level for score, level in found.chance.items()},
+        }
+        for name, found in summaries.items()
+    ]
+    bins = pd.concat({name: found.table for name, found in summaries.items()}, names=["column", "index"]).reset_index()
+    sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
+    fits = len(session.table) * _width(session, output) <= WORKBOOK_CELLS
+    too_large = pd.DataFrame(
+        {"Note": [f"The table has more than {WORKBOOK_CELLS:,} cells. Export it as CSV or Parquet."]}
+    )
+    sheets["Table"] = pd.concat(_coded(session, output, typed=True)) if fits else too_large
+    content, literal = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
+    with pd.ExcelWriter(content, engine="xlsxwriter", engine_kwargs={"options": literal}) as writer:
+        for title, frame in sheets.items():
+            # This also keeps "{=...}" from becoming an array formula, which the options above let through.
+            writer.book.add_worksheet(title).add_write_handler(
+                str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else None
+            )
+            frame.to_excel(writer, sheet_name=title, index=False, freeze_panes=(1, 0))
+    return content.getvalue()
+
+
+def snippet(session: Session, output: str) -> str:
+    """A script that holds the recipe, and applies it to a file that is named when it is run."""
+    source = session.state.source
+    options = {name: value for name, value in vars(source.options).items() if value is not None and name != "encoding"}
+    arguments = "".join(
+        f", {name}={value!r}"
+        for name, value in {**options, **({"kinds": source.kinds} if source.kinds else {})}.items()
+    )
+    lines = "\n".join(f"    {line!r}" for line in session.recipe().to_json().split("\n") if line)
+    return (
+        '"""Applies a granviz recipe. Run it as: python THIS_FILE TABLE.csv"""\n\n'
+        "import sys\n\nimport granviz as gv\n\n"
+        f"RECIPE = (\n{lines}\n)\n\n"
+        "recipe = gv.Recipe.from_json(RECIPE)\n"
+        f"coded = recipe.apply(gv.read(sys.argv[1]{arguments}), output={output!r})\n"
+        "print(coded)\n"
+    )
+
+
+def import_recipe(session: Session, recipe: Recipe) -> None:
+    """Replaces the working recipe. Columns are read as the kinds that the recipe knows them by."""
+    source = session.state.source
+    table = with_derived(session.workspace.table(source), recipe.derived)
+    if absent := [name for name in recipe if name not in table.names]:
+        raise GranvizError(
+            f"The recipe names {listing([f'“{name}”' for name in absent])}, which this table does not have."
+        )
+    entries = {
+        name: replace(entry, reading=table.column(name, entry_reading(table, name, entry)).reading, learned=None)
+        for name, entry in recipe.entries.items()
+    }
+    readings = {
+        name: entry.reading
+        for name, entry in entries.items()
+        if entry.reading and name in source.readings and entry.reading != source.readings[name]
+    }
+    source = replace(
+        source,
+        readings={**source.readings, **readings},
+        kinds={**source.kinds, **{name: reading.kind for name, reading in readings.items()}},
+    )
+    target = recipe.target if recipe.target and recipe.target.column in table.names else session.state.target
+    target = target and resolve_target(with_derived(session.workspace.table(source), recipe.derived), target)
+    session.edit("the import of a recipe", source=source, entries=entries, target=target, derived=recipe.derived)
+
+
+def _width(session: Session, output: str) -> int:
+    wide = output in ("onehot", "thermometer")
+    return len(session.table.names) + (
+        sum(len(session.entry(name).partition) for name in session.inputs) if wide else 0
+    )
+
+
+def _coded(session: Session, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:
+    """With `typed`, the numbers and dates of other columns are no longer text."""
+    source, recipe = session.state.source, session.recipe()
+    frame, step = session.workspace.frame(source.options), max(CHUNK_CELLS // _width(session, output), 100)
+    for start in range(0, len(frame), step):
+        rows = frame.iloc[start : start + step]
+        coded = recipe.apply(Table(rows, kinds=source.readings) if typed else rows, output)
+        whole = [
+            name
+            for name, reading in source.readings.items()
+            if typed and name not in recipe and reading.kind == "number" and reading.whole
+        ]
+        yield coded.astype({name: "Int64" for name in whole if (abs(session.table.column(name).values) < 2**53).all()})

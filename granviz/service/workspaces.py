@@ -15,15 +15,15 @@ from typing import IO
 import pandas as pd
 import pyarrow as pa
 
-from granviz.errors import GranvizError
+from granviz.errors import AmbiguousFileError, GranvizError
 from granviz.locations import home
 from granviz.safe_files import replacing
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
 from granviz.table.files import read_cells
-from granviz.table.options import AmbiguousFileError, ReadOptions
+from granviz.table.options import ReadOptions
 from granviz.table.outcome import resolve_target
-from granviz.table.read import infer_readings, text_frame
+from granviz.table.read import infer_readings, text_frame, weight_column
 from granviz.table.reading import Kind
 from granviz.table.table import Table
 
@@ -57,7 +57,13 @@ class Workspace:
             cells, options = read_cells(self.folder / "upload", options)
             self._keep(cells, options)
             kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
-            source = Source(options, cells.num_rows, {}, kinds, weights if weights in cells.column_names else None)
+            source = Source(
+                options,
+                cells.num_rows,
+                {},
+                kinds,
+                weight_column(cells, weights if weights in cells.column_names else None),
+            )
             return replace(
                 source, readings=infer_readings(text_frame(cells), options, kinds, weighted=bool(source.weights))
             )
@@ -122,7 +128,7 @@ def create(
         source = draft.source(options or ReadOptions(), kinds or {}, weights)
         chosen = None
         if source.question is None:
-            table = Table(draft.frame(source.options), weights, {**(kinds or {}), **source.readings})
+            table = Table(draft.frame(source.options), weights or source.weights, {**(kinds or {}), **source.readings})
             table.weights  # noqa: B018  (raises if they are not weights)
             chosen = None if target is None else resolve_target(table, target)
             del table

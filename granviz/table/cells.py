@@ -56,9 +56,10 @@ def numbers_of(cells: pd.Series, reading: Reading) -> Array:
     spellings, codes = spellings_of(cells)
     numbers, unread = parse_spellings(spellings, reading)
     if (rows := np.flatnonzero(np.append(unread, False)[codes])).size:
+        first = cells.index.start if isinstance(cells.index, pd.RangeIndex) else 0  # of a block of a longer file
         text = shorten(spellings[codes[rows[0]]].as_py(), 40)
         raise GranvizError(
-            f"Column “{cells.name}” holds “{text}” in row {rows[0] + 1:,}, which is not a {reading.kind}. "
+            f"Column “{cells.name}” holds “{text}” in row {first + rows[0] + 1:,}, which is not a {reading.kind}. "
             "Correct the cell, or read the column as a category."
         )
     return np.append(numbers, np.nan)[codes]

@@ -45,17 +45,6 @@ class ReadOptions:
         return replace(self, decimal=None, date_order=None, strays=None)
 
 
-class AmbiguousFileError(GranvizError):
-    """The file reads in more than one way. `answers` gives each value of `option`, and what it would do."""
-
-    def __init__(self, question: str, option: str, answers: dict[str, str]) -> None:
-        choices = " or ".join(
-            f"{option}={value if value.isdigit() else repr(value)} ({meaning})" for value, meaning in answers.items()
-        )
-        super().__init__(f"{question} Give {choices}.")
-        self.question, self.option, self.answers = question, option, answers
-
-
 def row_list(numbers: Sequence[int]) -> str:
     return (
         f"row{'s' * (len(numbers) > 1)} "

@@ -1,7 +1,7 @@
 """From a file to a typed table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from granviz.errors import unknown
+from granviz.errors import AmbiguousFileError, unknown
 from granviz.table.files import read_cells
 from granviz.table.inference import Guess, guess_text, is_identifier
-from granviz.table.options import AmbiguousFileError, ReadOptions, row_list
-from granviz.table.reading import KINDS, Kind, Reading
+from granviz.table.options import ReadOptions, row_list
+from granviz.table.reading import COUNT_COLUMN, KINDS, Kind, Reading
 from granviz.table.table import Table
 from granviz.threads import each
 from granviz.words import listing, shorten
@@ -32,8 +32,12 @@ def read(
     for name in options.keys() - known:
         raise unknown("option", name, known)
     cells, found = read_cells(Path(path), ReadOptions(**options))
-    frame = text_frame(cells)
+    frame, weights = text_frame(cells), weight_column(cells, weights)
     return Table(frame, weights, infer_readings(frame, found, kinds or {}, weighted=weights is not None))
+
+
+def weight_column(cells: pa.Table, chosen: str | None) -> str | None:
+    return chosen or (COUNT_COLUMN if COUNT_COLUMN in cells.column_names else None)
 
 
 def text_frame(cells: pa.Table) -> pd.DataFrame:
@@ -69,7 +73,14 @@ def infer_readings(
     if options.strays is None and (dirty := [name for name, found in guesses.items() if found.readings[0].missing]):
         raise _stray_question(frame, dirty, guesses[dirty[0]].readings[0])
     telling = [*settled, *(found.readings[0] for found in guesses.values() if found.telling)]
-    return {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+    readings = {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+    if COUNT_COLUMN in readings:
+        readings |= {
+            name: replace(reading, stepped=True, whole=False)
+            for name, reading in readings.items()
+            if reading.is_numeric
+        }
+    return readings
 
 
 def _stray_question(frame: pd.DataFrame, names: list[str], reading: Reading) -> AmbiguousFileError:

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 Kind = Literal["number", "date", "ordered", "category", "identifier"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+COUNT_COLUMN = "granviz_rows"  # marks the result of `Recipe.counts_sql`, and is its weight
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Reading:
     order: tuple[str, ...] = ()  # the levels of an ordered column, lowest first
     missing: tuple[str, ...] = ()  # further spellings of an empty cell
     unit: str = ""  # written after each number, as in "39.1 mm"
+    stepped: bool = False  # each value is the lower edge of a fine bin, so a cut must fall on a value
 
     @property
     def is_numeric(self) -> bool:

@@ -136,7 +136,20 @@ class _Unit:
         return float(np.datetime64(index * self.months - 1970 * 12, "M").astype("datetime64[s]").astype(np.int64))
 
 
+class _OnValues(Scale):
+    """The rows between two values of a stepped column are not known, so a cut lies on the upper one."""
+
+    def cut_in_gap(self, below: float, above: float) -> float:
+        return float(above)
+
+
+class _OnDates(_OnValues, Calendar):
+    pass
+
+
 def scale_of(reading: Reading) -> Scale:
+    if reading.stepped:
+        return (_OnDates if reading.kind == "date" else _OnValues)(whole=False)
     return Calendar(reading.whole) if reading.kind == "date" else Scale(reading.whole or not reading.is_numeric)
 
 

@@ -1,6 +1,9 @@
-"""CSV that a spreadsheet opens without running any cell as a formula."""
+"""Writing tables a piece at a time: Parquet, and CSV in which a spreadsheet runs no cell as a formula."""
 
+import codecs
+import io
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -52,3 +55,43 @@ def _lines(fields: list[pa.Array], separator: str) -> bytes:
     blank = '""' if len(fields) == 1 else ""  # an empty line would not be read as a row
     lines = pc.binary_join_element_wise(*fields, separator, null_handling="replace", null_replacement=blank)
     return ("\n".join(lines.to_pylist()) + "\n").encode()
+
+
+def byte_order_mark(source_encoding: str | None) -> bytes:
+    """Excel needs the mark to see UTF-8, and a file in any other encoding most likely came from Excel."""
+    return b"" if codecs.lookup(source_encoding or "utf-8").name in ("ascii", "utf-8") else codecs.BOM_UTF8
+
+
+def parquet_chunks(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """A row group for each frame, with nothing escaped."""
+    import pyarrow.parquet
+
+    sink, writer = _Sink(), None
+    for frame in frames:
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+        if writer is None:  # a categorical's levels may differ from frame to frame, so it is stored as text
+            plain = [
+                field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in table.schema
+            ]
+            writer = pyarrow.parquet.ParquetWriter(sink, pa.schema(plain))
+        writer.write_table(table.cast(writer.schema))
+        yield sink.drain()
+    if writer is not None:
+        writer.close()
+    yield sink.drain()
+
+
+class _Sink(io.RawIOBase):
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._parts.append(bytes(data))
+        return len(data)
+
+    def drain(self) -> bytes:
+        drained, self._parts = b"".join(self._parts), []
+        return drained

@@ -8,7 +8,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from granviz.service.jobs import Job
-from granviz.web.markup import choose, intent, tag
+from granviz.web.markup import choose, intent, markup, tag
 from granviz.words import shorten
 
 T = TypeVar("T")
@@ -153,6 +153,21 @@ def folded(title: str, *children: Any, kind: str = "") -> Component:
         [html.Summary(title, className="button"), html.Div(list(children), className="popover")],
         className=f"folded {kind}",
     )
+
+
+def file_zone(title: str, url: str, most_bytes: int, kind: str = "", detail: str | None = None) -> Component:
+    """A file that is chosen here, or dropped on the page, is streamed to `url`."""
+    limit = f"{most_bytes >> 30} GB" if most_bytes >> 30 else f"{most_bytes >> 20} MB"
+    too_large = f"The file is larger than the limit of {limit}. Export fewer rows or columns, or count the rows by bin."
+    parts = [
+        tag("input", type="file", class_="unseen", data_url=url, data_most_bytes=most_bytes, data_too_large=too_large),
+        tag("strong", title),
+        tag("span", f"Up to {limit}. {detail}", class_="muted") if detail else None,
+        tag("progress", max=1, hidden="", aria_label="Upload"),
+        tag("span", class_="status muted", role="status"),
+        tag("span", class_="error", role="alert"),
+    ]
+    return markup(tag("label", parts, class_=f"drop-zone {kind}"))
 
 
 @dataclass(frozen=True)

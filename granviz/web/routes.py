@@ -1,6 +1,7 @@
 """What the browser sends outside Dash's callbacks: gestures, uploads and downloads."""
 
 import logging
+import mimetypes
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from granviz.errors import GranvizError
-from granviz.service import exports, workspaces
+from granviz.service import workspaces
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import note_gesture
 from granviz.service.session import Session
@@ -61,25 +62,18 @@ def health() -> dict[str, bool]:
 @routes.put("/upload")
 def upload() -> dict[str, Any]:
     name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"
-    return {"url": f"/?w={workspaces.create(name, request.stream).id}", "revision": 0}
-
-
-@routes.get("/<workspace>/recipe.json")
-def recipe(workspace: str) -> Response:
-    session = Session.open(workspace)
-    return download(session, "recipe.json", [session.recipe().to_json().encode()])
-
-
-@routes.get("/<workspace>/table.csv")
-def table(workspace: str) -> Response:
-    session, output = Session.open(workspace), request.args.get("output", "label")
-    chunks = exports.binned_csv(session, output)
-    return download(session, f"{'binned' if output == 'label' else output}.csv", chunks)
+    workspace = workspaces.create(name, request.stream)
+    if "back" not in request.args or Session.open(workspace.id).state.source.question is not None:
+        return {"url": f"/?w={workspace.id}", "revision": 0}
+    return {
+        "url": View.back(request.args["back"]).url({request.args.get("as", "second"): workspace.id}),
+        "revision": None,
+    }
 
 
 def download(session: Session, suffix: str, chunks: Iterable[bytes]) -> Response:
     name = quote(f"{PurePath(session.head.name).stem}-{suffix}", safe="")
-    kind = "application/json" if suffix.endswith(".json") else "text/csv"
+    kind = mimetypes.guess_type(suffix)[0] or "application/octet-stream"
     return Response(chunks, mimetype=kind, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{name}"})
 
 

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlencode
 
 import dash
 from dash import dcc, html
@@ -13,24 +12,12 @@ from granviz.service import table_edits
 from granviz.service.jobs import JOBS
 from granviz.service.session import Session
 from granviz.table.outcome import Target
-from granviz.web.controls import button, folded, hint, select
+from granviz.web.controls import button, select
+from granviz.web.export import export_menu
 from granviz.web.markup import intent
 from granviz.web.page import action
 from granviz.web.view import Changes, View
 from granviz.words import counted
-
-CODINGS = {
-    "label": "labels",
-    "index": "bin numbers",
-    "woe": "weights of evidence",
-    "target": "target rates or means",
-    "onehot": "one-hot columns",
-    "thermometer": "thermometer columns",
-    "mean": "bin means",
-    "median": "bin medians",
-    "boundary": "nearer boundaries",
-    "scale": "level scales",
-}
 
 
 def header(view: View) -> list[Component]:
@@ -70,24 +57,8 @@ def _workspace_controls(view: View, session: Session) -> list[Any]:
         name,
         select("Target", targets, session.target_name or "", intent("choose_target")),
         *history,
-        _export(session),
+        export_menu(view),
     ]
-
-
-def _export(session: Session) -> Component:
-    base, target = f"/api/{session.workspace.id}", session.state.target
-    left_out = {
-        "woe": not target or target.mode != "classes",
-        "target": not target,
-        "scale": not any(e.scale for e in session.state.entries.values()),
-    }
-    tables = [
-        html.A(text, href=f"{base}/table.csv?{urlencode({'output': output})}", download="")
-        for output, text in CODINGS.items()
-        if not left_out.get(output)
-    ]
-    recipe = html.A("Recipe as JSON", href=f"{base}/recipe.json", download="")
-    return folded("Export", recipe, hint("The table as CSV, with"), *tables, kind="export")
 
 
 @action

@@ -1,6 +1,7 @@
 """What a tab is looking at. The workspace and every choice are in the query string, so reload and Back just work."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from granviz.service.jobs import JOBS, Job
 from granviz.service.session import Session
 
 MOST_CHOICES = 5000
-CARRIED = ("w", "column", "panels", "partners")
+CARRIED = ("w", "column", "panels", "partners", "output", "dialect")
 QUICK_SECONDS = 0.25  # work that ends this soon never shows a progress bar
 
 T = TypeVar("T")
@@ -34,6 +35,12 @@ class View:
     def of(cls, path: str, search: str | None, **others: Any) -> "View":
         pairs = (search or "").lstrip("?").split("&")[:MOST_CHOICES]
         return cls(path, parse_qs("&".join(pairs), keep_blank_values=True), **others)
+
+    @classmethod
+    def back(cls, url: str) -> "View":
+        """The view at a URL of this app, whatever host the text names."""
+        path, _, search = url.partition("?")
+        return cls.of("/" + re.sub(r"\W", "", path), search)
 
     @cached_property
     def session(self) -> Session:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 from urllib.request import Request, urlopen
 
@@ -23,14 +24,18 @@ def launch(playwright):
 
 
 class Server:
-    def __init__(self, home, *arguments):
-        self.home, self.port = home, 0
+    def __init__(self, home, *arguments, program=(sys.executable, ROOT / "app.py")):
+        self.home, self.port, self._program = home, 0, program
         self.start(*arguments)
 
     def start(self, *arguments):
-        command = [sys.executable, "app.py", "--no-browser", "--port", str(self.port), *map(str, arguments)]
+        command = [*self._program, "--no-browser", "--port", str(self.port), *map(str, arguments)]
         self.process = subprocess.Popen(
-            command, cwd=ROOT, env={**os.environ, "GRANVIZ_HOME": str(self.home)}, stdout=subprocess.PIPE, text=True
+            command,
+            cwd=Path(self.home).parent,
+            env={**os.environ, "GRANVIZ_HOME": str(self.home)},
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.printed = self.process.stdout.readline().split()[-1]
         self.port = urlsplit(self.printed).port
@@ -69,7 +74,12 @@ class Tab:
         content = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
         content = (ROOT / "data" / f"{source}.csv").read_bytes() if isinstance(source, str) else content
         with urlopen(
-            Request(f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv", content, {"Content-Type": "text/csv"}, method="PUT")
+            Request(
+                f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv",
+                content,
+                {"Content-Type": "text/csv"},
+                method="PUT",
+            )
         ) as answer:
             self.workspace = json.load(answer)["url"].removeprefix("/?w=")
         if target:

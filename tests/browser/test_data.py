@@ -4,11 +4,11 @@ from playwright.sync_api import expect
 
 from tests.helpers import CASES
 
-PAGES = ["/", "/bins", "/compare", "/dependency", "/maps", "/classing"]
+PAGES = ["/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/validate"]
 
 
 def drop(tab, content, name="new.csv"):
-    tab.page.set_input_files("input[type=file]", {"name": name, "mimeType": "text/csv", "buffer": content})
+    tab.page.set_input_files("main input[type=file]", {"name": name, "mimeType": "text/csv", "buffer": content})
     return tab.settle()
 
 
@@ -19,7 +19,7 @@ def test_a_bad_file_gets_a_message_and_the_open_table_stays(tab):
         (page.screenshot(), "not a text file"),
         (b"a,b\n", "header but no rows"),
     ]:
-        expect(drop(tab, content).locator(".drop-zone .error")).to_contain_text(message)
+        expect(drop(tab, content).locator("main .drop-zone .error")).to_contain_text(message)
         assert tab.choices["w"] == [tab.workspace]
         expect(page.locator("header")).to_contain_text("150 rows")
 
@@ -28,8 +28,8 @@ def test_a_file_over_the_limit_is_refused_before_it_is_sent(tab, tmp_path):
     page, huge = tab.load("iris").visit("/"), tmp_path / "huge.csv"
     with huge.open("wb") as file:
         file.truncate(2 * 1024**3 + 1)
-    page.set_input_files("input[type=file]", huge)
-    expect(page.locator(".drop-zone .error")).to_contain_text("limit of 2 GB")
+    page.set_input_files("main input[type=file]", huge)
+    expect(page.locator("main .drop-zone .error")).to_contain_text("limit of 2 GB")
     assert not any("/api/upload" in url for url in tab.requests)
 
 

@@ -9,7 +9,7 @@ def test_from_upload_to_export_and_through_a_restart(new_tab, own_server):
     tab = new_tab(own_server)
     page = tab.page
     page.goto(own_server.url)
-    page.set_input_files("input[type=file]", ROOT / "data" / "german_credit.csv")
+    page.set_input_files("main input[type=file]", ROOT / "data" / "german_credit.csv")
     tab.click("Use credit_risk")
     tab.workspace = tab.choices["w"][0]
     expect(page.locator("#columns tr", has_text="credit_amount")).to_contain_text("921")
@@ -55,8 +55,8 @@ def test_from_upload_to_export_and_through_a_restart(new_tab, own_server):
     tab.visit("/bins", column="age")
     assert tab.bin_rows() == dragged
     tab.click("Redo the classing of purpose")
-    page.get_by_text("Export").click()
+    page.get_by_text("Export", exact=True).click()
     recipe = gv.Recipe.load(tab.download("Recipe as JSON"))
     assert (recipe["age"].points, len(recipe["purpose"])) == ((26, cut, 53), n_groups)
-    page.get_by_text("Export").click()
-    assert pd.read_csv(tab.download("labels"))["age"].value_counts()[recipe["age"].labels[:4]].tolist() == dragged
+    page.get_by_text("Export", exact=True).click()
+    assert pd.read_csv(tab.download("Table as CSV"))["age"].value_counts()[recipe["age"].labels[:4]].tolist() == dragged

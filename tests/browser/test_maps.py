@@ -66,8 +66,9 @@ def test_scales_go_into_the_recipe(tab):
     plain, mca, focused = (float(page.inner_text(f"#fit-{method}")) for method in ("alphabetical", "mca", "focused"))
     assert min(mca, focused) > plain
     tab.click("Put these scales in the recipe")
-    page.get_by_text("Export").click()
-    makes = pd.read_csv(tab.download("level scales"))["make"]
+    page.get_by_text("Export", exact=True).click()
+    tab.select("Code columns as", "level scales")
+    makes = pd.read_csv(tab.download("Table as CSV"))["make"]
     assert makes.mean() == pytest.approx(0, abs=1e-9)
     assert makes.nunique() > 15
 
@@ -107,7 +108,7 @@ def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
     name.press("Enter")
     tab.settle()
     tab.click("Use these groups")
-    page.get_by_text("Export").click()
+    page.get_by_text("Export", exact=True).click()
     groups = gv.Recipe.load(tab.download("Recipe as JSON"))["make"]
     assert [groups.labels[groups.group_of[make]] for make in ("volvo", "honda")] == ["mine", "mine"]
 

@@ -31,9 +31,10 @@ VIEWS = {
         "view=focused&table=residuals&extra=many",
         "view=scales",
     ],
+    "validate": ["view=folds", "view=drift", "view=drift&by=grade", "view=drift&second=x"],
     "classing": ["", "by=mca&k=400&moves=0:1&level=1"],
 }
-OF_THE_WHOLE_TABLE = ("view=all", "view=areas", "view=scan", "side=")
+OF_THE_WHOLE_TABLE = ("view=all", "view=areas", "view=scan", "side=", "view=folds", "view=drift")
 NUMBERS = [
     "k",
     "rows",

@@ -65,9 +65,9 @@ def score_card(bench: Bench) -> Component:
     ]
     return card(
         markup(parts[:2], className="figures"),
-        sentence(_story(bench)),
+        sentence(story(bench)),
         markup(parts[2:], className="minors"),
-        *map(note, _notes(bench, chances)),
+        *map(note, notes(bench, chances)),
         span=4,
         id="scores",
     )
@@ -77,18 +77,18 @@ def _described(score: str) -> tuple[str, str, Callable[[float], str]]:
     return OTHERS.get(score) or (SCORES[score].title, SCORES[score].help, SCORES[score].text)
 
 
-def _notes(bench: Bench, chances: dict[str, float]) -> list[str]:
-    notes, outcome = list(bench.entry.partition.notes), bench.outcome
+def notes(bench: Bench, chances: dict[str, float]) -> list[str]:
+    found, outcome = list(bench.entry.partition.notes), bench.outcome
     if unlabelled := bins.unlabelled_rows(bench.stats, outcome):
-        notes.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
+        found.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
     if outcome.target is not None and not chances:
-        notes.append("Chance levels are unavailable, because some weights are fractional.")
+        found.append("Chance levels are unavailable, because some weights are fractional.")
     elif bins.was_searched(bench.session, bench.name):
-        notes.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
-    return notes
+        found.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
+    return found
 
 
-def _story(bench: Bench) -> str:
+def story(bench: Bench) -> str:
     partition, outcome = bench.entry.partition, bench.outcome
     stats, labels = bench.stats[:, : len(partition)], partition.labels
     rows = stats[0] if outcome.target is None else outcome.labelled(stats)
@@ -116,18 +116,18 @@ def _story(bench: Bench) -> str:
     high, low = (sizeable[pick(levels[sizeable])] for pick in (np.argmax, np.argmin))
     first, second = (f"“{shorten(labels[index], 30)}”" for index in (high, low))
     if outcome.is_number:
-        story = (
+        text = (
             f"The mean {outcome.target.column} is {rounded(levels[high])} for {first}, against "
             f"{rounded(levels[low])} for {second}."
         )
     else:
-        story = (
+        text = (
             f"Rows in {first} are {outcome.labels[outcome.event]} {levels[high]:.0%} of the time, against "
             f"{levels[low]:.0%} for {second}."
         )
     if high == low:
-        story = "The granules do not differ in the target."
-    return story if bench.line is None or len(filled) < 3 or high == low else f"{story} {_trend(bench, levels, filled)}"
+        text = "The granules do not differ in the target."
+    return text if bench.line is None or len(filled) < 3 or high == low else f"{text} {_trend(bench, levels, filled)}"
 
 
 def _trend(bench: Bench, levels: Array, filled: Array) -> str:

@@ -67,7 +67,7 @@ def bin_table(bench: Bench) -> Component:
     ]
     head = [
         "Bin" if bench.line else "Group",
-        *(_title(mark.name.removeprefix("cell-"), outcome) for mark in marks),
+        *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks),
         tag("span", "Edit", class_="unseen"),
     ]
     return card(
@@ -79,7 +79,7 @@ def bin_table(bench: Bench) -> Component:
     )
 
 
-def _title(column: str, outcome: Outcome) -> Any:
+def column_title(column: str, outcome: Outcome) -> Any:
     if column.startswith("count"):
         label = outcome.labels[int(column.removeprefix("count"))]
         return tag("span", shorten(label, 12), title=label)

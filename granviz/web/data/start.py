@@ -8,7 +8,7 @@ from markupsafe import Markup
 from granviz.service import samples, workspaces
 from granviz.service.jobs import JOBS
 from granviz.table.files import MOST_BYTES
-from granviz.web.controls import card, heading, hint
+from granviz.web.controls import card, file_zone, heading, hint
 from granviz.web.markup import intent, link_button, markup, table, tag
 from granviz.web.page import action
 from granviz.web.view import View
@@ -16,20 +16,9 @@ from granviz.words import shorten
 
 
 def drop_zone(*, first: bool) -> Component:
-    limit = f"{MOST_BYTES >> 30} GB"
-    too_large = (
-        f"The file is larger than the limit of {limit}. Export fewer rows or columns, or group the rows and give "
-        "their count as weights."
-    )
-    zone = tag(
-        "label",
-        tag("input", type="file", class_="unseen", data_most_bytes=MOST_BYTES, data_too_large=too_large),
-        tag("strong", "Drop a CSV file here, or choose one" if first else "Drop another file here, or choose one"),
-        tag("span", f"Up to {limit}. It stays on the computer that runs granviz.", class_="muted"),
-        tag("progress", max=1, hidden="", aria_label="Upload"),
-        tag("span", class_="status muted", role="status"),
-        tag("span", class_="error", role="alert"),
-        class_="drop-zone" + " large" * first,
+    invitation = "Drop a CSV file here, or choose one" if first else "Drop another file here, or choose one"
+    zone = file_zone(
+        invitation, "/api/upload?", MOST_BYTES, "large" * first, "It stays on the computer that runs granviz."
     )
     title = heading("The same data tells a different story at a different grain", main=True) if first else None
     return card(
@@ -37,7 +26,7 @@ def drop_zone(*, first: bool) -> Component:
         hint("Open a table, drag its bins, and see what appears, what vanishes, and how much of it is chance.")
         if first
         else None,
-        markup(zone),
+        zone,
     )
 
 

@@ -1,0 +1,158 @@
+"""What the commands of `granviz` do. Each imports what it needs, so that the help is quick."""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from granviz.errors import GranvizError
+from granviz.safe_files import replacing
+
+
+def serve(options: argparse.Namespace) -> None:
+    from granviz.web import server
+
+    workspace = None if options.file is None else _workspace(options)
+    server.serve(options.host, options.port, workspace, browser=not options.no_browser)
+
+
+def fit(options: argparse.Namespace) -> None:
+    from granviz.binning import fitting
+    from granviz.table.read import read
+
+    _say(f"Reading {options.file.name}")
+    table = read(options.file, weights=options.weights, kinds=_kinds(options), **vars(_read_options(options)))
+    limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
+    recipe = fitting.fit(
+        table, options.target, options.method, progress=lambda share: _say(f"Fitting: {share:.0%}"), **limits
+    )
+    _write(options.output_file, [recipe.to_json().encode()], options.file)
+    _say(f"Fitted {len(recipe):,} columns on {len(table):,} rows", final=True)
+
+
+def apply(options: argparse.Namespace) -> None:
+    from granviz.recipe.recipe import Recipe
+    from granviz.table.files import stream_cells
+    from granviz.table.read import text_frame
+    from granviz.table.writing import byte_order_mark, csv_chunks, parquet_chunks
+
+    recipe, given = Recipe.load(options.recipe), _read_options(options)
+    formats = {name: value for name in ("decimal", "date_order") if (value := getattr(given, name))}
+    recipe.entries = {
+        name: replace(entry, reading=entry.reading and replace(entry.reading, **formats))
+        for name, entry in recipe.entries.items()
+    }
+    found, batches = stream_cells(options.file, given)
+    totals = {"rows": 0, "missing": 0, "unseen": 0}
+
+    def frames() -> Iterator[Any]:
+        for cells in batches:
+            frame = text_frame(cells)
+            coded = recipe.apply(frame.set_axis(frame.index + totals["rows"]), options.output)
+            totals["rows"] += len(coded)
+            for kind in ("missing", "unseen"):
+                totals[kind] += sum(counts[kind] for counts in coded.attrs["report"].values())
+            _say(f"{totals['rows']:,} rows")
+            yield coded
+
+    if options.output_file and options.output_file.suffix == ".parquet":
+        _write(options.output_file, parquet_chunks(frames()), options.file)
+    else:
+        commas = any(entry.reading and entry.reading.decimal == "," for entry in recipe.entries.values())
+        mark = byte_order_mark(found.encoding) if options.output_file else b""
+        _write(
+            options.output_file,
+            _after(mark, csv_chunks(frames(), found.separator or ",", "," if commas else ".")),
+            options.file,
+        )
+    _say("Wrote {rows:,} rows, with {missing:,} missing and {unseen:,} unseen values".format(**totals), final=True)
+
+
+def sql(options: argparse.Namespace) -> None:
+    from granviz.recipe.recipe import Recipe
+
+    recipe = Recipe.load(options.recipe)
+    text = (
+        recipe.counts_sql(options.table, options.dialect)
+        if options.counts
+        else recipe.sql(options.table, options.dialect, options.output, keep=options.keep)
+    )
+    _write(options.output_file, [f"{text}\n".encode()], options.recipe)
+
+
+def report(options: argparse.Namespace) -> None:
+    from granviz.binning.problem import Request
+    from granviz.recipe.recipe import Recipe
+    from granviz.service import bin_edits, exports
+    from granviz.service.session import Session
+    from granviz.web import report as page
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # so that it leaves no workspace
+        os.environ["GRANVIZ_HOME"] = home
+        _say(f"Reading {options.file.name}")
+        session = Session.open(_workspace(options))
+        if (question := session.state.source.question) is not None:
+            raise GranvizError(
+                f"{question.text} Give --{question.option.replace('_', '-')} {' or '.join(question.answers)}."
+            )
+        if options.recipe:
+            recipe = Recipe.load(options.recipe)
+            exports.import_recipe(session, Recipe(recipe, options.target or recipe.target, recipe.derived))
+        else:
+            bin_edits.fit_all(session, Request(), lambda share: _say(f"Fitting: {share:.0%}"))
+        _write(options.output_file, [page.report(Session.open(session.workspace.id)).encode()], options.file)
+    _say("Wrote the report", final=True)
+
+
+def _read_options(options: argparse.Namespace) -> Any:
+    from granviz.table.options import ReadOptions
+
+    return ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
+
+
+def _kinds(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: kind for name, _, kind in (pair.rpartition("=") for pair in options.kind)}
+
+
+def _workspace(options: argparse.Namespace) -> str:
+    from granviz.service import workspaces
+
+    try:
+        with options.file.open("rb") as file:
+            return workspaces.create(
+                options.file.name,
+                file,
+                _read_options(options),
+                kinds=_kinds(options),
+                weights=options.weights,
+                target=options.target,
+            ).id
+    except OSError as error:
+        raise GranvizError(f"Cannot read {options.file}: {error.strerror}.") from error
+
+
+def _after(first: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    yield first
+    yield from chunks
+
+
+def _write(path: Path | None, chunks: Iterable[bytes], source: Path) -> None:
+    if path is None:
+        sys.stdout.buffer.writelines(chunks)
+        return
+    if path.exists() and path.samefile(source):
+        raise GranvizError(f"{path} is also the input, and would be lost. Write to another file.")
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(chunks)
+
+
+def _say(text: str, *, final: bool = False) -> None:
+    """Progress shows only on a terminal, where each line replaces the last."""
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="\n" * final, file=sys.stderr, flush=True)
+    elif final:
+        print(text, file=sys.stderr)

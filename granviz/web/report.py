@@ -1,0 +1,117 @@
+"""One HTML file that shows a recipe to someone who does not have granviz.
+
+It has no scripts, and no rows of the table.
+"""
+
+from markupsafe import Markup
+
+from granviz.binning.scores import SCORES, fit_score, score_names
+from granviz.binning.summary import shown_granules
+from granviz.locations import ROOT
+from granviz.service import bins
+from granviz.service.columns import strength
+from granviz.service.ladders import origin_title
+from granviz.service.lines import axis_of
+from granviz.service.session import Session
+from granviz.web.bars import small_bars
+from granviz.web.bins.choices import Bench
+from granviz.web.bins.score_card import notes, story
+from granviz.web.bins.table import cell_marks, column_title
+from granviz.web.histogram import Levels, small_histogram
+from granviz.web.markup import table, tag
+from granviz.web.palette import class_colours
+from granviz.web.view import View
+from granviz.words import counted
+
+MOST_GRANULES = 60
+
+
+def report(session: Session) -> str:
+    view, outcome = View("/", {"w": [session.workspace.id]}), session.outcome
+    names = sorted(session.inputs, key=lambda name: -strength(session, name).excess)
+    lead, title = SCORES[score_names(outcome)[0]], f"{session.head.name}: a granviz report"
+
+    def line(index: int, name: str) -> list[object]:
+        found, held = strength(session, name), bins.held_out(session, name)
+        chance = "–" if found.chance is None else lead.text(found.chance)
+        checked = "–" if held is None else f"{SCORES[held[0]].text(held[2])} of {SCORES[held[0]].text(held[1])}"
+        return [
+            tag("a", name, href=f"#c{index}"),
+            origin_title(session.entry(name)),
+            found.n_granules,
+            lead.text(found.score),
+            chance,
+            checked,
+        ]
+
+    head = [
+        "Column",
+        "Made by",
+        "Granules",
+        lead.title,
+        "By chance",
+        f"Held out: {SCORES[fit_score(outcome)].title.lower()}",
+    ]
+    about = counted(session.table.total, "row") + (
+        f", against {session.target_name}." if session.target_name else ", with no target."
+    )
+    method = (
+        "Chance is the score's mean with the target shuffled. A held-out score refits the method in each of five "
+        "folds; cuts that were made by hand have none."
+    )
+    key = tag(
+        "div",
+        (tag("span", label, style=f"--swatch:{colour}") for label, colour in list(class_colours(outcome).items())[:10]),
+        class_="legend",
+    )
+    overview = tag(
+        "section",
+        tag("h1", title),
+        tag("p", about),
+        key,
+        table(head, map(line, range(len(names)), names)),
+        tag("p", method, class_="muted"),
+        class_="card span-12",
+    )
+    styles = Markup(
+        "".join((ROOT / "assets" / name).read_text(encoding="utf-8") for name in ("style.css", "pictures.css"))
+        + ".scroll{max-height:none}"
+    )
+    body = tag(
+        "div",
+        tag("main", overview, (_section(Bench(view, name), index) for index, name in enumerate(names))),
+        class_="page",
+    )
+    return "<!doctype html>" + str(
+        tag(
+            "html",
+            tag("head", Markup('<meta charset="utf-8">'), tag("title", title), tag("style", styles)),
+            tag("body", body),
+            lang="en",
+        )
+    )
+
+
+def _section(bench: Bench, index: int) -> Markup:
+    line, partition, outcome = bench.line, bench.entry.partition, bench.outcome
+    if line is None:
+        picture = small_bars(bench.stats, outcome, partition.labels, 12)
+    else:
+        levels = Levels.fitting(outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, 124, 186)
+        picture = small_histogram(line, axis_of(bench.session, line), levels, 206, 110)
+    shown, marks = shown_granules(partition, bench.stats).tolist(), cell_marks(bench.stats[:, None], outcome)
+    lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
+    remarks = notes(bench, bins.chances(bench.session, bench.name)) + [
+        f"The first {MOST_GRANULES} of {len(shown):,} granules are listed."
+    ] * (len(shown) > MOST_GRANULES)
+    listed = table(["Granule", *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks)], lines)
+    return tag(
+        "section",
+        tag("h2", bench.name),
+        tag("p", story(bench)),
+        tag("figure", picture),
+        listed,
+        (tag("p", text, class_="note") for text in remarks),
+        class_="card span-12",
+        id=f"c{index}",
+    )

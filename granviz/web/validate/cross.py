@@ -1,0 +1,143 @@
+"""The recipe under cross-validation, and the leak."""
+
+from typing import Any
+
+import pandas as pd
+from dash import html
+from dash.development.base_component import Component
+
+from granviz.service import validations
+from granviz.service.memory import digest
+from granviz.validation.cross import CODINGS, MODELS, Validation
+from granviz.web import figures
+from granviz.web.controls import awaited, card, figure, heading, hint, menu, note, sentence
+from granviz.web.markup import choose, markup, table, tag
+from granviz.web.palette import GREEN, GREY, ORANGE
+from granviz.web.view import View
+from granviz.words import counted, listing
+
+REFITTED = "The cuts and their WoE are fitted on four folds, and the model is scored on the fifth."
+LEAKY = "The cuts and their WoE are fitted on all rows first, so they have seen the rows that the model is scored on."
+
+
+def cross_validation(view: View) -> Any:
+    session = view.session
+    origins = digest(*(repr(entry.origin) for entry in session.state.entries.values()))
+    job = view.job(
+        session.key(("validate", origins), session.inputs, target=True),
+        "validate",
+        lambda job: validations.validate(session, job.progress),
+    )
+    return awaited(
+        job, "Cross-validating", lambda found: _cards(view, found), lambda bar: [card(bar, className="tall")]
+    )
+
+
+def _cards(view: View, found: Validation) -> list[Component]:
+    codings = {**CODINGS, **({"woe": "Target mean"} if found.metric == "R²" else {})}
+    models = {model: title for model, title in MODELS.items() if model in set(found.scores["model"])}
+    coding, model = view.choice("coding", list(codings)[1:], "woe"), view.choice("model", models)
+    means = found.scores.groupby(["coding", "model", "refitted"])["score"].mean()
+    honest, leaky, raw = means[coding, model, True], means[coding, model, False], means["raw", model, True]
+    shown = [
+        figure(
+            f"{found.metric}, refitted in each fold",
+            f"{honest:.3f}",
+            f"chance gives {found.chance:.3f}",
+            help=REFITTED,
+            id="refitted",
+            large=True,
+        ),
+        figure("fitted on all rows, it would claim", f"{leaky:.3f}", help=LEAKY, id="leaky"),
+        figure("the leak", f"{round(leaky - honest, 3) + 0.0:+.3f}"),
+        figure("raw columns give", f"{raw:.3f}"),
+    ]
+    best = means.xs(True, level="refitted").idxmax()
+    story = (
+        f"Of all these, {codings[best[0]].lower().replace('woe', 'WoE')} under “{models[best[1]]}” does best on "
+        f"held-out rows, at {means[(*best, True)]:.3f}."
+    )
+    cautions = [
+        f"The granules of {listing(found.fixed)} were not made by a method that can be refitted. They stay as "
+        "they are, so any leak in them is not measured."
+    ] * bool(found.fixed)
+    if found.n_rows < view.session.table.total:
+        cautions.append(
+            f"This uses {counted(found.n_rows, 'row')} that have a target, drawn with a fixed seed; both ways "
+            "of fitting use only those."
+        )
+    controls = (
+        menu("Coding", "coding", {key: codings[key] for key in list(codings)[1:]}, coding),
+        menu("Model", "model", models, model),
+    )
+    return [
+        card(
+            heading("What the recipe is worth on new rows", None, *controls),
+            html.Div(shown, className="figures"),
+            sentence(story),
+            *map(note, cautions),
+            id="validation",
+        ),
+        card(heading("Each fold", models[model]), _chart(found, codings, model), span=5),
+        card(
+            heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
+            _table(found, codings, models, best),
+            hint("A tree cuts locally, where a recipe cuts globally, so it gains least from one."),
+            span=7,
+        ),
+    ]
+
+
+def _chart(found: Validation, codings: dict[str, str], model: str) -> Component:
+    def folds(refitted: bool, name: str, colour: str) -> figures.Figure:
+        own = found.scores[(found.scores["model"] == model) & (found.scores["refitted"] == refitted)]
+        x = own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "x": x.tolist(),
+            "y": own["score"].tolist(),
+            "marker": {"color": colour, "size": 8, "opacity": 0.7},
+            "hovertemplate": "%{y:.3f}",
+        }
+
+    data = [
+        folds(True, "refitted", GREEN),
+        folds(False, "on all rows", ORANGE),
+        figures.curve([-0.4, 3.4], [found.chance] * 2, "chance", GREY, dash="dot"),
+    ]
+    return figures.graph(
+        "folds",
+        data,
+        300,
+        xaxis=figures.axis(tickvals=list(range(4)), ticktext=list(codings.values())),
+        yaxis=figures.axis(found.metric, showgrid=True),
+    )
+
+
+def _table(found: Validation, codings: dict[str, str], models: dict[str, str], best: tuple[str, str]) -> Component:
+    summary = found.scores.groupby(["coding", "model", "refitted"])["score"].agg(["mean", "std"])
+
+    def cell(coding: str, model: str) -> Any:
+        own: pd.Series = summary.loc[coding, model, True]
+        leaky = (
+            None
+            if coding == "raw"
+            else tag("div", f"{summary.loc[(coding, model, False), 'mean']:.3f}", class_="leaky")
+        )
+        score = tag("strong" if (coding, model) == best else "span", f"{own['mean']:.3f}")
+        return tag(
+            "button",
+            score,
+            tag("span", f" ±{own['std']:.3f}", class_="muted"),
+            leaky,
+            data_do=choose(model=model, **({} if coding == "raw" else {"coding": coding})),
+        )
+
+    return markup(
+        table(
+            ["Coding", *models.values()],
+            ([title, *(cell(coding, model) for model in models)] for coding, title in codings.items()),
+        )
+    )

@@ -1,0 +1,34 @@
+"""Validate: whether the recipe holds on rows that it has not seen."""
+
+from typing import Any
+
+import dash
+
+from granviz.web.controls import card, heading, tabs
+from granviz.web.page import Page
+from granviz.web.validate import cross, drift
+from granviz.web.view import View
+
+page = Page("validate", "/validate")
+VIEWS = {"folds": "Cross-validation", "drift": "Drift"}
+
+
+def chosen_view(view: View) -> str:
+    return view.choice("view", VIEWS, "folds" if view.session.target_name else "drift")
+
+
+@page.region()
+def title(view: View) -> Any:
+    kind = chosen_view(view)
+    text = "Does the recipe hold on new rows?" if kind == "folds" else "Have the rows changed?"
+    return card(
+        heading(text, None, tabs("view", VIEWS, kind), main=True), *(drift.controls(view) if kind == "drift" else [])
+    )
+
+
+@page.region("later")
+def result(view: View) -> Any:
+    return cross.cross_validation(view) if chosen_view(view) == "folds" else drift.drift(view)
+
+
+dash.register_page(__name__, path=page.path, name="Validate", order=8, layout=page.build())

@@ -1,0 +1,32 @@
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driver import Server
+from tests.helpers import ROOT
+
+
+@pytest.mark.opt_in
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_serves_every_page(source, tmp_path, home, new_tab):
+    def run(*command):
+        subprocess.run(command, cwd=tmp_path, check=True)
+
+    run(sys.executable, "-m", "venv", "fresh")
+    pip, package = tmp_path / "fresh" / "bin" / "pip", f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run(pip, "wheel", "-q", "--no-deps", ROOT)
+        (package,) = tmp_path.glob("granviz-*.whl")
+    run(pip, "install", "-q", "--no-compile", package)
+    server = Server(home, program=[pip.with_name("granviz")])
+    try:
+        tab = new_tab(server)
+        tab.page.goto(server.url)
+        names = tab.click("Penguins").locator("nav a").all_inner_texts()
+        assert len(names) == len(list((ROOT / "pages").glob("[!_]*.py")))
+        for name in names:
+            expect(tab.click(name, "link", exact=True).locator("main svg").first).to_be_visible()
+    finally:
+        server.kill()

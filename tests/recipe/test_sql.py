@@ -1,0 +1,176 @@
+"""The SQL is executed, and must agree with `apply` and the transformer row for row."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+
+import granviz as gv
+from granviz.recipe.derived import Linear
+from granviz.recipe.outputs import OUTPUTS
+from granviz.service import bin_edits
+from granviz.service.lines import axis_of, line_of
+from tests.helpers import case
+
+ODD = 'o\'dd "na\\me" `x`'
+EDGES = [-0.1, 0.1 + 0.2, 1 / 3, 7, 1e22]
+LEVELS = ["it's", "back\\slash", "ends\\", 'say "x"', "two\nlines", "100% {a} :b ?", "é ü 漢", "'; DROP TABLE t; --"]
+MANY = [f"level {index}" for index in range(2000)]
+
+
+def awkward_rows():
+    numbers = [*EDGES, *np.nextafter(EDGES, -np.inf), *np.nextafter(EDGES, np.inf), -999, -1, 0, None, 3.5, 1e300]
+    days = [
+        "2023-12-31 23:59:59",
+        "2024-01-01",
+        "2024-03-01 11:59:59",
+        "2024-03-01 12:00",
+        None,
+        "1900-01-01",
+        "2025-06-01",
+    ]
+    columns = {
+        ODD: pd.Series(numbers, dtype=float),
+        "day": pd.to_datetime(pd.Series(days), format="ISO8601"),
+        "level": pd.Series([*LEVELS, MANY[0], MANY[-1], " padded ", "", None, "never seen", "IT'S"]),
+        "size": pd.Series([1, 2, 3, 4, None], dtype=float),
+        "flag": pd.Series([True, False]),
+        "y": pd.Series([0, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0]),
+    }
+    return pd.DataFrame({"n": range(42)} | {name: np.resize(values.to_numpy(), 42) for name, values in columns.items()})
+
+
+RECIPE = gv.Recipe(
+    {
+        ODD: gv.Cuts(EDGES, ["l'ow\\", *[None] * 5], special=[-999, -1], special_into=[None, 3]),
+        "day": gv.Cuts(["2024-01-01", "2024-03-01 12:00"], missing_into=1),
+        "level": gv.Groups([LEVELS[:3], [*MANY, "padded"], LEVELS[3:]]),
+        "size": gv.Groups([[1, 2], [3]], missing_into=0),
+        "flag": gv.Groups([[True], [False]]),
+    },
+    "y",
+).learn(awkward_rows())
+
+
+def on_sqlite(frame):
+    with closing(sqlite3.connect(":memory:")) as db:
+        frame.assign(day=frame["day"].astype(str).str.removesuffix(" 00:00:00").where(frame["day"].notna())).to_sql(
+            "my t", db, index=False
+        )
+        yield lambda query: pd.read_sql(query, db)
+
+
+def on_duckdb(frame):
+    with duckdb.connect() as db:
+        db.register("my t", frame)
+        yield lambda query: db.execute(query).df()
+
+
+def plain_rows(frame):
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return [[cell.to_pydatetime() if isinstance(cell, pd.Timestamp) else cell for cell in row] for row in rows]
+
+
+TYPES = ["bigint", "double precision", "timestamp", "text", "double precision", "boolean", "bigint"]
+
+
+def on_postgres(frame):
+    import psycopg
+    from psycopg import sql
+
+    with psycopg.connect(os.environ["GRANVIZ_POSTGRES"]) as db:
+        columns = sql.SQL(", ").join(
+            sql.Identifier(name) + sql.SQL(f" {kind}") for name, kind in zip(frame, TYPES, strict=True)
+        )
+        db.execute(sql.SQL('CREATE TEMPORARY TABLE "my t" ({})').format(columns))
+        db.cursor().executemany(f'INSERT INTO "my t" VALUES ({", ".join(["%s"] * len(TYPES))})', plain_rows(frame))
+        yield lambda query: pd.DataFrame(
+            (found := db.execute(query)).fetchall(), columns=[column.name for column in found.description]
+        )
+
+
+def on_spark(frame):
+    from pyspark.sql import SparkSession
+
+    settings = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
+    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as spark:
+        spark.createDataFrame(plain_rows(frame)).toDF(*frame).createOrReplaceTempView("`my t`")
+        yield lambda query: pd.DataFrame((found := spark.sql(query)).collect(), columns=found.columns)
+
+
+OPT_IN = [pytest.mark.opt_in, pytest.mark.filterwarnings("ignore")]
+
+
+@pytest.fixture(
+    scope="module",
+    params=["sqlite", "duckdb", pytest.param("postgres", marks=OPT_IN), pytest.param("spark", marks=OPT_IN)],
+)
+def engine(request):
+    for run in globals()[f"on_{request.param}"](awkward_rows()):
+        yield request.param, run
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_sql_apply_and_the_transformer_agree(engine, output):
+    (dialect, run), frame = engine, awkward_rows()
+    expected = RECIPE.apply(frame, output).drop(columns="y")
+    found = run(RECIPE.sql("my t", dialect, output, keep=["n"])).sort_values("n").reset_index(drop=True)
+    transformed = gv.Granulator(recipe=RECIPE, output=output).set_output(transform="pandas").fit_transform(frame)
+    assert list(transformed) == list(expected)[1:]
+    # PostgreSQL cuts names to 63 bytes, so columns are matched by position.
+    for result, wanted in ((found, expected), (transformed, expected.iloc[:, 1:])):
+        for (_, ours), (name, theirs) in zip(result.items(), wanted.items(), strict=True):
+            if isinstance(theirs.dtype, pd.CategoricalDtype):
+                assert ours.tolist() == theirs.tolist(), name
+            elif theirs.dtype.kind == "M":
+                assert pd.to_datetime(ours, format="ISO8601").tolist() == theirs.tolist(), name
+            else:
+                np.testing.assert_array_equal(ours.astype(float), theirs, err_msg=name)
+
+
+def test_the_counting_query_runs_and_adds_up(engine):
+    dialect, run = engine
+    counts = run(RECIPE.counts_sql("my t", dialect))
+    again = gv.Table(counts.astype({ODD: float}), weights="granviz_rows")
+    np.testing.assert_array_equal(
+        gv.summary(again, ODD, RECIPE[ODD], "y").stats, gv.summary(awkward_rows(), ODD, RECIPE[ODD], "y").stats
+    )
+
+
+def test_nan_is_missing():
+    query = gv.Recipe({"x": gv.Cuts([1])}).sql("t")
+    assert duckdb.sql(f"WITH t AS (SELECT 'nan'::DOUBLE x) {query}").fetchall() == [("Missing",)]
+
+
+def test_long_lists_apostrophes_and_commas_survive():
+    trades = case("exported-code-is-wrong").to_pandas().astype(str)
+    recipe = gv.Recipe({"trade": gv.Groups([trades["trade"][:7], trades["trade"][7:]], ["A", "B"])})
+    assert duckdb.sql(recipe.sql("trades")).df()["trade"].tolist() == ["A"] * 7 + ["B"]
+
+
+def test_cuts_made_on_the_counts_are_true_of_the_rows(opened):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": (x := rng.lognormal(size=20_000)), "y": rng.random(20_000) < x / 5})
+    fine = gv.fit(rows, "y", "frequency", bins=100)
+    latest = opened(duckdb.sql(fine.counts_sql("rows")).df(), target="y")
+    assert len(latest().table) <= 200
+    assert set(axis_of(latest(), line_of(latest(), "x")).stops()) == set(fine["x"].points)
+    for method in ("optimal", "width"):
+        bin_edits.change_request(latest(), "x", method=method, bins=6)
+        cuts = latest().entry("x").partition
+        np.testing.assert_array_equal(
+            gv.summary(latest().table, "x", cuts, "y").stats, gv.summary(rows, "x", cuts, "y").stats
+        )
+    with pytest.raises(gv.GranvizError, match="not one of their edges"):
+        bin_edits.type_cuts(latest(), "x", "1.23456789")
+
+
+def test_what_sql_cannot_express_is_refused():
+    with pytest.raises(gv.GranvizError, match="derived column “d”"):
+        gv.Recipe({"d": gv.Cuts([1])}, derived=[Linear("d", {"x": RECIPE.entries[ODD].reading}, (1.0,))]).sql("t")
+    with pytest.raises(gv.GranvizError, match="no SQL dialect"):
+        RECIPE.sql("t", "cobol")
