@@ -9,6 +9,7 @@ import optbinning
 import pandas as pd
 import prince
 from sklearn.metrics import mutual_info_score
+from sklearn.mixture import GaussianMixture
 from sklearn.tree import DecisionTreeClassifier
 
 import granviz as gv
@@ -38,6 +39,9 @@ def binning_jobs(n_rows):
     yield "mdlp", ours("mdlp"), "optbinning MDLP", lambda: optbinning.MDLP().fit(x, y)
     yield "tree, 8 bins", ours("tree", bins=8), "scikit-learn", lambda: tree.fit(x[:, np.newaxis], y)
     yield "kmeans, 8 bins", ours("kmeans", bins=8), "ckwrap", lambda: ckwrap.ckmeans(x, 8)
+    blend = pd.DataFrame({"x": np.log(x) * (1 + y) + 4 * y})
+    model = GaussianMixture(2, random_state=0)
+    yield "mixture of 2", lambda: gv.mixture(blend, "x", 2), "scikit-learn", lambda: model.fit(blend.to_numpy())
     yield "frequency, 8 bins", ours("frequency", bins=8), "pandas qcut", lambda: pd.qcut(x, 8)
     yield (
         "bin table, encoded",

@@ -10,6 +10,7 @@ import ckwrap
 import numpy as np
 import pandas as pd
 import prince
+from sklearn.mixture import GaussianMixture
 
 import granviz as gv
 from benchmarks.measuring import MILLION, best_seconds, categories, duration, line, numbers, one_number, peak_megabytes
@@ -55,6 +56,19 @@ def run(options):
                 - 1,
             )
     line("`kmeans` above ckwrap's inertia, a million values: the worst of 12 cases", f"{worst:.1e}")
+
+    x = rng.normal(size=MILLION) * (owners := rng.integers(1, 4, MILLION)) + 6 * owners
+    fits = gv.mixture(pd.DataFrame({"x": x}), "x", 3).fits[3], GaussianMixture(3, random_state=0).fit(x[:, np.newaxis])
+    scores = np.logaddexp.reduce(fits[0].log_densities(x[:, np.newaxis])).mean(), fits[1].score(x[:, np.newaxis])
+    line(
+        "Log likelihood a row of a mixture of 3, a million rows",
+        "{:.5f}, against scikit-learn's {:.5f}".format(*scores),
+    )
+    many = categories(100_000, 50)
+    line(
+        "The tree of 50 columns, 100,000 rows",
+        duration(*best_seconds(lambda: gv.variable_tree(many, list(many)), most=1)),
+    )
 
     recipe = gv.fit(numbers(10_000), "y")
     with tempfile.TemporaryDirectory() as folder:

@@ -26,6 +26,8 @@ _HOMES = {
     "multiple_correspondence": "nominal.multiple",
     "uncertainties": "nominal.tables",
     "quantification": "nominal.quantification",
+    "variable_tree": "variables.tree",
+    "mixture": "variables.mixture",
     "Granulator": "validation.transformer",
     "classing": "nominal.classing",
 }

@@ -77,7 +77,7 @@ def test_the_workbook_holds_labels_as_text(opened):
 
 def test_parquet_is_typed_and_exact(opened, monkeypatch):
     monkeypatch.setattr(exports, "CHUNK_CELLS", 1)
-    frame = pd.DataFrame({"c": ["=a"] * 150 + [None], "y": [1, 2] * 75 + [None]})
+    frame = pd.DataFrame({"c": ["=a"] * 150 + [None], "y": [None] + [1, 2] * 75})
     found = pd.read_parquet(io.BytesIO(b"".join(exports.binned_parquet(opened(frame, target="y")(), "label"))))
     assert found["c"].tolist() == ["=a"] * 150 + ["Missing"]
     pd.testing.assert_series_equal(found["y"], frame["y"], check_dtype=False)

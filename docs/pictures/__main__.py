@@ -19,6 +19,7 @@ def take(tab):
     shot("dependency", "/dependency", known=["checking_status", "credit_history", "duration_months", "age"])
     tab.load("automobile", "price")
     shot("maps", "/maps", view="multiple")
+    shot("variables", "/variables")
     shot("classing", "/classing", k=6, partners=["price", "body_style", "drive_wheels"])
 
 

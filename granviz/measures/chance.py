@@ -3,10 +3,10 @@
 import numpy as np
 
 from granviz.arrays import SEED, Array, spans
-from granviz.measures.description import log_factorial
 from granviz.measures.information import xlogx
 
 FOLDS = 5
+LARGE_MEAN = 30  # rows in a cell, from which four moments give the mean of n·log(n) to a part in a million
 
 
 def are_whole(counts: Array) -> bool:
@@ -64,38 +64,45 @@ def _hypergeometric(rng: np.random.Generator, good: Array, bad: Array, sizes: Ar
     return np.clip(drawn, np.maximum(sizes - bad, 0), np.minimum(sizes, good))
 
 
-def overlap_laws(sizes: Array, class_sizes: Array) -> tuple[Array, Array, Array, Array]:
-    """The law of how many rows a granule shares with a class when the classes are shuffled.
-
-    Equal sizes are worked out once. Returns flat arrays: the granule's size, the rows shared, the probability of that,
-    and how many (granule, class) pairs have that law.
-    """
+def size_pairs(sizes: Array, class_sizes: Array) -> tuple[Array, Array, Array]:
+    """Each distinct size of a granule with each distinct size of a class, and how many such pairs there are."""
     (a, a_times), (b, b_times) = tallied(sizes), tallied(class_sizes)
-    n = float(b @ b_times)
-    a, b, times = np.repeat(a, len(b)), np.tile(b, len(a)), np.outer(a_times, b_times).ravel()
+    return np.repeat(a, len(b)), np.tile(b, len(a)), np.outer(a_times, b_times).ravel()
+
+
+def overlap_laws(a: Array, b: Array, n: float) -> tuple[Array, Array, Array]:
+    """The hypergeometric law of how many rows a granule of `a` shares with a shuffled class of `b`, for each pair.
+
+    Returns flat arrays: the pair, the rows shared, and the probability of that.
+    """
     mean = a * b / n
-    reach = 7 * np.sqrt(mean * (1 - a / n) * (1 - b / n)) + 10  # what lies further out is under 1e-11
+    reach = 7 * np.sqrt(mean * (1 - a / n) * (1 - b / n)) + 7  # what lies further out is under 1e-10
     low = np.maximum(np.maximum(a + b - n, 0), np.floor(mean - reach)).astype(np.int64)
     lengths = np.minimum(np.minimum(a, b), np.ceil(mean + reach)).astype(np.int64) - low + 1
     shared, pair, firsts = spans(low, lengths), np.repeat(np.arange(len(a)), lengths), np.cumsum(lengths) - lengths
     a, b = a[pair], b[pair]
-    logs = -(
-        log_factorial(shared)
-        + log_factorial(a - shared)
-        + log_factorial(b - shared)
-        + log_factorial(n - a - b + shared)
-    )
+    # Each probability is the one before times a ratio, which costs one logarithm where factorials would cost four.
+    steps = np.log((a - shared + 1) * (b - shared + 1) / np.maximum(shared * (n - a - b + shared), 1))
+    steps[firsts] = 0
+    logs = np.cumsum(steps)
     odds = np.exp(logs - np.maximum.reduceat(logs, firsts)[pair])
-    return a, shared, odds / np.add.reduceat(odds, firsts)[pair], times[pair]
+    return pair, shared, odds / np.add.reduceat(odds, firsts)[pair]
 
 
 def expected_information(sizes: Array, class_sizes: Array) -> float:
-    """The exact mean of the mutual information, in bits, over all tables with these margins."""
-    _, shared, probability, times = overlap_laws(sizes, class_sizes)
-    n = class_sizes.sum()
-    return max(
-        float((xlogx(shared) @ (probability * times) - code_sum(sizes) - code_sum(class_sizes) + xlogx(n)) / n), 0
-    )
+    """The mean of the mutual information, in bits, over all tables with these margins."""
+    (a, b, times), n = size_pairs(sizes, class_sizes), float(class_sizes.sum())
+    means = a * b / n
+    terms, small = xlogx(means), means < LARGE_MEAN
+    if small.any():
+        pair, shared, probability = overlap_laws(a[small], b[small], n)
+        terms[small] = np.bincount(pair, xlogx(shared) * probability)
+    if not small.all():
+        a, b, mean = a[~small] / n, b[~small] / n, means[~small]
+        variance = mean * (1 - a) * (1 - b) * n / (n - 1)
+        third = variance * (1 - 2 * a) * (1 - 2 * b) * n / (n - 2)
+        terms[~small] += (variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)) / np.log(2)
+    return max(float(((terms * times).sum() - code_sum(sizes) - code_sum(class_sizes) + xlogx(n)) / n), 0)
 
 
 def code_sum(sizes: Array) -> float:

@@ -97,7 +97,7 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     for column in derived:
         if column.name in table.frame.columns:
             raise GranvizError(f"The recipe derives “{column.name}”, but the table has such a column. Rename one.")
-        table = table.extended({column.name: column.evaluate(table)})
+        table = table.extended(column.name, column.evaluate(table), repr(column))
     return table
 
 

@@ -8,7 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from granviz.arrays import SEED, Array
-from granviz.measures.chance import FOLDS, overlap_laws, split_counts, tallied
+from granviz.measures.chance import FOLDS, overlap_laws, size_pairs, split_counts, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
 from granviz.rough.classes import BOUNDARY, Cells, is_majority
@@ -21,8 +21,10 @@ MOST_SHUFFLES, FEWEST_SHUFFLES = 1999, 39
 def settling_odds(a: Array, decision_sizes: Array, beta: float) -> Array:
     """The probability that a shuffle settles a class, for each of the ascending class sizes `a`."""
     if beta:
-        size, shared, probability, n_laws = overlap_laws(a, decision_sizes)
-        return np.bincount(np.searchsorted(a, size), probability * n_laws * is_majority(shared, size, beta), len(a))
+        sizes, b, times = size_pairs(a, decision_sizes)
+        pair, shared, probability = overlap_laws(sizes, b, float(decision_sizes.sum()))
+        settling = np.bincount(pair, probability * is_majority(shared, sizes[pair], beta)) * times
+        return settling.reshape(len(a), -1).sum(axis=1)
     b, b_times = tallied(decision_sizes)
     n, left = b @ b_times, b - a[:, np.newaxis]
     # C(b, a) / C(n, a): all of the class's rows come from one decision.

@@ -123,5 +123,11 @@ def _fixed(session: Session, name: str, found: Rung) -> Fit:
 
 def origin_title(entry: Entry) -> str:
     method = entry.origin.method
-    others = {BY_HAND: "edited by hand", START: "starting bins", "joint": "cut jointly", "classing": "from Classing"}
+    others = {
+        BY_HAND: "edited by hand",
+        START: "starting bins",
+        "joint": "cut jointly",
+        "classing": "from Classing",
+        "mixture": "from a mixture",
+    }
     return METHODS[method].title if method in METHODS else others.get(method, method)

@@ -49,7 +49,7 @@ class Session:
         table = self.workspace.table(self.state.source)
         if not self.state.derived:
             return table
-        return STORE.get(self.workspace.id, self.fingerprint, lambda: with_derived(table, self.state.derived))
+        return self.kept(self.fingerprint, lambda: with_derived(table, self.state.derived))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from granviz.errors import GranvizError, unknown
+from granviz.recipe.derived import with_derived
 from granviz.service.history import Source
 from granviz.service.session import Session
 from granviz.table.outcome import Target, resolve_target
@@ -33,7 +34,8 @@ def reread(session: Session, **options: Any) -> None:
 def set_kind(session: Session, name: str, kind: Kind) -> None:
     source = session.state.source
     frame = session.workspace.frame(source.options)
-    session.table.cells(name)
+    if name not in frame:
+        raise GranvizError(f"“{name}” is not a column of the file, so its kind cannot be changed.")
     settled = [
         other
         for other in source.readings.values()
@@ -67,7 +69,7 @@ def _adopt(session: Session, label: str, source: Source) -> None:
     """The target stays if it still can be one."""
     old, target = session.state.target, None
     if source.question is None:
-        table = session.workspace.table(source)
+        table = with_derived(session.workspace.table(source), session.state.derived)
         if not table.total:
             raise GranvizError("Every weight is 0, so no row would count. Choose another column.")
         for candidate in [] if old is None or old.column not in table.names else [Target(old.column), old]:

@@ -122,10 +122,15 @@ class Table:
         kind = self._kinds.get(name)
         return kind if isinstance(kind, Reading) else None
 
-    def extended(self, added: Mapping[str, Any]) -> "Table":
-        """A table with further columns, which shares the encodings of this one."""
-        table = Table(self.frame.assign(**added), self.weight_name, self._kinds)
-        table._kept = {key: kept for key, kept in self._kept.items() if key[0] == "column" and key[1] not in added}
+    def extended(self, name: str, cells: Any, token: Hashable) -> "Table":
+        """A table with a further column, which shares this one's store. `token` tells how the column was made."""
+        table = _Extended(
+            self.frame.assign(**{name: cells}),
+            self.weight_name,
+            {**self._kinds, name: "number" if pd.api.types.is_float_dtype(cells) else "category"},
+            memo=lambda key, compute: self.remember(("extended", token, key), compute),
+        )
+        table.base = self
         return table
 
     def _read_weights(self, name: str) -> Array:
@@ -134,6 +139,17 @@ class Table:
         if (bad := np.flatnonzero(~(weights >= 0) | np.isinf(weights))).size:
             raise GranvizError(f"The weight “{name}” is empty or negative in row {bad[0] + 1:,}. Use 0 or more.")
         return weights.astype(np.int64) if all_whole(weights) and weights.sum() < 2**53 else weights
+
+
+class _Extended(Table):
+    base: Table
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * len(self) + getattr(self.base, "nbytes", 0)
+
+    def column(self, name: str, reading: Reading | None = None) -> Column:
+        return self.base.column(name, reading) if name in self.base.frame else super().column(name, reading)
 
 
 class EncodedTable(Table):

@@ -14,7 +14,7 @@ from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
 from granviz.service import exports
 from granviz.service.session import Session
-from granviz.web.controls import file_zone, folded, menu
+from granviz.web.controls import file_zone, folded, hint, menu
 from granviz.web.report import report
 from granviz.web.routes import download, routes
 from granviz.web.view import View
@@ -69,10 +69,12 @@ def export_menu(view: View) -> Component:
     }
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
     chosen = {"output": view.choice("output", codings), "dialect": view.choice("dialect", DIALECTS)}
-    links = [
+    links: list[Any] = [
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
     ]
+    if any(column.name in session.inputs for column in session.state.derived):
+        links[6:] = [hint("SQL cannot express derived columns.")]
     bring = file_zone(
         "Import a recipe…",
         f"/api/{session.workspace.id}/recipe.json?{urlencode({'back': view.url()})}",

@@ -67,7 +67,7 @@ def choose(view: View, changes: dict[str, Any]) -> Changes:
 
 
 @action
-def choose_value(view: View, key: str, value: str) -> Changes:
+def choose_value(view: View, key: str, value: str | int) -> Changes:
     return {key: value}
 
 

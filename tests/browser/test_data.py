@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import CASES
 
-PAGES = ["/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/validate"]
+PAGES = ["/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/validate"]
 
 
 def drop(tab, content, name="new.csv"):

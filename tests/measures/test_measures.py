@@ -52,3 +52,10 @@ def test_held_out_bits_by_hand():
     # Shares of 3.5/4 in the granule against 3.5/7 overall.
     train, test = np.array([[3, 0, 0], [0, 3, 0]]), np.array([[2, 0, 5], [0, 0, 0]])
     assert information.held_out_bits(train, test) == pytest.approx(2 * np.log2(0.875 / 0.5))
+
+
+def test_expected_information_of_large_cells_agrees_with_the_full_sum(monkeypatch):
+    margins = np.array([1, 40, 159, 700, 1100]), np.array([100, 300, 1600])
+    quick = chance.expected_information(*margins)
+    monkeypatch.setattr(chance, "LARGE_MEAN", np.inf)
+    assert quick == pytest.approx(chance.expected_information(*margins), rel=1e-4)

@@ -31,10 +31,17 @@ VIEWS = {
         "view=focused&table=residuals&extra=many",
         "view=scales",
     ],
+    "variables": [
+        "view=tree&k=3",
+        "view=tree&criterion=correlation",
+        "view=transform&method=factor",
+        "view=mixture",
+        "view=mixture&mixed=number&mixed=endless",
+    ],
     "validate": ["view=folds", "view=drift", "view=drift&by=grade", "view=drift&second=x"],
     "classing": ["", "by=mca&k=400&moves=0:1&level=1"],
 }
-OF_THE_WHOLE_TABLE = ("view=all", "view=areas", "view=scan", "side=", "view=folds", "view=drift")
+OF_THE_WHOLE_TABLE = ("view=all", "view=areas", "view=scan", "side=", "view=folds", "view=drift", "view=t")
 NUMBERS = [
     "k",
     "rows",

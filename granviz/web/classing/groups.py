@@ -13,13 +13,13 @@ from granviz.nominal.classing import Classing, pooled
 from granviz.service.classings import Draft, Plan
 from granviz.web.bars import stacked_bar
 from granviz.web.classing.choices import MOST_GROUPS
-from granviz.web.classing.dendrogram import Dendrogram
 from granviz.web.controls import button, card, field, heading, hint, legend, note, row, sentence, stepper
+from granviz.web.dendrogram import Dendrogram
 from granviz.web.live import handle, track
 from granviz.web.markup import choose, intent, link_button, markup, tag, term
 from granviz.web.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
 from granviz.web.view import View
-from granviz.words import counted, share_text, shorten
+from granviz.words import counted, rounded, share_text, shorten
 
 MOST_CHIPS, MOST_LAYERS = 10, 8
 
@@ -90,13 +90,9 @@ def cards(bench: Bench) -> list[Component]:
 def _tree_card(bench: Bench) -> Component:
     picture, draft, tree = bench.dendrogram, bench.draft, bench.found.tree
     ks = list(range(1, len(picture.leaves) + 1))
-    cuts = [set(tree.cut(k).tolist()) for k in ks]
     losses = [share_text(draft.loss if k == draft.k else bench.found.loss[k]) for k in ks]
-    frames = [*picture.frames(), ("loss", "text", losses), ("groups", "text", list(map(str, ks)))]
-    frames += [
-        (f"group.{node}", "class", ["group" if node in cut else "group away" for cut in cuts])
-        for node in _listed_nodes(bench)
-    ]
+    frames = [*picture.frames(ks), ("loss", "text", losses), ("groups", "text", list(map(str, ks)))]
+    frames += picture.group_frames(_listed_nodes(bench), ks)
     stops = track(
         intent("cut_tree"), ks, picture.stops, [counted(k, "group") for k in ks], min(draft.k, ks[-1]) - 1, frames
     )
@@ -109,7 +105,12 @@ def _tree_card(bench: Bench) -> Component:
             else f"{shorten(bench.label(leaves[0]), 16)} +{len(leaves) - 1:,}"
         )
 
-    plot = tag("div", picture.draw(draft.k, label), handle("tree", stops, "The cut of the tree"), class_="plot")
+    def describe(fork: int) -> str:
+        return f"This merge gives up {rounded(tree.costs[fork - tree.n_leaves], 3)} of inertia"
+
+    plot = tag(
+        "div", picture.draw(draft.k, label, describe), handle("tree", stops, "The cut of the tree"), class_="plot"
+    )
     fewer, more = (
         intent("cut_tree", value=k) if 1 <= k <= min(tree.n_leaves, MOST_GROUPS) else None
         for k in (draft.k - 1, draft.k + 1)

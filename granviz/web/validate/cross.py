@@ -61,6 +61,8 @@ def _cards(view: View, found: Validation) -> list[Component]:
         f"The granules of {listing(found.fixed)} were not made by a method that can be refitted. They stay as "
         "they are, so any leak in them is not measured."
     ] * bool(found.fixed)
+    if derived := [column.name for column in view.session.state.derived]:
+        cautions.append(f"{listing(derived)} came from all rows, and is not derived again in each fold.")
     if found.n_rows < view.session.table.total:
         cautions.append(
             f"This uses {counted(found.n_rows, 'row')} that have a target, drawn with a fixed seed; both ways "
@@ -82,7 +84,7 @@ def _cards(view: View, found: Validation) -> list[Component]:
         card(
             heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
             _table(found, codings, models, best),
-            hint("A tree cuts locally, where a recipe cuts globally, so it gains least from one."),
+            hint("A tree cuts locally, where a recipe cuts globally."),
             span=7,
         ),
     ]

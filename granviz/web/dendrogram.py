@@ -1,6 +1,6 @@
 """A tree with a cut that can be dragged. The root is on the left, and the leaves are listed on the right."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,8 @@ from granviz.lazy import cached_property
 from granviz.nominal.ward import Tree
 from granviz.web.markup import percent, tag
 from granviz.web.palette import GREY, SERIES
-from granviz.words import rounded, shorten
+from granviz.words import shorten
 
-MOST_LEAVES = 48
 TOP = 38
 
 
@@ -23,10 +22,12 @@ class Dendrogram:
 
     tree: Tree
     weights: Array  # of every node
+    most_leaves: int = 48
+    heights: Array | None = None  # of the merges, from 0 to 1; by default they follow the costs
 
     @cached_property
     def leaves(self) -> Array:
-        return self.tree.cut(min(self.tree.n_leaves, MOST_LEAVES))
+        return self.tree.cut(min(self.tree.n_leaves, self.most_leaves))
 
     @cached_property
     def forks(self) -> list[int]:
@@ -68,6 +69,7 @@ class Dendrogram:
         """
         costs = np.sqrt(np.maximum.accumulate(self.tree.costs)[::-1][: len(self.forks)])
         heights = 0.85 * ratio(costs, costs.max(initial=0)) + 0.15 * np.linspace(1, 0, len(costs) + 1)[:-1]
+        heights = heights if self.heights is None else self.heights[::-1]
         places = {leaf: (1.0, float(TOP + self.line * index)) for index, leaf in enumerate(self.leaves.tolist())}
         for fork, height in reversed(list(zip(self.forks, heights, strict=True))):
             places[fork] = (1 - 0.95 * height, float(np.mean([places[child][1] for child in self.children(fork)])))
@@ -79,6 +81,12 @@ class Dendrogram:
         marks = np.array([0, *(self.places[fork][0] for fork in self.forks), 1])
         return (marks[1:] + marks[:-1]) / 2
 
+    @property
+    def cuttable(self) -> list[int]:
+        """The numbers of groups that a cut can give: it cannot pass between merges of one height."""
+        marks = [0, *(self.places[fork][0] for fork in self.forks), 1]
+        return [k for k in range(1, len(marks)) if marks[k] > marks[k - 1]]
+
     def colouring(self, k: int) -> dict[int, str]:
         """Each node's colour under a cut: its group's, or grey above the cut."""
         found = {2 * self.tree.n_leaves - 2: GREY if k > 1 and self.forks else SERIES[0]}
@@ -89,12 +97,18 @@ class Dendrogram:
                 )
         return found
 
-    def frames(self) -> Iterator[tuple[str, str, list[str]]]:
-        colourings = [self.colouring(k) for k in range(1, len(self.leaves) + 1)]
+    def frames(self, ks: Sequence[int]) -> Iterator[tuple[str, str, list[str]]]:
+        colourings = [self.colouring(k) for k in ks]
         for node in self.nodes:
             yield f"branch.{node}", "color", [colouring[node] for colouring in colourings]
 
-    def draw(self, k: int, label: Callable[[int], str]) -> Markup:
+    def group_frames(self, nodes: Sequence[int], ks: Sequence[int]) -> Iterator[tuple[str, str, list[str]]]:
+        """Each node's line in a list of groups shows only under the cuts that make it a group."""
+        cuts = [set(self.tree.cut(k).tolist()) for k in ks]
+        for node in nodes:
+            yield f"group.{node}", "class", ["group" if node in cut else "group away" for cut in cuts]
+
+    def draw(self, k: int, label: Callable[[int], str], describe: Callable[[int], str]) -> Markup:
         colouring, parents = self.colouring(k), {child: fork for fork in self.forks for child in self.children(fork)}
         branches = []
         for node in self.nodes:
@@ -110,9 +124,7 @@ class Dendrogram:
             ]
             if node in self.forks:
                 ends = [self.places[child][1] for child in self.children(node)]
-                hover = tag(
-                    "title", f"This merge gives up {rounded(self.tree.costs[node - self.tree.n_leaves], 3)} of inertia"
-                )
+                hover = tag("title", describe(node))
                 parts.append(tag("line", hover, x1=percent(x), x2=percent(x), y1=ends[0], y2=ends[1]))
             else:
                 text = label(node)

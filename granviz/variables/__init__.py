@@ -1,0 +1,1 @@
+"""Coarsening the columns themselves, and the rows into components."""
