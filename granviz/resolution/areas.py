@@ -12,6 +12,7 @@ from granviz.table.column import Column
 ACROSS = (32, 16, 8, 4, 2)  # units along the longer side
 SHIFTS = 8  # placings of the grid, in eighths of a unit
 BASE = ACROSS[0] * SHIFTS  # every unit, at every placing, is made of whole base cells
+MOST_ASPECT = 8  # spans that differ by more are taken to be in different units
 LONGITUDE, LATITUDE = (
     re.compile(rf"(?i)(^|[\W_])({names})($|[\W_])")
     for names in ("lon|lng|long|longitude|x|easting", "lat|latitude|y|northing")
@@ -49,6 +50,7 @@ class Ground:
     by_row: tuple[float, float]  # the spread and the correlation across rows
     cells: Array  # each row's base cell, or -1
     amounts: Array  # what each row adds to the sums
+    stretched: bool  # each coordinate is scaled to its own span
 
     @classmethod
     def of(cls, x: Column, y: Column, measure: Column, second: Column, weights: Array | None) -> "Ground":
@@ -58,11 +60,16 @@ class Ground:
         if not kept.any():
             raise GranvizError("No row has both coordinates and both measures. Choose other columns.")
         places = numbers[:2, kept]
-        if LONGITUDE.search(x.name) and "lat" in y.name.casefold() and np.abs(places[1]).max() <= 90:
+        in_degrees = LONGITUDE.search(x.name) and "lat" in y.name.casefold() and np.abs(places[1]).max() <= 90
+        if in_degrees:
             places[0] *= np.cos(
                 np.radians(places[1].min() / 2 + places[1].max() / 2)
             )  # so that units are square on the ground
         places -= places.min(axis=1, keepdims=True)
+        spans = places.max(axis=1)
+        stretched = bool(not in_degrees and 0 < spans.min() < spans.max() / MOST_ASPECT)
+        if stretched:
+            places[0] = places[0] / spans[0] * spans[1]
         cell = float(places.max()) / BASE or 1.0
         indices = np.minimum(places / cell, BASE - 1).astype(np.int32)
         cells = np.full(len(rows), -1, np.int32)
@@ -70,7 +77,8 @@ class Ground:
         amounts = np.vstack([rows, rows * np.where(kept, numbers[2:], 0)])
         sums = sum_by(cells + 1, amounts, BASE**2 + 1)[:, 1:].reshape(3, BASE, BASE)
         width, height = (indices.max(axis=1) + 1).tolist()
-        return cls(sums, (width, height), cell, _figures(numbers[2:, kept], rows[kept], fewest=2), cells, amounts)
+        by_row = _figures(numbers[2:, kept], rows[kept], fewest=2)
+        return cls(sums, (width, height), cell, by_row, cells, amounts, stretched)
 
     @property
     def nbytes(self) -> int:

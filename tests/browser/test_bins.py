@@ -185,3 +185,13 @@ def test_binning_all_columns_leaves_hand_edits_alone(age):
     assert age.bin_rows() == [190, 358, 356, 96]
     age.click("Undo automatic on all columns")
     expect(age.click("All columns").locator(".tile", has_text="automatic")).to_have_count(0)
+
+
+@pytest.mark.parametrize("target", ["income", None])
+def test_the_table_shows_whole_numbers_names_and_buttons_in_a_small_window(tab, target):
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2015-01-01") + pd.to_timedelta(rng.integers(3000, size=20_000), "D")
+    tab.load(pd.DataFrame({"sold": days, "income": rng.choice(["up to 50K", "over 50K"], len(days))}), target)
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    parts = tab.visit("/bins", column="sold").locator("#bin-table :is(.scroll, .bin-name input)")
+    assert parts.evaluate_all("parts => parts.map(part => part.scrollWidth - part.clientWidth)") == [0] * 5

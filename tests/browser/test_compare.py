@@ -76,3 +76,14 @@ def test_a_scan_shows_findings_as_they_come_and_can_be_cancelled(tab):
     page.locator("#findings").get_by_role("button", name="Cancel").click()
     expect(page.locator("#findings")).to_contain_text("was cancelled")
     expect(page.locator(".finding").first).to_contain_text("c0")
+
+
+def test_a_value_with_most_rows_has_room_and_the_title_clears_the_levels(tab):
+    rng = np.random.default_rng(0)
+    gain = np.where(rng.random(3000) < 0.9, 0, rng.integers(100, 99_999, 3000))
+    tab.load(pd.DataFrame({"gain": gain, "school": rng.choice(["Assoc-acdm", "Assoc-voc", "Doctorate"], 3000)}))
+    tab.act("type_cuts", column="gain", value="1, 5000")
+    grid = tab.visit("/compare", view="two", column="gain", other="school").locator(".grid").first
+    assert grid.locator(".cell").first.bounding_box()["width"] > 50
+    title = grid.locator("text[transform]").bounding_box()
+    assert title["x"] + title["width"] <= min(level.bounding_box()["x"] for level in grid.locator("text.end").all())

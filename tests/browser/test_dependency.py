@@ -76,3 +76,11 @@ def test_a_constant_target_and_a_long_search(tab):
     tab.visit("/dependency", targets="c200").get_by_role("button", name="Find among all columns").click()
     page.locator(".card", has_text="Searching").get_by_role("button", name="Cancel").click()
     expect(tab.settle().locator("main")).to_contain_text("Searching was cancelled")
+
+
+def test_a_long_name_leaves_room_for_its_condition(tab):
+    name = "total_household_income_before_tax_in_the_previous_fiscal_year"
+    tab.load(pd.DataFrame({name: ["low", "high"] * 50, "y": ["a", "b"] * 50}), "y")
+    chips = tab.visit("/dependency", known=name, **{"class": 0}).locator("#rules .chip, #class-rows .chip")
+    assert {text.rpartition(": ")[2] for text in chips.all_inner_texts()} == {"low", "high"}
+    assert chips.evaluate_all("chips => chips.map(chip => chip.scrollWidth - chip.clientWidth)") == [0] * 3

@@ -1,5 +1,6 @@
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -117,3 +118,15 @@ def test_the_tree_of_thousands_of_levels_is_readable(tab):
     page = tab.load(hidden_groups(0, 0, n_levels=3000, n_rows=150_000)[0]).visit("/classing", column="x")
     expect(page.locator(".branch text")).to_have_count(48)
     expect(page.locator(".group:visible")).to_have_count(5)
+
+
+def test_a_random_category_of_many_levels_is_called_chance(tab):
+    rng = np.random.default_rng(0)
+    zips = [f"z{level}" for level in rng.integers(3000, size=8790)]
+    tab.load(pd.DataFrame({"zip": zips, "side": rng.choice(["north", "south", "east", "west"], len(zips))}))
+    page = tab.visit("/maps", column="zip", other="side")
+    expect(page.locator("#associations")).to_contain_text("Chance alone gives zip up to 0.4")
+    expect(page.locator("#inertia")).to_contain_text("fewer than 9 rows")
+    expect(page.locator("#inertia")).to_contain_text("look independent")
+    for side in ("north", "south", "east", "west"):
+        expect(page.locator("#map")).to_contain_text(side)

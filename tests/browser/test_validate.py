@@ -58,3 +58,9 @@ def test_a_picture_and_the_report_stand_alone(tab):
     other.set_content(report)
     assert other.locator("h2").count() == other.locator("figure > svg").count() == 4
     assert len(tab.requests) == sent
+
+
+def test_the_gains_over_raw_columns_are_those_of_the_table(tab):
+    page = tab.load("iris", "petal_length").visit("/validate")
+    raw, *coded = (float(text.split()[0]) for text in tab.texts("main td:last-child"))
+    expect(page.get_by_text("against raw columns")).to_contain_text(f"Tree {max(coded) - raw:+.3f}")

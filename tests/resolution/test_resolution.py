@@ -110,3 +110,14 @@ def test_a_long_tail_with_many_zeros_can_be_dragged(spacing):
     assert np.ptp(axis.place(np.quantile(values[values > 0], [0.25, 0.75]))) > 0.15
     assert 50 < len(axis.stops()) < 220
     assert (np.diff(axis.place(axis.stops())) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("names", "span", "shape"),
+    [("age pay", 20_000, (256, 256)), ("x y", 4, (65, 256)), ("longitude latitude", 16, (16, 256))],
+)
+def test_only_coordinates_in_different_units_are_stretched(names, span, shape):
+    (x, y), steps = names.split(), np.linspace(0, 1, 50)
+    table = gv.Table(pd.DataFrame({x: steps, y: steps * span, "a": steps, "b": steps}))
+    ground = Ground.of(*table.columns(table.names), None)
+    assert (ground.shape, ground.stretched) == (shape, x == "age")

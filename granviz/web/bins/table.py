@@ -20,6 +20,7 @@ from granviz.words import MISSING, amount, rounded, share_text, shorten
 
 PER_PAGE = 60
 MOST_CLASS_COLUMNS = 8
+LONGEST_BIN, LONGEST_GROUP = 48, 22  # characters of a name that the table makes room for
 HELP = {
     "interval": "Where the true figure lies, with 95% confidence.",
     "woe": (
@@ -98,6 +99,7 @@ def _label(bench: Bench, index: int) -> Markup:
     entry = tag(
         "input",
         value=label,
+        size=min(len(label) + 1, LONGEST_BIN if bench.line else LONGEST_GROUP),
         title=f"{label}\nClick to name this bin",
         aria_label=f"Name of bin {index + 1}",
         data_live=f"label.{index}",

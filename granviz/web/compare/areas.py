@@ -13,7 +13,7 @@ from granviz.resolution.areas import ACROSS, BASE, LATITUDE, LONGITUDE, SHIFTS, 
 from granviz.service.areas import Survey
 from granviz.web import figures
 from granviz.web.compare.frame import PATIENCE_SECONDS, title_card
-from granviz.web.controls import awaited, card, heading, legend, menu, note, sentence, slider, tabs
+from granviz.web.controls import awaited, card, heading, hint, legend, menu, note, sentence, slider, tabs
 from granviz.web.markup import intent, markup, tag
 from granviz.web.palette import BLUE, GREEN, ORANGE, diverging
 from granviz.web.view import View
@@ -120,8 +120,9 @@ def _drawn(view: View, survey: Survey, placings: Array) -> list[Component]:
     )
     labels = ["rows", *(shorten(zoning.title, 16) for zoning in zonings)]
     spreads, correlations = np.array([ground.by_row, *(zoning.units.figures for zoning in zonings)]).T
+    scaling = f"{survey.x} and {survey.y} have very different spans, so each is scaled to its own."
     return [
-        card(heading(f"Mean {survey.measure}", "on one scale", key), maps),
+        card(heading(f"Mean {survey.measure}", "on one scale", key), maps, hint(scaling) if ground.stretched else None),
         card(
             heading(f"Spread of {survey.measure}", "standard deviation across units"),
             sentence(_spread_story(spreads, zonings)),

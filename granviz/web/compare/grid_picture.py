@@ -28,6 +28,10 @@ HEIGHT = 250
 ASIDE_WIDTH = 0.09  # of the axis, for Missing and for each special value
 MOST_DRAGGED_BINS = 16
 STOPS = 60
+HEAVY_SHARE = 0.25  # of the rows: a value that has so many gets a stretch of the axis to itself
+HEAVY_ROOM = 0.3  # of the axis, for a value that has all the rows
+FEW_VALUES = 8  # so few have room enough on their own scale
+TICK_ROOM = 0.18  # of the axis, on each side of such a value's label
 
 
 def cell_colours(stats: Array, outcome: Outcome, colouring: str, fullest: float) -> Array:
@@ -62,6 +66,23 @@ class _Side:
     def extent(self) -> float:
         return 1.0 if self.line is None else max(1 - ASIDE_WIDTH * (len(self.labels) - len(self.line.cuts)), 0.5)
 
+    @cached_property
+    def _heavy(self) -> tuple[Array, Array]:
+        """The values that hold many of the rows, such as 0 in a column of gains, and the room that each gets."""
+        if self.axis is None or not self.axis.tally.reading.is_numeric or len(self.axis.tally) <= FEW_VALUES:
+            return np.empty(0), np.empty(0)
+        tally = self.axis.tally
+        shares = ratio(tally.rows, tally.rows.sum())
+        heavy = (shares >= HEAVY_SHARE) & (tally.values == tally.highs)
+        return tally.values[heavy], HEAVY_ROOM * shares[heavy]
+
+    def fitted(self, places: Array) -> Array:
+        """From places on the column's own axis to places in the picture."""
+        assert self.axis is not None
+        values, rooms = self._heavy
+        passed = (places[..., np.newaxis] > self.axis.place(values)) @ rooms
+        return (places * (1 - rooms.sum()) + passed) * self.extent
+
     def ends(self, edges: Array | None = None) -> tuple[Array, Array]:
         """Alternatives × granules."""
         if self.line is None or self.axis is None:
@@ -69,15 +90,19 @@ class _Side:
             return marks[:, :-1], marks[:, 1:]
         left, right = bin_places(self.axis, np.array([self.line.edges]) if edges is None else edges)
         bands = np.tile(np.linspace(self.extent, 1, len(self.labels) - len(self.line.cuts) + 1), (len(left), 1))
-        return np.hstack([left * self.extent, bands[:, :-1] + 0.01]), np.hstack([right * self.extent, bands[:, 1:]])
+        return np.hstack([self.fitted(left), bands[:, :-1] + 0.01]), np.hstack([self.fitted(right), bands[:, 1:]])
 
     def ticks(self, characters: int, length: int) -> Iterator[tuple[float, str]]:
         left, right = (ends[0] for ends in self.ends())
         if self.line is not None and self.axis is not None:
-            yield from (
-                (place * self.extent, shorten(text, 10))
-                for place, text in tick_labels(self.line, self.axis, characters)
-            )
+            values, rooms = self._heavy
+            middles = self.fitted(self.axis.place(values)) + rooms / 2 * self.extent
+            for middle, value in zip(middles.tolist(), values.tolist(), strict=True):
+                yield middle, shorten(self.line.text(value), 10)
+            for place, text in tick_labels(self.line, self.axis, int(characters * (1 - rooms.sum()))):
+                at = float(self.fitted(np.array(place)))
+                if (np.abs(middles - at) > TICK_ROOM).all():
+                    yield at, shorten(text, 10)
         banded = range(len(self.labels))[0 if self.line is None else len(self.line.cuts) :]
         for index in banded[:: -(-len(banded) * 5 // characters) or 1]:
             yield (
@@ -125,7 +150,7 @@ class GridPicture:
                 "text",
                 shorten(self.grid.names[1], 36),
                 x=-HEIGHT / 2,
-                y=-56,
+                y=-72,
                 transform="rotate(-90)",
                 class_="caption middle",
             )
@@ -213,7 +238,7 @@ class GridPicture:
                 stops, name = edges[:, index].tolist(), line.column.name
                 do = intent("move_cut", column=name, index=index, n_cuts=len(line.edges))
                 keys = {"Delete": intent("remove_cut", column=name, index=index)}
-                texts, places = [shorten(line.text(stop), 14) for stop in stops], side.axis.place(stops) * side.extent
+                texts, places = [shorten(line.text(stop), 14) for stop in stops], side.fitted(side.axis.place(stops))
                 yield (
                     f"{self.key}:{axis}:{index}",
                     track(

@@ -7,10 +7,12 @@ import squarify
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.arrays import Array
 from granviz.rough.classes import BOUNDARY
 from granviz.service.rough import Selection, Tile
 from granviz.web.controls import awaited, button, card, heading, hint, legend, pager, row
 from granviz.web.dependency.choices import selection_of
+from granviz.web.dependency.conditions import condition_chip, short_names
 from granviz.web.markup import choose, markup, percent, table, tag, term
 from granviz.web.palette import class_colours, series_colour
 from granviz.web.rows import row_table
@@ -186,7 +188,7 @@ def _rows(view: View, now: Selection) -> Component | None:
             *moves,
             button("Close", choose(**{"class": None})),
         ),
-        markup((tag("span", text, class_="chip") for text in now.conditions(order[[rank]])[0][:40]), className="chips"),
+        _conditions(now, order[[rank]]),
         row_table(source, rows[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE], names),
         row(pager("rows", page, len(rows), ROWS_PER_PAGE, "Rows")),
         id="class-rows",
@@ -232,3 +234,10 @@ def _approximations(now: Selection, palette: Palette, lower: Any, upper: Any) ->
         hint(f"{rest:,} rarer classes are not shown.") if rest else None,
         id="approximations",
     )
+
+
+def _conditions(now: Selection, chosen: Array) -> Component:
+    given, example = now.found.given[:40], now.found.examples(chosen)[0]
+    names = short_names([column.name for column in given])
+    chips = (condition_chip(column.name, column.label(column.codes[example]), names) for column in given)
+    return markup(chips, className="chips")

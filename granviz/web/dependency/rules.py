@@ -11,6 +11,7 @@ from granviz.rough.rules import MOST_RULES, Rule, Rules, induce_rules
 from granviz.table.writing import csv_chunks
 from granviz.web.controls import awaited, card, heading, hint, pager, tabs
 from granviz.web.dependency.choices import selection_of
+from granviz.web.dependency.conditions import condition_chip, short_names
 from granviz.web.markup import choose, markup, table, tag
 from granviz.web.routes import download, routes
 from granviz.web.view import View
@@ -48,6 +49,9 @@ def _rule_card(view: View, found: Rules) -> Component:
     )
     page = view.integer("rules", 0, 0, max(len(listed) - 1, 0) // PER_PAGE)
 
+    columns = sorted({column for rule in found.rules for column, _ in rule.conditions})
+    names = short_names(columns)
+
     def header(key: str) -> Any:
         do = choose(sort=key, reverse=1 if key == sort and not descending else None, rules=None)
         return tag(
@@ -60,10 +64,7 @@ def _rule_card(view: View, found: Rules) -> Component:
         )
 
     def line(rule: Rule) -> list[Any]:
-        chips = [
-            tag("span", f"{column}: {granule}", class_="chip", title=f"{column}: {granule}")
-            for column, granule in rule.conditions
-        ]
+        chips = [condition_chip(column, granule, names) for column, granule in rule.conditions]
         return [
             tag("span", chips or "always", class_="chips"),
             shorten(rule.decision, 30),

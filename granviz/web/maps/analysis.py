@@ -138,10 +138,10 @@ def _notes(chosen: Choices, found: Map) -> list[str]:
             "lie on a line."
         )
     if chosen.kind != "multiple" and not constant:
-        freedom, chi_square = (
-            (sizes[0] - 1) * sum(size - 1 for size in sizes[1:]),
-            found.total_inertia * chosen.session.table.total * (len(sizes) - 1),
-        )
+        # The inertia is that of the levels that shape the axes, so only their rows count.
+        n_rows = min(float(cloud.points.rows[cloud.points.active].sum()) for cloud in active)
+        freedom = (sizes[0] - 1) * sum(size - 1 for size in sizes[1:])
+        chi_square = found.total_inertia * n_rows * (len(sizes) - 1)
         if (p := chdtrc(freedom, chi_square)) > 0.05:
             notes.append(
                 f"These columns look independent (χ² = {chi_square:,.1f} on {freedom:,} degrees of freedom, p "

@@ -1,9 +1,11 @@
 """What the Maps page is looking at."""
 
+import math
 from dataclasses import dataclass
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.measures.chance import are_whole
 from granviz.nominal.axes import rare_limit
 from granviz.service import maps
 from granviz.service.session import Session
@@ -62,4 +64,8 @@ class Choices:
 
     @property
     def min_rows(self) -> float:
-        return self.view.number("rare", rare_limit(self.session.table.total), 0)
+        table = self.session.table
+        limit = rare_limit(table.total)
+        if table.weights is None or are_whole(table.weights):  # the same levels are rare, and the limit reads as rows
+            limit = math.ceil(limit)
+        return self.view.number("rare", limit, 0)

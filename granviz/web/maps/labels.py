@@ -1,5 +1,7 @@
 """Placing labels beside points so that none covers another."""
 
+from itertools import product
+
 import numpy as np
 
 from granviz.arrays import Array
@@ -26,18 +28,24 @@ def label_box(point: Array, radius: float, text: str, position: str) -> Array:
     return np.r_[centre - half, centre + half]
 
 
-def place_labels(points: Array, radii: Array, texts: list[str], order: Array, frame: Array) -> dict[int, str]:
-    """A position for each label that finds room, tried in `order`. Points are in pixels, inside the box `frame`."""
-    order = order[:MOST_TRIED]
+def place_labels(
+    points: Array, radii: Array, texts: list[str], order: Array, frame: Array, rare: Array
+) -> dict[int, str]:
+    """A position for each label that finds room, tried in `order`. Points are in pixels, inside the box `frame`.
+
+    `rare` points come last, and the label of another point covers them if it has no clear room.
+    """
+    order = order[np.argsort(rare[order], kind="stable")][:MOST_TRIED]
     taken = np.column_stack(
         [points[order] - 0.8 * radii[order, np.newaxis], points[order] + 0.8 * radii[order, np.newaxis]]
     )
-    placed = {}
+    yielding, placed = rare[order], {}
     for index in order.tolist():
-        for position in POSITIONS:
+        for pushing, position in product((False,) if rare[index] else (False, True), POSITIONS):
             box = label_box(points[index], radii[index], texts[index], position)
             inside = (box[:2] >= frame[:2]).all() and (box[2:] <= frame[2:]).all()
-            if inside and not ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1).any():
-                placed[index], taken = position, np.vstack([taken, box])
+            covered = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1)
+            if inside and not (covered & ~(yielding & pushing)).any():
+                placed[index], taken, yielding = position, np.vstack([taken, box]), np.append(yielding, False)
                 break
     return placed

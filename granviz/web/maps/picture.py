@@ -85,7 +85,9 @@ def map_picture(found: Map, projection: Projection) -> Component:
         for index in together:
             shown[index] = joined if len(together) < 20 or index == together[0] else hovers[index]
     order = np.argsort(-np.sqrt(rows) * (np.abs(pixels).sum(axis=1) + 30), kind="stable")
-    placed = place_labels(pixels, radii, texts, order[[bool(texts[index]) for index in order]], np.r_[-PLOT, PLOT] / 2)
+    order = order[[bool(texts[index]) for index in order]]
+    rare = gathered([~cloud.points.active & (cloud.role != "supplementary") for cloud in found.clouds])
+    placed = place_labels(pixels, radii, texts, order, np.r_[-PLOT, PLOT] / 2, rare)
     data = []
     for index, cloud in enumerate(found.clouds):
         own = np.flatnonzero(owners == index).tolist()

@@ -84,10 +84,18 @@ def _cards(view: View, found: Validation) -> list[Component]:
         card(
             heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
             _table(found, codings, models, best),
-            hint("A tree cuts locally, where a recipe cuts globally."),
+            hint(_gains(means.xs(True, level="refitted"), models)),
             span=7,
         ),
     ]
+
+
+def _gains(means: pd.Series, models: dict[str, str]) -> str:
+    """`means` is by coding and model. They are rounded first, so that the differences agree with the table."""
+    scores = means.round(3).unstack()
+    gains = (scores.drop("raw").max() - scores.loc["raw"]).round(3).sort_values(ascending=False, kind="stable")
+    parts = [f"{models[str(model)]} {gain + 0.0:+.3f}" for model, gain in gains.dropna().items()]
+    return f"Each model's best coding of the recipe, against raw columns: {', '.join(parts)}." if parts else ""
 
 
 def _chart(found: Validation, codings: dict[str, str], model: str) -> Component:
