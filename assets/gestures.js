@@ -51,6 +51,15 @@ window.granviz = window.granviz || {};
     queue = queue.then(() => deliver(full, control)).catch(console.error);
   };
 
+  // Dash keeps the old picture when a redraw fails, and would say nothing.
+  const plainFetch = window.fetch;
+  window.fetch = (resource, ...rest) => {
+    const answer = plainFetch(resource, ...rest);
+    const complain = () => granviz.say("The page could not be brought up to date. Check that granviz is still running, and reload.");
+    if (String(resource).includes("_dash-update-component")) answer.then((response) => response.ok || complain(), complain);
+    return answer;
+  };
+
   function sendValue(event) {
     const control = event.target.closest("[data-do]");
     if (control) granviz.send(JSON.parse(control.dataset.do), event.target.value, control);

@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("peers", "scale", "accuracy", "gestures")
+SUITES = ("peers", "scale", "accuracy", "gestures", "large")
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default, all")

@@ -101,8 +101,10 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
             help="number, date, ordered, category or identifier",
         )
         reading.add_argument("--strays", choices=["missing", "keep"], help="words among numbers or dates")
+        reading.add_argument("--case", choices=["merge", "keep"], help="levels that differ only in case")
     else:
-        parser.set_defaults(strays=None)
+        parser.set_defaults(strays=None, case=None)
+    reading.add_argument("--sheet", help="of a workbook")
     reading.add_argument("--encoding", help="such as utf-8 or cp1252")
     reading.add_argument(
         "--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, help="a character, or tab"

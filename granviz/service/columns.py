@@ -10,6 +10,8 @@ from granviz.progress import Progress
 from granviz.recipe.granules import granule_stats
 from granviz.resolution.axis import Axis
 from granviz.service.session import Session
+from granviz.table.column import Column, case_variants
+from granviz.table.options import row_list
 
 SKETCH_BARS = 24
 
@@ -20,6 +22,7 @@ class Profile:
     missing: float
     bars: list[float]
     example: str
+    doubt: str = ""  # about levels that differ only in case
 
 
 def profile(session: Session, name: str) -> Profile:
@@ -38,10 +41,23 @@ def profile(session: Session, name: str) -> Profile:
             )
         order = np.arange(len(present)) if column.reading.has_order else np.argsort(-present, kind="stable")
         return Profile(
-            len(present), missing, present[order[:SKETCH_BARS]].tolist(), ", ".join(map(column.label, order[:4]))
+            len(present),
+            missing,
+            present[order[:SKETCH_BARS]].tolist(),
+            ", ".join(map(column.label, order[:4])),
+            _case_doubt(column, rows),
         )
 
     return session.cached(("profile", name), [], compute)
+
+
+def _case_doubt(column: Column, rows: Array) -> str:
+    if not (variants := case_variants(column, rows)):
+        return ""
+    odd, usual = next(iter(variants.items()))
+    places = row_list((np.flatnonzero(column.codes == column.labels.index(odd)) + 1).tolist())
+    more = f" So do {len(variants) - 1:,} more." * (len(variants) > 1)
+    return f"In “{column.name}”, “{odd}” ({places}) differs from “{usual}” only in case.{more}"
 
 
 def stats_of(session: Session, name: str) -> Array:
@@ -81,13 +97,14 @@ def strengths(session: Session, progress: Progress) -> dict[str, Strength]:
     for done, name in enumerate(session.names):
         progress(done / len(session.names))
         found[name] = strength(session, name)
+        session.granules(name)  # while the column is encoded: the other pages need only these
     return found
 
 
 def first_interesting(session: Session, *, numeric: bool) -> str | None:
     """A column for a page to open on, chosen without encoding more than a few."""
     names = [name for name in session.inputs or session.names if session.table.reading(name).is_numeric == numeric]
-    sizes = {name: len(session.table.column(name).values) for name in names[: 3 if numeric else 8]}
+    sizes = {name: session.n_values(name) for name in names[: 3 if numeric else 8]}
     if numeric and (fine := [name for name, size in sizes.items() if size > 10]):
         return fine[0]
     return (

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import ChainMap
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +16,7 @@ from flask_caching import Cache
 from granviz.recipe.document import to_json
 
 STORE_BYTES = 1536 * 1024**2
-SMALLEST_ITEM = 16 * 1024
+SMALLEST_ITEM, LARGE_ITEM = 16 * 1024, 21 * 1024**2
 
 T = TypeVar("T")
 
@@ -47,7 +48,10 @@ class Store:
     """The least recently used go first. Threads that want the same item wait for one computation of it."""
 
     def __init__(self, n_bytes: int = STORE_BYTES) -> None:
-        self._items: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes, getsizeof=_size)
+        # Each size has its own half, so that one pass over a long table's columns does not flush all else.
+        self._small: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes // 2, getsizeof=_size)
+        self._large: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes // 2, getsizeof=_size)
+        self._items = ChainMap(self._small, self._large)
         self._lock = threading.Lock()
         self._busy: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
@@ -62,13 +66,14 @@ class Store:
                     return self._items[owner, key]
             item = compute()
             with self._lock, suppress(ValueError):  # raised for an item larger than the whole store
-                self._items[owner, key] = item
+                (self._large if _size(item) > LARGE_ITEM else self._small)[owner, key] = item
             return item
 
     def forget(self, owner: str) -> None:
         with self._lock:
-            for key in [key for key in self._items if key[0] == owner]:
-                del self._items[key]
+            for half in (self._small, self._large):
+                for key in [key for key in half if key[0] == owner]:
+                    del half[key]
 
 
 def _size(item: Any) -> int:

@@ -105,10 +105,9 @@ class Session:
 
     def granules(self, name: str, *, starting: bool = False) -> Column:
         """The column at the recipe's grain, or at its starting one."""
-        column = self.table.column(name)
         starting = starting or not self.is_edited(name) or self.entry(name).origin.method == START
-        if starting and (not column.reading.is_numeric or len(column.values) <= FEW_VALUES):
-            return column  # a granule a value, and the value is the better label
+        if starting and (not self.table.reading(name).is_numeric or self.n_values(name) <= FEW_VALUES):
+            return self.table.column(name)  # a granule a value, and the value is the better label
         return self.under(name, (self.starting_entry(name) if starting else self.entry(name)).partition)
 
     def granule_numbers(self, name: str) -> Array:
@@ -119,8 +118,12 @@ class Session:
         )
 
     def under(self, name: str, partition: Partition) -> Column:
-        column = self.table.column(name)
-        return self.table.remember(("granules", column.key, partition), lambda: granulated(partition, column))
+        """It takes a byte a row, and outlasts the column's own encoding in the store."""
+        key = ("granules", name, self.table.reading(name), partition)
+        return self.table.remember(key, lambda: granulated(partition, self.table.column(name)))
+
+    def n_values(self, name: str) -> int:
+        return self.cached(("values", name), [], lambda: len(self.table.column(name).values))
 
     def over(self, columns: Sequence[Column]) -> Table:
         return EncodedTable.over(self.table, columns)

@@ -9,6 +9,7 @@ from granviz.errors import GranvizError, unknown
 from granviz.recipe.derived import with_derived
 from granviz.service.history import Source
 from granviz.service.session import Session
+from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, resolve_target
 from granviz.table.read import infer_readings
 from granviz.table.reading import Kind
@@ -22,6 +23,8 @@ def choose_target(session: Session, target: Target | None) -> None:
 
 def reread(session: Session, **options: Any) -> None:
     old = session.state.source
+    if "sheet" in options:  # what was said of one sheet's rows is not true of another's
+        options = {**vars(ReadOptions()), **options}
     new = session.workspace.source(replace(old.options, **options), old.kinds, old.weights)
     orders = {
         name: replace(new.readings[name], order=reading.order)

@@ -5,6 +5,7 @@ memory.
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from granviz.locations import home
 from granviz.safe_files import replacing
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
+from granviz.table.containers import packing_of
 from granviz.table.files import read_cells
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import resolve_target
@@ -27,6 +29,7 @@ from granviz.table.read import infer_readings, text_frame, weight_column
 from granviz.table.reading import Kind
 from granviz.table.table import Table
 
+STALE_SECONDS = 3600
 ID_SHAPE = re.compile(r"[0-9a-f]{32}")
 
 
@@ -50,11 +53,15 @@ class Workspace:
     def history(self) -> History:
         return History(self.folder / "history.sqlite")
 
+    @property
+    def packing(self) -> str | None:
+        return packing_of(self.folder / "upload")
+
     def source(self, options: ReadOptions, kinds: Mapping[str, Kind], weights: str | None) -> Source:
         """Reads the upload. The kinds and weights of columns that these options do not give are dropped."""
         source = Source(options, 0, {}, dict(kinds), weights)
         try:
-            cells, options = read_cells(self.folder / "upload", options)
+            cells, options = read_cells(self.folder / "upload", options, self.folder)
             self._keep(cells, options)
             kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
             source = Source(
@@ -77,7 +84,7 @@ class Workspace:
         def mapped() -> pd.DataFrame:
             with suppress(OSError, pa.ArrowException):
                 return text_frame(pa.ipc.open_file(pa.memory_map(str(path))).read_all())
-            cells, _ = read_cells(self.folder / "upload", options)  # the copy is only a cache
+            cells, _ = read_cells(self.folder / "upload", options, self.folder)  # the copy is only a cache
             with suppress(GranvizError):
                 self._keep(cells, options)
             return text_frame(cells)
@@ -99,7 +106,7 @@ class Workspace:
 
     def delete(self) -> None:
         STORE.forget(self.id)
-        shutil.rmtree(self.folder)
+        shutil.rmtree(self.folder.rename(self.folder.with_suffix(".draft")))  # it is gone at once, or not at all
 
     def _cells_path(self, options: ReadOptions) -> Path:
         return self.folder / f"cells-{record_digest(options.of_cells())}.arrow"
@@ -140,6 +147,17 @@ def create(
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
     return Workspace(folder)
+
+
+def clear_drafts() -> None:
+    """Removes what an upload or a deletion left when the server was killed.
+
+    Another server may be at work on a new one.
+    """
+    for folder in _root().glob("*.draft"):
+        with suppress(OSError):
+            if time.time() - max(path.stat().st_mtime for path in [folder, *folder.iterdir()]) > STALE_SECONDS:
+                shutil.rmtree(folder)
 
 
 def find(workspace_id: str) -> Workspace:

@@ -42,7 +42,11 @@ def spellings_of(cells: pd.Series) -> tuple[pa.Array, Array]:
 
 
 def numbers_of(cells: pd.Series, reading: Reading) -> Array:
-    """One float a row, NaN where there is no value. Dates are seconds."""
+    """One float a row, NaN where there is no value. Dates and durations are seconds."""
+    if cells.dtype.kind == "m":
+        cells = cells.dt.total_seconds()
+    elif isinstance(cells.dtype, pd.PeriodDtype):
+        cells = cells.dt.start_time
     held = held_type(cells)
     if reading.kind == "date" and held in DATE_TYPES:
         return seconds_of(cells)

@@ -77,6 +77,15 @@ class Column:
         return pd.Series(pd.Categorical.from_codes(codes, self.values, ordered=ordered), name=self.name)
 
 
+def case_variants(column: Column, rows: Array) -> dict[str, str]:
+    """Each level that differs only in case from a commoner one, and that one."""
+    if column.reading.kind != "category":
+        return {}
+    usual: dict[str, str] = {}
+    commonest_first = column.values[np.argsort(-rows[: len(column.values)], kind="stable")]
+    return {level: first for level in commonest_first if (first := usual.setdefault(level.casefold(), level)) != level}
+
+
 def encode(cells: pd.Series, reading: Reading) -> Column:
     if reading.is_numeric:
         integers = reading.kind == "number" and cells.dtype == np.int64
@@ -94,6 +103,9 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
         if not used[:-1].all():
             used[codes] = True
         spellings = pc.if_else(used[:-1], spellings, None)
+    if reading.spellings:
+        written, meant = (pa.array(side, spellings.type) for side in zip(*reading.spellings, strict=True))
+        spellings = pc.coalesce(meant.take(pc.index_in(spellings, written)), spellings)
     blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
     found = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
     if len(found) <= NATURAL_SORT_LIMIT:

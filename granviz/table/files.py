@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,39 +16,62 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from granviz.errors import AmbiguousFileError, GranvizError
-from granviz.table.layout import MOST_COLUMNS, Layout, find_layout
+from granviz.table.containers import packing_of, unpacked
+from granviz.table.layout import MOST_COLUMNS, Layout, check_shape, find_layout
 from granviz.table.odd_rows import odd_rows
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.writing import unescaped
 from granviz.words import counted, distinct, shorten
 
 MOST_BYTES = 2 * 1024**3
+MOST_CELL_BYTES = 100_000
+LARGE_BYTES = 256 << 20  # the encoding is told from this much; a longer file is parsed a block at a time
 BLOCK_BYTES = 1 << 22
 RAGGED = {"pad": "fill out the short rows", "drop": "leave those rows out"}
 
 
-def read_cells(path: Path, options: ReadOptions) -> tuple[pa.Table, ReadOptions]:
-    """The file's cells, null where empty, and the options with what was inferred filled in."""
+def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
+    """The file's cells, null where empty, and the options with what was inferred filled in.
+
+    Given a `scratch` folder, the cells of a large file are kept there, and only mapped to memory.
+    """
     with _explained(path):
         if path.stat().st_size > MOST_BYTES:
             raise GranvizError(
                 f"The file is larger than the limit of {MOST_BYTES >> 30} GB. Export fewer rows or columns."
             )
-        layout = find_layout(path, options, MOST_BYTES)
-        ragged: list[str] = []
-        with pa.OSFile(str(path)) as file:
-            cells = pyarrow.csv.read_csv(file, *_csv_options(layout, ragged))
-        if ragged and options.ragged != "drop":
-            cells = _padded(path, layout)
+        with unpacked(path, options, scratch) as (text, options):
+            layout, ragged = find_layout(text, options, LARGE_BYTES), list[str]()
+            cells = _parsed(text, layout, ragged, scratch)
+            if ragged and options.ragged != "drop":
+                cells = _padded(text, layout)
     if not cells.num_rows:
         raise GranvizError("No row has as many cells as the header. Choose another separator, or another header row.")
-    return _without_odd_rows(_tidy(cells, _names(cells, layout)), options), layout.options
+    check_shape(cells.num_rows, 0)
+    cells = _without_odd_rows(_tidy(cells, _names(cells, layout)), options)
+    if not cells.num_rows:
+        raise GranvizError("The file has a header but no rows of data. Choose one with at least one.")
+    return cells, layout.options
+
+
+def _parsed(path: Path, layout: Layout, ragged: list[str], scratch: Path | None) -> pa.Table:
+    with pa.OSFile(str(path)) as file:
+        if path.stat().st_size < LARGE_BYTES:
+            return pyarrow.csv.read_csv(file, *_csv_options(layout, ragged))
+        batches = pyarrow.csv.open_csv(file, *_csv_options(layout, ragged))
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+            sink, n_rows = f"{folder}/cells" if scratch else pa.BufferOutputStream(), 0
+            with pa.ipc.new_file(sink, batches.schema) as writer:
+                for batch in batches:
+                    check_shape(n_rows := n_rows + batch.num_rows, 0)
+                    writer.write_batch(batch)
+            return pa.ipc.open_file(pa.memory_map(sink) if isinstance(sink, str) else sink.getvalue()).read_all()
 
 
 def stream_cells(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterator[pa.Table]]:
     """As `read_cells`, a block at a time, so that the file may be of any size. The encoding is told from its start."""
     with _explained(path):
-        if options.ragged == "pad" or path.stat().st_size <= 2 * BLOCK_BYTES:
+        if options.ragged == "pad" or packing_of(path) or path.stat().st_size <= 2 * BLOCK_BYTES:
             cells, options = read_cells(path, options)
             return options, iter([cells])
         layout = find_layout(path, options, 2 * BLOCK_BYTES)
@@ -88,6 +112,10 @@ def _explained(path: Path) -> Iterator[None]:
             f"The file is not {getattr(error, 'encoding', 'that kind of')} text. Choose another encoding."
         ) from error
     except (csv.Error, pa.ArrowInvalid) as error:
+        if "field limit" in str(error) or "straddl" in str(error):
+            raise GranvizError(
+                f"A cell is over the limit of {MOST_CELL_BYTES:,} bytes. Is a quotation mark left open?"
+            ) from error
         raise GranvizError(f"The file is not a table of text in that encoding: {shorten(str(error), 120)}") from error
 
 
@@ -172,6 +200,12 @@ def _tidy(cells: pa.Table, names: dict[int, str]) -> pa.Table:
         raise GranvizError(
             f"The quotation mark before “{shorten(last.splitlines()[0], 30)}” is never closed. Close or remove it."
         )
+    for index, name in names.items():
+        if (pc.max(pc.binary_length(cells.column(index))).as_py() or 0) > MOST_CELL_BYTES:
+            raise GranvizError(
+                f"A cell of “{shorten(name, 40)}” is over the limit of {MOST_CELL_BYTES:,} bytes. Is a "
+                "quotation mark left open?"
+            )
     cells = pa.table([unescaped(cells.column(index)) for index in names], list(names.values()))
     if cells.num_columns > 1 and all(column.null_count for column in cells.columns):
         filled = pc.is_valid(cells.column(0))

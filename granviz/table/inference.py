@@ -55,6 +55,7 @@ def infer_typed(cells: pd.Series, kind: Kind | None = None, *, weighted: bool = 
         return Reading("ordered", order=tuple(map(level_text, cells.cat.categories)))
     if kind is None:
         kind = "date" if held in DATE_TYPES else "number" if held in NUMBER_TYPES else "category"
+        kind = "number" if cells.dtype.kind == "m" else "date" if isinstance(cells.dtype, pd.PeriodDtype) else kind
         too_long = held == "integer" and bool((cells > 2**53).any())
         kind = "category" if too_long else kind
         if not weighted and is_identifier(cells, kind):

@@ -18,7 +18,7 @@ from granviz.table.odd_rows import are_numbers
 from granviz.table.options import MOST_HEADER_ROW, ReadOptions
 from granviz.words import shorten
 
-MOST_COLUMNS = 2000
+MOST_ROWS, MOST_COLUMNS = 20_000_000, 2000
 HEAD_CHARACTERS = 1 << 20
 HEAD_ROWS = MOST_HEADER_ROW
 SEPARATORS = (",", ";", "\t", "|")
@@ -32,6 +32,15 @@ class Layout:
     skipped_lines: int
 
 
+def check_shape(n_rows: int, n_columns: int) -> None:
+    if n_columns > MOST_COLUMNS:
+        raise GranvizError(f"The file has {n_columns:,} columns, and the limit is {MOST_COLUMNS:,}. Export fewer.")
+    if n_rows > MOST_ROWS:
+        raise GranvizError(
+            f"The file has more rows than the limit of {MOST_ROWS:,}. Export fewer, or count them by bin."
+        )
+
+
 def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
     encoding = options.encoding or _encoding(path, sniffed_bytes)
     with path.open(encoding=encoding) as file:
@@ -42,6 +51,7 @@ def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
         )
     separator = options.separator or _separator(head)
     rows, first_lines = _head_rows(head, separator)
+    check_shape(0, min(map(len, filter(None, rows[-2:])), default=0))  # before any work on each column
     header = _checked_header(rows) if options.header is None else options.header
     body = [row for row in rows[header:] if any(cell.strip() for cell in row)]
     if not body:
@@ -57,8 +67,7 @@ def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
         and len({row[0] for row in body}) == len(body)
     ):
         names = ["", *names]  # R writes row names with no header above them
-    if width > MOST_COLUMNS:
-        raise GranvizError(f"The file has {width:,} columns, and the limit is {MOST_COLUMNS:,}. Export fewer.")
+    check_shape(0, width)
     return Layout(
         replace(options, encoding=encoding, separator=separator, header=header), names, width, first_lines[header]
     )

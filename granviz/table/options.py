@@ -15,6 +15,7 @@ CHOICES = {
     "ragged": ("pad", "drop"),
     "odd_rows": ("drop", "keep"),
     "strays": ("missing", "keep"),
+    "case": ("merge", "keep"),
 }
 
 
@@ -22,6 +23,7 @@ CHOICES = {
 class ReadOptions:
     """What is None gets inferred or, where the file leaves doubt, asked."""
 
+    sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
     header: int | None = None  # the row that names the columns, from 1; 0 if none does
@@ -30,6 +32,7 @@ class ReadOptions:
     ragged: Literal["pad", "drop"] | None = None  # rows with too few or too many cells
     odd_rows: Literal["drop", "keep"] | None = None  # totals, units, notes and repeated headers
     strays: Literal["missing", "keep"] | None = None  # words among numbers or dates
+    case: Literal["merge", "keep"] | None = None  # levels that differ only in case; they are kept unless merged
 
     def __post_init__(self) -> None:
         if self.separator is not None and not re.fullmatch(r'[^\w"\r\n\x00\x80-\U0010ffff]', self.separator):
@@ -42,7 +45,7 @@ class ReadOptions:
 
     def of_cells(self) -> "ReadOptions":
         """Without those that only say how cells are typed."""
-        return replace(self, decimal=None, date_order=None, strays=None)
+        return replace(self, decimal=None, date_order=None, strays=None, case=None)
 
 
 def row_list(numbers: Sequence[int]) -> str:

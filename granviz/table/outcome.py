@@ -135,7 +135,7 @@ def _resolve(table: Table, target: Target) -> Target:
     if len(present) > MOST_CLASSES:
         raise GranvizError(
             f"The target “{column.name}” has {len(present):,} classes, and the limit is {MOST_CLASSES}. "
-            "Group its values first, or choose another column."
+            "Choose a number, or a column with fewer values."
         )
     labels = [column.labels[code] for code in present]
     if target.event is not None and target.event not in labels:

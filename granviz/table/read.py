@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from granviz.errors import AmbiguousFileError, unknown
+from granviz.table.column import case_variants, encode
 from granviz.table.files import read_cells
 from granviz.table.inference import Guess, guess_text, is_identifier
 from granviz.table.options import ReadOptions, row_list
@@ -23,7 +24,7 @@ from granviz.words import listing, shorten
 def read(
     path: str | PathLike[str], *, weights: str | None = None, kinds: Mapping[str, Kind] | None = None, **options: Any
 ) -> Table:
-    """Read a delimited text file, and type each column from all of its cells.
+    """Read delimited text (which may be gzipped), a workbook or Parquet, and type each column from all of its cells.
 
     The fields of `ReadOptions`, as keywords, override what is inferred. A file that
     reads in two ways, such as one whose only dates are like 03/04/2025, raises an error that names the keyword to give.
@@ -74,6 +75,11 @@ def infer_readings(
         raise _stray_question(frame, dirty, guesses[dirty[0]].readings[0])
     telling = [*settled, *(found.readings[0] for found in guesses.values() if found.telling)]
     readings = {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+    for name in [name for name, reading in readings.items() if reading.kind == "category" and options.case == "merge"]:
+        column = encode(frame[name], readings[name])
+        readings[name] = replace(
+            readings[name], spellings=tuple(case_variants(column, np.bincount(column.codes)).items())
+        )
     if COUNT_COLUMN in readings:
         readings |= {
             name: replace(reading, stepped=True, whole=False)

@@ -19,6 +19,7 @@ class Reading:
     order: tuple[str, ...] = ()  # the levels of an ordered column, lowest first
     missing: tuple[str, ...] = ()  # further spellings of an empty cell
     unit: str = ""  # written after each number, as in "39.1 mm"
+    spellings: tuple[tuple[str, str], ...] = ()  # levels that are read as another, such as ("YES", "yes")
     stepped: bool = False  # each value is the lower edge of a fine bin, so a cut must fall on a value
 
     @property

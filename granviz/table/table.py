@@ -20,6 +20,8 @@ from granviz.threads import each
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
 Memo = Callable[[Key, Callable[[], Any]], Any]
+# Weights that average less than this are shares, not counts. Taken as counts, they would hold no evidence for a cut.
+SHARES_BELOW = 0.1
 
 
 class Table:
@@ -43,7 +45,9 @@ class Table:
         if not self.frame.columns.is_unique:
             repeated = self.frame.columns[self.frame.columns.duplicated()][0]
             raise GranvizError(f"Two columns are named “{repeated}”. Rename one.")
-        self.weight_name = weights
+        if pd.api.types.is_list_like(weights):
+            raise GranvizError('Give the name of the weight column, as in Table(frame.assign(w=weights), weights="w").')
+        self.weight_name = weights = None if weights is None else str(weights)
         self.names: list[str] = [name for name in self.frame.columns if name != weights]
         self._kinds = {str(name): kind for name, kind in (kinds or {}).items()}
         self._kept: dict[Key, Any] = {}
@@ -107,7 +111,7 @@ class Table:
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
         """The named columns, each once."""
-        names = _listed(names)
+        names = listed(names)
         return list(each(self.column, names, len(self) if len(names) > 1 else 0))
 
     def to_pandas(self) -> pd.DataFrame:
@@ -138,6 +142,8 @@ class Table:
         weights = numbers_of(self.cells(name), reading if reading.kind == "number" else Reading("number"))
         if (bad := np.flatnonzero(~(weights >= 0) | np.isinf(weights))).size:
             raise GranvizError(f"The weight “{name}” is empty or negative in row {bad[0] + 1:,}. Use 0 or more.")
+        if 0 < weights.sum() < SHARES_BELOW * (n_weighted := np.count_nonzero(weights)):
+            weights = np.round(weights * (n_weighted / weights.sum()), 12)
         return weights.astype(np.int64) if all_whole(weights) and weights.sum() < 2**53 else weights
 
 
@@ -184,7 +190,7 @@ class EncodedTable(Table):
         return self.column(name).reading
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
-        return [self.column(name) for name in _listed(names)]
+        return [self.column(name) for name in listed(names)]
 
     def column(self, name: str, reading: Reading | None = None) -> Column:
         if name not in self._columns:
@@ -193,8 +199,9 @@ class EncodedTable(Table):
         return column if reading in (None, column.reading) else super().column(name, reading)
 
 
-def _listed(names: str | Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(map(str, [names] if isinstance(names, str) else names)))
+def listed(names: str | Iterable[str]) -> list[str]:
+    """One name or several, as distinct texts."""
+    return list(dict.fromkeys(map(str, names if pd.api.types.is_list_like(names) else [names])))
 
 
 Data: TypeAlias = pd.DataFrame | Table

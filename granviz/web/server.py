@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 import waitress
 
 from granviz.errors import GranvizError
+from granviz.service.workspaces import clear_drafts
 from granviz.table.files import MOST_BYTES
 from granviz.web.app import create_app
 from granviz.web.guards import is_loopback
@@ -20,7 +21,8 @@ THREADS = 16
 
 def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None:
     os.umask(0o077)  # workspaces are private to their owner
-    token = None if is_loopback(host) else os.environ.get("GRANVIZ_TOKEN") or secrets.token_urlsafe(24)
+    token = os.environ.get("GRANVIZ_TOKEN") or (None if is_loopback(host) else secrets.token_urlsafe(24))
+    clear_drafts()
     app = create_app(token)
     try:
         server = waitress.create_server(

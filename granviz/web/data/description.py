@@ -24,6 +24,7 @@ from granviz.words import amount, counted, shorten
 PER_PAGE = 40
 PREVIEW_ROWS = 8
 ANSWERS = {
+    "case": {"merge": "levels that differ only in case are one", "keep": "levels that differ only in case are apart"},
     "ragged": {"pad": "short rows are filled out", "drop": "rows of another width are left out"},
     "odd_rows": {"drop": "totals, units and notes are left out", "keep": "totals, units and notes count as data"},
     "strays": {"missing": "words among numbers count as missing", "keep": "words among numbers make a category"},
@@ -35,7 +36,9 @@ def table_card(view: View) -> Component:
     session, source = view.session, view.session.state.source
     if (question := source.question) is not None:
         answers = [
-            button(meaning.capitalize(), intent("reread", option=question.option, value=value), kind="primary")
+            button(
+                meaning[0].upper() + meaning[1:], intent("reread", option=question.option, value=value), kind="primary"
+            )
             for value, meaning in question.answers.items()
         ]
         return card(
@@ -92,6 +95,13 @@ def _reading_sentence(session: Session) -> str:
         f"{options.encoding} text",
         f"with a {SEPARATORS.get(options.separator or ',', repr(options.separator))} between cells",
     ]
+    parts = (
+        [f"the sheet {options.sheet}"]
+        if options.sheet
+        else ["Parquet"]
+        if session.workspace.packing == "Parquet"
+        else parts
+    )
     parts += ["no header"] if not options.header else [f"the header in row {options.header}"] * (options.header > 1)
     parts += ["decimal commas"] * any(reading.decimal == "," for reading in readings)
     parts += [
@@ -108,6 +118,7 @@ def _reading_controls(session: Session) -> Component:
     separator = options.separator or ","
     return folded(
         "Reading",
+        *([field("Sheet", options.sheet, intent("reread", option="sheet"), size=18)] if options.sheet else []),
         field("Encoding", options.encoding or "", intent("reread", option="encoding"), size=14),
         select("Separator", {separator: separator, **SEPARATORS}, separator, intent("reread", option="separator")),
         field(
@@ -172,9 +183,16 @@ def columns_card(view: View) -> Any:
             "Values",
             tag("span", "Target", class_="unseen"),
         ]
+        doubts = [note(own.doubt) for own in found.values() if own.doubt and session.state.source.options.case is None]
+        remedies = [
+            button(text, intent("reread", option="case", value=value))
+            for value, text in (("merge", "Merge such levels"), ("keep", "Keep them apart"))
+        ]
         listed = markup(table(head, (_column_line(session, name, found[name]) for name in names), "columns"))
         return card(
             heading("Columns", None, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
+            *doubts[:5],
+            row(*remedies) if doubts else None,
             listed,
             id="columns",
         )
@@ -226,12 +244,16 @@ def _sketch(bars: list[float]) -> Markup:
 @action
 def reread(
     view: View,
-    option: Literal["encoding", "separator", "header", "decimal", "date_order", "ragged", "odd_rows", "strays"],
+    option: Literal[
+        "encoding", "separator", "header", "decimal", "date_order", "ragged", "odd_rows", "strays", "case", "sheet"
+    ],
     value: str,
 ) -> None:
     if option == "header" and not value.strip().isdecimal():
         raise GranvizError("Type the number of the row that names the columns, or 0 if none does.")
-    parsed = int(value[:9]) if option == "header" else (value if option == "separator" else value.strip()) or None
+    parsed = (
+        int(value[:9]) if option == "header" else (value if option in ("separator", "sheet") else value.strip()) or None
+    )
     table_edits.reread(view.session, **{option: parsed})
 
 

@@ -16,7 +16,9 @@ from granviz.words import shorten
 
 
 def drop_zone(*, first: bool) -> Component:
-    invitation = "Drop a CSV file here, or choose one" if first else "Drop another file here, or choose one"
+    invitation = (
+        "Drop a CSV, Excel or Parquet file here, or choose one" if first else "Drop another file here, or choose one"
+    )
     zone = file_zone(
         invitation, "/api/upload?", MOST_BYTES, "large" * first, "It stays on the computer that runs granviz."
     )

@@ -29,7 +29,7 @@ def switches(view: View) -> Any:
         grain = []
         if name in on and name in session.names:
             n = len(session.entry(name).partition)
-            finest = n >= len(session.table.column(name).values)
+            finest = n >= session.n_values(name)
             steps = [("−", -1, "coarser", n <= 1), ("+", 1, "finer", finest)]
             buttons = [
                 link_button(

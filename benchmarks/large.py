@@ -1,0 +1,96 @@
+"""From a file's arrival to its first histogram, and the server's memory on ten million rows."""
+
+import json
+import tempfile
+import threading
+import time
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from playwright.sync_api import sync_playwright
+
+from benchmarks.measuring import MILLION, best_seconds, duration, line, numbers
+from tests.browser.driver import Server, Tab, launch
+
+PAGES = ("/", "/bins", "/compare", "/dependency", "/maps", "/classing")
+
+
+def write_table(path, millions):
+    """15 numbers of five decimals, four categories and a target."""
+    for part in range(millions):
+        rng = np.random.default_rng(part)
+        frame = numbers(MILLION, 15).add(rng.normal(0, 0.1, (MILLION, 16)) * (np.arange(16) < 15)).round(5)
+        for count in (3, 12, 60, 400):
+            frame[f"c{count}"] = pd.Categorical.from_codes(
+                rng.integers(count, size=MILLION), [f"L{i}" for i in range(count)]
+            )
+        with path.open("ab") as file:
+            pyarrow.csv.write_csv(
+                pa.table(frame), file, pyarrow.csv.WriteOptions(include_header=not part, quoting_style="none")
+            )
+
+
+def upload(tab, path):
+    with path.open("rb") as file:
+        headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size}
+        with urlopen(Request(f"{tab.server.url}/api/upload?name=large.csv", file, headers, method="PUT")) as answer:
+            tab.workspace = json.load(answer)["url"].removeprefix("/?w=")
+
+
+def first_histogram(tab, path):
+    upload(tab, path)
+    tab.page.goto(f"{tab.server.url}/bins?w={tab.workspace}")
+    tab.page.wait_for_selector(".editor .bar")
+
+
+def own_megabytes(server):
+    """Without mapped files, which Linux drops when memory is short."""
+    return int(Path(f"/proc/{server.process.pid}/status").read_text().split("RssAnon:")[1].split()[0]) // 1024
+
+
+def run(options):
+    line("Job", "Result", head=True)
+    for millions in (1, 10):
+        with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+            write_table(path := Path(folder) / "large.csv", millions)
+            server = Server(Path(folder) / "home")
+            try:
+                (arrival if millions == 1 else memory)(Tab(launch(playwright).new_context(), server), path)
+            finally:
+                server.kill()
+
+
+def arrival(tab, path):
+    tab.load("iris").visit("/bins")
+    started = time.perf_counter()
+    first_histogram(tab, path)
+    ours = time.perf_counter() - started
+    tab.settle()
+    (theirs,) = best_seconds(lambda: pd.read_csv(path), most=2)
+    line("Upload to first histogram, a million rows", f"{duration(ours)}: {ours / theirs:.1f}× `pandas.read_csv`")
+
+
+def memory(tab, path):
+    seen, done = [], threading.Event()
+
+    def watch():
+        while not done.wait(0.02):
+            seen.append(own_megabytes(tab.server))
+
+    threading.Thread(target=watch, daemon=True).start()
+    upload(tab, path)
+    tab.act("choose_target", value="y")
+    for page in PAGES:
+        started = time.perf_counter()
+        tab.page.goto(f"{tab.server.url}{page}?w={tab.workspace}")
+        tab.page.wait_for_selector("main svg, main .levels", timeout=600_000)
+        tab.settle(600)
+        line(
+            f"Ten million rows: `{page}` at rest; the server's peak so far",
+            f"{duration(time.perf_counter() - started)}, {max(seen):,} MB",
+        )
+    done.set()
