@@ -14,7 +14,7 @@ from granviz.binning.problem import Problem, Request, Solution
 from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.segments import best_chain, gain_matrix, priced
-from granviz.binning.smoothing import expected_responses, noise_variance, responses
+from granviz.binning.smoothing import expected_responses, noise_variance, responses, surprises_of
 from granviz.table.outcome import FEW_VALUES, Outcome
 from granviz.table.tally import Tally
 
@@ -25,11 +25,15 @@ LEAST_NATS = 0.25
 LEAST_NATS_OF_A_GROUP = 0.05
 LEAST_SHARE = 0.0005
 CLEARLY_BETTER_NATS = 8
+LEVELS_DIFFER_BELOW_P = 0.2
 
 
 def auto(problem: Problem) -> Solution:
     if problem.tally.outcome.target is None:
         return _histogram(problem)
+    asked = problem.request.bins is not None or len(problem.pins)
+    if not problem.tally.reading.has_order and not asked and _levels_look_alike(problem.tally):
+        return Solution(range(0), shortfall="The levels differ no more than chance would make them.")
     bounds = _predictive_bounds(problem)
     if (
         len(problem.tally) > 2 * FINE
@@ -45,6 +49,16 @@ def rank_by_expectation(tally: Tally) -> Array:
     if tally.outcome.target is None:
         return rank_by_frequency(tally)
     return rank_by_target(tally, expected_responses(tally.stats[:, : len(tally)], tally.outcome, None))
+
+
+def _levels_look_alike(tally: Tally) -> bool:
+    """Whether a χ² test of all levels finds nothing. Ranked by the target, even noise would seem worth a split."""
+    from scipy.special import chdtrc
+
+    stats, outcome = tally.stats[:, : len(tally)], tally.outcome
+    surprises, _, average = surprises_of(stats, outcome)
+    freedom = max(int(np.count_nonzero(average)) - 1, 1) * (np.count_nonzero(outcome.labelled(stats)) - 1)
+    return bool(chdtrc(freedom, (surprises**2).sum()) > LEVELS_DIFFER_BELOW_P)
 
 
 def _predictive_bounds(problem: Problem) -> Array:

@@ -18,7 +18,7 @@ from granviz.recipe.groups import Groups
 from granviz.recipe.recipe import Recipe
 from granviz.table.column import Column
 from granviz.table.outcome import FEW_VALUES, Outcome, Target, name_of, outcome_of, resolve_target
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, Table, as_table, listed
 from granviz.table.tally import Tally, tally
 from granviz.threads import each
 from granviz.words import level_text
@@ -80,7 +80,7 @@ def fit(
         suited = method_named(method).suits(column.reading)
         return fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
 
-    names = explanatory_names(table, outcome.target) if columns is None else list(columns)
+    names = explanatory_names(table, outcome.target) if columns is None else listed(columns)
     entries: dict[str, Entry] = {}
     for name, found in zip(names, each(entry, names, len(table)), strict=True):
         entries[name] = found

@@ -31,15 +31,21 @@ def noise_variance(stats: Array, outcome: Outcome) -> float:
     return max((squared_error(rows, sums, squares).sum() + 5 * overall) / (spare + 5), 1e-300)
 
 
+def surprises_of(stats: Array, outcome: Outcome) -> tuple[Array, Array, Array]:
+    """How far the `responses` lie from their average, in units of the noise; then that unit, and the average."""
+    rows, observed = outcome.labelled(stats).astype(float), responses(stats, outcome)
+    average = observed.sum(axis=1, keepdims=True) / rows.sum()
+    unit = np.sqrt(rows * (noise_variance(stats, outcome) if outcome.is_number else average))
+    return ratio(observed - average * rows, unit), unit, average
+
+
 def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> Array:
     """The smoothed `responses`.
 
     `steps` numbers stretches that are known to differ; None means that there is no order.
     """
-    rows, observed = outcome.labelled(stats).astype(float), responses(stats, outcome)
-    average = observed.sum(axis=1, keepdims=True) / rows.sum()
-    unit = np.sqrt(rows * (noise_variance(stats, outcome) if outcome.is_number else average))
-    surprises = ratio(observed - average * rows, unit)
+    rows = outcome.labelled(stats).astype(float)
+    surprises, unit, average = surprises_of(stats, outcome)
     freedom = max(np.count_nonzero(average) - 1, 1)
     strengths = np.geomspace(
         WEAKEST_CURVE if steps is not None else WEAKEST_LEVELS, 3 * rows.sum() + WEAKEST_LEVELS, N_STRENGTHS

@@ -1,5 +1,6 @@
 """The groups of a column's levels."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from granviz.lazy import cached_property
 from granviz.recipe.cuts import check_names
 from granviz.words import MISSING, UNSEEN, distinct, level_text
 
+TRUTH_SPELLINGS = {"true": ("True", "true", "TRUE", "1"), "false": ("False", "false", "FALSE", "0")}
 LABEL_LENGTH = 60
 
 
@@ -63,6 +65,20 @@ class Groups:
         return {level: index for index, group in enumerate(self.groups) for level in group}
 
     @cached_property
+    def spellings(self) -> dict[str, tuple[str, ...]]:
+        """How programs write each level, when the levels are all whole numbers or all truth values."""
+        levels = self.group_of.keys()
+        truths = {level.lower() for level in levels}
+        if truths <= {"true", "false"} and len(truths) == len(levels):
+            return {level: tuple(dict.fromkeys((level, *TRUTH_SPELLINGS[level.lower()]))) for level in levels}
+        whole = all(re.fullmatch(r"0|-?[1-9]\d{0,14}", level) for level in levels)
+        return {level: (level, f"{level}.0") if whole else (level,) for level in levels}
+
+    @cached_property
+    def _group_of_spelling(self) -> dict[str, int]:
+        return {form: self.group_of[level] for level, forms in self.spellings.items() for form in forms}
+
+    @cached_property
     def labels(self) -> list[str]:
         """A distinct name for each granule."""
         labels = [self.group_label(index, group) for index, group in enumerate(self.groups)]
@@ -82,7 +98,7 @@ class Groups:
         """The granule of each level; None is missing."""
         missing = len(self) if self.missing_into is None else self.missing_into
         unseen = len(self) + (self.missing_into is None)
-        granules = [missing if level is None else self.group_of.get(level, unseen) for level in levels]
+        granules = [missing if level is None else self._group_of_spelling.get(level, unseen) for level in levels]
         return np.array(granules, dtype=code_type(unseen))
 
     def with_groups(self, groups: Iterable[Sequence[str]]) -> "Groups":

@@ -79,7 +79,11 @@ class Rows:
         figures = getattr(self.entry.learned, figure, ())
         if not figures:
             needs = {"woe": " with a target of classes", "target": " with a target"}.get(figure, "")
-            raise GranvizError(f"The recipe has not learned that for “{self.name}”. Call recipe.learn(data){needs}.")
+            instead = " For a numeric target, use the output “target”." if figure == "woe" else ""
+            raise GranvizError(
+                f"The recipe has not learned that for “{self.name}”. Fit it, or call "
+                f"recipe.learn(data){needs}.{instead}"
+            )
         return np.array(figures, dtype=float).take(self.granules)
 
 

@@ -45,7 +45,7 @@ class Recipe(Mapping[str, Partition]):
         self.derived = tuple(derived)
 
     def __getitem__(self, name: str) -> Partition:
-        return self.entries[name].partition
+        return self.entries[str(name)].partition
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.entries)

@@ -1,6 +1,5 @@
 """A recipe as a SELECT, and the query that brings a warehouse table back as counts."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,7 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
 from granviz.recipe.outputs import OUTPUTS, by_granule
 from granviz.table.reading import COUNT_COLUMN
-from granviz.words import number_text, to_moment
+from granviz.words import to_moment
 
 DIALECTS = {"duckdb": "DuckDB", "sqlite": "SQLite", "postgres": "PostgreSQL", "spark": "Spark"}
 
@@ -140,7 +139,9 @@ class _Writer:
         text = exp.Trim(this=exp.cast(_column(name), "text"))
         blanks = ["", *(entry.reading.missing if entry.reading else ())]
         branches = [(_column(name).is_(exp.null()).or_(text.isin(*blanks)), values[groups.assign([None])[0]])]
-        spell = _spellings(groups)
+        spell = {level: [*forms] for level, forms in groups.spellings.items()}
+        for written, meant in entry.reading.spellings if entry.reading else ():
+            spell.get(meant, []).append(written)
         branches += [
             (text.isin(*(form for level in group for form in spell[level])), value)
             for group, value in zip(groups.groups, values, strict=False)
@@ -177,12 +178,3 @@ def _literal(value: Any) -> Any:
         return exp.Literal.number(int(value))
     # With an exponent it is a double. Without, it would be a decimal, which some engines round when they compare.
     return exp.Literal.number(np.format_float_scientific(value, trim="-") if "e" in repr(value) else f"{value!r}e0")
-
-
-def _spellings(groups: Groups) -> dict[str, list[str]]:
-    """How an engine writes each level, when the levels are all whole numbers or all truth values."""
-    levels = set(groups.group_of)
-    if levels <= {"True", "False"}:
-        return {level: [level, level.lower(), str(int(level == "True"))] for level in levels}
-    whole = all(re.fullmatch(r"-?\d{1,15}", level) and level == number_text(float(level)) for level in levels)
-    return {level: [level, f"{level}.0"] if whole else [level] for level in levels}
