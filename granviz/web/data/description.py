@@ -51,7 +51,7 @@ def table_card(view: View) -> Component:
     detail = f"{counted(len(table), 'row')}{weighted} · {counted(len(table.names), 'column')}"
     numbers = [name for name, reading in source.readings.items() if reading.kind == "number"]
     weights = select(
-        "Weights",
+        "Row counts",
         {"": "none", **{name: name for name in numbers}},
         source.weights or "",
         intent("set_weights"),
