@@ -57,7 +57,7 @@ def _case_doubt(column: Column, rows: Array) -> str:
     odd, usual = next(iter(variants.items()))
     places = row_list((np.flatnonzero(column.codes == column.labels.index(odd)) + 1).tolist())
     more = f" So do {len(variants) - 1:,} more." * (len(variants) > 1)
-    return f"In “{column.name}”, “{odd}” ({places}) differs from “{usual}” only in case.{more}"
+    return f"In “{column.name}”, “{odd}” ({places}) differs from “{usual}” only in how it is typed.{more}"
 
 
 def stats_of(session: Session, name: str) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -78,12 +79,15 @@ class Column:
 
 
 def case_variants(column: Column, rows: Array) -> dict[str, str]:
-    """Each level that differs only in case from a commoner one, and that one."""
+    """Each level that differs from a commoner one only in case, in its Unicode form or by a last full stop."""
     if column.reading.kind != "category":
         return {}
     usual: dict[str, str] = {}
     commonest_first = column.values[np.argsort(-rows[: len(column.values)], kind="stable")]
-    return {level: first for level in commonest_first if (first := usual.setdefault(level.casefold(), level)) != level}
+    firsts = [
+        usual.setdefault(normalize("NFKC", level).casefold().removesuffix("."), level) for level in commonest_first
+    ]
+    return {level: first for level, first in zip(commonest_first, firsts, strict=True) if first != level}
 
 
 def encode(cells: pd.Series, reading: Reading) -> Column:

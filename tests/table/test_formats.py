@@ -103,6 +103,12 @@ def test_levels_that_differ_in_case_are_merged_only_when_asked(read):
     assert gv.fit(merged).apply(pd.DataFrame({"answer": ["Yes"]}))["answer"].tolist() == ["yes"]
 
 
+@pytest.mark.parametrize("twin", ["cafe\u0301 noir", "café\u00a0noir", "café noir.", "\uff43afé noir"])
+def test_levels_that_look_alike_can_be_merged(read, twin):
+    content = f"drink\ncafé noir\ncafé noir\n{twin}\n".encode()
+    assert read(content, case="merge", encoding="utf-8").to_pandas()["drink"].tolist() == ["café noir"] * 3
+
+
 def test_a_large_file_is_read_in_blocks_and_refused_at_the_row_limit(tmp_path, monkeypatch):
     path, whole = (
         ROOT / "data" / "ames_homes.csv",
