@@ -28,11 +28,6 @@ def information(table: Array) -> Array:
     return np.maximum(ratio(code_length(classes) - code_length(table).sum(axis=-1), classes.sum(axis=0)), 0)
 
 
-def uncertainty(table: Array) -> Array:
-    """Theil's U: the share of the first axis's entropy that the last axis removes."""
-    return np.minimum(ratio(information(table), entropy(table.sum(axis=-1))), 1)
-
-
 def expected_counts(table: Array) -> Array:
     """The table that has the same margins and no dependence."""
     classes = table.sum(axis=-1, keepdims=True)

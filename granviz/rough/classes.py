@@ -96,10 +96,6 @@ class Cells:
         """The size of the positive region."""
         return (self.sizes * (self.verdicts(beta) != BOUNDARY if beta else self.lengths == 1)).sum().item()
 
-    def with_rows(self, rows: Array) -> "Cells":
-        kept = np.flatnonzero(rows)
-        return Cells(self.keys[kept], self.decisions[kept], rows[kept])
-
 
 def is_majority(rows: Array, size: Array, beta: float) -> Array:
     return size - rows <= beta * size * (1 + 1e-12)

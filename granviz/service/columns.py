@@ -117,8 +117,4 @@ def first_interesting(session: Session, *, numeric: bool) -> str | None:
 def suggested_target(session: Session) -> str | None:
     """By custom the last column, if it could be one."""
     name = session.names[-1] if len(session.names) > 1 else None
-    return (
-        name
-        if name and (session.table.reading(name).kind == "number" or 1 < len(session.table.column(name).values) <= 20)
-        else None
-    )
+    return name if name and (session.table.reading(name).kind == "number" or 1 < session.n_values(name) <= 20) else None

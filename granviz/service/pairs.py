@@ -107,7 +107,7 @@ def even(session: Session, name: str, bins: int, other: str) -> Entry:
 
 
 def is_classed(session: Session, name: str) -> bool:
-    return not session.table.reading(name).has_order and len(session.table.column(name).values) <= MOST_BINS
+    return not session.table.reading(name).has_order and session.n_values(name) <= MOST_BINS
 
 
 def moving_stats(session: Session, grid: PairGrid, axis: int, line: Line, stops: Array) -> list[tuple[Array, Array]]:

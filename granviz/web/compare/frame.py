@@ -4,7 +4,8 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.web.controls import card, heading, row, tabs
+from granviz.web.controls import button, card, heading, row, tabs
+from granviz.web.markup import choose
 from granviz.web.view import View
 
 VIEWS = {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"}
@@ -26,6 +27,12 @@ def panel_span(n_panels: int) -> int:
 
 def replaced(specs: list[str], index: int, spec: str | None) -> list[str]:
     return [*specs[:index], *([spec] if spec else []), *specs[index + 1 :]]
+
+
+def remove_button(key: str, specs: list[str], index: int) -> Component:
+    """`key` is the choice that lists the panels."""
+    without = choose(**{key: replaced(specs, index, None)})
+    return button("×", without, label="Remove this panel", kind="quiet", disabled=len(specs) == 1)
 
 
 def with_panel(specs: list[str], spec: str) -> list[str]:

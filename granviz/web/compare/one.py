@@ -12,7 +12,15 @@ from granviz.service.lines import axis_of
 from granviz.web import figures
 from granviz.web.bars import small_bars
 from granviz.web.bins.choices import chosen_column
-from granviz.web.compare.frame import MOST_PANELS, PATIENCE_SECONDS, panel_span, replaced, title_card, with_panel
+from granviz.web.compare.frame import (
+    MOST_PANELS,
+    PATIENCE_SECONDS,
+    panel_span,
+    remove_button,
+    replaced,
+    title_card,
+    with_panel,
+)
 from granviz.web.compare.ribbons import ribbons
 from granviz.web.controls import awaited, button, card, heading, hint, legend, menu, select, sentence, stepper
 from granviz.web.histogram import Levels, small_histogram
@@ -40,7 +48,7 @@ def panel_specs(view: View, name: str) -> list[str]:
     usable = {*ladders.usable_methods(view.session, name), RECIPE, PINNED}
     if specs := [spec for spec in view.texts("panels") if spec.partition(":")[0] in usable]:
         return specs[:MOST_PANELS]
-    most = max(len(view.session.table.column(name).values), 1)
+    most = max(view.session.n_values(name), 1)
     return [f"{default_method(view, name)}:{bins}" for bins in sorted({min(bins, most) for bins in (2, 4, 8, 24)})]
 
 
@@ -106,13 +114,7 @@ def _panel(
         RECIPE: "working recipe",
         **ladders.usable_methods(session, name),
     }
-    remove = button(
-        "×",
-        choose(panels=replaced(specs, index, None)),
-        label="Remove this panel",
-        kind="quiet",
-        disabled=len(specs) == 1,
-    )
+    remove = remove_button("panels", specs, index)
     method = select(
         "Method",
         methods,

@@ -15,7 +15,7 @@ from granviz.service.pairs import ALONE, JOINT, MOST_BINS, RECIPE, PairGrid
 from granviz.table.scale import Scale
 from granviz.web import figures
 from granviz.web.bins.choices import chosen_column
-from granviz.web.compare.frame import MOST_PANELS, PATIENCE_SECONDS, replaced, title_card, with_panel
+from granviz.web.compare.frame import MOST_PANELS, PATIENCE_SECONDS, remove_button, replaced, title_card, with_panel
 from granviz.web.compare.grid_picture import GridPicture
 from granviz.web.controls import awaited, button, card, field, heading, hint, legend, menu, note, row, sentence, stepper
 from granviz.web.markup import choose, intent, markup, tag
@@ -140,13 +140,7 @@ def panels(view: View) -> Any:
 
 
 def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
-    remove = button(
-        "×",
-        choose(grids=replaced(specs, index, None)),
-        label="Remove this panel",
-        kind="quiet",
-        disabled=len(specs) == 1,
-    )
+    remove = remove_button("grids", specs, index)
     sizes = [len(entry.partition) for entry in grid.entries]
     if grid.spec in TITLES:
         return heading(TITLES[grid.spec], f"{sizes[0]} × {sizes[1]}", remove)

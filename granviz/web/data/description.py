@@ -91,17 +91,13 @@ def _target_row(session: Session) -> Component:
 
 def _reading_sentence(session: Session) -> str:
     options, readings = session.state.source.options, session.state.source.readings.values()
-    parts = [
-        f"{options.encoding} text",
-        f"with a {SEPARATORS.get(options.separator or ',', repr(options.separator))} between cells",
-    ]
-    parts = (
-        [f"the sheet {options.sheet}"]
-        if options.sheet
-        else ["Parquet"]
-        if session.workspace.packing == "Parquet"
-        else parts
-    )
+    if options.sheet:
+        parts = [f"the sheet {options.sheet}"]
+    elif session.workspace.packing == "Parquet":
+        parts = ["Parquet"]
+    else:
+        separator = SEPARATORS.get(options.separator or ",", repr(options.separator))
+        parts = [f"{options.encoding} text", f"with a {separator} between cells"]
     parts += ["no header"] if not options.header else [f"the header in row {options.header}"] * (options.header > 1)
     parts += ["decimal commas"] * any(reading.decimal == "," for reading in readings)
     parts += [
