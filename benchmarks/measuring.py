@@ -63,3 +63,51 @@ def categories(n_rows, n_columns=10):
         codes = np.digitize(cause + rng.normal(size=n_rows), np.linspace(-2, 2, levels - 1))
         columns[f"c{index}"] = pd.Categorical.from_codes(codes, [f"level {code}" for code in range(levels)]).astype(str)
     return pd.DataFrame(columns).astype("str")
+
+
+def untidy(n_rows, n_columns=12):
+    """Columns like a warehouse's, then a class `y` and a number `amount`, which follow a hidden cause.
+
+    Six sorts take turns: `skewed0`, `tied0`, `many0`, `few0`, `bell0`, `spiked0`, `skewed1` and so on.
+    """
+    rng = np.random.default_rng(4)
+    cause, columns = rng.normal(size=n_rows), {}
+    sorts = (_skewed, _tied, _many, _few, _bell, _spiked)
+    for index in range(n_columns):
+        turn, place = divmod(index, len(sorts))
+        make, score = sorts[place], 0.6 * cause + 0.8 * rng.normal(size=n_rows)
+        columns[f"{make.__name__[1:]}{turn}"] = pd.Series(make(score, rng)).mask(rng.random(n_rows) < 0.01 * place)
+    columns["y"] = (rng.logistic(size=n_rows) < cause - 1.5).astype(int)
+    columns["amount"] = np.exp(5 + 0.5 * cause + 0.7 * rng.normal(size=n_rows)).round(2)
+    return pd.DataFrame(columns)
+
+
+def _skewed(score, rng):
+    return np.exp(1.5 * score)
+
+
+def _tied(score, rng):
+    return rng.poisson(np.exp(score)).astype(float)
+
+
+def _many(score, rng):
+    """Up to 5,000 levels of Zipf frequencies. Every fifth one has the same range of scores."""
+    ranks = (1000 ** rng.random(len(score))).astype(int)
+    return _text(5 * ranks + np.digitize(score, [-0.8, -0.25, 0.25, 0.8]), 5000)
+
+
+def _few(score, rng):
+    return _text(np.digitize(score, [-2.5, -1, 0, 1.5, 2.5]), 6)
+
+
+def _bell(score, rng):
+    return (50 + 10 * score).round(3)
+
+
+def _spiked(score, rng):
+    """Mostly zeros, and then a long tail."""
+    return np.where(score > 0.5, 100 * rng.pareto(1.5, len(score)), 0).round(2)
+
+
+def _text(codes, n_levels):
+    return pd.array([f"level {code}" for code in range(n_levels)], dtype="str").take(codes)
