@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 import tracemalloc
 
@@ -5,6 +7,12 @@ import numpy as np
 import pandas as pd
 
 MILLION = 1_000_000
+# The command prints its own peak: what `wait4` reports would include the memory of the process that started it.
+COMMAND = """
+import atexit, sys, granviz.cli
+atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]))
+sys.exit(granviz.cli.main())
+"""
 
 
 def best_seconds(*jobs, budget=8, most=9):
@@ -27,6 +35,13 @@ def peak_megabytes(job):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def command(*arguments):
+    """The seconds that `granviz` takes with these arguments, and its peak resident megabytes as Linux counts them."""
+    started = time.perf_counter()
+    done = subprocess.run([sys.executable, "-c", COMMAND, *arguments], capture_output=True, text=True, check=True)
+    return time.perf_counter() - started, int(done.stdout.split()[-1]) / 1024
 
 
 def duration(seconds):

@@ -1,9 +1,6 @@
 """Large jobs with no peer in Python, memory, and what the approximations cost."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import ckwrap
@@ -13,11 +10,18 @@ import prince
 from sklearn.mixture import GaussianMixture
 
 import granviz as gv
-from benchmarks.measuring import MILLION, best_seconds, categories, duration, line, numbers, one_number, peak_megabytes
+from benchmarks.measuring import (
+    MILLION,
+    best_seconds,
+    categories,
+    command,
+    duration,
+    line,
+    numbers,
+    one_number,
+    peak_megabytes,
+)
 from tests.helpers import hidden_groups
-
-# Prints the command's peak resident memory in kB, as Linux counts it.
-APPLY = "import granviz.cli; granviz.cli.main(); print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 
 
 def run(options):
@@ -77,24 +81,8 @@ def run(options):
         for copies in (2, 16):
             with Path(folder, "in.csv").open("w") as file:
                 file.writelines([block[0], "\n", *[block[1]] * copies])
-            command = [
-                sys.executable,
-                "-c",
-                APPLY,
-                "apply",
-                f"{folder}/recipe.json",
-                f"{folder}/in.csv",
-                "-o",
-                f"{folder}/out.csv",
-            ]
-            started, peak = (
-                time.perf_counter(),
-                subprocess.run(command, capture_output=True, text=True, check=True).stdout,
-            )
-            line(
-                f"`granviz apply` on {250_000 * copies:,} rows of 21 columns",
-                f"{duration(time.perf_counter() - started)}, {int(peak) // 1024} MB",
-            )
+            seconds, peak = command("apply", f"{folder}/recipe.json", f"{folder}/in.csv", "-o", f"{folder}/out.csv")
+            line(f"`granviz apply` on {250_000 * copies:,} rows of 21 columns", f"{duration(seconds)}, {peak:.0f} MB")
 
     wide = pd.DataFrame(rng.integers(4, size=(10_000, 201)))
     line(
