@@ -35,16 +35,30 @@ def write_table(path, millions):
 
 
 def upload(tab, path):
-    with path.open("rb") as file:
-        headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size}
-        with urlopen(Request(f"{tab.server.url}/api/upload?name=large.csv", file, headers, method="PUT")) as answer:
-            tab.workspace = json.load(answer)["url"].removeprefix("/?w=")
+    """Gives the moment at which the last byte was sent."""
+    sent = []
+
+    def blocks():
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(1 << 20), b"")
+        sent.append(time.perf_counter())
+
+    headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size}
+    with urlopen(Request(f"{tab.server.url}/api/upload?name=large.csv", blocks(), headers, method="PUT")) as answer:
+        tab.workspace = json.load(answer)["url"].removeprefix("/?w=")
+    return sent[0]
 
 
 def first_histogram(tab, path):
-    upload(tab, path)
-    tab.page.goto(f"{tab.server.url}/bins?w={tab.workspace}")
-    tab.page.wait_for_selector(".editor .bar")
+    """The seconds that sending took, and those from then until the tab, which is on Data, shows Bins."""
+    tab.load("iris").visit("/")
+    started = time.perf_counter()
+    arrived = upload(tab, path)
+    tab.page.evaluate("url => granviz.follow({url, revision: 0})", f"/bins?w={tab.workspace}")
+    tab.page.wait_for_function("document.querySelector('.editor .bar')")
+    drawn = time.perf_counter()
+    tab.settle()
+    return arrived - started, drawn - arrived
 
 
 def own_megabytes(server):
@@ -65,13 +79,10 @@ def run(options):
 
 
 def arrival(tab, path):
-    tab.load("iris").visit("/bins")
-    started = time.perf_counter()
-    first_histogram(tab, path)
-    ours = time.perf_counter() - started
-    tab.settle()
-    (theirs,) = best_seconds(lambda: pd.read_csv(path), most=2)
-    line("Upload to first histogram, a million rows", f"{duration(ours)}: {ours / theirs:.1f}× `pandas.read_csv`")
+    turns = [(*first_histogram(tab, path), *best_seconds(lambda: pd.read_csv(path), most=1)) for _ in range(5)]
+    sending, ours, theirs = np.median(turns, axis=0)
+    line(f"Sending a million rows, {path.stat().st_size / 1e6:.0f} MB", duration(sending))
+    line("From their arrival to the first histogram", f"{duration(ours)}: {ours / theirs:.1f}× `pandas.read_csv`")
 
 
 def memory(tab, path):

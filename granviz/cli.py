@@ -101,7 +101,9 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
             help="number, date, ordered, category or identifier",
         )
         reading.add_argument("--strays", choices=["missing", "keep"], help="words among numbers or dates")
-        reading.add_argument("--case", choices=["merge", "keep"], help="levels that differ only in case")
+        reading.add_argument(
+            "--case", choices=["merge", "keep"], help="levels that only look alike, as Yes and yes. do"
+        )
     else:
         parser.set_defaults(strays=None, case=None)
     reading.add_argument("--sheet", help="of a workbook")

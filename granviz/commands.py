@@ -26,6 +26,7 @@ def fit(options: argparse.Namespace) -> None:
 
     _say(f"Reading {options.file.name}")
     table = read(options.file, weights=options.weights, kinds=_kinds(options), **vars(_read_options(options)))
+    _point_out_doubts(table, options)
     limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
     recipe = fitting.fit(
         table, options.target, options.method, progress=lambda share: _say(f"Fitting: {share:.0%}"), **limits
@@ -99,6 +100,7 @@ def report(options: argparse.Namespace) -> None:
             raise GranvizError(
                 f"{question.text} Give --{question.option.replace('_', '-')} {' or '.join(question.answers)}."
             )
+        _point_out_doubts(session.table, options)
         if options.recipe:
             recipe = Recipe.load(options.recipe)
             exports.import_recipe(session, Recipe(recipe, options.target or recipe.target, recipe.derived))
@@ -106,6 +108,15 @@ def report(options: argparse.Namespace) -> None:
             bin_edits.fit_all(session, Request(), lambda share: _say(f"Fitting: {share:.0%}"))
         _write(options.output_file, [page.report(Session.open(session.workspace.id)).encode()], options.file)
     _say("Wrote the report", final=True)
+
+
+def _point_out_doubts(table: Any, options: argparse.Namespace) -> None:
+    from granviz.table.doubts import doubt_about
+
+    for name in table.names:
+        if (doubt := doubt_about(table, name)) and not doubt.is_answered(_read_options(options), _kinds(options)):
+            remedy = "--case merge or --case keep" if doubt.about == "case" else f"--kind {name}=date or {name}=number"
+            _say(f"granviz: {doubt.text} Give {remedy}.", final=True)
 
 
 def _read_options(options: argparse.Namespace) -> Any:

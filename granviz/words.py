@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from unicodedata import normalize
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def level_text(value: object) -> str:
         return number_text(float(value))
     if isinstance(value, datetime):
         return date_text(to_seconds(value))
-    return str(value).strip()
+    return normalize("NFC", str(value).strip())
 
 
 def natural_key(text: str) -> tuple[object, ...]:

@@ -106,3 +106,13 @@ def test_a_recipe_is_imported_whole_or_not_at_all(opened):
     recipe = gv.fit(gv.read(ROOT / "data" / "penguins.csv", kinds={"year": "category"}), "sex")
     exports.import_recipe(latest(), recipe)
     assert latest().recipe() == recipe
+
+
+def test_fit_points_out_what_it_left_as_read(tmp_path, capsys):
+    (path := tmp_path / "t.csv").write_text("answer,start_date\nyes,45750\nYes,45751\nyes,45752\n")
+    assert main(["fit", str(path)]) == 0
+    said = capsys.readouterr().err
+    assert "“Yes” (row 2) differs from “yes”" in said
+    assert "--kind start_date=date" in said
+    assert main(["fit", str(path), "--case", "merge", "--kind", "start_date=date"]) == 0
+    assert capsys.readouterr().err == "Fitted 2 columns on 3 rows\n"

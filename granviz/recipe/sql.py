@@ -1,8 +1,9 @@
 """A recipe as a SELECT, and the query that brings a warehouse table back as counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -143,7 +144,7 @@ class _Writer:
         for written, meant in entry.reading.spellings if entry.reading else ():
             spell.get(meant, []).append(written)
         branches += [
-            (text.isin(*(form for level in group for form in spell[level])), value)
+            (text.isin(*_unicode_forms(form for level in group for form in spell[level])), value)
             for group, value in zip(groups.groups, values, strict=False)
         ]
         return [branch for branch in branches if branch[1] != values[-1]], values[-1]
@@ -161,6 +162,11 @@ class _Writer:
             if self.dialect == "sqlite"
             else exp.cast(value, "timestamp")
         )
+
+
+def _unicode_forms(texts: Iterable[str]) -> list[str]:
+    """Reading a file joins an accent to its letter, and a database does not."""
+    return list(dict.fromkeys(form for text in texts for form in (text, normalize("NFD", text))))
 
 
 def _column(name: str) -> Any:

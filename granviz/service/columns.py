@@ -10,8 +10,8 @@ from granviz.progress import Progress
 from granviz.recipe.granules import granule_stats
 from granviz.resolution.axis import Axis
 from granviz.service.session import Session
-from granviz.table.column import Column, case_variants
-from granviz.table.options import row_list
+from granviz.table.doubts import Doubt, doubt_about
+from granviz.table.outcome import FEW_VALUES
 
 SKETCH_BARS = 24
 
@@ -22,7 +22,6 @@ class Profile:
     missing: float
     bars: list[float]
     example: str
-    doubt: str = ""  # about levels that differ only in case
 
 
 def profile(session: Session, name: str) -> Profile:
@@ -45,19 +44,16 @@ def profile(session: Session, name: str) -> Profile:
             missing,
             present[order[:SKETCH_BARS]].tolist(),
             ", ".join(map(column.label, order[:4])),
-            _case_doubt(column, rows),
         )
 
     return session.cached(("profile", name), [], compute)
 
 
-def _case_doubt(column: Column, rows: Array) -> str:
-    if not (variants := case_variants(column, rows)):
-        return ""
-    odd, usual = next(iter(variants.items()))
-    places = row_list((np.flatnonzero(column.codes == column.labels.index(odd)) + 1).tolist())
-    more = f" So do {len(variants) - 1:,} more." * (len(variants) > 1)
-    return f"In “{column.name}”, “{odd}” ({places}) differs from “{usual}” only in how it is typed.{more}"
+def doubt(session: Session, name: str) -> Doubt | None:
+    """Unless the user has answered it."""
+    source = session.state.source
+    found = session.cached(("doubt", name), [], lambda: doubt_about(session.table, name))
+    return None if found is None or found.is_answered(source.options, source.kinds) else found
 
 
 def stats_of(session: Session, name: str) -> Array:
@@ -104,14 +100,11 @@ def strengths(session: Session, progress: Progress) -> dict[str, Strength]:
 def first_interesting(session: Session, *, numeric: bool) -> str | None:
     """A column for a page to open on, chosen without encoding more than a few."""
     names = [name for name in session.inputs or session.names if session.table.reading(name).is_numeric == numeric]
-    sizes = {name: session.n_values(name) for name in names[: 3 if numeric else 8]}
-    if numeric and (fine := [name for name, size in sizes.items() if size > 10]):
-        return fine[0]
-    return (
-        max(sizes, key=lambda name: min(sizes[name], 60))
-        if sizes
-        else next(iter(session.inputs or session.names), None)
-    )
+    names = names[: 3 if numeric else 8]
+    if numeric and (fine := next((name for name in names if session.n_values(name) > FEW_VALUES), None)):
+        return fine
+    any_column = next(iter(session.inputs or session.names), None)
+    return max(names, key=lambda name: min(session.n_values(name), 60), default=any_column)
 
 
 def suggested_target(session: Session) -> str | None:

@@ -42,7 +42,7 @@ def set_kind(session: Session, name: str, kind: Kind) -> None:
     settled = [
         other
         for other in source.readings.values()
-        if other.date_order != "ymd" or (other.kind == "number" and not other.whole)
+        if other.date_order in ("dmy", "mdy") or (other.kind == "number" and not other.whole)
     ]
     found = infer_readings(frame[[name]], source.options, {name: kind}, settled=settled)
     _adopt(

@@ -6,8 +6,9 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -18,7 +19,7 @@ import pyarrow as pa
 
 from granviz.errors import AmbiguousFileError, GranvizError
 from granviz.locations import home
-from granviz.safe_files import replacing
+from granviz.safe_files import replacing, sync
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
 from granviz.table.containers import packing_of
@@ -62,18 +63,12 @@ class Workspace:
         source = Source(options, 0, {}, dict(kinds), weights)
         try:
             cells, options = read_cells(self.folder / "upload", options, self.folder)
-            self._keep(cells, options)
             kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
-            source = Source(
-                options,
-                cells.num_rows,
-                {},
-                kinds,
-                weight_column(cells, weights if weights in cells.column_names else None),
-            )
-            return replace(
-                source, readings=infer_readings(text_frame(cells), options, kinds, weighted=bool(source.weights))
-            )
+            weights = weight_column(cells, weights if weights in cells.column_names else None)
+            source = Source(options, cells.num_rows, {}, kinds, weights)
+            with _meanwhile(lambda: self._keep(cells, options)):
+                readings = infer_readings(text_frame(cells), options, kinds, weighted=bool(weights))
+            return replace(source, readings=readings)
         except AmbiguousFileError as error:
             return replace(source, question=Question(error.question, error.option, error.answers))
 
@@ -130,9 +125,10 @@ def create(
     draft = Workspace(folder.with_suffix(".draft"))
     try:
         draft.folder.mkdir(0o700)
-        with replacing(draft.folder / "upload") as path, path.open("wb") as file:
+        with (copy := draft.folder / "upload").open("wb") as file:
             shutil.copyfileobj(upload, file, 1 << 20)
-        source = draft.source(options or ReadOptions(), kinds or {}, weights)
+        with _meanwhile(lambda: sync(copy)):
+            source = draft.source(options or ReadOptions(), kinds or {}, weights)
         chosen = None
         if source.question is None:
             table = Table(draft.frame(source.options), weights or source.weights, {**(kinds or {}), **source.readings})
@@ -182,6 +178,15 @@ def listings() -> list[Listing]:
                     listing = replace(listing, name=head.name, n_rows=head.state.source.n_rows)
                 found.append(listing)
     return sorted(found, key=lambda listing: listing.changed, reverse=True)
+
+
+@contextmanager
+def _meanwhile(write: Callable[[], None]) -> Iterator[None]:
+    """Waits for the disk on another thread while the block computes. Both are done when it ends."""
+    with ThreadPoolExecutor(1) as pool:
+        written = pool.submit(write)
+        yield
+        written.result()
 
 
 def _root() -> Path:

@@ -31,7 +31,7 @@ def spellings_of(cells: pd.Series) -> tuple[pa.Array, Array]:
     """The distinct texts in no fixed order, and each row's index into them: -1 for an empty cell."""
     if isinstance(cells.dtype, pd.ArrowDtype | pd.StringDtype) and held_type(cells) == "string":
         encoded = pc.dictionary_encode(as_arrow(cells)).combine_chunks()
-        return pc.utf8_trim_whitespace(encoded.dictionary), (
+        return _composed(pc.utf8_trim_whitespace(encoded.dictionary)), (
             pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
         ).to_numpy()
     if isinstance(cells.dtype, pd.CategoricalDtype):
@@ -39,6 +39,11 @@ def spellings_of(cells: pd.Series) -> tuple[pa.Array, Array]:
     else:
         codes, values = pd.factorize(cells)
     return pa.array([level_text(value) for value in values], pa.string()), codes
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    """An accent that is stored apart from its letter makes the same text."""
+    return texts if pc.all(pc.string_is_ascii(texts), min_count=0).as_py() else pc.utf8_normalize(texts, "NFC")
 
 
 def numbers_of(cells: pd.Series, reading: Reading) -> Array:

@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from granviz.arrays import Array
-from granviz.table.numbers import without_blanks
+from granviz.table.numbers import parse_numbers, without_blanks
 
 DAY = 86_400
+SERIAL_OF_1970 = 25_569
+FIRST_SERIAL, LAST_SERIAL = 3000, 99_999  # 1908 to 2173; a smaller number is more likely a year
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 _MONTH_NAME = f"(?:{'|'.join(MONTHS)})[a-z]*"
@@ -29,6 +31,7 @@ _UNAMBIGUOUS = (
 )
 _BY_ORDER = {
     "ymd": (),
+    "serial": (),
     "dmy": (rf"{_DAY}[-/.] ?(?P<month>\d\d?)[-/.] ?{_YEAR}",),
     "mdy": (rf"(?P<month>\d\d?)[-/.]{_DAY}[-/.]{_YEAR}",),
 }
@@ -39,6 +42,9 @@ def parse_dates(cells: pa.Array, order: str, also_missing: Sequence[str] = ()) -
     text = pc.utf8_lower(without_blanks(cells, also_missing))
     seconds = np.full(len(text), np.nan)
     unread = pc.is_valid(text).to_numpy(zero_copy_only=False, writable=True)
+    if order == "serial":
+        seconds = from_serials(parse_numbers(pc.replace_substring(text, ",", "."), ".")[0])
+        unread &= np.isnan(seconds)
     for pattern in _UNAMBIGUOUS + _BY_ORDER[order]:
         rows = np.flatnonzero(unread)
         parts = pc.extract_regex(text.take(rows), f"^{_WEEKDAY}{pattern}{_TIME}$")
@@ -47,6 +53,11 @@ def parse_dates(cells: pa.Array, order: str, also_missing: Sequence[str] = ()) -
             seconds[rows[matched]] = _assemble(parts.filter(matched))
             unread &= np.isnan(seconds)
     return seconds, unread
+
+
+def from_serials(days: Array) -> Array:
+    """A spreadsheet's day numbers as seconds; NaN for a number that is none."""
+    return np.where((days >= FIRST_SERIAL) & (days <= LAST_SERIAL), np.round((days - SERIAL_OF_1970) * DAY), np.nan)
 
 
 def seconds_of(moments: pd.Series) -> Array:

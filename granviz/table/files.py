@@ -21,7 +21,7 @@ from granviz.table.layout import MOST_COLUMNS, Layout, check_shape, find_layout
 from granviz.table.odd_rows import odd_rows
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.writing import unescaped
-from granviz.words import counted, distinct, shorten
+from granviz.words import counted, distinct, level_text, shorten
 
 MOST_BYTES = 2 * 1024**3
 MOST_CELL_BYTES = 100_000
@@ -186,9 +186,8 @@ def _without_odd_rows(cells: pa.Table, options: ReadOptions, rows_before: int = 
 
 def _names(cells: pa.Table, layout: Layout) -> dict[int, str]:
     """A name for each column, but for the nameless ones that hold nothing."""
-    names = [name.strip() for name in unescaped(pa.array(layout.names, pa.string())).to_pylist()] + [
-        ""
-    ] * cells.num_columns
+    names = [level_text(name) for name in unescaped(pa.array(layout.names, pa.string())).to_pylist()]
+    names += [""] * cells.num_columns
     kept = [index for index, column in enumerate(cells.columns) if names[index] or column.null_count < len(column)]
     return dict(zip(kept, distinct([names[index] or f"column {index + 1}" for index in kept]), strict=True))
 

@@ -35,6 +35,7 @@ FORMATS = (
     Reading("date", date_order="dmy"),
     Reading("date", date_order="mdy"),
 )
+SERIALS = Reading("date", date_order="serial")  # never inferred, since such a column also reads as numbers
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,12 @@ def guess_text(cells: pd.Series, kind: Kind | None = None, *, strays: bool = Fal
     if kind != "date" and (unit := _shared_unit(spellings, FEW_SPELLINGS if kind is None else 0)):
         formats = [replace(form, unit=unit) for form in formats if form.kind == "number"]
     guess = _fitting(spellings, formats, keep_codes=kind is None)
+    if guess is None and kind == "date" and (serials := _fitting(spellings, [SERIALS], keep_codes=False)):
+        return Guess(serials.readings)
     if guess is None and strays and (words := _stray_words(spellings, codes, formats)):
         guess = _fitting(spellings, [replace(form, missing=words) for form in formats], keep_codes=kind is None)
     if guess is None and kind is not None:
-        with_precision(cells, min(formats, key=lambda form: parse_spellings(text[:1000], form)[1].sum()))
+        with_precision(cells, min(formats, key=lambda form: parse_spellings(spellings[:1000], form)[1].sum()))
         raise GranvizError(f"Column “{cells.name}” cannot be read as {kind}s. Read it as a category.")
     return guess or Guess((Reading("category"),))
 

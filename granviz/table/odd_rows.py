@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from granviz.arrays import Array
-from granviz.table.numbers import parse_numbers
+from granviz.table.numbers import parse_numbers, plain_numbers
 
 TOTAL = r"(?i)^\s*(?:(?:grand |sub ?-?)?(?:totals?|totale|totaal|sum|summe|gesamt)|\S.* total)\s*:?\s*$"
 LABEL_COLUMNS = 3
@@ -36,6 +36,8 @@ def are_numbers(cells: pa.Array) -> bool:
 
 
 def _parse(cells: pa.Array) -> tuple[Array, Array]:
+    if (plain := plain_numbers(cells)) is not None:
+        return plain, np.zeros(len(plain), bool)
     return min((parse_numbers(cells, decimal) for decimal in ".,"), key=lambda parsed: parsed[1].sum())
 
 

@@ -32,7 +32,7 @@ class ReadOptions:
     ragged: Literal["pad", "drop"] | None = None  # rows with too few or too many cells
     odd_rows: Literal["drop", "keep"] | None = None  # totals, units, notes and repeated headers
     strays: Literal["missing", "keep"] | None = None  # words among numbers or dates
-    case: Literal["merge", "keep"] | None = None  # levels that differ only in case; they are kept unless merged
+    case: Literal["merge", "keep"] | None = None  # levels that differ in case, character width or a full stop
 
     def __post_init__(self) -> None:
         if self.separator is not None and not re.fullmatch(r'[^\w"\r\n\x00\x80-\U0010ffff]', self.separator):

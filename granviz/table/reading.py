@@ -14,7 +14,7 @@ class Reading:
 
     kind: Kind
     decimal: Literal[".", ","] = "."
-    date_order: Literal["ymd", "dmy", "mdy"] = "ymd"
+    date_order: Literal["ymd", "dmy", "mdy", "serial"] = "ymd"  # "serial": the day numbers of a spreadsheet
     whole: bool = False  # whole numbers, or dates with no time of day
     order: tuple[str, ...] = ()  # the levels of an ordered column, lowest first
     missing: tuple[str, ...] = ()  # further spellings of an empty cell

@@ -17,6 +17,7 @@ from granviz.web.app import create_app
 from granviz.web.guards import is_loopback
 
 THREADS = 16
+RECEIVED_BYTES = 1 << 18  # at a time; the default of 8 kB makes an upload several times slower
 
 
 def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None:
@@ -26,7 +27,12 @@ def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None
     app = create_app(token)
     try:
         server = waitress.create_server(
-            app.server, host=host, port=port, threads=THREADS, max_request_body_size=MOST_BYTES + 1
+            app.server,
+            host=host,
+            port=port,
+            threads=THREADS,
+            max_request_body_size=MOST_BYTES + 1,
+            recv_bytes=RECEIVED_BYTES,
         )
     except (OSError, ValueError, OverflowError) as error:
         raise GranvizError(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port.") from error

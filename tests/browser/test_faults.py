@@ -90,7 +90,7 @@ def test_when_nothing_can_be_written_edits_and_uploads_are_refused_whole(own_ser
     cut_age(own_server, workspace, 30)
     resource.prlimit(own_server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))  # as a full disk does
     assert "Nothing was changed" in cut_age(own_server, workspace, 40)["error"]
-    assert "Cannot write" in upload(own_server)["error"]
+    assert "Cannot store the file" in upload(own_server)["error"]
     resource.prlimit(own_server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
     assert stored_cut(own_server, workspace) == (30,)
     assert len(list((own_server.home / "workspaces").iterdir())) == 1
@@ -159,3 +159,10 @@ def test_levels_that_differ_in_case_and_a_totals_row_have_a_remedy(tab):
     expect(page.locator("main")).to_contain_text("in row 5: “Total, 10”")
     expect(tab.click("Leave that out").locator("#columns")).to_contain_text("“Yes” (row 3) differs from “yes”")
     expect(tab.click("Merge such levels").locator("#columns tr", has_text="answer")).to_contain_text("yes, no")
+
+
+def test_dates_saved_as_numbers_have_a_remedy(tab):
+    expect(tab.load(b"due_date,n\n45750,1\n45760,2\n").visit("/").locator("#columns")).to_contain_text("may hold dates")
+    columns = tab.click("Read them as dates").locator("#columns")
+    expect(columns).to_contain_text("2025-04-03 to 2025-04-13")
+    expect(columns).not_to_contain_text("may hold dates")

@@ -174,3 +174,8 @@ def test_what_sql_cannot_express_is_refused():
         gv.Recipe({"d": gv.Cuts([1])}, derived=[Linear("d", {"x": RECIPE.entries[ODD].reading}, (1.0,))]).sql("t")
     with pytest.raises(gv.GranvizError, match="no SQL dialect"):
         RECIPE.sql("t", "cobol")
+
+
+def test_a_level_matches_however_its_accent_is_stored():
+    query = gv.Recipe({"x": gv.Groups([["e\u0301"]])}).sql("t")
+    assert duckdb.sql(f"WITH t(x) AS (VALUES ('\u00e9'), ('e\u0301')) {query}").fetchall() == [("\u00e9",)] * 2

@@ -1,8 +1,11 @@
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import granviz as gv
+from granviz.table.doubts import doubt_about
 from granviz.table.writing import csv_chunks
 from tests.helpers import case, sample
 
@@ -169,3 +172,20 @@ def test_forms_that_leave_no_doubt(read, rows):
 def test_an_open_quotation_mark_does_not_swallow_the_rest(read):
     with pytest.raises(gv.GranvizError, match="never closed"):
         read("a,x,n\n" + ROWS.replace(",6\n", ',"6\n'))
+
+
+def test_accents_stored_apart_read_as_the_same_text(read):
+    content = "coût,ville\n1,Orléans\n2,Nîmes\n"
+    mixed = read(unicodedata.normalize("NFD", content) + "3,Orléans\n").to_pandas()
+    assert mixed.to_dict("list") == {"coût": [1, 2, 3], "ville": ["Orléans", "Nîmes", "Orléans"]}
+
+
+def test_day_numbers_are_dates_only_when_the_user_says_so(read):
+    content = "order_date,n\n45750,1\n,2\n45751.5,3\n"
+    assert read(content).kinds["order_date"] == "number"
+    assert doubt_about(read(content), "order_date").text.endswith("45750 would be 2025-04-03.")
+    assert doubt_about(read(content.replace("order_date", "update")), "update") is None
+    dates = read(content, kinds={"order_date": "date"}).to_pandas()["order_date"]
+    assert dates.dropna().tolist() == [pd.Timestamp("2025-04-03"), pd.Timestamp("2025-04-04 12:00")]
+    with pytest.raises(gv.GranvizError, match="“2019” in row 1, which is not a date"):
+        read("year,n\n2019,1\n2020,2\n", kinds={"year": "date"})

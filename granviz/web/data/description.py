@@ -1,5 +1,6 @@
 """The open table: how it was read, its target, its columns and its first rows."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from markupsafe import Markup
 
 from granviz.errors import GranvizError
 from granviz.service import table_edits
-from granviz.service.columns import Profile, profile, suggested_target
+from granviz.service.columns import Profile, doubt, profile, suggested_target
 from granviz.service.session import Session
 from granviz.table.outcome import Target
 from granviz.table.reading import KINDS, Kind
@@ -23,8 +24,9 @@ from granviz.words import amount, counted, shorten
 
 PER_PAGE = 40
 PREVIEW_ROWS = 8
+MOST_DOUBTS = 5
 ANSWERS = {
-    "case": {"merge": "levels that differ only in case are one", "keep": "levels that differ only in case are apart"},
+    "case": {"merge": "levels that only look alike are one", "keep": "levels that only look alike stay apart"},
     "ragged": {"pad": "short rows are filled out", "drop": "rows of another width are left out"},
     "odd_rows": {"drop": "totals, units and notes are left out", "keep": "totals, units and notes count as data"},
     "strays": {"missing": "words among numbers count as missing", "keep": "words among numbers make a category"},
@@ -167,6 +169,7 @@ def columns_card(view: View) -> Any:
         for name in names:
             job.progress(len(found) / len(names))
             found[name] = profile(session, name)
+            doubt(session, name)  # while the column is encoded
         return found
 
     def draw(found: dict[str, Profile]) -> Component:
@@ -179,21 +182,32 @@ def columns_card(view: View) -> Any:
             "Values",
             tag("span", "Target", class_="unseen"),
         ]
-        doubts = [note(own.doubt) for own in found.values() if own.doubt and session.state.source.options.case is None]
-        remedies = [
-            button(text, intent("reread", option="case", value=value))
-            for value, text in (("merge", "Merge such levels"), ("keep", "Keep them apart"))
-        ]
         listed = markup(table(head, (_column_line(session, name, found[name]) for name in names), "columns"))
         return card(
             heading("Columns", None, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
-            *doubts[:5],
-            row(*remedies) if doubts else None,
+            *_doubt_notes(session, names),
             listed,
             id="columns",
         )
 
     return awaited(view.job(session.key(("profiles", page)), "profiles", work), "Counting the columns", draw)
+
+
+def _doubt_notes(session: Session, names: list[str]) -> Iterator[Component]:
+    """Each with its remedies."""
+    found = [own for name in names if (own := doubt(session, name))]
+    if cases := [own for own in found if own.about == "case"]:
+        yield from (note(own.text) for own in cases[:MOST_DOUBTS])
+        yield row(
+            button("Merge such levels", intent("reread", option="case", value="merge")),
+            button("Keep them apart", intent("reread", option="case", value="keep")),
+        )
+    for own in [own for own in found if own.about == "serials"][:MOST_DOUBTS]:
+        yield note(own.text)
+        yield row(
+            button("Read them as dates", intent("set_kind", column=own.column, value="date")),
+            button("Keep the numbers", intent("set_kind", column=own.column, value="number")),
+        )
 
 
 def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
