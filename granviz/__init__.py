@@ -28,6 +28,8 @@ _HOMES = {
     "quantification": "nominal.quantification",
     "variable_tree": "variables.tree",
     "mixture": "variables.mixture",
+    "fuzzy_rules": "soft.rules",
+    "fuzzy_clusters": "soft.clusters",
     "Granulator": "validation.transformer",
     "classing": "nominal.classing",
 }

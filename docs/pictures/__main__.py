@@ -21,6 +21,8 @@ def take(tab):
     shot("maps", "/maps", view="multiple")
     shot("variables", "/variables")
     shot("classing", "/classing", k=6, partners=["price", "body_style", "drive_wheels"])
+    tab.load("motorcycle", "acceleration")
+    shot("fuzzy", "/fuzzy", view="rules")
 
 
 with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:

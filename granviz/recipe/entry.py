@@ -9,6 +9,7 @@ from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.groups import Groups
 from granviz.recipe.learned import Learned
+from granviz.recipe.terms import Term, check_terms
 from granviz.table.reading import Reading
 
 BY_HAND = "hand"
@@ -28,14 +29,6 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Term:
-    """A triangular fuzzy set, whose feet are its neighbours' peaks."""
-
-    name: str
-    peak: float
-
-
-@dataclass(frozen=True)
 class Entry:
     partition: StoredPartition
     reading: Reading | None = None
@@ -52,6 +45,6 @@ class Entry:
             lists = (learned.woe, learned.target, learned.mean, learned.median, learned.low, learned.high)
             if {len(figures) for figures in (learned.rows, *filter(None, lists))} != {len(self.partition.labels)}:
                 raise GranvizError("The learned figures do not match the granules. Remove them, and learn again.")
-        peaks = [term.peak for term in self.terms]
-        if peaks != sorted(set(peaks)):
-            raise GranvizError("The peaks of fuzzy terms must ascend.")
+        check_terms(self.terms)
+        if self.terms and not isinstance(self.partition, Cuts):
+            raise GranvizError("Only a number or a date can have fuzzy terms.")

@@ -14,6 +14,7 @@ from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import granule_of_code, suits
 from granviz.recipe.groups import Groups
+from granviz.recipe.terms import degrees
 from granviz.table.cells import numbers_of
 from granviz.table.dates import moments_of
 from granviz.table.reading import Reading
@@ -138,14 +139,13 @@ def _scale(rows: Rows) -> Columns:
 
 
 def _membership(rows: Rows) -> Columns:
-    terms = rows.entry.terms
-    if not terms:
+    """A special value is not on the scale, so like a missing one it has no degrees."""
+    terms, cuts = rows.entry.terms, rows.entry.partition
+    if not terms or not isinstance(cuts, Cuts):
         return _label(rows)
-    peaks = [term.peak for term in terms]
-    return {
-        f"{rows.name}: {term.name}": np.where(np.isnan(rows.numbers), np.nan, np.interp(rows.numbers, peaks, degrees))
-        for term, degrees in zip(terms, np.eye(len(terms)), strict=True)
-    }
+    numbers = np.where(np.isin(rows.numbers, cuts.special_values), np.nan, rows.numbers)
+    names = [f"{rows.name}: {term.name}" for term in terms]
+    return dict(zip(names, degrees([term.peak for term in terms], numbers), strict=True))
 
 
 def by_granule(name: str, entry: Entry, output: str) -> dict[str, list[Any]]:

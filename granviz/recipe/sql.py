@@ -30,8 +30,11 @@ def select(entries: Mapping[str, Entry], table: str, dialect: str, output: str, 
     columns = [_column(name) for name in keep if name not in entries]
     for name, entry in entries.items():
         if output == "membership" and entry.terms:
-            raise GranvizError("SQL cannot give fuzzy memberships. Use granviz apply, or another output.")
-        if output == "boundary" and isinstance(entry.partition, Cuts):
+            columns += [
+                writer.degree(name, entry, index).as_(f"{name}: {term.name}", quoted=True)
+                for index, term in enumerate(entry.terms)
+            ]
+        elif output == "boundary" and isinstance(entry.partition, Cuts):
             columns.append(writer.boundary(name, entry).as_(name, quoted=True))
         else:
             columns += [
@@ -86,12 +89,24 @@ class _Writer:
             if isinstance(partition, Cuts)
             else self._groups(name, entry, partition, values)
         )
-        if not branches:
-            return _literal(otherwise)
-        return exp.Case(
-            ifs=[exp.If(this=condition, true=_literal(value)) for condition, value in branches],
-            default=_literal(otherwise),
-        )
+        return _case(branches, otherwise)
+
+    def degree(self, name: str, entry: Entry, index: int) -> Any:
+        """The degree in one term: NULL for a missing or a special value, and else a straight line on each side."""
+        cuts, peaks = entry.partition, [term.peak for term in entry.terms]
+        if not isinstance(cuts, Cuts) or cuts.dates:
+            raise GranvizError(f"SQL cannot give the degrees of “{name}”, which holds dates. Use granviz apply.")
+        value, peak = exp.cast(_column(name), "double"), peaks[index]
+        branches: list[Branch] = [(condition, None) for condition in self._asides(name, cuts)]
+
+        def slope(foot: float) -> Any:
+            return exp.paren(value - _literal(foot)) / _literal(peak - foot)
+
+        for foot in peaks[:index][-1:]:
+            branches += [(value <= _literal(foot), 0), (value < _literal(peak), slope(foot))]
+        for foot in peaks[index + 1 :][:1]:
+            branches += [(value >= _literal(foot), 0), (value > _literal(peak), slope(foot))]
+        return _case(branches, 1)
 
     def boundary(self, name: str, entry: Entry) -> Any:
         cuts, learned = entry.partition, entry.learned
@@ -108,26 +123,21 @@ class _Writer:
                     else exp.paren(value - below) <= exp.paren(above - value)
                 )
                 nearer[index] = exp.case().when(is_lower, _literal(cuts.point(low))).else_(_literal(cuts.point(high)))
-        branches, otherwise = self._bins(name, cuts, medians, nearer)
-        return exp.Case(
-            ifs=[exp.If(this=condition, true=_literal(value)) for condition, value in branches],
-            default=_literal(otherwise),
-        )
+        return _case(*self._bins(name, cuts, medians, nearer))
+
+    def _asides(self, name: str, cuts: Cuts) -> list[Any]:
+        """The condition of being missing, and of being each special value."""
+        value = self._value(name, cuts)
+        missing: Any = value.is_(exp.null())
+        if not cuts.dates and self.dialect != "sqlite":  # elsewhere NaN is a value, and greater than any other
+            missing = missing.or_(value.eq(exp.cast(exp.Literal.string("NaN"), "double")))
+        return [missing, *(value.eq(self._edge(cuts, special)) for special in cuts.special_values)]
 
     def _bins(
         self, name: str, cuts: Cuts, values: Sequence[Any], in_bins: Sequence[Any] | None = None
     ) -> tuple[list[Branch], Any]:
         value, aside = self._value(name, cuts), [values[granule] for granule in cuts.granule_of_slot[len(cuts) :]]
-        missing: Any = value.is_(exp.null())
-        if not cuts.dates and self.dialect != "sqlite":  # elsewhere NaN is a value, and greater than any other
-            missing = missing.or_(value.eq(exp.cast(exp.Literal.string("NaN"), "double")))
-        branches = [
-            (missing, aside[-1]),
-            *(
-                (value.eq(self._edge(cuts, special)), own)
-                for special, own in zip(cuts.special_values, aside, strict=False)
-            ),
-        ]
+        branches = list(zip(self._asides(name, cuts), [aside[-1], *aside[:-1]], strict=True))
         inside = values if in_bins is None else in_bins
         branches += [
             (value < self._edge(cuts, edge), inside[index])
@@ -162,6 +172,11 @@ class _Writer:
             if self.dialect == "sqlite"
             else exp.cast(value, "timestamp")
         )
+
+
+def _case(branches: Sequence[Branch], otherwise: Any) -> Any:
+    ifs = [exp.If(this=condition, true=_literal(value)) for condition, value in branches]
+    return exp.Case(ifs=ifs, default=_literal(otherwise)) if ifs else _literal(otherwise)
 
 
 def _unicode_forms(texts: Iterable[str]) -> list[str]:

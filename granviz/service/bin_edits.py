@@ -89,10 +89,12 @@ def step_bins(session: Session, name: str, by: int) -> None:
 
 
 def reset(session: Session, name: str) -> None:
-    session.edit(
-        f"the reset of {name}",
-        entries={other: entry for other, entry in session.state.entries.items() if other != name},
-    )
+    """Its fuzzy terms stay."""
+    label = f"the reset of {name}"
+    if terms := session.entry(name).terms:
+        session.set_entries(label, {name: replace(session.starting_entry(name), terms=terms)})
+    else:
+        session.edit(label, entries={other: entry for other, entry in session.state.entries.items() if other != name})
 
 
 def fit_all(session: Session, request: Request, progress: Progress) -> int:

@@ -18,7 +18,7 @@ from granviz.recipe.learned import learn
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.axis import Axis
 from granviz.service.columns import stats_of
-from granviz.service.lines import Line
+from granviz.service.lines import Line, moving
 from granviz.service.memory import record_digest
 from granviz.service.session import Session
 from granviz.table.outcome import Outcome
@@ -73,7 +73,7 @@ def sweeps(session: Session, line: Line, axis: Axis) -> list[Sweep]:
         return []
     stops, found = axis.stops(), []
     for index in shown:
-        edges = line.moving(index, stops)
+        edges = moving(line.edges, index, stops)
         stats = line.stats_at(edges)
         found.append(Sweep(index, edges, stats, scores_of(session, line.column.name, stats, line, edges)))
     return found

@@ -121,10 +121,12 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
 
 
 def _width(session: Session, output: str) -> int:
-    wide = output in ("onehot", "thermometer")
-    return len(session.table.names) + (
-        sum(len(session.entry(name).partition) for name in session.inputs) if wide else 0
-    )
+    added = 0
+    if output in ("onehot", "thermometer"):
+        added = sum(len(session.entry(name).partition) for name in session.inputs)
+    elif output == "membership":
+        added = sum(len(entry.terms) for entry in session.state.entries.values())
+    return len(session.table.names) + added
 
 
 def _coded(session: Session, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:

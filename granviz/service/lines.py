@@ -40,14 +40,6 @@ class Line:
     def stats_at(self, edges: Array) -> Array:
         return cut_stats(self.cuts, self.tally, self.tally.bounds(edges))
 
-    def moving(self, index: int, stops: Array) -> Array:
-        """The edges with cut `index` at each stop that lies between its neighbours, and where it is."""
-        low, high = [-np.inf, *self.edges, np.inf][index : index + 3 : 2]
-        reach = np.union1d(stops[(stops > low) & (stops < high)], [self.edges[index]])
-        edges = np.tile(self.edges, (len(reach), 1))
-        edges[:, index] = reach
-        return edges
-
     def text(self, edge: float) -> str:
         if isinstance(self.partition, Cuts):
             return self.cuts.text(edge)
@@ -74,6 +66,15 @@ class Line:
 
     def _levels(self, low: float | None, high: float | None) -> list[str]:
         return self.column.values[int(low or 0) : None if high is None else int(high)].tolist()
+
+
+def moving(points: Sequence[float] | Array, index: int, stops: Array) -> Array:
+    """Alternatives of the points: one of them at each stop that lies between its neighbours, and where it is."""
+    low, high = [-np.inf, *points, np.inf][index : index + 3 : 2]
+    reach = np.union1d(stops[(stops > low) & (stops < high)], [points[index]])
+    moved = np.tile(points, (len(reach), 1))
+    moved[:, index] = reach
+    return moved
 
 
 def line_of(session: Session, name: str, partition: Partition | None = None) -> Line | None:

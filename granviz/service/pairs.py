@@ -21,7 +21,7 @@ from granviz.recipe.groups import Groups
 from granviz.resolution.grid_search import pooled
 from granviz.resolution.implications import Implication, implications, is_echoed
 from granviz.resolution.joint import joint_grid
-from granviz.service.lines import Line
+from granviz.service.lines import Line, moving
 from granviz.service.session import Session
 from granviz.table.column import Column
 from granviz.table.counting import crosstab
@@ -134,7 +134,7 @@ def moving_stats(session: Session, grid: PairGrid, axis: int, line: Line, stops:
     tally = Tally(column.reading, lows, lows, stats.reshape(-1, stats.shape[-1]), Outcome())
     found = []
     for index in range(len(line.edges)):
-        edges = line.moving(index, stops)
+        edges = moving(line.edges, index, stops)
         moved = cut_stats(line.cuts, tally, tally.bounds(edges))[..., : grid.columns[axis].width]
         moved = moved.reshape(len(stats), other.width, len(edges), -1)
         found.append((edges, moved.transpose(0, 2, 3, 1) if axis == 0 else moved.transpose(0, 2, 1, 3)))

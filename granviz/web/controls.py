@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from granviz.service.jobs import Job
 from granviz.web.markup import choose, intent, markup, tag
-from granviz.words import shorten
+from granviz.words import counted, shorten
 
 T = TypeVar("T")
 
@@ -24,6 +24,13 @@ def card(*children: Any, span: int = 12, className: str = "", id: str | None = N
 def heading(title: Any, detail: Any = None, *controls: Any, main: bool = False) -> Component:
     words = [(html.H1 if main else html.H2)(title), html.Span(detail, className="muted") if detail else None]
     return html.Div([html.Div(words, className="titles"), row(*controls)], className="heading")
+
+
+def title_card(
+    title: str, views: Mapping[str, str], chosen: str, *controls: Any, detail: str | None = None, below: Any = None
+) -> Component:
+    """The top of a page that has several views."""
+    return card(heading(title, detail, tabs("view", views, chosen), main=True), row(*controls), below)
 
 
 def row(*controls: Any) -> Component:
@@ -54,6 +61,17 @@ def figure(
     parts = [html.Div(explained(title, help) if help else title, className="muted"), html.Strong(value, **named)]
     return html.Div(
         [*parts, html.Div(below, className="muted") if below else None], className="figure large" if large else "figure"
+    )
+
+
+def figure_row(*figures: Component | None) -> Component:
+    return html.Div(list(figures), className="figures")
+
+
+def facts(pairs: Iterable[tuple[Any, Any]]) -> Component:
+    """A line for each figure, with its name."""
+    return markup(
+        (tag("div", tag("span", name, class_="muted"), tag("span", value)) for name, value in pairs), className="facts"
     )
 
 
@@ -118,6 +136,12 @@ def stepper(text: str, fewer: str | None, more: str | None, noun: str) -> Compon
     return html.Div(
         [html.Div(parts, className="control stepper"), html.Span(className="error", role="alert")], className="labelled"
     )
+
+
+def count_stepper(key: str, count: int, least: int, most: int, noun: str, prefix: str = "") -> Component:
+    """A stepper that sets one of the view's choices."""
+    fewer, more = (choose(**{key: other}) if least <= other <= most else None for other in (count - 1, count + 1))
+    return stepper(prefix + counted(count, noun), fewer, more, f"{noun}s")
 
 
 def slider(label: str, key: str, value: float, low: float, high: float, step: float = 1) -> Component:

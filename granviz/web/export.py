@@ -31,6 +31,7 @@ CODINGS = {
     "median": "bin medians",
     "boundary": "nearer boundaries",
     "scale": "level scales",
+    "membership": "fuzzy degrees",
 }
 
 Export = Callable[[Session, str, str], Iterable[bytes] | bytes | str]  # of the session, the output and the dialect
@@ -66,6 +67,7 @@ def export_menu(view: View) -> Component:
         "woe": not target or target.mode != "classes",
         "target": not target,
         "scale": not any(entry.scale for entry in session.state.entries.values()),
+        "membership": not any(entry.terms for entry in session.state.entries.values()),
     }
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
     chosen = {"output": view.choice("output", codings), "dialect": view.choice("dialect", DIALECTS)}

@@ -136,6 +136,13 @@ class Levels:
             )
         if outcome.has_classes and len(outcome.labels) > 2:
             return cls(outcome, Band(top, bottom), None)
+        return cls.of_one_class(outcome, bin_stats, totals, top, bottom)
+
+    @classmethod
+    def of_one_class(
+        cls, outcome: Outcome, bin_stats: Sequence[Array], totals: Array, top: float, bottom: float
+    ) -> "Levels":
+        """The event's rate however many classes there are, or a numeric target's mean."""
         overall = float(target_level(totals, outcome))
         levels = np.concatenate([[overall], *(target_level(stats, outcome) for stats in bin_stats)])
         low, high = np.nanmin(levels), np.nanmax(levels)

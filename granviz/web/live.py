@@ -5,18 +5,20 @@ A mark is described once, as arrays over (alternative, bin). The page draws it f
 """
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from markupsafe import Markup
+from pydantic import Field
 
 from granviz.arrays import Array
 from granviz.web.markup import percent, tag
 from granviz.words import number_text
 
 Varying = tuple[Array, Callable[[Any], str]]  # the values, and how each is written
+Place = Annotated[float, Field(ge=0, le=1)]  # across a picture, as a click or a drag sends it
 
 
 def across(shares: Array) -> Varying:
@@ -89,3 +91,16 @@ def handle(key: str, stops: dict[str, Any], label: str, class_: str = "") -> Mar
         aria_valuenow=number_text(values[at]),
         aria_valuetext=stops["texts"][at],
     )
+
+
+def handles(tracks: dict[str, Any], labels: Iterable[tuple[str, str]], characters: int) -> Iterator[Markup]:
+    """Upright handles from left to right, each with a label and a class, in a picture so many characters wide.
+
+    One that is too near the last labelled one shows its value only when it is touched.
+    """
+    taken = -1.0
+    for (key, stops), (label, class_) in zip(tracks.items(), labels, strict=True):
+        place, half = stops["places"][stops["at"]], (len(stops["texts"][stops["at"]]) + 5) / characters / 2
+        roomy = place - half >= taken
+        taken = place + half if roomy else taken
+        yield handle(key, stops, label, class_ if roomy else f"tight {class_}")

@@ -45,6 +45,12 @@ def link_button(text: str, do: str, title: str | None = None, **attributes: Any)
     return tag("button", text, class_="link", data_do=do, title=title, **attributes)
 
 
+def name_field(name: str, do: str, label: str, key: str, swatch: str | None = None, **attributes: Any) -> Markup:
+    """A name that is edited where it stands. `key` keeps the focus in it across a redraw."""
+    entry = tag("input", value=name, aria_label=label, data_key=key, **attributes)
+    return tag("span", entry, class_="bin-name", style=swatch and f"--swatch:{swatch}", data_do=do)
+
+
 def table(head: Sequence[Any], rows: Iterable[Any], class_: str = "") -> Markup:
     """Cells that are not yet `th`, `td` or `tr` are wrapped."""
 

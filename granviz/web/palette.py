@@ -1,5 +1,6 @@
 """Colours, which read on light and on dark. The first ones stay apart under the common kinds of colour blindness."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,11 @@ def series_colour(index: int) -> str:
 def blend(stops: tuple[str, ...], share: float) -> str:
     channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
     return "#" + bytes(round(np.interp(share, np.linspace(0, 1, len(stops)), channel)) for channel in channels).hex()
+
+
+def mixed(colours: Sequence[str], shares: Array) -> str:
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
+    return "#" + bytes(np.round(shares @ channels / shares.sum()).astype(np.uint8)).hex()
 
 
 def class_colours(outcome: Outcome) -> dict[str, str]:

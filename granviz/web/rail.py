@@ -1,6 +1,6 @@
 """The list of columns at the side of a page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from dash import html
@@ -11,7 +11,7 @@ from granviz.binning.scores import SCORES, score_names
 from granviz.service.columns import Strength, strengths
 from granviz.service.jobs import Job
 from granviz.web.controls import Waiting, menu
-from granviz.web.markup import markup, percent, tag
+from granviz.web.markup import intent, markup, percent, tag
 from granviz.web.view import View
 from granviz.words import counted
 
@@ -38,7 +38,7 @@ def ranked(view: View, found: dict[str, Strength]) -> list[str]:
     return inputs + [name for name in session.names if name == session.target_name]
 
 
-def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str]) -> Any:
+def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str], only: Collection[str] = ()) -> Any:
     """Each column with its granules, and a bar for its leading score less what chance gives."""
     session, job = view.session, strengths_job(view)
     found = job.result if job.done else {}
@@ -78,7 +78,7 @@ def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str]) -> 
         [html.H2("Columns"), menu("Order", "order", orders, view.choice("order", orders), quiet=True)],
         className="rail-head",
     )
-    parts = [title, rail_list(view, ranked(view, found), item)]
+    parts = [title, rail_list(view, [name for name in ranked(view, found) if not only or name in only], item)]
     return parts if job.done else Waiting(parts)
 
 
@@ -89,6 +89,15 @@ def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -
     return markup(
         map(item, matching[:MOST_LISTED]), footnote and tag("p", footnote, class_="muted"), className="rail-list"
     )
+
+
+def switch_rail(view: View, title: str, key: str, names: Sequence[str], on: Sequence[str]) -> list[Component]:
+    """Switches that put columns into the choice `key`, or take them out."""
+
+    def item(name: str) -> Markup:
+        return switch(name, name in on, intent("toggle", key=key, item=name, default=[] if key in view.query else on))
+
+    return [html.Div(html.H2(title), className="rail-head"), rail_list(view, names, item)]
 
 
 def switch(name: str, is_on: bool, do: str, *detail: Any) -> Markup:

@@ -7,7 +7,8 @@ import pytest
 
 import granviz as gv
 from granviz.recipe.derived import Gaussian, Linear, Lookup
-from granviz.recipe.entry import Entry, Term
+from granviz.recipe.entry import Entry
+from granviz.recipe.terms import Term
 from granviz.table.reading import Reading
 from tests.helpers import ROOT, case, sample
 

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -12,6 +13,7 @@ import pytest
 import granviz as gv
 from granviz.recipe.derived import Linear
 from granviz.recipe.outputs import OUTPUTS
+from granviz.recipe.terms import named_terms
 from granviz.service import bin_edits
 from granviz.service.lines import axis_of, line_of
 from tests.helpers import case
@@ -130,6 +132,16 @@ def test_sql_apply_and_the_transformer_agree(engine, output):
                 assert pd.to_datetime(ours, format="ISO8601").tolist() == theirs.tolist(), name
             else:
                 np.testing.assert_array_equal(ours.astype(float), theirs, err_msg=name)
+
+
+@pytest.mark.parametrize("peaks", [[0.0], [-0.1, 1 / 3, 7.0]])
+def test_sql_gives_the_same_degrees(engine, peaks):
+    (dialect, run), entry = engine, replace(RECIPE.entries[ODD], terms=named_terms(peaks))
+    recipe = gv.Recipe({ODD: entry})
+    expected = recipe.apply(awkward_rows()[["n", ODD]], "membership")
+    found = run(recipe.sql("my t", dialect, "membership", keep=["n"])).sort_values("n")
+    np.testing.assert_allclose(found.to_numpy(float), expected, atol=1e-12)
+    assert expected.iloc[:, 1].isna().tolist() == (awkward_rows()[ODD].fillna(-1).isin([-999, -1])).tolist()
 
 
 def test_the_counting_query_runs_and_adds_up(engine):

@@ -38,10 +38,29 @@ VIEWS = {
         "view=mixture",
         "view=mixture&mixed=number&mixed=endless",
     ],
+    "fuzzy": [
+        "",
+        "view=rules&then=endless&tuned=1&most=3",
+        "view=rules&inputs=number&inputs=constant&inputs=endless&most=2",
+        "view=clusters",
+        "view=clusters&clustered=endless",
+        "view=tree",
+        "view=summaries&about=",
+    ],
     "validate": ["view=folds", "view=drift", "view=drift&by=grade", "view=drift&second=x"],
     "classing": ["", "by=mca&k=400&moves=0:1&level=1"],
 }
-OF_THE_WHOLE_TABLE = ("view=all", "view=areas", "view=scan", "side=", "view=folds", "view=drift", "view=t")
+OF_THE_WHOLE_TABLE = (
+    "view=all",
+    "view=areas",
+    "side=",
+    "view=folds",
+    "view=drift",
+    "view=t",
+    "view=scan",
+    "view=su",
+    "view=r",
+)
 NUMBERS = [
     "k",
     "rows",
@@ -63,6 +82,11 @@ NUMBERS = [
     "tiles",
     "found",
     "columns",
+    "most",
+    "error",
+    "fuzziness",
+    "leaves",
+    "softness",
 ]
 LISTS = [
     "column",
@@ -82,6 +106,9 @@ LISTS = [
     "picked",
     "job",
     "regions",
+    "inputs",
+    "then",
+    "summed",
 ]
 
 

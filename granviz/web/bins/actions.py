@@ -1,10 +1,10 @@
 """What the controls of the Bins page do. Each names its column, so a late click cannot land on another."""
 
 import secrets
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeInt
+from pydantic import NonNegativeInt
 
 from granviz.binning.problem import Request
 from granviz.errors import GranvizError
@@ -13,10 +13,9 @@ from granviz.table.scale import Scale
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.levels import picked_levels
 from granviz.web.bins.overview import bulk_methods
+from granviz.web.live import Place
 from granviz.web.page import action
 from granviz.web.view import Changes, View
-
-Place = Annotated[float, Field(ge=0, le=1)]
 
 
 @action

@@ -21,9 +21,10 @@ from granviz.web.bins.score_card import score_marks
 from granviz.web.bins.table import cell_marks
 from granviz.web.controls import hint, legend
 from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, shading, value_bars, value_ticks
-from granviz.web.live import Mark, across, handle, pixels, track
+from granviz.web.live import Mark, across, handles, pixels, track
 from granviz.web.markup import intent, link_button, markup, percent, tag
 from granviz.web.palette import layers
+from granviz.web.plane import point_list, stretched
 from granviz.words import rounded, shorten
 
 BARS_TOP, BARS_BOTTOM = 32.0, 226.0
@@ -155,42 +156,25 @@ class _Picture:
         return intent(action, column=self.bench.name, index=sweep.index)
 
     def _handles(self, tracks: dict[str, Any]) -> Iterator[Markup]:
-        """A cut too near the last labelled one shows its label only when it is touched."""
-        taken = -1.0
-        for sweep in self.bench.sweeps:
-            stops = tracks[_key(sweep)]
-            place, half = stops["places"][stops["at"]], (len(stops["texts"][stops["at"]]) + 5) / CHARACTERS / 2
-            roomy = place - half >= taken
-            taken = place + half if roomy else taken
-            pinned = self.line.edges[sweep.index] in self.bench.entry.origin.pinned
-            yield handle(
-                _key(sweep),
-                stops,
-                f"Cut {sweep.index + 1} of {self.bench.name}",
-                "tight" * (not roomy) + " pinned" * pinned,
-            )
+        pinned, indices = self.bench.entry.origin.pinned, [sweep.index for sweep in self.bench.sweeps]
+        labels = [
+            (f"Cut {index + 1} of {self.bench.name}", "pinned" if self.line.edges[index] in pinned else "")
+            for index in indices
+        ]
+        return handles(tracks, labels, CHARACTERS)
 
     def _strip(self, sweep: Sweep) -> Markup:
         """The leading score at each stop of one cut."""
         score, places = SCORES[score_names(self.bench.outcome)[0]], self.bench.axis.place(sweep.stops)
         band = Band(STRIP_TOP, STRIP_BOTTOM - 3, float(sweep.lead.min()), float(sweep.lead.max()))
         ys = band.y(sweep.lead)
-        outline = " ".join(
-            f"{1000 * x:.1f},{y:.1f}"
-            for x, y in zip([places[0], *places, places[-1]], [STRIP_BOTTOM, *ys, STRIP_BOTTOM], strict=True)
-        )
+        outline = point_list(np.r_[places[0], places, places[-1]], np.r_[STRIP_BOTTOM, ys, STRIP_BOTTOM])
         x, y = places[sweep.best], float(ys[sweep.best])
         best = f"best at {shorten(self.line.text(sweep.stops[sweep.best]), 20)}: {score.text(sweep.lead[sweep.best])}"
         return tag(
             "g",
             tag("text", f"{score.title} if this cut moved", x=0, y=STRIP_TOP - 20, class_="caption"),
-            tag(
-                "svg",
-                tag("polygon", points=outline),
-                viewBox=f"0 0 1000 {STRIP_BOTTOM:g}",
-                preserveAspectRatio="none",
-                height=STRIP_BOTTOM,
-            ),
+            stretched(STRIP_BOTTOM, tag("polygon", points=outline)),
             tag("circle", cx=percent(x), cy=y, r=4),
             tag("text", best, x=percent(x), y=y - 4, dx=-10 if x > 0.8 else 10, class_="end" if x > 0.8 else None),
             class_="strip",

@@ -15,7 +15,7 @@ from granviz.web.bins.choices import Bench
 from granviz.web.controls import card, hint, pager, select
 from granviz.web.controls import row as control_row
 from granviz.web.live import Mark
-from granviz.web.markup import intent, link_button, markup, table, tag, term
+from granviz.web.markup import intent, link_button, markup, name_field, table, tag, term
 from granviz.words import MISSING, amount, rounded, share_text, shorten
 
 PER_PAGE = 60
@@ -96,16 +96,15 @@ def _label(bench: Bench, index: int) -> Markup:
     if index >= len(partition):
         return tag("span", label, class_="aside")
     do = intent("rename_bin", column=bench.name, index=index)
-    entry = tag(
-        "input",
-        value=label,
+    return name_field(
+        label,
+        do,
+        f"Name of bin {index + 1}",
+        f"name:{index}",
         size=min(len(label) + 1, LONGEST_BIN if bench.line else LONGEST_GROUP),
         title=f"{label}\nClick to name this bin",
-        aria_label=f"Name of bin {index + 1}",
         data_live=f"label.{index}",
-        data_key=f"name:{index}",
     )
-    return tag("span", entry, class_="bin-name", data_do=do)
 
 
 def _tools(bench: Bench, index: int) -> list[Markup]:

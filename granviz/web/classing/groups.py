@@ -16,7 +16,7 @@ from granviz.web.classing.choices import MOST_GROUPS
 from granviz.web.controls import button, card, field, heading, hint, legend, note, row, sentence, stepper
 from granviz.web.dendrogram import Dendrogram
 from granviz.web.live import handle, track
-from granviz.web.markup import choose, intent, link_button, markup, tag, term
+from granviz.web.markup import choose, intent, link_button, markup, name_field, tag, term
 from granviz.web.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
 from granviz.web.view import View
 from granviz.words import counted, rounded, share_text, shorten
@@ -154,18 +154,18 @@ def _group_card(bench: Bench) -> Component:
         if not len(leaves):
             return None
         host = int(found.codes[leaves[0]])
-        name = tag(
-            "input",
-            value=draft.names.get(cluster_of.get(node, -1), ""),
+        name = name_field(
+            draft.names.get(cluster_of.get(node, -1), ""),
+            intent("name_group", host=host),
+            f"Name of the group of {bench.label(leaves[0])}",
+            f"name:{host}",
             placeholder=f"{counted(len(leaves), 'level')}; type a name",
-            aria_label=f"Name of the group of {bench.label(leaves[0])}",
-            data_key=f"name:{host}",
         )
         here = bench.picked is not None and bench.picked not in found.codes[leaves]
         move = link_button("move here", intent("move_to_group", level=bench.picked, host=host)) if here else None
         top = tag(
             "div",
-            tag("span", name, class_="bin-name", data_do=intent("name_group", host=host)),
+            name,
             move,
             tag("span", counted(rows, "row"), class_="muted"),
             stacked_bar(stack, index, rows),

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.web.controls import button, card, heading, row, tabs
+from granviz.web import controls
 from granviz.web.markup import choose
 from granviz.web.view import View
 
@@ -17,8 +17,8 @@ def chosen_view(view: View) -> str:
     return view.choice("view", VIEWS)
 
 
-def title_card(view: View, title: str, *controls: Any, below: Any = None) -> Component:
-    return card(heading(title, None, tabs("view", VIEWS, chosen_view(view)), main=True), row(*controls), below)
+def title_card(view: View, title: str, *parts: Any, below: Any = None) -> Component:
+    return controls.title_card(title, VIEWS, chosen_view(view), *parts, below=below)
 
 
 def panel_span(n_panels: int) -> int:
@@ -32,7 +32,7 @@ def replaced(specs: list[str], index: int, spec: str | None) -> list[str]:
 def remove_button(key: str, specs: list[str], index: int) -> Component:
     """`key` is the choice that lists the panels."""
     without = choose(**{key: replaced(specs, index, None)})
-    return button("×", without, label="Remove this panel", kind="quiet", disabled=len(specs) == 1)
+    return controls.button("×", without, label="Remove this panel", kind="quiet", disabled=len(specs) == 1)
 
 
 def with_panel(specs: list[str], spec: str) -> list[str]:

@@ -22,7 +22,7 @@ from granviz.web.compare.frame import (
     with_panel,
 )
 from granviz.web.compare.ribbons import ribbons
-from granviz.web.controls import awaited, button, card, heading, hint, legend, menu, select, sentence, stepper
+from granviz.web.controls import awaited, button, card, facts, heading, hint, legend, menu, select, sentence, stepper
 from granviz.web.histogram import Levels, small_histogram
 from granviz.web.markup import choose, intent, markup, tag, term
 from granviz.web.page import action
@@ -123,11 +123,11 @@ def _panel(
         quiet=True,
     )
     best = held is not None and held == max(other or 0 for _, other in scores) and held > 0
-    facts = [(ladders.score_title(session, name), f"{fitted:.4f}")]
+    lines = [(ladders.score_title(session, name), f"{fitted:.4f}")]
     if held is not None:
         label = term("on held-out rows" + "*" * (rung.request is None), HELD_OUT if rung.request else HELD_OUT_FIXED)
-        facts.append((label, tag("strong", f"{round(held, 4) + 0.0:.4f}", class_="good" if best else None)))
-    facts.append(
+        lines.append((label, tag("strong", f"{round(held, 4) + 0.0:.4f}", class_="good" if best else None)))
+    lines.append(
         (
             "Smallest bin" if rung.line else "Smallest group",
             counted(rung.stats[0, : max(len(partition), 1)].min(), "row"),
@@ -138,7 +138,7 @@ def _panel(
         html.Div([count, remove], className="heading"),
         method,
         markup(picture, className="grow"),
-        markup((tag("div", tag("span", label), tag("span", value)) for label, value in facts), className="facts"),
+        facts(lines),
         button(
             "In use" if in_use else "Use this one", intent("adopt_rung", column=name, spec=rung.spec), disabled=in_use
         ),

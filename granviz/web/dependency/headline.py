@@ -8,7 +8,19 @@ from dash import html
 from dash.development.base_component import Component
 
 from granviz.service.rough import Checks, Selection
-from granviz.web.controls import awaited, button, card, explained, figure, heading, legend, note, select, sentence
+from granviz.web.controls import (
+    awaited,
+    button,
+    card,
+    explained,
+    figure,
+    figure_row,
+    heading,
+    legend,
+    note,
+    select,
+    sentence,
+)
 from granviz.web.dependency.choices import Step, selection_of, trail_of
 from granviz.web.histogram import Band, count_ticks
 from granviz.web.markup import choose, intent, markup, percent, tag
@@ -74,7 +86,7 @@ def _figures(selection: Selection, name: str) -> Component:
             help="A row that is alone in its class always settles the target, and shows nothing.",
         ),
     ]
-    return html.Div(parts, className="figures")
+    return figure_row(*parts)
 
 
 def _story(selection: Selection) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.web.controls import card, heading, menu, row, select, tabs
+from granviz.web.controls import menu, select, tabs, title_card
 from granviz.web.maps.choices import VIEWS, Choices
 from granviz.web.markup import choose, intent
 from granviz.web.page import action
@@ -35,7 +35,7 @@ def title(view: View) -> Component:
         "focused": "focused correspondence analysis",
         "scales": "quantification",
     }
-    return card(heading(text, kinds[chosen.kind], tabs("view", VIEWS, chosen.kind), main=True), row(*controls))
+    return title_card(text, VIEWS, chosen.kind, *controls, detail=kinds[chosen.kind])
 
 
 def rail(view: View) -> Any:

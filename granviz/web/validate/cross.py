@@ -3,14 +3,13 @@
 from typing import Any
 
 import pandas as pd
-from dash import html
 from dash.development.base_component import Component
 
 from granviz.service import validations
 from granviz.service.memory import digest
 from granviz.validation.cross import CODINGS, MODELS, Validation
 from granviz.web import figures
-from granviz.web.controls import awaited, card, figure, heading, hint, menu, note, sentence
+from granviz.web.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
 from granviz.web.markup import choose, markup, table, tag
 from granviz.web.palette import GREEN, GREY, ORANGE
 from granviz.web.view import View
@@ -75,7 +74,7 @@ def _cards(view: View, found: Validation) -> list[Component]:
     return [
         card(
             heading("What the recipe is worth on new rows", None, *controls),
-            html.Div(shown, className="figures"),
+            figure_row(*shown),
             sentence(story),
             *map(note, cautions),
             id="validation",

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from dash import html
 from dash.development.base_component import Component
 
 from granviz.service import derived_edits, variables
-from granviz.web.controls import card, heading, row, tabs
+from granviz.web import controls
 from granviz.web.markup import intent, link_button, markup, tag
 from granviz.web.page import action
-from granviz.web.rail import rail_list, switch
+from granviz.web.rail import switch_rail
 from granviz.web.view import View
 
 VIEWS = {"tree": "Agglomeration", "transform": "Transformation", "mixture": "Mixtures"}
@@ -43,7 +42,7 @@ def chosen_columns(view: View) -> list[str]:
     return view.choices(KEYS[kind], set(names), usual)[:MOST_COLUMNS]
 
 
-def title_card(view: View, title: str, *controls: Any) -> Component:
+def title_card(view: View, title: str, *parts: Any) -> Component:
     def chip(name: str) -> Any:
         visit = link_button(name, intent("visit", path="/bins", changes={"column": name}), "Open it on Bins")
         return tag(
@@ -57,19 +56,13 @@ def title_card(view: View, title: str, *controls: Any) -> Component:
     derived = (
         markup(tag("span", "Derived columns:", class_="muted"), map(chip, names), className="chips") if names else None
     )
-    return card(heading(title, None, tabs("view", VIEWS, chosen_view(view)), main=True), row(*controls), derived)
+    return controls.title_card(title, VIEWS, chosen_view(view), *parts, below=derived)
 
 
 def rail(view: View) -> Any:
-    key, on = KEYS[chosen_view(view)], chosen_columns(view)
-
-    def item(name: str) -> Any:
-        return switch(name, name in on, intent("toggle", key=key, item=name, default=[] if key in view.query else on))
-
-    return [
-        html.Div(html.H2("Columns" if chosen_view(view) == "tree" else "Number columns"), className="rail-head"),
-        rail_list(view, eligible(view), item),
-    ]
+    kind = chosen_view(view)
+    heading = "Columns" if kind == "tree" else "Number columns"
+    return switch_rail(view, heading, KEYS[kind], eligible(view), chosen_columns(view))
 
 
 @action

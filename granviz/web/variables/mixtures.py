@@ -4,20 +4,19 @@ from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
-from markupsafe import Markup
 
-from granviz.arrays import Array
 from granviz.resolution.axis import Axis
 from granviz.service import derived_edits, variables
 from granviz.variables.gaussians import Gaussians
 from granviz.variables.mixture import Mixture
 from granviz.variables.points import points_of
 from granviz.web import figures
-from granviz.web.controls import awaited, button, card, heading, note, row, sentence, stepper
+from granviz.web.controls import awaited, button, card, count_stepper, heading, note, row, sentence
 from granviz.web.histogram import Band
-from granviz.web.markup import choose, intent, markup, percent, tag
+from granviz.web.markup import intent, markup, percent, tag
 from granviz.web.page import action
 from granviz.web.palette import BLUE, GREEN, ORANGE, PALE, series_colour
+from granviz.web.plane import polyline, stretched
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.web.view import View
 from granviz.words import counted, listing, shorten
@@ -31,13 +30,7 @@ def _most(view: View) -> int:
 
 
 def title(view: View) -> Component:
-    most = _most(view)
-    count = stepper(
-        f"up to {most} components",
-        choose(most=most - 1) if most > 2 else None,
-        choose(most=most + 1) if most < MOST else None,
-        "components",
-    )
+    count = count_stepper("most", _most(view), 2, MOST, "component", "up to ")
     return title_card(view, "How many kinds of row?", count)
 
 
@@ -112,19 +105,6 @@ def _cards(view: View, found: Mixture) -> list[Component]:
     ]
 
 
-def _stretched(*parts: Any) -> Markup:
-    return tag("svg", parts, viewBox=f"0 0 1000 {HEIGHT}", preserveAspectRatio="none", height=HEIGHT, class_="clipped")
-
-
-def _outline(x: Array, y: Array, colour: str) -> Markup:
-    return tag(
-        "polyline",
-        points=" ".join(f"{1000 * a:.0f},{b:.1f}" for a, b in zip(x, y, strict=True)),
-        stroke=colour,
-        class_="curve",
-    )
-
-
 def _line_drawer(view: View, found: Mixture) -> Any:
     axis = Axis.over(view.session.tally(found.columns[0].name), "linear")
     edges, places = axis.bar_edges(64), np.linspace(0, 1, 161)
@@ -151,12 +131,12 @@ def _line_drawer(view: View, found: Mixture) -> Any:
 
     def draw(k: int, fit: Gaussians) -> list[Any]:
         densities = np.exp(fit.log_densities(axis.value(places)[:, np.newaxis] - shift))
-        curves = [_outline(places, band.y(density), series_colour(index)) for index, density in enumerate(densities)]
+        curves = [polyline(places, band.y(density), series_colour(index)) for index, density in enumerate(densities)]
         cuts = [
             tag("line", x1=percent(x), x2=percent(x), y1=0, y2=HEIGHT, class_="cut")
             for x in axis.place(list(found.cuts(k).edges))
         ]
-        return [bars, _stretched(curves), cuts, ticks]
+        return [bars, stretched(HEIGHT, curves), cuts, ticks]
 
     return draw
 
@@ -195,11 +175,12 @@ def _plane_drawer(view: View, found: Mixture) -> Any:
         ]
         return [
             marks,
-            _stretched(
+            stretched(
+                HEIGHT,
                 [
-                    _outline(ring[:, 0], HEIGHT * (1 - ring[:, 1]), series_colour(index))
+                    polyline(ring[:, 0], HEIGHT * (1 - ring[:, 1]), series_colour(index))
                     for index, ring in enumerate(rings)
-                ]
+                ],
             ),
             caption,
         ]

@@ -1,0 +1,57 @@
+"""Triangular fuzzy terms. Each has its feet on its neighbours' peaks, so a value's degrees add up to 1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+
+MOST_TERMS = 30
+USUAL_NAMES = {
+    1: "any",
+    2: "low, high",
+    3: "low, medium, high",
+    4: "very low, low, high, very high",
+    5: "very low, low, medium, high, very high",
+    6: "very low, low, fairly low, fairly high, high, very high",
+    7: "very low, low, fairly low, medium, fairly high, high, very high",
+}
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    peak: float  # a date is seconds
+
+
+def check_terms(terms: Sequence[Term]) -> None:
+    peaks = [term.peak for term in terms]
+    if len(terms) > MOST_TERMS:
+        raise GranvizError(f"That makes {len(terms):,} terms, and the limit is {MOST_TERMS}. Use fewer.")
+    if peaks != sorted(set(peaks)):
+        raise GranvizError("The peaks of fuzzy terms must ascend.")
+    if len({term.name for term in terms}) < len(terms):
+        raise GranvizError("Two terms would have the same name. Choose another.")
+
+
+def usual_names(n_terms: int, *, dates: bool = False) -> list[str]:
+    if n_terms not in USUAL_NAMES:
+        return [f"level {number}" for number in range(1, n_terms + 1)]
+    names = USUAL_NAMES[n_terms]
+    return (names.replace("low", "early").replace("high", "late") if dates else names).split(", ")
+
+
+def named_terms(peaks: Sequence[float] | Array, *, dates: bool = False) -> tuple[Term, ...]:
+    return tuple(map(Term, usual_names(len(peaks), dates=dates), map(float, peaks)))
+
+
+def ranks_among(peaks: Sequence[float] | Array, values: Array) -> Array:
+    """Where each value lies among the terms: 1.25 is three quarters term 1, and a quarter term 2. NaN stays NaN."""
+    return np.where(np.isnan(values), np.nan, np.interp(values, peaks, np.arange(len(peaks))))
+
+
+def degrees(peaks: Sequence[float] | Array, values: Array) -> Array:
+    """Term × value. The first and the last term stay at 1 beyond their peaks."""
+    return np.maximum(1 - np.abs(ranks_among(peaks, values) - np.arange(len(peaks))[:, np.newaxis]), 0)

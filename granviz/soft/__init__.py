@@ -1,0 +1,1 @@
+"""Granules with soft edges: terms, rules, clusters, trees and summaries."""

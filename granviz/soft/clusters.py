@@ -1,0 +1,143 @@
+"""Fuzzy c-means (Bezdek 1981): each row has a degree in every cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from granviz.arrays import Array
+from granviz.binning.fitting import tally_of
+from granviz.binning.grids import inner, quantile_bounds, width_bounds
+from granviz.errors import GranvizError
+from granviz.soft.cases import Cases, cases_of, new_values, numbers_in
+from granviz.table.outcome import Outcome
+from granviz.table.table import Data, as_table
+from granviz.table.tally import Tally
+
+MOST_CLUSTERS = 12
+LEAST_FUZZINESS, MOST_FUZZINESS = 1.05, 10
+SAMPLE_ROWS = 10_000
+N_CELLS = 512
+SETTLED = 1e-6  # standard deviations that a centre still moves in a step
+FIRST_STEPS, MOST_STEPS = 15, 500
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FuzzyClusters:
+    """`points` has the centres, a line a cluster. Distances are in standard deviations of each column."""
+
+    cases: Cases
+    points: Array
+    fuzziness: float
+
+    def __repr__(self) -> str:
+        return f"<granviz: {len(self.points)} fuzzy clusters>"
+
+    @property
+    def centres(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            self.points, [f"cluster {index + 1}" for index in range(len(self.points))], self.cases.names
+        )
+
+    def degrees(self, values: Array) -> Array:
+        """Cluster × row, for values that are column × row."""
+        spreads = self.cases.spreads
+        return _degrees(_distances(values / spreads[:, np.newaxis], self.points / spreads), self.fuzziness)
+
+    def memberships(self, data: Data) -> pd.DataFrame:
+        """Each row's degree in each cluster; NaN where a value is missing or infinite."""
+        values = new_values(data, self.cases.names)
+        degrees = self.degrees(np.where(np.isfinite(values), values, np.nan))
+        return pd.DataFrame(degrees.T, as_table(data).frame.index, self.centres.index)
+
+    @property
+    def partition_coefficient(self) -> float:
+        """The mean sum of squared degrees: 1 for crisp clusters, and 1/c when every degree is the same."""
+        return float(self.cases.mean((self.degrees(self.cases.values) ** 2).sum(axis=0)))
+
+
+def fuzzy_clusters(
+    data: Data,
+    columns: str | Sequence[str],
+    n_clusters: int = 3,
+    fuzziness: float = 2,
+    *,
+    start: ArrayLike | None = None,
+) -> FuzzyClusters:
+    """Fuzzy c-means of standardised number columns. `start` gives the first centres, a line a cluster.
+
+    One column is fitted on all rows, summed in fine cells. Several are fitted on a seeded sample of 10,000. There are
+    never more clusters than distinct rows.
+    """
+    table = as_table(data)
+    encoded = numbers_in(table, columns)
+    if len(encoded) > 1:
+        return c_means(cases_of(table, encoded, SAMPLE_ROWS), n_clusters, fuzziness, start)
+    name = encoded[0].name
+    return c_means(cell_cases(name, tally_of(table, name, Outcome())), n_clusters, fuzziness, start)
+
+
+def cell_cases(name: str, tally: Tally) -> Cases:
+    """One column as the means of cells that are fine both in rows and in width."""
+    tally = tally.occupied()
+    if not np.isfinite(tally.values).all():
+        tally = tally.select(np.flatnonzero(np.isfinite(tally.values)))
+    if not len(tally):
+        raise GranvizError(f"“{name}” has no values. Choose another column.")
+    starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]
+    rows = np.add.reduceat(tally.rows, starts).astype(float)
+    means = np.add.reduceat(tally.rows * tally.values, starts) / rows
+    return Cases((name,), means[np.newaxis], rows, float(rows.sum()))
+
+
+def c_means(cases: Cases, n_clusters: int, fuzziness: float = 2, start: ArrayLike | None = None) -> FuzzyClusters:
+    if not isinstance(n_clusters, Integral) or not 1 <= n_clusters <= MOST_CLUSTERS:
+        raise GranvizError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}.")
+    if not LEAST_FUZZINESS <= fuzziness <= MOST_FUZZINESS:
+        raise GranvizError(f"The fuzziness must be from {LEAST_FUZZINESS} to {MOST_FUZZINESS}. The usual one is 2.")
+    means, spreads = cases.mean(cases.values), cases.spreads
+    values = (cases.values - means[:, np.newaxis]) / spreads[:, np.newaxis]
+
+    def improved(centres: Array, most_steps: int) -> tuple[float, Array]:
+        for _ in range(most_steps):
+            distances = _distances(values, centres)
+            weights = _degrees(distances, fuzziness) ** fuzziness * cases.rows + 1e-300
+            centres, before = weights @ values.T / weights.sum(axis=1, keepdims=True), centres
+            if np.abs(centres - before).max() < SETTLED:
+                break
+        return float((weights * distances).sum()), centres
+
+    if start is None:
+        tried = [improved(centres, FIRST_STEPS) for centres in _starts(values, cases.rows, n_clusters)]
+        first = min(tried, key=lambda pair: pair[0])[1]
+    elif np.size(start) == n_clusters * len(means):
+        first = (np.reshape(start, (n_clusters, -1)) - means) / spreads
+    else:
+        raise GranvizError(f"Give the start as {n_clusters} centres, each with a number for every column.")
+    centres = improved(first, MOST_STEPS)[1] * spreads + means
+    return FuzzyClusters(cases, centres[np.lexsort(centres.T[::-1])], fuzziness)
+
+
+def _distances(values: Array, centres: Array) -> Array:
+    """Squared: centre × row."""
+    return sum((line - own[:, np.newaxis]) ** 2 for line, own in zip(values, centres.T, strict=True))  # type: ignore[return-value]
+
+
+def _degrees(distances: Array, fuzziness: float) -> Array:
+    distances = np.maximum(distances, 1e-200)
+    nearness = (distances.min(axis=0) / distances) ** (1 / (fuzziness - 1))  # at most 1, so it cannot overflow
+    return nearness / nearness.sum(axis=0)
+
+
+def _starts(values: Array, rows: Array, n_clusters: int) -> list[Array]:
+    """Cases that lie far apart, and cases at even shares of the rows along the main axis."""
+    n_clusters = min(n_clusters, len(rows))
+    apart = [int(np.argmin((values**2).sum(axis=0)))]
+    while len(apart) < n_clusters:
+        apart.append(int(_distances(values, values.T[apart]).min(axis=0).argmax()))
+    along = np.argsort(np.linalg.eigh((values * rows) @ values.T)[1][:, -1] @ values, kind="stable")
+    shares = along[np.searchsorted(np.cumsum(rows[along]), (np.arange(n_clusters) + 0.5) / n_clusters * rows.sum())]
+    return [values.T[chosen] for chosen in (apart, shares) if len(set(chosen)) == n_clusters]

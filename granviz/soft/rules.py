@@ -1,0 +1,172 @@
+"""Fuzzy rules from data, for a numeric output."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Integral
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
+from granviz.recipe.terms import MOST_TERMS, USUAL_NAMES, Term, named_terms
+from granviz.soft.cases import Cases, cases_of, new_values, numbers_in
+from granviz.soft.granulation import STEPS, fixed_grid
+from granviz.soft.rule_base import NO_RULE, RuleBase
+from granviz.soft.tuning import tuned
+from granviz.table.table import Data, Table, as_table, listed
+from granviz.words import counted, listing, rounded
+
+MOST_INPUTS = 3
+MOST_COMBINATIONS = 4096
+
+
+@dataclass(frozen=True)
+class Rule:
+    conditions: dict[str, Term]
+    output: Term
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FuzzyRules:
+    """`rmse` and `greatest_error` are on the rows that the rules came from."""
+
+    base: RuleBase
+    cases: Cases
+
+    def __repr__(self) -> str:
+        return f"<granviz: {counted(self.base.n_rules, 'fuzzy rule')}, RMSE {rounded(self.rmse)}>"
+
+    @property
+    def terms(self) -> dict[str, tuple[Term, ...]]:
+        """Of each input, and of the output."""
+        return dict(zip(self.cases.names, map(named_terms, self.base.peaks), strict=True))
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        (*inputs, output), terms = self.cases.names, self.terms
+
+        def phrase(name: str, term: Term) -> str:
+            about = f"about {rounded(term.peak)}"
+            return (
+                f"{name} is {term.name} ({about})" if 1 < len(terms[name]) <= len(USUAL_NAMES) else f"{name} is {about}"
+            )
+
+        rules = []
+        for cell in np.argwhere(self.base.outputs != NO_RULE):
+            conditions = {name: terms[name][index] for name, index in zip(inputs, cell, strict=True)}
+            then = terms[output][self.base.outputs[tuple(cell)]]
+            given = " and ".join(phrase(name, term) for name, term in conditions.items() if len(terms[name]) > 1)
+            rules.append(
+                Rule(conditions, then, f"{f'If {given}, then' if given else 'Always,'} {phrase(output, then)}.")
+            )
+        return rules
+
+    def predict(self, data: Data) -> Array:
+        """The crisp output of each row. It is NaN where an input is missing, or where no rule fires."""
+        return self.base.predict(new_values(data, self.cases.names[:-1]))
+
+    def errors_on(self, cases: Cases) -> Array:
+        return self.base.errors(cases, float(self.cases.mean(self.cases.values[-1])))
+
+    @cached_property
+    def errors(self) -> Array:
+        return self.errors_on(self.cases)
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(self.cases.mean(self.errors**2)))
+
+    @property
+    def greatest_error(self) -> float:
+        return float(np.abs(self.errors).max())
+
+    @property
+    def worst(self) -> Array:
+        """The inputs and the output of the row of greatest error."""
+        return self.cases.values[:, np.abs(self.errors).argmax()]
+
+    @property
+    def notes(self) -> list[str]:
+        names, notes = self.cases.names, []
+        if constant := [name for name, line in zip(names, self.cases.values, strict=True) if not np.ptp(line)]:
+            notes.append(f"A constant column has just one term: {listing(constant)}.")
+        if n_gaps := self.base.outputs.size - self.base.n_rules:
+            notes.append(
+                f"Of {self.base.outputs.size:,} combinations of terms, {n_gaps:,} had no row, and so no rule. "
+                "Where no rule fires there is no output."
+            )
+        if self.base.n_rules > 1 and 3 * self.base.n_rules > self.cases.rows.sum():
+            notes.append("There are fewer than three rows a rule, so the rules mostly repeat the rows.")
+        return notes
+
+    def tuned(self) -> "FuzzyRules":
+        """The same rules, with every peak moved to lessen the squared error."""
+        return FuzzyRules(tuned(self.base, self.cases), self.cases)
+
+
+def fuzzy_rules(
+    data: Data,
+    inputs: str | Sequence[str],
+    output: str,
+    method: str = "adaptive",
+    terms: int = 4,
+    *,
+    max_error: float = 0,
+    tune: bool = False,
+) -> FuzzyRules:
+    """Rules from one to three number columns to another, from the rows that have all of them.
+
+    "grid" gives each variable `terms` equal triangles. "adaptive" adds terms at the row of greatest error, until there
+    are `terms`, or no error is above `max_error`. `tune` then moves the peaks to lessen the squared error.
+
+    >>> import granviz as gv, pandas as pd
+    >>> print(gv.fuzzy_rules(pd.DataFrame({"x": [0, 10], "y": [1, 9]}), "x", "y").rules[0])
+    If x is low (about 0), then y is low (about 1).
+    """
+    if method not in STEPS:
+        raise unknown("method", method, STEPS)
+    check_size(len(listed(inputs)), terms)
+    cases = rule_cases(as_table(data), inputs, output)
+    if method == "grid":
+        found = FuzzyRules(fixed_grid(cases, terms), cases)
+    else:
+        *_, found = steps(cases, method, terms, max_error)
+    return found.tuned() if tune else found
+
+
+def check_size(n_inputs: int, terms: int) -> None:
+    if not 1 <= n_inputs <= MOST_INPUTS:
+        raise GranvizError(f"Rules take from 1 to {MOST_INPUTS} inputs: with more, nobody could read them.")
+    if not isinstance(terms, Integral) or not 1 <= terms <= MOST_TERMS:
+        raise GranvizError(f"The number of terms must be from 1 to {MOST_TERMS}.")
+    if terms**n_inputs > MOST_COMBINATIONS:
+        raise GranvizError(
+            f"{n_inputs} inputs of {terms} terms could make {terms**n_inputs:,} rules, and the limit is "
+            f"{MOST_COMBINATIONS:,}. Use fewer of either."
+        )
+
+
+def rule_cases(table: Table, inputs: str | Sequence[str], output: str, most_rows: int | None = None) -> Cases:
+    if str(output) in listed(inputs):
+        raise GranvizError(f"“{output}” is the output, so it cannot also be an input.")
+    return cases_of(table, numbers_in(table, [*listed(inputs), output]), most_rows)
+
+
+def steps(cases: Cases, method: str, terms: int, max_error: float = 0) -> Iterator[FuzzyRules]:
+    """The rules with one term a variable, then two, and so on up to a limit."""
+    for base in islice(STEPS[method](cases), terms):
+        yield (found := FuzzyRules(base, cases))
+        if max_error and found.greatest_error <= max_error:
+            return
+
+
+def held_out_rmse(fits: Sequence[tuple[FuzzyRules, Cases]]) -> float:
+    """Over the folds: each one's rules, and the cases that they have not seen."""
+    squares = sum(float(test.rows @ found.errors_on(test) ** 2) for found, test in fits)
+    return float(np.sqrt(squares / sum(test.rows.sum() for _, test in fits))) if fits else np.nan

@@ -1,0 +1,161 @@
+"""A decision tree whose splits have soft edges. With edges of no width, it is the usual crisp tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import SEED, Array, ratio
+from granviz.measures.information import code_length
+from granviz.progress import Progress, unwatched
+from granviz.soft.cases import Cases
+from granviz.table.scale import Scale
+
+MOST_CELLS = 256  # of a column, between which splits are tried
+NUDGE = 0.05  # standard deviations
+LEAST_GAIN = 1e-9
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Its degree runs from 0 to 1 across `width`, and is a half at `threshold`."""
+
+    column: int
+    threshold: float
+    width: float
+    above: bool
+
+    def degrees(self, values: Array) -> Array:
+        rising = _rising(values[self.column] - self.threshold, self.width)
+        return rising if self.above else 1 - rising
+
+
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    conditions: tuple[Condition, ...]
+    counts: Array  # by class, with each row counted by its degree
+
+    @property
+    def shares(self) -> Array:
+        return ratio(self.counts, self.counts.sum())
+
+    def degrees(self, values: Array) -> Array:
+        return np.prod(
+            [np.ones(values.shape[1]), *(condition.degrees(values) for condition in self.conditions)], axis=0
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    leaves: Sequence[Leaf]
+
+    def support(self, values: Array) -> Array:
+        """Class × row: how well the best rule for that class matches, as a share of all classes' matches."""
+        matches = np.zeros((len(self.leaves[0].counts), values.shape[1]))
+        for leaf in self.leaves:
+            np.maximum(matches, leaf.shares[:, np.newaxis] * leaf.degrees(values), out=matches)
+        return matches / matches.sum(axis=0)
+
+    def classify(self, values: Array) -> Array:
+        """By the best-matching rule."""
+        return self.support(values).argmax(axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    tree: Tree
+    accuracy: float
+    held_out: float
+    largest_move: float  # of a row's support, when its inputs are nudged
+    flipped: float  # the share of rows whose class then changes
+
+
+def compare(
+    cases: Cases, n_classes: int, n_leaves: int, softness: float, progress: Progress = unwatched
+) -> list[Verdict]:
+    """The crisp tree and the fuzzy one, of one size. The last line of the cases' values is the class, from 0."""
+    trees, folds, hits = twins(cases, n_classes, n_leaves, softness), list(cases.folds()), np.zeros(2)
+    for done, (train, test) in enumerate(folds):
+        progress(done / len(folds))
+        hits += [_hits(tree, test) for tree in twins(train, n_classes, n_leaves, softness)]
+    held_out = ratio(hits, sum(test.rows.sum() for _, test in folds), np.nan)
+    inputs = cases.values[:-1]
+    nudges = NUDGE * cases.spreads[:-1, np.newaxis] * np.random.default_rng(SEED).choice([-1, 1], inputs.shape)
+
+    def verdict(tree: Tree, held: float) -> Verdict:
+        here, moved = tree.support(inputs), [tree.support(inputs + sign * nudges) for sign in (-1, 1)]
+        largest = max(float(np.abs(there - here).sum(axis=0).max()) / 2 for there in moved)
+        flipped = np.mean([cases.mean(there.argmax(axis=0) != here.argmax(axis=0)) for there in moved])
+        return Verdict(tree, _hits(tree, cases) / cases.rows.sum(), held, largest, float(flipped))
+
+    return list(map(verdict, trees, held_out.tolist()))
+
+
+def twins(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> tuple[Tree, Tree]:
+    """A crisp and a fuzzy tree of `n_leaves`, or of as many as both can have."""
+    *_, pair = zip(*(grow(cases, n_classes, n_leaves, own) for own in (0, softness)), strict=False)
+    return pair[0], pair[1]
+
+
+def grow(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> list[Tree]:
+    """The trees of 1, 2, … leaves. Each makes the split that saves most entropy.
+
+    An edge is `softness` standard deviations wide, and a row goes down both sides of it by its degrees.
+    """
+    classes = cases.values[-1].astype(int)
+    axes = [_Axis(index, cases, n_classes, softness * spread) for index, spread in enumerate(cases.spreads[:-1])]
+
+    def best_split(leaf: Leaf) -> tuple[float, list[Leaf]]:
+        weights = cases.rows * leaf.degrees(cases.values)
+        return max((axis.best_split(leaf, weights) for axis in axes), key=lambda split: split[0])
+
+    leaves = [Leaf((), np.bincount(classes, cases.rows, n_classes))]
+    trees, splits = [Tree(tuple(leaves))], [best_split(leaves[0])]
+    while len(leaves) < n_leaves:
+        at = int(np.argmax([gain for gain, _ in splits]))
+        gain, children = splits[at]
+        if gain <= LEAST_GAIN * cases.rows.sum():
+            break
+        leaves[at : at + 1], splits[at : at + 1] = children, map(best_split, children)
+        trees.append(Tree(tuple(leaves)))
+    return trees
+
+
+class _Axis:
+    """One input's cases in cells, and each cell's degree above each threshold between them."""
+
+    def __init__(self, index: int, cases: Cases, n_classes: int, width: float) -> None:
+        self._index, self._width, self._n_classes = index, width, n_classes
+        values, codes = np.unique(cases.values[index], return_inverse=True)
+        starts = np.unique(np.linspace(0, len(values), MOST_CELLS, endpoint=False).astype(int))
+        cells = np.searchsorted(starts, codes, side="right") - 1
+        self._keys = cases.values[-1].astype(int) * len(starts) + cells
+        self._gaps = np.column_stack([values[starts[1:] - 1], values[starts[1:]]])
+        centres = np.bincount(cells, cases.rows * cases.values[index]) / np.bincount(cells, cases.rows)
+        self._above = _rising(centres[:, np.newaxis] - self._gaps.mean(axis=1), width)
+
+    def best_split(self, leaf: Leaf, weights: Array) -> tuple[float, list[Leaf]]:
+        if not len(self._gaps):
+            return 0.0, []
+        counts = np.bincount(self._keys, weights, self._n_classes * len(self._above)).reshape(self._n_classes, -1)
+        totals, above = counts.sum(axis=1, keepdims=True), counts @ self._above
+        below = np.maximum(totals - above, 0)
+        gains = code_length(totals) - code_length(above) - code_length(below)
+        for earlier in leaf.conditions:  # splitting a soft edge again would only sharpen it
+            if earlier.column == self._index:
+                gains[np.abs(self._gaps.mean(axis=1) - earlier.threshold) < self._width / 2] = 0
+        ties = np.flatnonzero(gains >= gains.max() - LEAST_GAIN)
+        best = ties[len(ties) // 2] if np.ptp(ties) < len(ties) else ties[0]  # the middle of an empty stretch
+        threshold = Scale(whole=False).cut_in_gap(*self._gaps[best])
+        return float(gains[best]), [
+            Leaf((*leaf.conditions, Condition(self._index, threshold, self._width, is_above)), side[:, best])
+            for is_above, side in ((False, below), (True, above))
+        ]
+
+
+def _rising(offsets: Array, width: float) -> Array:
+    return np.clip(0.5 + offsets / width, 0, 1) if width else (offsets >= 0).astype(float)
+
+
+def _hits(tree: Tree, cases: Cases) -> float:
+    return float(cases.rows @ (tree.classify(cases.values) == cases.values[-1]))

@@ -1,0 +1,32 @@
+"""Fuzzy: granules with soft edges, and rules that people can read."""
+
+from typing import Any
+
+import dash
+
+from granviz.web.fuzzy import clusters, frame, rules, summaries, term_actions, terms, tree  # noqa: F401  (the actions)
+from granviz.web.page import Page
+from granviz.web.view import View
+
+page = Page("fuzzy", "/fuzzy")
+page.rail(frame.rail)
+VIEWS = {"terms": terms, "rules": rules, "clusters": clusters, "tree": tree, "summaries": summaries}
+
+
+@page.region()
+def title(view: View) -> Any:
+    return VIEWS[frame.chosen_view(view)].title(view)
+
+
+@page.region()
+def editor(view: View) -> Any:
+    """It is drawn with the title, so that the release of a peak takes one request."""
+    return terms.result(view) if frame.chosen_view(view) == "terms" else None
+
+
+@page.region("later")
+def result(view: View) -> Any:
+    return None if frame.chosen_view(view) == "terms" else VIEWS[frame.chosen_view(view)].result(view)
+
+
+dash.register_page(__name__, path=page.path, name="Fuzzy", order=7, layout=page.build())
