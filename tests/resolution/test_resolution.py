@@ -7,8 +7,9 @@ from granviz.binning.fitting import tally_of
 from granviz.resolution.areas import Ground
 from granviz.resolution.axis import Axis
 from granviz.resolution.implications import implications
+from granviz.service.stages import two_blocks
 from granviz.table.outcome import Outcome
-from tests.helpers import checkerboard, pure_noise, repeated, sample, seeds, two_blocks
+from tests.helpers import checkerboard, pure_noise, repeated, sample, seeds
 
 
 def test_implications_appear_at_the_coarser_grain():
