@@ -5,7 +5,7 @@ from typing import Any
 import dash
 
 from granviz.web.bins.choices import chosen_column, open_column
-from granviz.web.compare import areas, one, scan, two
+from granviz.web.compare import areas, joint, one, scan, two
 from granviz.web.compare.frame import chosen_view
 from granviz.web.markup import choose
 from granviz.web.page import Page
@@ -35,7 +35,8 @@ def panels(view: View) -> Any:
 
 @page.region("later")
 def below(view: View) -> Any:
-    return VIEWS[chosen_view(view)].below(view) if chosen_view(view) in ("one", "two") else None
+    part = {"one": one, "two": joint}.get(chosen_view(view))
+    return part and part.below(view)
 
 
 dash.register_page(__name__, path=page.path, name="Compare", order=2, layout=page.build())

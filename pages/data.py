@@ -28,7 +28,7 @@ def columns(view: View) -> Any:
 
 @page.region()
 def others(view: View) -> Any:
-    return [start.drop_zone(first=bool(view.problem)), start.sample_card(), start.workspace_card(view)]
+    return [*start.welcome(view), start.sample_card(), start.workspace_card(view)]
 
 
 dash.register_page(__name__, path=page.path, name="Data", order=0, layout=page.build())

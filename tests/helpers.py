@@ -72,9 +72,3 @@ def hidden_groups(seed, zipf, n_levels=200, n_rows=50_000):
         below = rng.dirichlet(np.ones(6), 5).cumsum(axis=1)[groups[levels], :-1]
         columns[name] = pd.Categorical.from_codes((rng.random((n_rows, 1)) > below).sum(axis=1), list("uvwxyz"))
     return pd.DataFrame(columns), {f"L{level}": group for level, group in enumerate(groups)}
-
-
-def two_blocks():
-    """X and Y have four values each, and the rows fill two 2×2 blocks on the diagonal."""
-    cells = [(x, y) for block in ((1, 2), (3, 4)) for x in block for y in block]
-    return pd.DataFrame(cells * 5, columns=["X", "Y"])

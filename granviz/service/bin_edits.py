@@ -109,7 +109,7 @@ def fit_all(session: Session, request: Request, progress: Progress) -> int:
         progress(done / len(session.inputs))
         if is_free(name):
             entries[name] = refitted(session, name, request)
-    now = Session.open(session.workspace.id)  # the user may have gone on working
+    now = Session.at(session.workspace)  # the user may have gone on working
     if (now.fingerprint, now.state.target) != (session.fingerprint, session.state.target):
         raise StaleEditError
     entries = {name: entry for name, entry in entries.items() if now.entry(name) == session.entry(name)}

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio
+from granviz.measures.chance import are_whole, expected_information
+from granviz.measures.information import entropy
 from granviz.nominal.axes import Points
 from granviz.nominal.multiple import MultipleCorrespondence, elbow, multiple_correspondence
 from granviz.nominal.quantification import Quantification, quantification
@@ -18,6 +21,7 @@ from granviz.table.column import Column
 
 MOST_COLUMNS = 40  # that are weighed as partners, or mapped together
 MOST_AXES = 12
+NOTABLE_CHANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,23 @@ def uncertainty_matrix(session: Session, names: Sequence[str], progress: Progres
         [name for name in names if table.column(name).width <= MOST_LEVELS],
         lambda share: progress(0.5 + share / 2),
     )
+
+
+def lucky_columns(session: Session, names: Sequence[str]) -> dict[str, float]:
+    """The columns that would tell much about another even if shuffled, each with the greatest such U."""
+    sizes = {name: session.table.level_rows(session.granules(name)) for name in names}
+    if not all(map(are_whole, sizes.values())):
+        return {}
+    sizes = {name: rows[rows > 0] for name, rows in sizes.items()}
+    bits, found = {name: float(entropy(rows)) for name, rows in sizes.items()}, dict.fromkeys(sizes, 0.0)
+    for column, row in permutations(sizes, 2):
+        if len(sizes[column]) < len(sizes[row]):  # chance is laid to the column with more levels
+            continue
+        # An upper bound on the mean, which spares the exact sum for nearly every pair.
+        bound = np.log2(1 + (len(sizes[column]) - 1) * (len(sizes[row]) - 1) / max(sizes[row].sum() - 1, 1))
+        if bits[row] and bound / bits[row] > max(found[column], NOTABLE_CHANCE):
+            found[column] = max(found[column], expected_information(sizes[column], sizes[row]) / bits[row])
+    return {name: found[name] for name in sorted(found, key=lambda name: -found[name]) if found[name] > NOTABLE_CHANCE}
 
 
 def build_map(

@@ -166,6 +166,12 @@ def corrected_bits(table: Array) -> float:
     )
 
 
+def target_bits(session: Session, grid: PairGrid) -> float:
+    """What the grid's cells tell about the target, above chance."""
+    table = session.outcome.classes(grid.stats)
+    return corrected_bits(table.reshape(len(table), -1))
+
+
 def dependence_map(session: Session, names: Sequence[str], progress: Progress) -> tuple[list[list[int]], Array]:
     """The numbers of bins on each side, and `corrected_bits` for each pair of them. The rows are counted once."""
     sizes, ladders, finest = [], [], []

@@ -18,6 +18,8 @@ from granviz.service.session import Session
 REDUCT_SECONDS, SUBSET_SECONDS = 10, 3
 MOST_TILES = 300
 
+Conditions = list[tuple[str, str]]  # each known column, and the granule of it
+
 
 @dataclass(frozen=True)
 class Headline:
@@ -50,7 +52,7 @@ class Tile:
     verdict: int
     rank: int
     n_classes: int
-    conditions: list[str]
+    conditions: Conditions
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,9 @@ class Selection:
         """The classes, the largest first."""
         return self.session.kept(self.key("by size"), lambda: np.argsort(-self.found.sizes, kind="stable"))
 
-    def conditions(self, classes: Array) -> list[list[str]]:
+    def conditions(self, classes: Array) -> list[Conditions]:
         return [
-            [f"{column.name}: {column.label(column.codes[row])}" for column in self.found.given]
+            [(column.name, column.label(column.codes[row])) for column in self.found.given]
             for row in self.found.examples(classes)
         ]
 

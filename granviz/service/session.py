@@ -35,7 +35,11 @@ class Session:
 
     @classmethod
     def open(cls, workspace_id: str) -> "Session":
-        workspace = workspaces.find(workspace_id)
+        return cls.at(workspaces.find(workspace_id))
+
+    @classmethod
+    def at(cls, workspace: Workspace) -> "Session":
+        """At its latest revision."""
         return cls(workspace, workspace.history.head())
 
     @property

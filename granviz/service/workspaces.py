@@ -119,10 +119,14 @@ def create(
     kinds: Mapping[str, Kind] | None = None,
     weights: str | None = None,
     target: str | None = None,
+    folder: Path | None = None,
 ) -> Workspace:
-    """The workspace takes its name only when it is whole, so a failure leaves nothing that looks like one."""
-    folder = _root() / secrets.token_hex(16)
-    draft = Workspace(folder.with_suffix(".draft"))
+    """The workspace takes its name only when it is whole, so a failure leaves nothing that looks like one.
+
+    One that is made in a `folder` of its own is not listed, and cannot be found by an id.
+    """
+    draft = Workspace(_root() / f"{secrets.token_hex(16)}.draft")
+    folder = folder or draft.folder.with_suffix("")
     try:
         draft.folder.mkdir(0o700)
         with (copy := draft.folder / "upload").open("wb") as file:
@@ -137,6 +141,7 @@ def create(
             del table
         draft.history.create(name, State(source, chosen))
         STORE.forget(draft.id)
+        folder.parent.mkdir(0o700, exist_ok=True)
         draft.folder.rename(folder)
     except OSError as error:
         raise GranvizError(f"Cannot store the file: {error.strerror or error}. Free some disk space.") from error

@@ -43,7 +43,7 @@ class Page:
     """
 
     def __init__(self, name: str, path: str, *, needs_table: bool = True) -> None:
-        self.name, self.path, self._needs_table = name, path, needs_table
+        self.name, self.path, self.needs_table = name, path, needs_table
         self._regions: list[tuple[str, Draw, bool]] = []
         self._rail: Draw | None = None
         PAGES[name] = self
@@ -107,7 +107,7 @@ class Page:
 
     def drawn(self, draw: Draw, view: View) -> Any:
         """What the region shows, or the error that stands in its place."""
-        if self._needs_table and view.problem:
+        if self.needs_table and view.problem:
             return None  # the header says why
         try:
             return draw(view)

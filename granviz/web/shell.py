@@ -15,7 +15,7 @@ from granviz.table.outcome import Target
 from granviz.web.controls import button, select
 from granviz.web.export import export_menu
 from granviz.web.markup import intent
-from granviz.web.page import action
+from granviz.web.page import PAGES, action
 from granviz.web.view import Changes, View
 from granviz.words import counted
 
@@ -33,7 +33,8 @@ def header(view: View) -> list[Component]:
         bar.append(html.Div(_workspace_controls(view, view.session), className="row"))
         marks = {"data-workspace": view.session.workspace.id, "data-revision": view.session.head.revision}
     parts = [html.Header(bar, **marks)]
-    if view.problem and (view.path != "/" or (view.text("w") and not marks)):
+    needs_table = all(page.needs_table for page in PAGES.values() if page.path == view.path)
+    if view.problem and (needs_table or (view.text("w") and not marks)):
         way_out = dcc.Link("Go to Data", href=view.url(path="/") if marks else "/", className="button primary")
         return [
             *parts,

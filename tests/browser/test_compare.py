@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.helpers import checkerboard, two_blocks
+from granviz.service.stages import two_blocks
+from tests.helpers import checkerboard
 
 
 def test_resolutions_are_compared_added_pinned_and_adopted(tab):

@@ -47,7 +47,7 @@ def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
         )
         columns["woe"] = (
             _pairs(figures["woe"], figures["smoothed"]),
-            lambda both: f"{round(both[0], 3) + 0.0:+.3f}{'*' if both[1] else ''}",
+            lambda both: f"{both[0]:+z.3f}{'*' if both[1] else ''}",
         )
         columns["iv"] = figures["iv"], "{:.3f}".format
     elif outcome.is_number:

@@ -1,5 +1,6 @@
 """One measure on areal units of several sizes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,14 +18,14 @@ from granviz.web.controls import awaited, card, heading, hint, legend, menu, not
 from granviz.web.markup import intent, markup, tag
 from granviz.web.palette import BLUE, GREEN, ORANGE, diverging
 from granviz.web.view import View
-from granviz.words import counted, rounded, shorten
+from granviz.words import counted, rounded
 
 UNITS = {"squares": "Squares", "regions": "The table's regions"}
 MOST_REGION_COLUMNS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Zoning:
+class Zoning:
     """One way of drawing units. Each box is (x, y, width, height, unit), in base cells."""
 
     title: str
@@ -102,23 +103,11 @@ def panels(view: View) -> Any:
 def _drawn(view: View, survey: Survey, placings: Array) -> list[Component]:
     by_squares, ground = view.choice("units", UNITS) == "squares", survey.ground
     zonings = (
-        [_squares(survey, across, view.integer("shift", 0, 0, SHIFTS - 1)) for across in ACROSS]
+        [squares(survey, across, view.integer("shift", 0, 0, SHIFTS - 1)) for across in ACROSS]
         if by_squares
         else _regions(view, survey)
     )
-    centre = float(ground.overall.means[0, 0])
-    reach = float(
-        np.nanquantile(np.abs(np.concatenate([zoning.units.means[0].ravel() for zoning in zonings]) - centre), 0.9)
-    )
-    maps = markup((_map(zoning, survey, centre, reach) for zoning in zonings), className="area-maps")
-    key = legend(
-        [
-            (f"{rounded(centre - reach, 3)} or less", BLUE),
-            (f"overall mean {rounded(centre, 3)}", "var(--shade)"),
-            (f"{rounded(centre + reach, 3)} or more", ORANGE),
-        ]
-    )
-    labels = ["rows", *(shorten(zoning.title, 16) for zoning in zonings)]
+    maps, key = unit_maps(survey, zonings)
     spreads, correlations = np.array([ground.by_row, *(zoning.units.figures for zoning in zonings)]).T
     scaling = f"{survey.x} and {survey.y} have very different spans, so each is scaled to its own."
     return [
@@ -126,40 +115,55 @@ def _drawn(view: View, survey: Survey, placings: Array) -> list[Component]:
         card(
             heading(f"Spread of {survey.measure}", "standard deviation across units"),
             sentence(_spread_story(spreads, zonings)),
-            _chart("area-spread", labels, spreads, placings[..., 0] if by_squares else None),
+            unit_chart("area-spread", zonings, spreads, placings[..., 0] if by_squares else None),
             span=6,
         ),
         card(
             heading(f"Correlation with {survey.second}", "across units"),
             _correlation_story(survey, correlations, zonings, placings[..., 1] if by_squares else None),
-            _chart("area-correlation", labels, correlations, placings[..., 1] if by_squares else None),
+            unit_chart("area-correlation", zonings, correlations, placings[..., 1] if by_squares else None),
             span=6,
             id="area-correlation-card",
         ),
     ]
 
 
-def _squares(survey: Survey, across: int, shift: int) -> _Zoning:
+def squares(survey: Survey, across: int, shift: int) -> Zoning:
     units, (xs, ys) = survey.ground.squares(across, shift), survey.ground.edges(across, shift)
     boxes = [
         (xs[i], ys[j], xs[i + 1] - xs[i], ys[j + 1] - ys[j], i * (len(ys) - 1) + j)
         for i, j in np.argwhere(units.sums[0] > 0).tolist()
     ]
-    return _Zoning(f"{across} across", Units(units.sums.reshape(3, -1)), boxes)
+    return Zoning(f"{across} across", Units(units.sums.reshape(3, -1)), boxes)
 
 
-def _regions(view: View, survey: Survey) -> list[_Zoning]:
+def _regions(view: View, survey: Survey) -> list[Zoning]:
     zonings, side = [], BASE // 64
     for name in _region_columns(view)[1]:
         units, owners = survey.regions(name)
         boxes = [(i * side, j * side, side, side, int(owners[i, j])) for i, j in np.argwhere(owners >= 0).tolist()]
-        zonings += [_Zoning(name, units, boxes, view.session.granules(name).labels)] * bool(boxes)
+        if boxes:
+            zonings.append(Zoning(name, units, boxes, view.session.granules(name).labels))
     if not zonings:
         raise GranvizError("Choose a category that names regions, or use squares.")
     return sorted(zonings, key=lambda zoning: -zoning.units.count)
 
 
-def _map(zoning: _Zoning, survey: Survey, centre: float, reach: float) -> Markup:
+def unit_maps(survey: Survey, zonings: list[Zoning], only: int | None = None) -> tuple[Component, Component]:
+    """The maps, or `only` one of them, on a scale that suits them all; and the key to that scale."""
+    centre = float(survey.ground.overall.means[0, 0])
+    means = np.concatenate([zoning.units.means[0].ravel() for zoning in zonings])
+    reach = float(np.nanquantile(np.abs(means - centre), 0.9))
+    key = [
+        (f"{rounded(centre - reach, 3)} or less", BLUE),
+        (f"overall mean {rounded(centre, 3)}", "var(--shade)"),
+        (f"{rounded(centre + reach, 3)} or more", ORANGE),
+    ]
+    shown = zonings if only is None else [zonings[only]]
+    return markup((_map(zoning, survey, centre, reach) for zoning in shown), className="area-maps"), legend(key)
+
+
+def _map(zoning: Zoning, survey: Survey, centre: float, reach: float) -> Markup:
     means, (width, height) = zoning.units.means[0], survey.ground.shape
     colours = diverging(ratio(np.nan_to_num(means - centre), reach))
 
@@ -187,8 +191,11 @@ def _map(zoning: _Zoning, survey: Survey, centre: float, reach: float) -> Markup
     )
 
 
-def _chart(name: str, labels: list[str], values: Array, placings: Array | None) -> Component:
-    labels = [figures.plain(label) for label in labels]
+def unit_chart(
+    name: str, zonings: list[Zoning], values: Iterable[float], placings: Array | None, height: int = 230
+) -> Component:
+    """`values` has one for the rows, and one for each zoning."""
+    labels = ["rows", *(figures.plain(zoning.title, 16) for zoning in zonings)]
     data = [
         figures.curve(
             labels,
@@ -211,22 +218,20 @@ def _chart(name: str, labels: list[str], values: Array, placings: Array | None) 
     return figures.graph(
         name,
         data,
-        230,
+        height,
         xaxis=figures.axis(type="category", categoryarray=labels),
         yaxis=figures.axis(showgrid=True, zeroline=True, rangemode="tozero"),
     )
 
 
-def _spread_story(spreads: Array, zonings: list[_Zoning]) -> str:
+def _spread_story(spreads: Array, zonings: list[Zoning]) -> str:
     return (
         f"It is {rounded(spreads[0], 3)} across rows, and {rounded(spreads[-1], 3)} across the "
         f"{counted(zonings[-1].units.count, 'largest unit')}."
     )
 
 
-def _correlation_story(
-    survey: Survey, correlations: Array, zonings: list[_Zoning], placings: Array | None
-) -> Component:
+def _correlation_story(survey: Survey, correlations: Array, zonings: list[Zoning], placings: Array | None) -> Component:
     if not np.isfinite(correlations[0]) or not np.isfinite(correlations[1:]).any():
         return sentence("There is no correlation to show: a measure is constant, or there are too few units.")
     opposed = np.nan_to_num(correlations[1:] * -np.sign(correlations[0]), nan=-1)

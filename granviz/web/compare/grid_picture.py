@@ -24,7 +24,6 @@ from granviz.web.markup import intent, markup, percent, tag
 from granviz.web.palette import BLUE, class_colours, diverging, faded
 from granviz.words import amount, counted, rounded, share_text, shorten
 
-HEIGHT = 250
 ASIDE_WIDTH = 0.09  # of the axis, for Missing and for each special value
 MOST_DRAGGED_BINS = 16
 STOPS = 60
@@ -117,6 +116,7 @@ class GridPicture:
     grid: PairGrid
     colouring: str
     key: str  # sets this picture's marks apart from those of the others on the page
+    height: int = 250
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -140,16 +140,19 @@ class GridPicture:
             tag("g", fill.draw(index), count.draw(index), tag("title", self._hover(i, j)))
             for index, (i, j) in enumerate(np.ndindex(stats.shape[1:]))
         ]
-        ticks = [tag("text", text, x=percent(place), y=HEIGHT + 14, class_="middle") for place, text in x.ticks(34, 0)]
-        ticks += [
-            tag("text", text, x=-5, y=float(HEIGHT * (1 - place) + 4), class_="end") for place, text in y.ticks(60, 8)
+        ticks = [
+            tag("text", text, x=percent(place), y=self.height + 14, class_="middle") for place, text in x.ticks(34, 0)
         ]
-        ticks.append(tag("text", shorten(self.grid.names[0], 36), x="50%", y=HEIGHT + 29, class_="caption middle"))
+        ticks += [
+            tag("text", text, x=-5, y=float(self.height * (1 - place) + 4), class_="end")
+            for place, text in y.ticks(60, 8)
+        ]
+        ticks.append(tag("text", shorten(self.grid.names[0], 36), x="50%", y=self.height + 29, class_="caption middle"))
         ticks.append(
             tag(
                 "text",
                 shorten(self.grid.names[1], 36),
-                x=-HEIGHT / 2,
+                x=-self.height / 2,
                 y=-72,
                 transform="rotate(-90)",
                 class_="caption middle",
@@ -164,7 +167,12 @@ class GridPicture:
         ]
         label = f"{self.grid.names[1]} against {self.grid.names[0]}"
         return markup(
-            tag("div", tag("svg", cells, ticks, height=HEIGHT, role="img", aria_label=label), handles, class_="plot"),
+            tag(
+                "div",
+                tag("svg", cells, ticks, height=self.height, role="img", aria_label=label),
+                handles,
+                class_="plot",
+            ),
             className="grid",
             tracks=tracks,
         )

@@ -126,7 +126,7 @@ def _panel(
     lines = [(ladders.score_title(session, name), f"{fitted:.4f}")]
     if held is not None:
         label = term("on held-out rows" + "*" * (rung.request is None), HELD_OUT if rung.request else HELD_OUT_FIXED)
-        lines.append((label, tag("strong", f"{round(held, 4) + 0.0:.4f}", class_="good" if best else None)))
+        lines.append((label, tag("strong", f"{held:z.4f}", class_="good" if best else None)))
     lines.append(
         (
             "Smallest bin" if rung.line else "Smallest group",

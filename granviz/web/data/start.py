@@ -2,34 +2,50 @@
 
 from typing import Any
 
+from dash import dcc
 from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.service import samples, workspaces
 from granviz.service.jobs import JOBS
 from granviz.table.files import MOST_BYTES
-from granviz.web.controls import card, file_zone, heading, hint
+from granviz.web.controls import card, file_zone, heading, hint, row
 from granviz.web.markup import intent, link_button, markup, table, tag
 from granviz.web.page import action
+from granviz.web.tour.demos import DEMOS
 from granviz.web.view import View
 from granviz.words import shorten
 
 
-def drop_zone(*, first: bool) -> Component:
-    invitation = (
-        "Drop a CSV, Excel or Parquet file here, or choose one" if first else "Drop another file here, or choose one"
-    )
-    zone = file_zone(
-        invitation, "/api/upload?", MOST_BYTES, "large" * first, "It stays on the computer that runs granviz."
-    )
-    title = heading("The same data tells a different story at a different grain", main=True) if first else None
-    return card(
-        title,
-        hint("Open a table, drag its bins, and see what appears, what vanishes, and how much of it is chance.")
-        if first
-        else None,
-        zone,
-    )
+def welcome(view: View) -> list[Component]:
+    """The upload and, while no table is open, the tour beside it."""
+    detail = "It stays on the computer that runs granviz."
+    if not view.problem:
+        return [card(file_zone("Drop another file here, or choose one", "/api/upload?", MOST_BYTES, "", detail))]
+    return [
+        card(
+            heading("The same data tells a different story at a different grain", main=True),
+            hint("Open a table, drag its bins, and see what appears, what vanishes, and how much of it is chance."),
+            file_zone(
+                "Drop a CSV, Excel or Parquet file here, or choose one", "/api/upload?", MOST_BYTES, "large", detail
+            ),
+            span=8,
+        ),
+        card(
+            heading("New to this, or teaching it?"),
+            hint(f"{len(DEMOS)} short live demonstrations, among them:"),
+            markup(
+                tag("ul", map(_demo_link, ("noise", "checkerboard", "areas", "leak")), class_="sentences"),
+                className="grow",
+            ),
+            row(dcc.Link("Take the tour", href=view.url(path="/tour"), className="button primary")),
+            span=4,
+        ),
+    ]
+
+
+def _demo_link(demo: str) -> Markup:
+    return tag("li", link_button(DEMOS[demo].title, intent("visit", path="/tour", changes={"demo": demo})))
 
 
 def sample_card() -> Component:

@@ -7,9 +7,8 @@ import squarify
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.arrays import Array
 from granviz.rough.classes import BOUNDARY
-from granviz.service.rough import Selection, Tile
+from granviz.service.rough import Conditions, Selection, Tile
 from granviz.web.controls import awaited, button, card, heading, hint, legend, pager, row
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.conditions import condition_chip, short_names
@@ -32,24 +31,14 @@ def classes(view: View) -> Any:
     now = selection_of(view)
 
     def draw(tiles: list[Tile]) -> list[Component | None]:
-        palette, small = _palette(now), len(now.session.table) <= MOST_OBJECTS
-        lower, upper = now.found.approximation_sizes()
-        key = [
-            (f"certainly {shorten(label, 18)} ({amount(lower[code])})", colour)
-            for code, (label, colour) in list(palette.items())[:7]
-            if lower[code]
-        ]
-        key.append((f"boundary ({amount(now.headline.n_rows - now.headline.settled_rows)})", UNSETTLED))
-        picture = card(
-            heading("Equivalence classes", "area is rows; click one to see them", legend(key)),
-            _treemap(view, tiles, palette, HEIGHT // 2 if small else HEIGHT),
-            id="classes",
-        )
+        small, chosen = len(now.session.table) <= MOST_OBJECTS, view.text("class")
+        browse = None if chosen else button("See the rows", choose(**{"class": 0}))
+        top = heading("Equivalence classes", "area is rows; click one to see them", key(now), browse)
         return [
-            _objects(now, palette) if small else None,
-            picture,
+            card(*objects(now), id="objects") if small else None,
+            card(top, treemap(now, tiles, HEIGHT // 2 if small else HEIGHT, chosen), id="classes"),
             _rows(view, now),
-            _approximations(now, palette, lower, upper),
+            _approximations(now),
         ]
 
     return awaited(
@@ -58,6 +47,16 @@ def classes(view: View) -> Any:
         draw,
         lambda bar: [card(bar, className="tall")],
     )
+
+
+def key(now: Selection) -> Component:
+    lower, _ = now.found.approximation_sizes()
+    certain = [
+        (f"certainly {shorten(label, 18)} ({amount(lower[code])})", colour)
+        for code, (label, colour) in list(_palette(now).items())[:7]
+        if lower[code]
+    ]
+    return legend([*certain, (f"boundary ({amount(now.headline.n_rows - now.headline.settled_rows)})", UNSETTLED)])
 
 
 def _palette(now: Selection) -> Palette:
@@ -77,8 +76,9 @@ def _verdict(verdict: int, palette: Palette) -> tuple[str, str]:
     return f"certainly {label}", colour
 
 
-def _treemap(view: View, tiles: list[Tile], palette: Palette, height: int) -> Component:
-    tiles = sorted(tiles, key=lambda tile: -tile.rows)
+def treemap(now: Selection, tiles: list[Tile], height: int, chosen: str | None = None) -> Component:
+    """Given the rank of the `chosen` class, or "" for none, a click chooses one."""
+    tiles, palette = sorted(tiles, key=lambda tile: -tile.rows), _palette(now)
     boxes = squarify.squarify(
         squarify.normalize_sizes([tile.rows for tile in tiles], WIDTH, height), 0, 0, WIDTH, height
     )
@@ -92,7 +92,7 @@ def _treemap(view: View, tiles: list[Tile], palette: Palette, height: int) -> Co
             "width": percent(box["dx"] / WIDTH),
             "height": float(box["dy"]),
         }
-        parts = [tag("rect", **place, fill=colour, class_="chosen" if view.text("class") == str(tile.rank) else None)]
+        parts = [tag("rect", **place, fill=colour, class_="chosen" if chosen == str(tile.rank) else None)]
         if tile.n_classes > 1:
             parts.append(tag("rect", **place, fill="url(#many)"))
             if box["dx"] > 130 and box["dy"] > 24:
@@ -108,8 +108,8 @@ def _treemap(view: View, tiles: list[Tile], palette: Palette, height: int) -> Co
         return tag(
             "g",
             parts,
-            tag("title", "\n".join([f"{size}; {verdict}", *tile.conditions[:15]])),
-            data_do=choose(**{"class": tile.rank, "rows": None}),
+            tag("title", "\n".join([f"{size}; {verdict}", *map(": ".join, tile.conditions[:15])])),
+            data_do=None if chosen is None else choose(**{"class": tile.rank, "rows": None}),
         )
 
     grid = tag(
@@ -133,8 +133,8 @@ def _treemap(view: View, tiles: list[Tile], palette: Palette, height: int) -> Co
     )
 
 
-def _objects(now: Selection, palette: Palette) -> Component:
-    source, found = now.session.table, now.found
+def objects(now: Selection) -> list[Component]:
+    source, found, palette = now.session.table, now.found, _palette(now)
     identifier = next((source.column(name) for name, kind in source.kinds.items() if kind == "identifier"), None)
     owners, order = found.classes, np.argsort(found.examples(np.arange(found.n_classes)))
 
@@ -148,7 +148,8 @@ def _objects(now: Selection, palette: Palette) -> Component:
             title=label,
         )
 
-    def box(index: int, conditions: list[str]) -> Markup:
+    def box(index: int, pairs: Conditions) -> Markup:
+        conditions = [": ".join(pair) for pair in pairs]
         verdict, colour = _verdict(int(found.verdicts[index]), palette)
         members = tag("div", map(chip, np.flatnonzero(owners == index).tolist()), class_="chips")
         caption = tag("div", ", ".join(conditions) or "all rows", class_="muted name")
@@ -161,12 +162,10 @@ def _objects(now: Selection, palette: Palette) -> Component:
             title="\n".join([verdict, *conditions]),
         )
 
-    key = legend(list(palette.values())[:8])
-    return card(
-        heading("The objects", "a box is a class; a solid one settles the target", key),
+    return [
+        heading("The objects", "a box is a class; a solid one settles the target", legend(list(palette.values())[:8])),
         markup(map(box, order.tolist(), now.conditions(order)), className="objects"),
-        id="objects",
-    )
+    ]
 
 
 def _rows(view: View, now: Selection) -> Component | None:
@@ -188,15 +187,15 @@ def _rows(view: View, now: Selection) -> Component | None:
             *moves,
             button("Close", choose(**{"class": None})),
         ),
-        _conditions(now, order[[rank]]),
+        _chips(now.conditions(order[[rank]])[0][:40]),
         row_table(source, rows[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE], names),
         row(pager("rows", page, len(rows), ROWS_PER_PAGE, "Rows")),
         id="class-rows",
     )
 
 
-def _approximations(now: Selection, palette: Palette, lower: Any, upper: Any) -> Component:
-    sizes = now.found.decisions.sizes
+def _approximations(now: Selection) -> Component:
+    sizes, palette, (lower, upper) = now.found.decisions.sizes, _palette(now), now.found.approximation_sizes()
 
     def line(code: int, label: str, colour: str) -> list[Any]:
         parts = [(lower[code], 1), (upper[code] - lower[code], 0.3)]
@@ -236,8 +235,6 @@ def _approximations(now: Selection, palette: Palette, lower: Any, upper: Any) ->
     )
 
 
-def _conditions(now: Selection, chosen: Array) -> Component:
-    given, example = now.found.given[:40], now.found.examples(chosen)[0]
-    names = short_names([column.name for column in given])
-    chips = (condition_chip(column.name, column.label(column.codes[example]), names) for column in given)
-    return markup(chips, className="chips")
+def _chips(conditions: Conditions) -> Component:
+    names = short_names([name for name, _ in conditions])
+    return markup((condition_chip(name, granule, names) for name, granule in conditions), className="chips")

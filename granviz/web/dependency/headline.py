@@ -44,7 +44,12 @@ def headline(view: View) -> list[Component]:
     top = heading(explained("Dependency γ", GAMMA), None, *controls, main=True)
     cards = [
         card(
-            top, _figures(now, "gamma"), sentence(_story(now)), *map(note, _cautions(now)), span=6, id="dependency-card"
+            top,
+            gamma_figures(now, "gamma"),
+            sentence(_story(now)),
+            *map(note, _cautions(now)),
+            span=6,
+            id="dependency-card",
         )
     ]
     if "held_known" not in view.query:
@@ -61,12 +66,12 @@ def headline(view: View) -> list[Component]:
     known = markup((tag("span", name, class_="chip") for name in held.known[:40]), className="chips")
     return [
         *cards,
-        card(title, _figures(held, "held-gamma"), sentence(_story(held)), known, span=6),
+        card(title, gamma_figures(held, "held-gamma"), sentence(_story(held)), known, span=6),
         _trail_card(trail_of(view), 12),
     ]
 
 
-def _figures(selection: Selection, name: str) -> Component:
+def gamma_figures(selection: Selection, name: str) -> Component:
     found = selection.headline
     parts = [
         figure("γ", f"{found.gamma:.3f}", id=name, large=True),
@@ -180,7 +185,7 @@ def checks(view: View) -> Any:
             ),
             figure(
                 "Information above chance",
-                "–" if bits is None else f"{round(bits, 3) + 0.0:.3f} bits",
+                "–" if bits is None else f"{bits:z.3f} bits",
                 f"of the target's {found.target_entropy:.3f}",
                 help="What the classes tell about the target, less its exact mean with the target shuffled.",
             ),

@@ -96,7 +96,7 @@ def _subset_card(subsets: list[Subset]) -> Component:
 
     def line(subset: Subset) -> list[Any]:
         size = f"{len(subset.columns)}{'' if subset.exhaustive else '*'}"
-        excess = tag("strong" if subset is best else "span", f"{round(subset.excess, 3) + 0.0:+.3f}")
+        excess = tag("strong" if subset is best else "span", f"{subset.excess:+z.3f}")
         return [
             size,
             _columns(subset.columns, f"best {len(subset.columns)}"),

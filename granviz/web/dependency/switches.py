@@ -43,7 +43,7 @@ def switches(view: View) -> Any:
                 for sign, by, word, stop in steps
             ]
             grain = [buttons[0], tag("span", n, class_="muted", title="granules"), buttons[1]]
-        change = f"{round(changes[name], 3) + 0.0:+.3f}" if name in changes else ""
+        change = f"{changes[name]:+z.3f}" if name in changes else ""
         return switch(
             name,
             name in on,

@@ -46,7 +46,8 @@ def _limits(view: View) -> tuple[int, float]:
     return view.integer("most", USUAL_LIMIT, 2, MOST_TERMS), view.number("error", 0, 0)
 
 
-def _names(view: View) -> list[str]:
+def variables(view: View) -> list[str]:
+    """The inputs, and last the output."""
     return [*frame.chosen_columns(view), frame.output_column(view)]
 
 
@@ -82,7 +83,7 @@ def set_max_error(view: View, value: str) -> Changes:
 
 
 def fits_job(view: View) -> Job[dict[str, list[Fit]]]:
-    session, names, limits = view.session, _names(view), _limits(view)
+    session, names, limits = view.session, variables(view), _limits(view)
     key = fuzzy.key(session, ("rules", *limits), names)
     return view.job(key, "fuzzy", lambda job: fuzzy.rule_fits(session, names, *limits, job.progress), wait=2)
 
@@ -134,13 +135,16 @@ class Panels:
             *map(self._words, METHODS),
         ]
 
-    def story(self) -> str:
+    def contest(self) -> str:
         grid, adaptive = (self.shown[method] for method in METHODS)
-        story = (
+        return (
             f"With {counted(self.step, 'term')} a variable, the greatest error is "
             f"{rounded(grid.rules.greatest_error, 3)} on the fixed grid, and "
             f"{rounded(adaptive.rules.greatest_error, 3)} with adaptive terms."
         )
+
+    def story(self) -> str:
+        story, adaptive = self.contest(), self.shown["adaptive"]
         if self.step == len(self.fits["adaptive"]) < len(self.fits["grid"]):
             met = 0 < adaptive.rules.greatest_error <= _limits(self.view)[1]
             story += f" It stops here: {'that is within your limit' if met else 'no further term could help'}."

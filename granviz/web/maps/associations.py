@@ -1,15 +1,10 @@
 """The matrix of uncertainty coefficients."""
 
-from itertools import permutations
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from dash.development.base_component import Component
 
-from granviz.arrays import Array
-from granviz.measures.chance import are_whole, expected_information
-from granviz.measures.information import entropy
 from granviz.nominal.tables import DEFAULT_PARTNERS
 from granviz.progress import Progress
 from granviz.service import maps
@@ -21,7 +16,6 @@ from granviz.web.palette import GREEN, ORANGE
 from granviz.web.view import View
 from granviz.words import distinct, listing, shorten
 
-NOTABLE_CHANCE = 0.1
 HELP = "Theil's U(row | column): the share of the uncertainty about the row that knowing the column removes."
 
 
@@ -34,26 +28,10 @@ def associations(view: View) -> Any:
 
     def compute(progress: Progress) -> tuple[pd.DataFrame, dict[str, float]]:
         matrix = maps.uncertainty_matrix(session, names, progress)
-        return matrix, _chances({name: session.table.level_rows(session.granules(name)) for name in matrix.index})
+        return matrix, maps.lucky_columns(session, list(matrix.index))
 
     job = view.job(session.key(("uncertainties",), names), "uncertainties", lambda job: compute(job.progress))
     return awaited(job, "Setting the columns against each other", lambda found: _heat_map(chosen, *found))
-
-
-def _chances(sizes: dict[str, Array]) -> dict[str, float]:
-    """The columns that would tell much about another even if shuffled, each with the greatest such U."""
-    if not all(map(are_whole, sizes.values())):
-        return {}
-    sizes = {name: rows[rows > 0] for name, rows in sizes.items()}
-    bits, found = {name: float(entropy(rows)) for name, rows in sizes.items()}, dict.fromkeys(sizes, 0.0)
-    for column, row in permutations(sizes, 2):
-        if len(sizes[column]) < len(sizes[row]):  # chance is laid to the column with more levels
-            continue
-        # An upper bound on the mean, which spares the exact sum for nearly every pair.
-        bound = np.log2(1 + (len(sizes[column]) - 1) * (len(sizes[row]) - 1) / max(sizes[row].sum() - 1, 1))
-        if bits[row] and bound / bits[row] > max(found[column], NOTABLE_CHANCE):
-            found[column] = max(found[column], expected_information(sizes[column], sizes[row]) / bits[row])
-    return {name: found[name] for name in sorted(found, key=lambda name: -found[name]) if found[name] > NOTABLE_CHANCE}
 
 
 def _chance_note(chances: dict[str, float]) -> Component | None:

@@ -28,12 +28,12 @@ FIT = (
 )
 
 
-def _quantified(chosen: Choices, method: str) -> Quantification:
+def quantified(chosen: Choices, method: str) -> Quantification:
     partners = chosen.view.choices("partners", set(chosen.session.names) - {chosen.subject})
     found = maps.scales(
         chosen.session, chosen.names[:MOST_COLUMNS], method, {chosen.subject: partners} if partners else {}
     )
-    if method == "focused" and found.correlation(_quantified(chosen, "mca")).sum() < 0:  # so that the two face alike
+    if method == "focused" and found.correlation(quantified(chosen, "mca")).sum() < 0:  # so that the two face alike
         return replace(found, scales={name: -scale for name, scale in found.scales.items()})
     return found
 
@@ -49,7 +49,7 @@ def scales(view: View) -> Any:
         return [*(_scale_card(chosen, method, found[method]) for method in METHODS), _agreement(chosen, found)]
 
     return awaited(
-        view.job(key, "map", lambda job: {method: _quantified(chosen, method) for method in METHODS}, wait=2),
+        view.job(key, "map", lambda job: {method: quantified(chosen, method) for method in METHODS}, wait=2),
         "Scaling",
         draw,
     )
@@ -93,7 +93,8 @@ def _scale_card(chosen: Choices, method: str, found: Quantification) -> Componen
 
 def _places(scale: pd.Series) -> Array:
     """NaN for a level with no rows."""
-    return 0.03 + 0.94 * ratio(scale - scale.min(), scale.max() - scale.min(), 0.5) + 0 * scale.to_numpy()
+    shares = ratio(scale.to_numpy() - scale.min(), scale.max() - scale.min(), 0.5)
+    return np.where(scale.isna(), np.nan, 0.03 + 0.94 * shares)
 
 
 def _axis(name: str, scale: pd.Series, places: Array, rows: Array, y: int) -> Iterator[Markup]:
@@ -152,4 +153,4 @@ def _agreement(chosen: Choices, found: dict[str, Quantification]) -> Component:
 
 @action
 def keep_scales(view: View, method: Literal["mca", "focused"]) -> None:
-    maps.keep_scales(view.session, _quantified(Choices(view), method), f"the {METHODS[method]} scales")
+    maps.keep_scales(view.session, quantified(Choices(view), method), f"the {METHODS[method]} scales")

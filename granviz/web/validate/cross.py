@@ -32,11 +32,19 @@ def cross_validation(view: View) -> Any:
     )
 
 
+def mean_scores(found: Validation) -> pd.Series:
+    return found.scores.groupby(["coding", "model", "refitted"])["score"].mean()
+
+
+def _codings(found: Validation) -> dict[str, str]:
+    return {**CODINGS, "woe": "Target mean"} if found.metric == "R²" else CODINGS
+
+
 def _cards(view: View, found: Validation) -> list[Component]:
-    codings = {**CODINGS, **({"woe": "Target mean"} if found.metric == "R²" else {})}
+    codings = _codings(found)
     models = {model: title for model, title in MODELS.items() if model in set(found.scores["model"])}
     coding, model = view.choice("coding", list(codings)[1:], "woe"), view.choice("model", models)
-    means = found.scores.groupby(["coding", "model", "refitted"])["score"].mean()
+    means = mean_scores(found)
     honest, leaky, raw = means[coding, model, True], means[coding, model, False], means["raw", model, True]
     shown = [
         figure(
@@ -48,7 +56,7 @@ def _cards(view: View, found: Validation) -> list[Component]:
             large=True,
         ),
         figure("fitted on all rows, it would claim", f"{leaky:.3f}", help=LEAKY, id="leaky"),
-        figure("the leak", f"{round(leaky - honest, 3) + 0.0:+.3f}"),
+        figure("the leak", f"{leaky - honest:+z.3f}"),
         figure("raw columns give", f"{raw:.3f}"),
     ]
     best = means.xs(True, level="refitted").idxmax()
@@ -56,10 +64,12 @@ def _cards(view: View, found: Validation) -> list[Component]:
         f"Of all these, {codings[best[0]].lower().replace('woe', 'WoE')} under “{models[best[1]]}” does best on "
         f"held-out rows, at {means[(*best, True)]:.3f}."
     )
-    cautions = [
-        f"The granules of {listing(found.fixed)} were not made by a method that can be refitted. They stay as "
-        "they are, so any leak in them is not measured."
-    ] * bool(found.fixed)
+    cautions = []
+    if found.fixed:
+        cautions.append(
+            f"The granules of {listing(found.fixed)} were not made by a method that can be refitted. They stay as "
+            "they are, so any leak in them is not measured."
+        )
     if derived := [column.name for column in view.session.state.derived]:
         cautions.append(f"{listing(derived)} came from all rows, and is not derived again in each fold.")
     if found.n_rows < view.session.table.total:
@@ -79,7 +89,7 @@ def _cards(view: View, found: Validation) -> list[Component]:
             *map(note, cautions),
             id="validation",
         ),
-        card(heading("Each fold", models[model]), _chart(found, codings, model), span=5),
+        card(heading("Each fold", models[model]), fold_chart(found, model), span=5),
         card(
             heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
             _table(found, codings, models, best),
@@ -93,11 +103,14 @@ def _gains(means: pd.Series, models: dict[str, str]) -> str:
     """`means` is by coding and model. They are rounded first, so that the differences agree with the table."""
     scores = means.round(3).unstack()
     gains = (scores.drop("raw").max() - scores.loc["raw"]).round(3).sort_values(ascending=False, kind="stable")
-    parts = [f"{models[str(model)]} {gain + 0.0:+.3f}" for model, gain in gains.dropna().items()]
+    parts = [f"{models[str(model)]} {gain:+z.3f}" for model, gain in gains.dropna().items()]
     return f"Each model's best coding of the recipe, against raw columns: {', '.join(parts)}." if parts else ""
 
 
-def _chart(found: Validation, codings: dict[str, str], model: str) -> Component:
+def fold_chart(found: Validation, model: str, height: int = 300, *, only: bool | None = None) -> Component:
+    """With `only`, the folds that were not (or were) refitted are hidden, and the scale stays as it is."""
+    codings = _codings(found)
+
     def folds(refitted: bool, name: str, colour: str) -> figures.Figure:
         own = found.scores[(found.scores["model"] == model) & (found.scores["refitted"] == refitted)]
         x = own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)
@@ -107,7 +120,8 @@ def _chart(found: Validation, codings: dict[str, str], model: str) -> Component:
             "name": name,
             "x": x.tolist(),
             "y": own["score"].tolist(),
-            "marker": {"color": colour, "size": 8, "opacity": 0.7},
+            "marker": {"color": colour, "size": 8, "opacity": 0.7 if only in (None, refitted) else 0},
+            "showlegend": only in (None, refitted),
             "hovertemplate": "%{y:.3f}",
         }
 
@@ -119,7 +133,7 @@ def _chart(found: Validation, codings: dict[str, str], model: str) -> Component:
     return figures.graph(
         "folds",
         data,
-        300,
+        height,
         xaxis=figures.axis(tickvals=list(range(4)), ticktext=list(codings.values())),
         yaxis=figures.axis(found.metric, showgrid=True),
     )

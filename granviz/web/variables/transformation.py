@@ -88,7 +88,7 @@ def _cards(view: View, found: Transformation, method: str) -> list[Component]:
         [
             shorten(column.name, 22),
             *(
-                tag("td", f"{round(value, 2) + 0.0:+.2f}", style=f"background:{shade}")
+                tag("td", f"{value:+z.2f}", style=f"background:{shade}")
                 for value, shade in zip(values, own, strict=True)
             ),
         ]

@@ -1,0 +1,1 @@
+"""The demonstrations of the tour."""

@@ -1,0 +1,106 @@
+"""The table of demonstrations. To add one, write its scene and give it a row here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from granviz.binning.problem import Request
+from granviz.progress import Progress
+from granviz.resolution.areas import ACROSS
+from granviz.service import stages
+from granviz.service.stages import Stage
+from granviz.web.tour import scenes
+from granviz.web.tour.scenes import Scene
+from granviz.web.view import Changes, View
+
+
+@dataclass(frozen=True)
+class Demo:
+    """`opens` is the view of the workbench that it shows. Each of the control's `steps` adds some choices to that."""
+
+    title: str
+    stage: Stage
+    opens: str
+    control: str
+    steps: dict[str, Changes]
+    scene: Callable[[View, Progress], Scene]
+
+
+DEMOS = {
+    "implications": Demo(
+        "Implications appear at a coarser grain",
+        Stage("two_blocks.csv", make=stages.two_blocks),
+        "/compare?view=two&column=X&other=Y&alpha=1",
+        "Grain",
+        {"Four values": {"grids": "4x4"}, "Merged in pairs": {"grids": "2x2"}},
+        scenes.implications,
+    ),
+    "objects": Demo(
+        "A coarser target is easier to settle",
+        Stage("ten_objects.csv", "P4"),
+        "/dependency?known=P2&known=P3",
+        "Target",
+        {"P4 and P5": {"targets": ["P4", "P5"]}, "P4 alone": {"targets": "P4"}},
+        scenes.ten_objects,
+    ),
+    "noise": Demo(
+        "γ reaches 1 on pure noise",
+        Stage("noise.csv", "coin", partial(stages.noise, 200, 10)),
+        "/dependency",
+        "Columns of noise",
+        {str(count): {"known": [f"noise {index + 1}" for index in range(count)]} for count in (2, 3, 4, 5, 6, 10)},
+        scenes.gamma_on_noise,
+    ),
+    "checkerboard": Demo(
+        "Binning each column alone erases a checkerboard",
+        Stage("checkerboard.csv", "label", stages.checkerboard),
+        "/compare?view=two&column=x&other=y",
+        "Cuts",
+        {
+            "A fine grid": {"grids": "20x20"},
+            "Each column alone": {"grids": "alone"},
+            "Both together": {"grids": "joint"},
+        },
+        scenes.checkerboard,
+    ),
+    "areas": Demo(
+        "One map in five units",
+        Stage("ames_homes.csv", "sale_price"),
+        "/compare?view=areas&measure=lot_area&second=bedrooms",
+        "Squares across",
+        {str(across): {"units_across": across} for across in ACROSS},
+        scenes.areal_units,
+    ),
+    "overfit": Demo(
+        "Fine bins fit the noise",
+        Stage("german_credit.csv", "credit_risk"),
+        "/compare?column=credit_amount",
+        "Bins",
+        {str(bins): {"panels": f"frequency:{bins}"} for bins in (2, 4, 8, 16, 32, 64)},
+        scenes.overfitting,
+    ),
+    "leak": Demo(
+        "Binning before validating leaks the target",
+        Stage("wide_noise.csv", "coin", partial(stages.noise, 200, 15), Request("tree", 6)),
+        "/validate?view=folds",
+        "Fit the bins",
+        {"Before validating": {"refitted": "no"}, "Inside each fold": {"refitted": "yes"}},
+        scenes.leak,
+    ),
+    "makes": Demo(
+        "Car makes put in order",
+        Stage("automobile.csv", "price"),
+        "/maps?view=scales&column=make&among=make&among=price&among=drive_wheels&among=curb_weight",
+        "Order",
+        {"By name": {"scale": "alphabetical"}, "By the data": {"scale": "mca"}},
+        scenes.car_makes,
+    ),
+    "fuzzy": Demo(
+        "Fixed terms against adaptive ones",
+        Stage("motorcycle.csv", "acceleration"),
+        "/fuzzy?view=rules",
+        "Terms",
+        {str(terms): {"step": terms} for terms in (3, 5, 8, 12)},
+        scenes.fuzzy_terms,
+    ),
+}

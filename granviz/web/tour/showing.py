@@ -1,0 +1,85 @@
+"""Showing a demonstration, and handing it over to the workbench."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from granviz.service.jobs import JOBS
+from granviz.service.session import Session
+from granviz.web.controls import awaited, button, card, heading, row, sentence, tabs
+from granviz.web.markup import choose, intent, markup, tag
+from granviz.web.page import action
+from granviz.web.tour.demos import DEMOS, Demo
+from granviz.web.tour.scenes import Scene
+from granviz.web.view import View
+
+PATIENCE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class _StagedView(View):
+    staged: Session | None = None
+
+    @property
+    def session(self) -> Session:
+        assert self.staged is not None
+        return self.staged
+
+
+def _chosen(view: View) -> tuple[str, Demo, str]:
+    """The demonstration's key, itself, and the step of its control."""
+    key = view.choice("demo", DEMOS)
+    return key, DEMOS[key], view.choice("at", DEMOS[key].steps)
+
+
+def contents(view: View) -> Component:
+    items = (
+        tag(
+            "button",
+            tag("span", number, class_="muted"),
+            demo.title,
+            class_="item",
+            aria_current="true" if key == _chosen(view)[0] else None,
+            data_do=choose(demo=key, at=None),
+            data_key=f"demo:{key}",
+        )
+        for number, (key, demo) in enumerate(DEMOS.items(), start=1)
+    )
+    return card(heading("Tour"), markup(items, className="contents"), span=3)
+
+
+def demonstration(view: View) -> Any:
+    key, demo, step = _chosen(view)
+    keys = list(DEMOS)
+
+    def neighbour(text: str, by: int) -> Component:
+        at = keys.index(key) + by
+        return button(text, choose(demo=keys[at % len(keys)], at=None), disabled=not 0 <= at < len(keys))
+
+    def framed(story: Component, *picture: Any) -> Component:
+        return card(
+            heading(demo.title, None, neighbour("‹ Back", -1), neighbour("Next ›", 1), main=True),
+            html.Div(story, className="claim", role="status"),
+            row(html.Span(demo.control, className="muted"), tabs("at", {own: own for own in demo.steps}, step)),
+            html.Div(list(picture), className="stage grow"),
+            row(button("Open this in the workbench", intent("open_demo"), kind="primary")),
+            span=9,
+            id="demo",
+        )
+
+    def work(job: Any) -> Scene:
+        path, _, search = View.back(demo.opens).url(demo.steps[step]).partition("?")
+        return demo.scene(_StagedView.of(path, search, staged=demo.stage.session()), job.progress)
+
+    job = JOBS.run("tour", f"tour {key} {step}", (view.tab, "tour"), work, PATIENCE_SECONDS)
+    return awaited(
+        job, "Working it out", lambda scene: framed(sentence(scene.sentence), *scene.picture), lambda bar: [framed(bar)]
+    )
+
+
+@action
+def open_demo(view: View) -> str:
+    _, demo, step = _chosen(view)
+    return View.back(demo.opens).url({**demo.steps[step], "w": demo.stage.copy().workspace.id})
