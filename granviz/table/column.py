@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from granviz.arrays import Array, code_type
+from granviz.arrays import Array, code_type, looked_up
 from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of, spellings_of
 from granviz.table.dates import moments_of
-from granviz.table.ranks import encode_numbers
+from granviz.table.ranks import encode_numbers, in_natural_order
 from granviz.table.reading import Reading
-from granviz.words import MISSING, date_text, distinct, natural_key, number_text
+from granviz.words import MISSING, date_text, distinct, number_text
 
 NATURAL_SORT_LIMIT = 20_000
 
@@ -53,7 +53,11 @@ class Column:
     @cached_property
     def labels(self) -> list[str]:
         """A name for each code."""
-        return distinct([self.label(code) for code in range(self.width)])
+        return distinct([*self.texts(), MISSING][: self.width])
+
+    def texts(self) -> list[str]:
+        """Each value as text."""
+        return list(map(self.label, range(len(self.values)))) if self.reading.is_numeric else self.values.tolist()
 
     def label(self, code: int) -> str:
         if code >= len(self.values):
@@ -113,11 +117,13 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
     blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
     found = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
     if len(found) <= NATURAL_SORT_LIMIT:
-        rank = {level: position for position, level in enumerate(reading.order)}
-        levels = sorted(found.to_pylist(), key=lambda level: (rank.get(level, len(rank)), natural_key(level)))
+        levels = in_natural_order(found.to_pylist())
+        if reading.order:
+            rank = {level: position for position, level in enumerate(reading.order)}
+            levels.sort(key=lambda level: rank.get(level, len(rank)))
         found = pa.array(levels, spellings.type)
     else:
         found = found.sort()
     lookup = pc.fill_null(pc.index_in(spellings, found), len(found)).to_numpy()
     lookup = np.append(lookup, len(found)).astype(code_type(len(found)))
-    return found.to_numpy(zero_copy_only=False), lookup.take(codes)
+    return found.to_numpy(zero_copy_only=False), looked_up(lookup, codes)

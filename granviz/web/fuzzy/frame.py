@@ -45,11 +45,13 @@ def term_column(view: View) -> str:
 
 
 def output_column(view: View) -> str:
-    """Of the rules: the target if it is a number, and else the last number."""
+    """Of the rules: the target if it is a number, and else the one of the first few that has most values."""
     if len(names := numbers(view)) < 2:
         raise GranvizError("Rules need two number columns: an input and an output.")
-    target = view.session.target_name
-    return view.choice("then", names, target if target in names else names[-1])
+    for name in (view.text("then"), view.session.target_name):
+        if name in names:
+            return str(name)
+    return max(reversed(names[:CANDIDATES]), key=view.session.n_values)
 
 
 def eligible(view: View) -> list[str]:

@@ -194,8 +194,8 @@ class _Picture:
             figure_row(*figures),
             sentence(
                 f"Under crisp bins, values on either side of {self.line.text(at)} {gain}. Here both are about half "
-                f"{self.names[crossing]} and half {self.names[crossing + 1]}. The cost is that {between} of the rows "
-                "have no one clear term."
+                f"“{self.names[crossing]}” and half “{self.names[crossing + 1]}”. The cost is that {between} of the "
+                "rows have no one clear term."
             ),
         ]
 

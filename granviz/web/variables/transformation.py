@@ -78,12 +78,12 @@ def _cards(view: View, found: Transformation, method: str) -> list[Component]:
         for label, key, axis in zip(("Across", "Up"), ("across", "up"), axes, strict=True)
     )
     picture = card(
-        heading("The rows", "darker is denser", *menus),
+        heading("The rows", "stronger colour is denser", *menus),
         figures.graph("components", data, 440, xaxis=x, yaxis=y, showlegend=1 < len(data) <= 10),
         *map(note, notes),
         span=6,
     )
-    shades = diverging(0.7 * found.loadings)
+    shades = diverging(0.55 * found.loadings)
     lines: list[list[Any]] = [
         [
             shorten(column.name, 22),
