@@ -1,76 +1,168 @@
-"""From a click in Chromium to the painted answer, on a small table and a large one."""
+"""From a gesture in Chromium to its painted answer, and from a link to a page at rest, on a table of each size."""
 
 import tempfile
+import time
+from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.measuring import MILLION, duration, line, numbers
+from benchmarks.large import upload
+from benchmarks.measuring import duration, line
+from benchmarks.width import SIZES, Case
 from tests.browser.driver import Server, Tab, launch
 
-# Runs the gesture, and resolves on the first frame after the watched element has changed.
-TIMED = """([gesture, watched]) => new Promise((resolve) => {
-    const read = (seen = document.querySelector(watched)) => seen?.dataset.markup ?? seen?.textContent;
+# Sends an intent as its control would, and resolves on the first frame in which the watched part shows a new result.
+TIMED = """([intent, watched]) => new Promise((resolve, reject) => {
+    const read = (seen = document.querySelector(watched)) => !seen?.querySelector("progress") && seen?.innerHTML;
     const before = read(), started = performance.now();
-    new Function(gesture)();
-    const look = () => (read() === before ? requestAnimationFrame(look) : resolve(performance.now() - started));
+    granviz.send(intent);
+    const look = () => {
+        if (read() && read() !== before) resolve(performance.now() - started);
+        else if (performance.now() - started > 120000) reject(new Error(`${watched} never changed`));
+        else requestAnimationFrame(look);
+    };
     look();
 })"""
 FRAME = """() => {
     const handle = document.querySelectorAll(".handle")[1], started = performance.now();
     for (let step = 0; step < 40; step++) {
-        const key = step < 20 ? "ArrowLeft" : "ArrowRight";
+        const key = step % 2 ? "ArrowLeft" : "ArrowRight";
         handle.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
         handle.getBoundingClientRect();
     }
     return (performance.now() - started) / 40;
 }"""
 TRIALS = range(1, 6)
+NUMBERS = ["bell0", "tied0", "spiked0", "skewed1", "bell1", "tied1"]
+OPENED = {
+    "Data": "/?",
+    "Bins": "/bins?",
+    "Bins, all columns": "/bins?view=all",
+    "Compare": "/compare?",
+    "Compare, two columns": "/compare?view=two",
+    "Compare, areas": "/compare?view=areas",
+    "Compare, scan": "/compare?view=scan",
+    "Dependency": "/dependency?",
+    "Maps": "/maps?",
+    "Maps, many columns": "/maps?view=multiple",
+    "Maps, scales": "/maps?view=scales",
+    "Classing": "/classing?",
+    "Variables": "/variables?",
+    "Variables, transformation": "/variables?view=transform",
+    "Variables, mixtures": "/variables?view=mixture",
+    "Fuzzy": "/fuzzy?",
+    "Fuzzy, rules": "/fuzzy?view=rules",
+    "Fuzzy, clusters": "/fuzzy?view=clusters",
+    "Fuzzy, tree": "/fuzzy?view=tree",
+    "Fuzzy, summaries": "/fuzzy?view=summaries",
+    "Validate": "/validate?",
+    "Validate, drift": "/validate?view=drift",
+}
 
 
-def timed(tab, gesture, watched):
-    seconds = tab.page.evaluate(TIMED, [gesture, watched]) / 1000
-    tab.settle()
+def do(action, **arguments):
+    return {"action": action, "arguments": arguments}
+
+
+def choose(**changes):
+    return do("choose", changes=changes)
+
+
+def move_cut(trial):
+    return do("move_cut", column="skewed0", index=1, n_cuts=3, value=0.9 + trial / 50)
+
+
+# For each: where it is made, what shows its answer, and its intent in each trial. No two trials have the same answer.
+GESTURES = {
+    "Release a cut": ("/bins?column=skewed0", ".editor", move_cut),
+    "Undo": ("/bins?column=skewed0", ".editor", lambda trial: do("undo")),
+    "Another column": ("/bins?column=skewed0", "h1", lambda trial: choose(column=NUMBERS[trial])),
+    "Another method": (
+        "/bins?column=bell0",
+        ".editor",
+        lambda trial: do(
+            "choose_method", column="bell0", value=("optimal", "kmeans", "auto", "width", "tree")[trial - 1]
+        ),
+    ),
+    "One more bin": ("/bins?column=bell0", ".editor", lambda trial: do("step_bins", column="bell0", by=1)),
+    "Zoom": ("/bins?column=bell0", ".editor", lambda trial: choose(**{"from": 30 + trial, "to": 70})),
+    "Compare: resize a panel": (
+        "/compare?column=bell1",
+        "#compare-panels .panel",
+        lambda trial: choose(panels=[f"frequency:{bins}" for bins in (8 + trial, 4, 8, 24)]),
+    ),
+    "Compare: release a cut of a grid": (
+        "/compare?view=two&column=skewed0&other=bell1",
+        "#compare-panels .grid",
+        lambda trial: move_cut(trial + 0.5),
+    ),
+    "Dependency: toggle a column": (
+        "/dependency?" + "&".join(f"known={name}" for name in ("skewed0", "few0", "few1", "spiked1", "many0")),
+        "#trail",
+        lambda trial: do("flip_column", name=NUMBERS[trial], target=False),
+    ),
+    "Maps: another partner": ("/maps?column=few0&other=few1", "#map", lambda trial: choose(other=NUMBERS[trial])),
+    "Classing: cut the tree": ("/classing?column=many0&k=2", "#groups", lambda trial: do("cut_tree", value=2 + trial)),
+    "Variables: toggle a column": (
+        "/variables?joined=few0&joined=few1",
+        "#joins",
+        lambda trial: do("toggle", key="joined", item=NUMBERS[trial]),
+    ),
+    "Fuzzy: release a peak": (
+        "/fuzzy?column=bell1",
+        ".editor",
+        lambda trial: do("move_peak", column="bell1", index=1, n_terms=4, value=44 + trial / 2),
+    ),
+    "Fuzzy: step the rules": ("/fuzzy?view=rules", "#rules-grid", lambda trial: choose(step=5 + trial)),
+    "Fuzzy: another fuzziness": ("/fuzzy?view=clusters", "#centres", lambda trial: choose(fuzziness=2 + trial / 10)),
+}
+
+
+def go(tab, place):
+    """Follows a link inside the app, and gives the seconds until the page is at rest."""
+    path, query = place.split("?")
+    started = time.perf_counter()
+    tab.page.evaluate("url => granviz.follow({url, revision: null})", f"{path}?w={tab.workspace}&{query}")
+    tab.settle(900)
+    return tab.rested_at - started
+
+
+def timed(tab, intent, watched):
+    seconds = tab.page.evaluate(TIMED, [intent, watched]) / 1000
+    tab.settle(900)
     return seconds
 
 
-def click(key):
-    return f"""document.querySelector("[data-key='{key}']").click()"""
-
-
-def toggle(tab, n_on, trial, *, hurried):
-    """Switches on the last of `n_on` columns. A `hurried` click comes while the page still works on the one before."""
-    tab.act("type_cuts", column="x0", value=f"-0.6, 0, 0.{trial}{n_on}{hurried:d}1")  # so that nothing is cached
-    tab.visit("/dependency", known=[f"x{index}" for index in range(n_on - 2)])
-    tab.page.evaluate(TIMED, [click(f"switch:x{n_on - 2}"), "#trail figure"])
-    tab.page.wait_for_timeout(300) if hurried else tab.settle()
-    return timed(tab, click(f"switch:x{n_on - 1}"), "#trail figure")
-
-
-def measure(tab):
-    tab.visit("/bins", column="x0")
-    yield "One step of a drag", tab.page.evaluate(FRAME) / 1000
-    move = "granviz.send({action: 'move_cut', arguments: {column: 'x0', index: 1, n_cuts: 3}}, 0.%d)"
-    yield "Release of a cut", median(timed(tab, move % trial, ".editor") for trial in TRIALS)
-    yield "Another column on Bins", median(timed(tab, click(f"rail:x{trial}"), "h1") for trial in TRIALS)
-    for n_on in (12, 20):
-        for words, hurried in (("", False), (", 0.3 s after another", True)):
-            yield (
-                f"γ after a toggle to {n_on} columns{words}",
-                median(toggle(tab, n_on, trial, hurried=hurried) for trial in TRIALS),
-            )
+def measure(tab, path, only):
+    """In this order on one workspace, so a page finds encoded the columns that an earlier one used."""
+    tab.load("iris").visit("/tour")
+    upload(tab, path)
+    tab.act("choose_target", value="y")
+    for name, place in OPENED.items():
+        if only in name or name == "Data":
+            yield f"Open {name}", go(tab, place)
+    go(tab, "/bins?column=skewed0")
+    yield "One frame of a drag", tab.page.evaluate(FRAME) / 1000
+    for name, (place, watched, intent) in GESTURES.items():
+        if only in name:
+            go(tab, place)
+            yield name, median(timed(tab, intent(trial), watched) for trial in TRIALS)
 
 
 def run(options):
-    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        server = Server(home)
-        try:
-            context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
-            small, large = (
-                dict(measure(Tab(context, server).load(numbers(n_rows).round(6), "y"))) for n_rows in (1000, MILLION)
-            )
-        finally:
-            server.kill()
-    line("Gesture", "1,000 rows", "1,000,000 rows", "Ratio", head=True)
-    for name, seconds in small.items():
-        line(name, duration(seconds), duration(large[name]), f"{large[name] / seconds:.1f}×")
+    seconds = {}
+    for size, (n_rows, n_columns) in SIZES.items():
+        if n_rows <= options.most_rows:
+            with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+                path, server = Case(n_rows, n_columns, folder).csv, Server(Path(folder) / "home")
+                try:
+                    context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
+                    for name, taken in measure(Tab(context, server), path, options.only):
+                        seconds.setdefault(name, {})[size] = taken
+                finally:
+                    server.kill()
+    line("Gesture", *SIZES, "1 million over 1,000", head=True)
+    for name, own in seconds.items():
+        ratio = f"{own['1 million'] / own['1,000 rows']:.1f}×" if "1 million" in own else "–"
+        line(name, *(duration(own[size]) if size in own else "–" for size in SIZES), ratio)

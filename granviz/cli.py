@@ -1,6 +1,7 @@
 """The `granviz` command: its arguments and its exit codes."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,9 @@ COMMANDS = {
     "sql": "Write a recipe as a SELECT.",
     "report": "Write a table's bins as one HTML file.",
 }
+# NumPy and SciPy each keep threads that spin while they wait. The matrices here are too small to gain by them, and on
+# busy cores they make a decomposition ten times slower. These are read when NumPy loads, which it has not yet done.
+QUIET_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_WAIT_POLICY": "PASSIVE"}
 EXIT_CODES = "Exit codes: 0 done; 1 a file or a request cannot be used; 2 wrong arguments; 130 interrupted."
 
 
@@ -21,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "serve"
     options = _parser(name).parse_args(arguments)
+    for variable, value in QUIET_THREADS.items():
+        os.environ.setdefault(variable, value)
     try:
         getattr(commands, name)(options)
     except AmbiguousFileError as error:

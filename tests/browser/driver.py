@@ -111,6 +111,8 @@ class Tab:
             self.page.wait_for_timeout(50)
             busy = self.page.evaluate("!!document.querySelector('[data-dash-is-loading], main progress:not([hidden])')")
             quiet = 0 if busy or self._open else quiet + 1
+            if quiet == 1:
+                self.rested_at = time.perf_counter()
         assert "Something went wrong" not in self.page.inner_text("body")
         return self.page
 
