@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 SEED = 20_270_102  # of every fold, shuffle and sample
+CHUNK = 1 << 16  # rows that stay in the processor's cache
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = 0.0) -> Array:
     """Elementwise division that gives `otherwise` where the denominator is zero."""
-    top, bottom = np.broadcast_arrays(numerator, denominator)
-    return np.divide(top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0)
+    quotients = np.full(np.broadcast(numerator, denominator).shape, otherwise, float)
+    return np.divide(numerator, denominator, out=quotients, where=np.not_equal(denominator, 0))
 
 
 def prefix_sums(amounts: Array) -> Array:
@@ -31,11 +32,27 @@ def run_starts(ascending: Array) -> Array:
     return starts
 
 
+def run_lengths(starts: Array, end: int) -> Array:
+    """The lengths of the runs that begin at the positions `starts`, the last of which stops at `end`."""
+    lengths = np.empty_like(starts)
+    np.subtract(starts[1:], starts[:-1], out=lengths[:-1])
+    lengths[-1:] = end - starts[-1:]
+    return lengths
+
+
 def sum_by(groups: Array, amounts: Array, n_groups: int) -> Array:
     """Add up the last axis of `amounts` by group."""
     lines = amounts.reshape(int(np.prod(amounts.shape[:-1])), amounts.shape[-1])
     sums = np.array([np.bincount(groups, line, n_groups) for line in lines], dtype=amounts.dtype)
     return sums.reshape(*amounts.shape[:-1], n_groups)
+
+
+def looked_up(table: Array, codes: Array) -> Array:
+    """`table[codes]`. NumPy widens the codes to 64 bits first, which is slow unless that copy stays in the cache."""
+    found = np.empty(len(codes), table.dtype)
+    for start in range(0, len(codes), CHUNK):
+        found[start : start + CHUNK] = table.take(codes[start : start + CHUNK])
+    return found
 
 
 def spans(starts: Array, lengths: Array) -> Array:

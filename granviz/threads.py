@@ -1,25 +1,33 @@
 """Using every core for work on long columns. NumPy and Arrow let other threads run meanwhile."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import pyarrow as pa
 
 LONG = 50_000  # rows; on fewer, threads cost more than they save
 MOST_THREADS = 8  # each holds a column's working arrays
+AHEAD = 8  # items a thread; results wait in memory until the caller takes them
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def each(work: Callable[[T], R], items: Iterable[T], n_rows: int) -> Iterator[R]:
-    """The results in order. If the caller stops early, the items that have not started are dropped."""
+    """The results in order. Work keeps only a little ahead of the caller, who may stop early."""
     if n_rows < LONG:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS))
+    n_threads = min(pa.cpu_count(), MOST_THREADS)
+    pool, started = ThreadPoolExecutor(n_threads), deque[Future[R]]()
     try:
-        yield from pool.map(work, items)
+        for item in items:
+            started.append(pool.submit(work, item))
+            if len(started) > AHEAD * n_threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)

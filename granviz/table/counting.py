@@ -5,11 +5,13 @@ from math import prod
 
 import numpy as np
 
-from granviz.arrays import Array, code_type, run_starts
+from granviz.arrays import CHUNK, Array, code_type, run_lengths, run_starts
 from granviz.table.column import Column
+from granviz.table.ranks import rank_keys
 
-CHUNK = 1 << 16  # rows that stay in the processor's cache
 SMALL_KEY_SPACE = 1 << 15
+
+Part = tuple[Array, int]  # a code for each row, and how many codes there can be
 
 
 def count_codes(codes: Array, n_codes: int, weights: Array | None) -> Array:
@@ -18,7 +20,7 @@ def count_codes(codes: Array, n_codes: int, weights: Array | None) -> Array:
         return np.bincount(codes, weights, n_codes).astype(weights.dtype)
     if n_codes > SMALL_KEY_SPACE or len(codes) <= CHUNK:
         return np.bincount(codes, minlength=n_codes)
-    # bincount widens its input to 64 bits first, which is slow unless that copy stays in the cache.
+    # In chunks, for the reason that `looked_up` gives.
     counts = np.zeros(n_codes, dtype=np.int64)
     for start in range(0, len(codes), CHUNK):
         counts += np.bincount(codes[start : start + CHUNK], minlength=n_codes)
@@ -29,34 +31,47 @@ def count_keys(keys: Array, n_keys: int, weights: Array | None) -> tuple[Array, 
     """The keys that occur, ascending, and the rows of each. A key with no weight does not occur."""
     if n_keys <= max(len(keys) // 2, 1024):
         counts = count_codes(keys, n_keys, weights)
-        found = np.flatnonzero(counts)
+        found = np.flatnonzero(counts > 0)
         return found, counts[found]
     if weights is None:
         ascending = np.sort(keys)
         starts = np.flatnonzero(run_starts(ascending))
-        return ascending[starts], np.diff(starts, append=len(keys))
-    found, inverse = np.unique(keys, return_inverse=True)
+        return ascending.take(starts), run_lengths(starts, len(keys))
+    found, inverse = rank_keys(keys, n_keys)
     counts = count_codes(inverse, len(found), weights)
     return found[counts > 0], counts[counts > 0]
 
 
-def pack(parts: Sequence[tuple[Array, int]], n_rows: int) -> tuple[Array, int]:
+def count_pairs(first: Part, second: Part, weights: Array | None) -> tuple[Array, Array, Array]:
+    """The pairs of codes that occur, in sorted order, and the rows of each. Together they must fit in 62 bits."""
+    codes, width = second
+    shift = (width - 1).bit_length()  # a shift and a mask undo this far faster than a division
+    keys, rows = count_keys(*pack([first, (codes, 1 << shift)], len(codes)), weights)
+    return keys >> shift, keys & ((1 << shift) - 1), rows
+
+
+def renumbered(keys: Array, n_keys: int) -> Part:
+    """The keys in the same order, without the gaps of those that do not occur."""
+    found, ranks = rank_keys(keys, n_keys)
+    return ranks, len(found)
+
+
+def pack(parts: Sequence[Part], n_rows: int) -> Part:
     """One key a row from (codes, width) pairs, ordered as the tuples of codes are, and the size of the key space."""
     # Narrow columns are joined in bytes first: a pass over bytes costs an eighth of a pass over 64-bit keys.
-    narrow: list[tuple[Array, int]] = []
+    narrow: list[Part] = []
     for part in parts:
         joins = narrow and narrow[-1][1] * part[1] < 256
         narrow.append(_join([narrow.pop(), part]) if joins else part)
     batch = narrow[:1] or [(np.zeros(n_rows, np.uint8), 1)]
     for part in narrow[1:]:
         if prod(width for _, width in batch) * part[1] >= 2**63:
-            found, ranks = np.unique(_join(batch)[0], return_inverse=True)
-            batch = [(ranks, len(found))]
+            batch = [renumbered(*_join(batch))]
         batch.append(part)
     return _join(batch)
 
 
-def pack_columns(columns: Sequence[Column], n_rows: int) -> tuple[Array, int]:
+def pack_columns(columns: Sequence[Column], n_rows: int) -> Part:
     return pack([(column.codes, column.width) for column in columns], n_rows)
 
 
@@ -66,7 +81,7 @@ def crosstab(columns: Sequence[Column], weights: Array | None) -> Array:
     return count_codes(keys, n_keys, weights).reshape([column.width for column in columns])
 
 
-def _join(parts: Sequence[tuple[Array, int]]) -> tuple[Array, int]:
+def _join(parts: Sequence[Part]) -> Part:
     if len(parts) == 1:
         return parts[0]
     n_keys = prod(width for _, width in parts)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from granviz.arrays import Array, code_type
+from granviz.arrays import Array, code_type, looked_up
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.table.column import Column
@@ -69,6 +69,11 @@ class Outcome:
         """Equal for outcomes that count the rows of one table alike."""
         starts = np.flatnonzero(np.diff(self.class_of_code)) if self.is_number else ()
         return self.target, self.column and self.column.reading, self.labels, tuple(starts)
+
+    def class_of_rows(self) -> tuple[Array, int]:
+        """Each row's class, and how many there can be."""
+        assert self.column is not None
+        return looked_up(self.class_of_code, self.column.codes), len(self.labels) + 1
 
     def classes(self, stats: Array) -> Array:
         return stats[1 : 1 + len(self.labels)]

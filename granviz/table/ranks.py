@@ -1,12 +1,33 @@
-"""Ranking a column of numbers: the step that a million-row job spends most of its time in."""
+"""Ranking a column of numbers, keys or levels: the step that a million-row job spends most of its time in."""
+
+import re
+from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from granviz.arrays import Array, code_type, run_starts, spans
+from granviz.arrays import Array, code_type, looked_up, run_starts, spans
 
-SAMPLE = 2048
+SAMPLE = 4096
+HASHED_SHARE = 0.15  # with fewer distinct values than this share of the rows, hashing is quicker than sorting
 NARROW_RANGE = 1 << 16
+NUMERAL, DIGITS = re.compile(r"-?\d{1,300}(\.\d+)?"), re.compile(r"\d{1,18}")
+
+
+def in_natural_order(levels: Iterable[str]) -> list[str]:
+    """Numbers first, by size; then the others, with "b2" before "B10"."""
+    numerals: list[str] = []
+    words: list[str] = []
+    for level in sorted(levels):  # which settles the ties below
+        (numerals if NUMERAL.fullmatch(level) else words).append(level)
+    # Flat texts sort several times as fast as lists of their parts would.
+    return sorted(numerals, key=float) + sorted(words, key=lambda word: DIGITS.sub(_padded, word.casefold()))
+
+
+def _padded(digits: re.Match[str]) -> str:
+    """As long as any other number, and before any character."""
+    return "\0" + digits[0].zfill(18)
 
 
 def encode_numbers(numbers: Array) -> tuple[Array, Array]:
@@ -16,24 +37,71 @@ def encode_numbers(numbers: Array) -> tuple[Array, Array]:
         if high - low < NARROW_RANGE and max(high, -low) < 2**53:
             return _by_offset(numbers, low, high)
     numbers = numbers.astype(np.float64, copy=False)
-    sample = numbers[:: max(len(numbers) // SAMPLE, 1)]
-    if len(numbers) > 4 * SAMPLE and len(np.unique(sample)) < 0.9 * len(sample) - np.isnan(sample).sum():
+    if len(numbers) > 4 * SAMPLE and _likely_distinct(numbers) < len(numbers) * HASHED_SHARE:
         return _by_hashing(numbers)
     return _by_sorting(numbers)
 
 
+def _likely_distinct(numbers: Array) -> float:
+    """Chao's estimate, from the values that a sample holds once and twice."""
+    sample = numbers[:: len(numbers) // SAMPLE]
+    times = np.unique(sample, return_counts=True)[1]
+    once, twice = np.count_nonzero(times == 1), np.count_nonzero(times == 2)
+    return len(times) + once * min(once / (2 * twice + 1), len(numbers) / len(sample))
+
+
+def sort_keys(keys: Array, n_keys: int) -> tuple[Array, Array]:
+    """A stable argsort of keys from 0 to `n_keys`, and its result. Row numbers ride along, as in `_sort`."""
+    index_width = len(keys).bit_length()
+    dropped = max((n_keys - 1).bit_length() + index_width - 63, 0)
+    packed = (keys >> dropped if dropped else keys).astype(np.int64)
+    packed <<= index_width
+    packed |= np.arange(len(keys))
+    packed.sort()
+    order = packed & ((1 << index_width) - 1)
+    if not dropped:
+        return order, np.right_shift(packed, index_width, out=packed)
+    ascending = keys.take(order)
+    mended = np.argsort(ascending, kind="stable")  # quick on what is nearly in order
+    return order.take(mended), ascending.take(mended)
+
+
+def rank_keys(keys: Array, n_keys: int) -> tuple[Array, Array]:
+    """The keys that occur, ascending, and each row's index among them."""
+    if n_keys <= len(keys):
+        present = np.zeros(n_keys, dtype=bool)
+        present[keys] = True
+        found = np.flatnonzero(present)
+        return found, looked_up((np.cumsum(present) - 1).astype(code_type(len(found))), keys)
+    order, ascending = sort_keys(keys, n_keys)
+    starts = run_starts(ascending)
+    found = ascending[starts]
+    return found, _ranks(order, starts, len(found))
+
+
+def _ranks(order: Array, starts: Array, n_values: int) -> Array:
+    """Each row's run in the sorted order. The rows that come after all runs get `n_values`."""
+    codes = np.empty(len(order), code_type(n_values))
+    if n_values == len(starts):
+        codes[order[: len(starts)]] = np.arange(n_values, dtype=codes.dtype)
+    else:
+        codes[order[: len(starts)]] = np.cumsum(starts, dtype=codes.dtype) - 1
+    codes[order[len(starts) :]] = n_values
+    return codes
+
+
 def _by_offset(integers: Array, low: int, high: int) -> tuple[Array, Array]:
     offsets = np.subtract(integers, low, out=np.empty(len(integers), code_type(high - low + 1)), casting="unsafe")
-    present = np.ones(high - low + 1, dtype=bool) if high - low < 2 else np.bincount(offsets) > 0
-    values = (np.flatnonzero(present) + low).astype(np.float64)
-    return values, offsets if present.all() else (np.cumsum(present) - 1).astype(code_type(len(values))).take(offsets)
+    if high - low < 2:  # both ends occur, so the offsets are the ranks
+        return np.arange(low, high + 1).astype(np.float64), offsets
+    found, codes = rank_keys(offsets, high - low + 1)
+    return (found + low).astype(np.float64), codes
 
 
 def _by_hashing(numbers: Array) -> tuple[Array, Array]:
-    """Quicker than sorting when values repeat."""
-    first_seen, distinct = pd.factorize(numbers)
-    values, ranks = _by_sorting(np.append(distinct, np.nan))
-    return values, ranks.take(first_seen)
+    first_seen = pc.dictionary_encode(pa.array(numbers))
+    values, ranks = _by_sorting(first_seen.dictionary.to_numpy())
+    return values, looked_up(ranks, first_seen.indices.to_numpy())
 
 
 def _by_sorting(numbers: Array) -> tuple[Array, Array]:
@@ -41,12 +109,7 @@ def _by_sorting(numbers: Array) -> tuple[Array, Array]:
     present = int(np.searchsorted(ascending, np.nan))
     starts = run_starts(ascending[:present])
     values = ascending[:present] if starts.all() else ascending[:present][starts]
-    starts[:1] = False
-    codes = np.empty(len(numbers), code_type(len(values)))
-    ranks = np.arange(present, dtype=codes.dtype) if len(values) == present else np.cumsum(starts, dtype=codes.dtype)
-    codes[order[:present]] = ranks
-    codes[order[present:]] = len(values)
-    return values, codes
+    return values, _ranks(order, starts, len(values))
 
 
 def _sort(numbers: Array) -> tuple[Array, Array]:
@@ -64,7 +127,10 @@ def _sort(numbers: Array) -> tuple[Array, Array]:
     keys.sort()
     np.bitwise_and(bits, index_bits, out=order)
     ascending = numbers.take(order)
-    muddled = np.unique(bits[np.flatnonzero(ascending[1:] < ascending[:-1])] & ~index_bits)
+    muddled = bits[np.flatnonzero(ascending[1:] < ascending[:-1])] & ~index_bits
+    if not muddled.size:
+        return order, ascending
+    muddled = muddled[run_starts(muddled)]
     ends = np.sort(np.column_stack([muddled, muddled | index_bits]).view(np.float64), axis=1)
     first, last = np.searchsorted(keys, ends[:, 0]), np.searchsorted(keys, ends[:, 1], side="right")
     rows = np.sort(spans(first, last - first))

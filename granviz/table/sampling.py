@@ -7,6 +7,7 @@ import pandas as pd
 
 from granviz.arrays import SEED, Array
 from granviz.table.column import Column
+from granviz.table.ranks import sort_keys
 
 
 def sample_rows(
@@ -18,7 +19,7 @@ def sample_rows(
         hashes += pd.util.hash_array(column.padded())[column.codes] * (2 * rng.integers(2**62, dtype=np.uint64) + 1)
     counts = eligible * (1 if weights is None else weights)
     whole = counts.dtype.kind == "i"
-    order = np.argsort(hashes) if whole else np.lexsort((counts, hashes))
+    order = sort_keys(hashes, 2**64)[0] if whole else np.lexsort((counts, hashes))
     below = np.cumsum(counts[order] if whole else counts[order] > 0)
     total = int(below[-1]) if len(below) else 0
     rows = order[np.searchsorted(below, np.sort(rng.choice(total, min(total, most), replace=False)), side="right")]

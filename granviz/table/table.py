@@ -41,16 +41,20 @@ class Table:
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise GranvizError(f"Expected a pandas DataFrame or a granviz Table, not {type(frame).__name__}.")
-        self.frame = frame.set_axis([str(name) for name in frame.columns], axis=1)
-        if not self.frame.columns.is_unique:
+        given = frame.columns.tolist()
+        names = list(map(str, given))
+        named = frame.columns.dtype == "str" and names == given and frame.columns.name is None
+        self.frame = frame.copy(deep=False) if named else frame.set_axis(names, axis=1)
+        if len(set(names)) < len(names):
             repeated = self.frame.columns[self.frame.columns.duplicated()][0]
             raise GranvizError(f"Two columns are named “{repeated}”. Rename one.")
         if pd.api.types.is_list_like(weights):
             raise GranvizError('Give the name of the weight column, as in Table(frame.assign(w=weights), weights="w").')
         self.weight_name = weights = None if weights is None else str(weights)
-        self.names: list[str] = [name for name in self.frame.columns if name != weights]
+        self.names: list[str] = [name for name in names if name != weights]
         self._kinds = {str(name): kind for name, kind in (kinds or {}).items()}
         self._kept: dict[Key, Any] = {}
+        self._cells: dict[str, pd.Series] = {}  # pandas is slow to hand out a column
         self._memo = memo
         for name in [*self._kinds, *filter(None, [weights])]:
             self.cells(name)
@@ -94,9 +98,12 @@ class Table:
 
     def cells(self, name: str) -> pd.Series:
         """A column as it was given."""
-        if str(name) not in self.frame.columns:
-            raise unknown("column", name, self.frame.columns)
-        return self.frame[str(name)]
+        name = str(name)
+        if name not in self._cells:
+            if name not in self.frame.columns:
+                raise unknown("column", name, self.frame.columns)
+            self._cells[name] = self.frame[name]
+        return self._cells[name]
 
     def reading(self, name: str) -> Reading:
         kind = self._kinds.get(str(name))
@@ -167,7 +174,7 @@ class EncodedTable(Table):
         self._source: Table | None = None
         self.names = list(self._columns)
         self.weight_name, self.weights = None, weights
-        self._kinds, self._kept, self._memo = {}, {}, None
+        self._kinds, self._kept, self._cells, self._memo = {}, {}, {}, None
 
     @classmethod
     def over(cls, source: Table, columns: Sequence[Column]) -> "EncodedTable":

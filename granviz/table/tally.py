@@ -1,5 +1,6 @@
 """One column counted against the target: all that a binning method or a score needs to know."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from granviz.arrays import Array, prefix_sums, sum_by
 from granviz.lazy import cached_property
 from granviz.table.column import Column
-from granviz.table.counting import count_codes, count_keys, pack, pack_columns
+from granviz.table.counting import count_codes, count_pairs, pack, pack_columns
 from granviz.table.outcome import Outcome
 from granviz.table.reading import Reading
 
@@ -67,9 +68,13 @@ class Tally:
         """The bound at which each cut falls."""
         return np.searchsorted(self.values, points)
 
+    def edges(self, bounds: Sequence[int] | Array) -> Array:
+        """The inner `bounds`, with the two ends."""
+        return np.concatenate([[0], bounds, [len(self)]]).astype(int, copy=False)
+
     def between(self, bounds: Sequence[int] | Array) -> Array:
         """The statistics of the bins that these bounds make."""
-        return np.diff(self.cumulative[:, np.r_[0, bounds, len(self)].astype(int)])
+        return np.diff(self.cumulative[:, self.edges(bounds)])
 
     def regrouped(self, positions: Array, values: Array, highs: Array, n_aside: int | None = None) -> "Tally":
         """A tally in which the old position `i` has become `positions[i]`, or is left out if that is past the end."""
@@ -103,7 +108,7 @@ class Tally:
 
     def coarsened(self, bounds: Array) -> "Tally":
         """With the positions between these ascending inner bounds joined."""
-        edges = np.r_[0, bounds, len(self)].astype(int)
+        edges = self.edges(bounds)
         pairs = None
         if self.pairs is not None:
             sizes = np.r_[np.diff(edges), np.ones(self.aside.shape[1], int)]
@@ -113,11 +118,18 @@ class Tally:
 
     def finite(self) -> "Tally":
         """With infinite values counted as the nearest finite one, since no cut or axis can reach them."""
-        if not len(self) or np.isfinite(self.values[[0, -1]]).all():
+        if self._is_finite:
             return self
         kept = np.flatnonzero(np.isfinite(self.values))
         values = self.values[kept] if kept.size else np.zeros(1)
         return replace(self.coarsened(kept[1:]), values=values, highs=values)
+
+    def without_infinite(self) -> "Tally":
+        return self if self._is_finite else self.select(np.flatnonzero(np.isfinite(self.values)))
+
+    @property
+    def _is_finite(self) -> bool:
+        return not len(self) or (math.isfinite(self.values[0]) and math.isfinite(self.values[-1]))
 
     def with_pairs(self, pairs: Pairs) -> "Tally":
         """The same positions, holding other rows of a numeric target."""
@@ -127,7 +139,7 @@ class Tally:
         if self.pairs is None:
             return None
         moved = positions[self.pairs.positions]
-        kept = moved < width
+        kept = slice(None) if positions.max() < width else moved < width
         return Pairs(moved[kept], self.pairs.codes[kept], self.pairs.rows[kept])
 
 
@@ -138,13 +150,10 @@ def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
     if outcome.column is None:
         stats = count_codes(column.codes, width, weights)[np.newaxis]
     elif outcome.is_number:
-        n_codes = len(outcome.class_of_code)
-        parts = [(column.codes, width), (outcome.column.codes, n_codes)]
-        keys, rows = count_keys(*pack(parts, len(column.codes)), weights)
-        pairs = Pairs(*np.divmod(keys.astype(np.int64), n_codes), rows)
+        pairs = Pairs(*count_pairs((column.codes, width), (outcome.column.codes, len(outcome.class_of_code)), weights))
         stats = _pair_stats(pairs, outcome, width)
     else:
-        parts = [(outcome.class_of_code.take(outcome.column.codes), len(outcome.labels) + 1), (column.codes, width)]
+        parts = [outcome.class_of_rows(), (column.codes, width)]
         stats = count_codes(*pack(parts, len(column.codes)), weights).reshape(-1, width)
         for counts in stats[1:]:
             stats[0] += counts
@@ -153,12 +162,18 @@ def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
 
 def _pair_stats(pairs: Pairs, outcome: Outcome, width: int) -> Array:
     assert outcome.column is not None
-    keys = outcome.class_of_code[pairs.codes].astype(np.int64) * width + pairs.positions
-    counts = np.bincount(keys, pairs.rows, (len(outcome.labels) + 1) * width).reshape(-1, width)
-    counts[0] = counts.sum(axis=0)
-    deviations = np.append(outcome.column.values - outcome.centre, 0)[pairs.codes]
-    sums = [np.bincount(pairs.positions, pairs.rows * deviations**power, width) for power in (1, 2)]
-    return np.vstack([counts, sums])
+    # Filled in place: with a position for each of millions of rows, a copy costs as much as the counting.
+    stats, amounts = np.zeros((len(outcome.labels) + 3, width)), pairs.rows.astype(float)
+    keys = np.multiply(outcome.class_of_code.take(pairs.codes), width, dtype=np.intp)
+    keys += pairs.positions
+    np.add.at(stats.ravel(), keys, amounts)
+    for counts in outcome.classes(stats):
+        stats[0] += counts
+    deviations = np.append(outcome.column.values - outcome.centre, 0).take(pairs.codes)
+    for sums in stats[-2:]:
+        amounts *= deviations
+        np.add.at(sums, pairs.positions, amounts)
+    return stats
 
 
 def cross_stats(columns: Sequence[Column], outcome: Outcome, weights: Array | None) -> Array:

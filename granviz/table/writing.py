@@ -5,11 +5,13 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-FORMULA_START = r"'*[=+\-@\t\r]"
+FORMULA_MARKS = "=+@\t\r-"  # the minus is last, where a pattern does not read it as a range
+FORMULA_START = f"'*[{FORMULA_MARKS}]"
 # A sign before digits and marks alone is a number, and a lone sign is left as text by spreadsheets.
 HARMLESS = r"^[+-](?:\p{Sc}?[\d.,]+(?:[eE][+-]?\d+)? ?[%\p{Sc}]?|inf)?$"
 
@@ -38,23 +40,37 @@ def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.Array:
     text = pc.cast(values, pa.string())
     if pa.types.is_timestamp(values.type):
         return pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$", "")
-    return _field(pc.replace_substring(text, ".", decimal) if pa.types.is_floating(values.type) else text, separator)
+    if pa.types.is_floating(values.type) and decimal != ".":
+        text = pc.replace_substring(text, ".", decimal)
+    return _field(text, separator)
 
 
 def _field(text: pa.Array, separator: str) -> pa.Array:
-    special = rf'["\n\r\x{ord(separator):02x}]'
-    if not pc.any(pc.match_substring_regex(text, f"^{FORMULA_START}|{special}")).as_py():
-        return text
-    risky = pc.and_not(pc.match_substring_regex(text, f"^{FORMULA_START}"), pc.match_substring_regex(text, HARMLESS))
-    text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, special), quoted, text)
+    """A search of all cells' bytes at once spares most columns the patterns, which are slow."""
+    held = _bytes_of(text)
+    if any(mark.encode() in held for mark in FORMULA_MARKS):
+        starts = pc.match_substring_regex(text, f"^{FORMULA_START}")
+        risky = pc.and_not(starts, pc.match_substring_regex(text, HARMLESS))
+        if pc.any(risky).as_py():
+            text = pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+            held = _bytes_of(text)
+    if any(mark.encode() in held for mark in ('"', "\n", "\r", separator)):
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+        text = pc.if_else(pc.match_substring_regex(text, rf'["\n\r\x{ord(separator):02x}]'), quoted, text)
+    return text
 
 
 def _lines(fields: list[pa.Array], separator: str) -> bytes:
     blank = '""' if len(fields) == 1 else ""  # an empty line would not be read as a row
-    lines = pc.binary_join_element_wise(*fields, separator, null_handling="replace", null_replacement=blank)
-    return ("\n".join(lines.to_pylist()) + "\n").encode()
+    fields = [*fields[:-1], pc.binary_join_element_wise(fields[-1].fill_null(blank), "\n", "")]
+    return _bytes_of(pc.binary_join_element_wise(*fields, separator, null_handling="replace"))
+
+
+def _bytes_of(text: pa.Array) -> bytes:
+    """All of the cells, one after the other, as Arrow holds them."""
+    _, offsets, data = text.buffers()
+    start, end = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]].tolist()
+    return data[start:end].to_pybytes() if end > start else b""
 
 
 def byte_order_mark(source_encoding: str | None) -> bytes:
