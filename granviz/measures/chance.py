@@ -1,8 +1,11 @@
 """Folds, shuffles and their exact means. All act on counts, so they ignore row order and treat weights as rows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from granviz.arrays import SEED, Array, spans
+from granviz.lazy import cached_property
 from granviz.measures.information import xlogx
 
 FOLDS = 5
@@ -64,10 +67,35 @@ def _hypergeometric(rng: np.random.Generator, good: Array, bad: Array, sizes: Ar
     return np.clip(drawn, np.maximum(sizes - bad, 0), np.minimum(sizes, good))
 
 
-def size_pairs(sizes: Array, class_sizes: Array) -> tuple[Array, Array, Array]:
-    """Each distinct size of a granule with each distinct size of a class, and how many such pairs there are."""
-    (a, a_times), (b, b_times) = tallied(sizes), tallied(class_sizes)
-    return np.repeat(a, len(b)), np.tile(b, len(a)), np.outer(a_times, b_times).ravel()
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """The sizes of some granules, with equal ones taken together: all that chance depends on."""
+
+    sizes: Array
+    times: Array
+
+    @classmethod
+    def of(cls, sizes: Array) -> "Margin":
+        return cls(*tallied(sizes))
+
+    @cached_property
+    def rows(self) -> float:
+        return float(np.sum(self.sizes * self.times))
+
+    @cached_property
+    def code_sum(self) -> float:
+        return float(np.sum(xlogx(self.sizes) * self.times))
+
+    def against(self, other: "Margin") -> tuple[Array, Array, Array]:
+        """Each size with each of the other's, and how many such pairs of granules there are."""
+        own, others = np.divmod(np.arange(len(self.sizes) * len(other.sizes)), len(other.sizes))
+        return self.sizes[own], other.sizes[others], self.times[own] * other.times[others]
+
+    def chance_bits(self, other: "Margin") -> float:
+        """The mean of the mutual information over all tables with these two margins."""
+        (a, b, times), n = self.against(other), other.rows
+        cells = np.sum(_expected_xlogx(a, b, n) * times)
+        return max(float((cells - self.code_sum - other.code_sum + xlogx(n)) / n), 0)
 
 
 def overlap_laws(a: Array, b: Array, n: float) -> tuple[Array, Array, Array]:
@@ -91,7 +119,11 @@ def overlap_laws(a: Array, b: Array, n: float) -> tuple[Array, Array, Array]:
 
 def expected_information(sizes: Array, class_sizes: Array) -> float:
     """The mean of the mutual information, in bits, over all tables with these margins."""
-    (a, b, times), n = size_pairs(sizes, class_sizes), float(class_sizes.sum())
+    return Margin.of(sizes).chance_bits(Margin.of(class_sizes))
+
+
+def _expected_xlogx(a: Array, b: Array, n: float) -> Array:
+    """The mean of n·log2(n), of the rows that a granule of `a` shares with a shuffled class of `b`."""
     means = a * b / n
     terms, small = xlogx(means), means < LARGE_MEAN
     if small.any():
@@ -102,13 +134,12 @@ def expected_information(sizes: Array, class_sizes: Array) -> float:
         variance = mean * (1 - a) * (1 - b) * n / (n - 1)
         third = variance * (1 - 2 * a) * (1 - 2 * b) * n / (n - 2)
         terms[~small] += (variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)) / np.log(2)
-    return max(float(((terms * times).sum() - code_sum(sizes) - code_sum(class_sizes) + xlogx(n)) / n), 0)
+    return terms
 
 
 def code_sum(sizes: Array) -> float:
-    """Σ n·log2(n), with each distinct size worked out once."""
-    distinct, times = tallied(sizes)
-    return float(xlogx(distinct) @ times)
+    """Σ n·log2(n)."""
+    return float(xlogx(sizes[sizes > 1] if sizes.dtype.kind == "i" else sizes).sum())
 
 
 def tallied(sizes: Array) -> tuple[Array, Array]:

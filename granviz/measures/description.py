@@ -1,16 +1,35 @@
 """Boullé's description lengths, in nats."""
 
 import math
+from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from granviz.arrays import Array
 
+TABULATED = 1 << 16
+WORTH_A_LOOK_UP = 256  # counts; for fewer, checking that they are whole costs more than it saves
 
-def log_factorial(counts: Array) -> Array:
+
+def log_factorial(counts: ArrayLike) -> Array:
+    counts = np.asarray(counts)
+    if counts.size >= WORTH_A_LOOK_UP and counts.max() < TABULATED:
+        whole = counts.astype(np.intp, copy=False)
+        if whole is counts or (whole == counts).all():
+            return _log_factorials().take(whole)
+    return _log_gamma(counts + 1.0)
+
+
+@cache
+def _log_factorials() -> Array:
+    return _log_gamma(np.arange(TABULATED) + 1.0)
+
+
+def _log_gamma(numbers: Array) -> Array:
     from scipy.special import gammaln
 
-    return gammaln(np.asarray(counts) + 1.0)
+    return gammaln(numbers)
 
 
 def log_choose(n: float, k: float) -> float:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, code_type, run_starts
+from granviz.arrays import Array, run_lengths, run_starts
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.table.column import Column
-from granviz.table.counting import count_codes, count_keys, pack, pack_columns
+from granviz.table.counting import count_codes, count_pairs, pack_columns, renumbered
 from granviz.table.table import Table
 from granviz.words import distinct
 
@@ -33,8 +33,7 @@ class Decisions:
             raise GranvizError("Choose at least one target column.")
         codes, width = pack_columns(columns, len(table))
         if len(columns) > 1 and width > DENSE_UP_TO:
-            found, codes = np.unique(codes, return_inverse=True)
-            codes, width = codes.astype(code_type(len(found))), len(found)
+            codes, width = renumbered(codes, width)
         sizes = table.remember_counts(columns, lambda: count_codes(codes, width, table.weights), "sizes")
         if not sizes.any():
             raise GranvizError("The table has no rows. Give it at least one.")
@@ -53,13 +52,6 @@ class Cells:
     decisions: Array
     rows: Array
 
-    @classmethod
-    def count(cls, keys: Array, n_keys: int, decisions: Array, n_decisions: int, weights: Array | None) -> "Cells":
-        """The keys must leave room for the decisions below 2**63."""
-        shift = (n_decisions - 1).bit_length()  # a shift and a mask undo this far faster than a division
-        cells, rows = count_keys(*pack([(keys, n_keys), (decisions, 1 << shift)], len(keys)), weights)
-        return cls(cells >> shift, cells & ((1 << shift) - 1), rows)
-
     @cached_property
     def starts(self) -> Array:
         """Each class's first cell."""
@@ -67,7 +59,7 @@ class Cells:
 
     @cached_property
     def lengths(self) -> Array:
-        return np.diff(self.starts, append=len(self.keys))
+        return run_lengths(self.starts, len(self.keys))
 
     @cached_property
     def sizes(self) -> Array:
@@ -105,13 +97,12 @@ def class_keys(columns: Sequence[Column], decisions: Decisions) -> tuple[Array, 
     """Each row's class, with room left to pack its decision beside it."""
     keys, n_keys = pack_columns(columns, len(decisions.codes))
     if n_keys * 2 * len(decisions.sizes) >= 2**63:
-        found, keys = np.unique(keys, return_inverse=True)
-        n_keys = len(found)
+        return renumbered(keys, n_keys)
     return keys, n_keys
 
 
 def cells_of(columns: Sequence[Column], decisions: Decisions, weights: Array | None) -> Cells:
-    return Cells.count(*class_keys(columns, decisions), decisions.codes, len(decisions.sizes), weights)
+    return Cells(*count_pairs(class_keys(columns, decisions), (decisions.codes, len(decisions.sizes)), weights))
 
 
 def first_rows(keys: Array, wanted: Array) -> Array:

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array, ratio, run_starts
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.measures.chance import are_whole, code_sum, expected_information, tallied
@@ -16,6 +16,7 @@ from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
 from granviz.rough.luck import HeldOut, Permutation, chance_gamma, held_out_rules, permutation_test
 from granviz.table.column import Column
+from granviz.table.ranks import sort_keys
 from granviz.table.table import Data, Table, as_table
 
 
@@ -139,6 +140,15 @@ class Dependency:
     def positive_region(self) -> Array:
         """The positions of the rows whose class settles the target."""
         return np.flatnonzero(np.append(self.verdicts, BOUNDARY)[self.classes] != BOUNDARY)
+
+    def class_codes(self) -> list[Array]:
+        """For each given column, its code in each class."""
+        order, ascending = sort_keys(*class_keys(self.given, self.decisions))
+        starts = np.flatnonzero(run_starts(ascending))
+        if len(starts) > self.n_classes:  # rows of no weight make no class
+            starts = np.searchsorted(ascending, self.keys)
+        rows = order.take(starts)
+        return [column.codes.take(rows) for column in self.given]
 
     def examples(self, classes: Array) -> Array:
         """A row of each of these classes."""

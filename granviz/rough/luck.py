@@ -8,10 +8,11 @@ from math import comb, prod
 import numpy as np
 
 from granviz.arrays import SEED, Array
-from granviz.measures.chance import FOLDS, overlap_laws, size_pairs, split_counts, tallied
+from granviz.measures.chance import FOLDS, Margin, overlap_laws, split_counts, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
 from granviz.rough.classes import BOUNDARY, Cells, is_majority
+from granviz.table.counting import count_pairs
 
 EXACT_ROWS = 14
 SHUFFLED_ROWS = 4_000_000  # rows times shuffles that one test may spend
@@ -21,7 +22,7 @@ MOST_SHUFFLES, FEWEST_SHUFFLES = 1999, 39
 def settling_odds(a: Array, decision_sizes: Array, beta: float) -> Array:
     """The probability that a shuffle settles a class, for each of the ascending class sizes `a`."""
     if beta:
-        sizes, b, times = size_pairs(a, decision_sizes)
+        sizes, b, times = Margin.of(a).against(Margin.of(decision_sizes))
         pair, shared, probability = overlap_laws(sizes, b, float(decision_sizes.sum()))
         settling = np.bincount(pair, probability * is_majority(shared, sizes[pair], beta)) * times
         return settling.reshape(len(a), -1).sum(axis=1)
@@ -82,9 +83,8 @@ def _shuffled_regions(
     drawn = rng.multivariate_hypergeometric(decision_sizes, sizes.sum(), n_shuffles)
     decisions = np.repeat(np.tile(np.arange(len(decision_sizes)), n_shuffles), drawn.ravel()).reshape(n_shuffles, -1)
     classes = np.repeat(np.arange(n_shuffles * len(sizes)), np.tile(sizes, n_shuffles))
-    cells = Cells.count(
-        classes, n_shuffles * len(sizes), rng.permuted(decisions, axis=1).ravel(), len(decision_sizes), None
-    )
+    shuffled = rng.permuted(decisions, axis=1).ravel()
+    cells = Cells(*count_pairs((classes, n_shuffles * len(sizes)), (shuffled, len(decision_sizes)), None))
     return (cells.verdicts(beta) != BOUNDARY).reshape(n_shuffles, -1) @ sizes
 
 

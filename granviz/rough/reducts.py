@@ -19,6 +19,7 @@ from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.dependency import Dependency, dependency
 from granviz.table.counting import pack
+from granviz.table.ranks import sort_keys
 from granviz.table.table import Data, as_table
 
 MOST_REDUCTS = 20_000
@@ -71,11 +72,9 @@ class _Search:
     """Sets of columns are bit masks, and so are sets of differences."""
 
     def __init__(self, whole: Dependency, report: Callable[[], None]) -> None:
-        _, rows = np.unique(whole.row_keys, return_index=True)
-        weighed = np.isin(whole.row_keys[rows], whole.keys) if whole.table.weights is not None else slice(None)
-        self._parts = [(column.codes[rows[weighed]], column.width) for column in whole.given]
+        self._parts = [(codes, column.width) for codes, column in zip(whole.class_codes(), whole.given, strict=True)]
         self._verdicts = whole.verdicts - BOUNDARY
-        self._report = report
+        self._report, self._trials = report, _trials(len(self._verdicts))
         self._differences: list[int] = []
         self._hit_by = [0] * len(self._parts)  # for each column, the differences that hold it
         self.everything = (1 << len(self._parts)) - 1
@@ -84,20 +83,9 @@ class _Search:
     def keeps_gamma(self, subset: int) -> bool:
         """Checks the set on the table. If it fails, some of the differences that it misses become known."""
         self._report()
-        n_classes = len(self._verdicts)
-        # A slice of a large table refutes most sets.
-        for step in dict.fromkeys([max(n_classes // QUICK_CHECK_CLASSES, 1), 1]):
-            verdicts = self._verdicts[::step]
-            parts = [(self._parts[column][0][::step], self._parts[column][1]) for column in _members(subset)]
-            keys, n_keys = pack(parts, len(verdicts))
-            order = np.argsort(keys, kind="stable" if n_keys <= 1 << 16 else None)
-            keys, verdicts = keys[order], verdicts[order]
-            clashes = np.flatnonzero((keys[1:] == keys[:-1]) & (verdicts[1:] != verdicts[:-1]))
-            if clashes.size:
-                clashes = clashes[:: -(-len(clashes) // PAIRS_SAMPLED)]
-                self._learn(order[clashes] * step, order[clashes + 1] * step)
-                return False
-        return True
+        if self._missed(subset):
+            return False
+        return not any(self._finds_clash(subset, classes) for classes in self._trials)
 
     def greedy(self) -> int:
         """One reduct: add the column that tells most known pairs apart, then drop what has become needless."""
@@ -107,7 +95,7 @@ class _Search:
             subset |= 1 << max(range(len(self._parts)), key=lambda column: (self._hit_by[column] & missed).bit_count())
         for column in _members(subset):
             smaller = subset & ~(1 << column)
-            if not self._missed(smaller) and self.keeps_gamma(smaller):
+            if self.keeps_gamma(smaller):
                 subset = smaller
         self.found.add(subset)
         return subset
@@ -144,6 +132,19 @@ class _Search:
             return True
         return False
 
+    def _finds_clash(self, subset: int, classes: slice) -> bool:
+        """Whether the set confuses two of these classes that have different verdicts."""
+        verdicts = self._verdicts[classes]
+        parts = [(self._parts[column][0][classes], self._parts[column][1]) for column in _members(subset)]
+        order, keys = sort_keys(*pack(parts, len(verdicts)))
+        alike = np.flatnonzero(keys[1:] == keys[:-1])
+        clashes = alike[verdicts[order[alike]] != verdicts[order[alike + 1]]]
+        if not clashes.size:
+            return False
+        clashes = clashes[:: -(-len(clashes) // PAIRS_SAMPLED)]
+        self._learn(classes, order[clashes], order[clashes + 1])
+        return True
+
     def _missed(self, subset: int) -> int:
         missed = (1 << len(self._differences)) - 1
         for column in _members(subset):
@@ -164,8 +165,8 @@ class _Search:
         options = (self._differences[index] & allowed for index in islice(_members(missed), 64))
         return min(options, key=int.bit_count)
 
-    def _learn(self, first: Array, second: Array) -> None:
-        differs = np.column_stack([codes[first] != codes[second] for codes, _ in self._parts])
+    def _learn(self, classes: slice, first: Array, second: Array) -> None:
+        differs = np.column_stack([codes[classes][first] != codes[classes][second] for codes, _ in self._parts])
         masks = {int.from_bytes(line, "little") for line in np.packbits(differs, axis=1, bitorder="little")}
         kept: list[int] = []
         for mask in sorted(masks, key=lambda mask: (mask.bit_count(), mask)):
@@ -174,6 +175,17 @@ class _Search:
                 for column in _members(mask):
                     self._hit_by[column] |= 1 << len(self._differences)
                 self._differences.append(mask)
+
+
+def _trials(n_classes: int) -> list[slice]:
+    """The classes on which a set is tried, in turn. A part of a large table refutes most sets.
+
+    A spread of classes refutes a coarse set. A fine one takes a run of them, since neighbours are much alike.
+    """
+    step, middle = n_classes // QUICK_CHECK_CLASSES, n_classes // 2
+    if step < 2:
+        return [slice(None)]
+    return [slice(None, None, step), slice(middle, middle + max(QUICK_CHECK_CLASSES, n_classes // 16)), slice(None)]
 
 
 def _members(mask: int) -> Iterator[int]:

@@ -3,20 +3,22 @@
 A certain rule reaches only classes in a decision's lower approximation, and a possible rule only classes in its upper.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array
+from granviz.arrays import Array, spans
 from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY, is_majority
 from granviz.rough.dependency import Dependency, dependency
 from granviz.table.table import Data
 
 MOST_RULES = 300
+CELLS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -68,16 +70,13 @@ def induce_rules(found: Dependency, most: int = MOST_RULES, progress: Progress =
     kinds = {True: verdicts == cells.decisions, False: (verdicts == BOUNDARY) & touches}
     drafts, complete = [], True
     for certain, seeds in kinds.items():
-        inside, unexplained = seeds if certain else touches, seeds.copy()
-        for count in range(most):
-            if not unexplained.any():
-                break
-            progress((count + most * (not certain)) / (2 * most))
-            cell = int(np.argmax(cells.rows * unexplained))
+        forbidden, unexplained = cache(partial(inducer.classes_outside, seeds if certain else touches)), seeds.copy()
+        for count, cell in enumerate(islice(_heaviest_first(cells.rows, unexplained), most)):
+            progress((count + (0 if certain else most)) / (2 * most))
             decision = int(cells.decisions[cell])
-            own = inducer.cells_of(decision)
-            conditions, reached = inducer.shorten(int(cells.owners[cell]), cells.owners[own[inside[own]]])
-            met = own[reached[cells.owners[own]]]
+            conditions, reached = inducer.shorten(int(cells.owners[cell]), forbidden(decision))
+            met = spans(cells.starts[reached], cells.lengths[reached])
+            met = met[cells.decisions[met] == decision]
             unexplained[met] = False
             drafts.append(
                 (conditions, decision, certain, cells.rows[met].sum().item(), found.sizes[reached].sum().item())
@@ -92,33 +91,42 @@ def induce_rules(found: Dependency, most: int = MOST_RULES, progress: Progress =
     return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete)
 
 
+def _heaviest_first(rows: Array, wanted: Array) -> Iterator[int]:
+    """The cells that are still `wanted` when their turn comes: the caller strikes cells off as it goes."""
+    cells = np.flatnonzero(wanted)
+    cells = cells[np.argsort(-rows[cells], kind="stable")]
+    for start in range(0, len(cells), CELLS_AT_ONCE):
+        block = cells[start : start + CELLS_AT_ONCE]
+        yield from (cell for cell in block[wanted[block]].tolist() if wanted[cell])
+
+
 class _Inducer:
     """Sets of classes are bits."""
 
     def __init__(self, found: Dependency) -> None:
-        self._found = found
-        rows = found.examples(np.arange(found.n_classes))
-        self._codes = [column.codes[rows] for column in found.given]
+        self._found, self._codes = found, found.class_codes()
         self._all = _bits(np.ones(found.n_classes, dtype=bool))
         self._having = cache(lambda column, code: _bits(self._codes[column] == code))
-        self.cells_of = cache(lambda decision: np.flatnonzero(found.cells.decisions == decision))
 
-    def shorten(self, seed: int, allowed: Array) -> tuple[tuple[tuple[str, str], ...], Array]:
-        """Few conditions of the seed class that reach only allowed classes, and which classes they reach."""
-        marks = np.ones(self._found.n_classes, dtype=bool)
-        marks[allowed] = False
-        forbidden = _bits(marks)
-        meets = [self._having(column, int(codes[seed])) for column, codes in enumerate(self._codes)]
+    def classes_outside(self, inside: Array, decision: int) -> Array:
+        """The classes whose cell of this decision is not among those `inside`."""
+        cells, marks = self._found.cells, np.ones(self._found.n_classes, dtype=bool)
+        marks[cells.owners[inside & (cells.decisions == decision)]] = False
+        return _bits(marks)
+
+    def shorten(self, seed: int, forbidden: Array) -> tuple[tuple[tuple[str, str], ...], Array]:
+        """Few conditions of the seed class that reach no forbidden class, and the numbers of those that they reach."""
+        meets = np.array([self._having(column, int(codes[seed])) for column, codes in enumerate(self._codes)])
         chosen: list[int] = []
         reach = self._all
         while (reach & forbidden).any():
             # The condition that leaves the least share of forbidden classes, and of those the widest.
-            def merit(column: int, reach: Array = reach) -> tuple[float, int]:
-                narrowed = reach & meets[column]
-                size = int(np.bitwise_count(narrowed).sum())
-                return int(np.bitwise_count(narrowed & forbidden).sum()) / size, -size
-
-            chosen.append(min((column for column in range(len(meets)) if column not in chosen), key=merit))
+            words = np.flatnonzero(reach != 0)
+            narrowed = meets.take(words, axis=1) & reach[words]
+            sizes = np.bitwise_count(narrowed).sum(axis=1, dtype=int)
+            shares = np.bitwise_count(narrowed & forbidden[words]).sum(axis=1) / sizes
+            shares[chosen] = np.inf
+            chosen.append(int(np.lexsort((-sizes, shares))[0]))
             reach = reach & meets[chosen[-1]]
         for column in chosen[::-1]:
             wider = reduce(np.bitwise_and, (meets[other] for other in chosen if other != column), self._all)
@@ -129,9 +137,11 @@ class _Inducer:
         conditions = tuple(
             (given[column].name, given[column].label(self._codes[column][seed])) for column in sorted(chosen)
         )
-        return conditions, np.unpackbits(reach.view(np.uint8), count=len(marks)).view(bool)
+        return conditions, np.flatnonzero(np.unpackbits(reach.view(np.uint8)).view(bool))
 
 
 def _bits(marks: Array) -> Array:
+    words = np.zeros(-(-len(marks) // 64), np.uint64)
     packed = np.packbits(marks)
-    return np.pad(packed, (0, -len(packed) % 8)).view(np.uint64)
+    words.view(np.uint8)[: len(packed)] = packed
+    return words

@@ -10,6 +10,8 @@ import numpy as np
 
 from granviz.arrays import Array
 
+SEEDED_STARTS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Cells:
@@ -20,61 +22,83 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
+    """Axes before that of the components hold alternative fits, which EM then improves side by side."""
+
     shares: Array
     means: Array
     covariances: Array
-    log_likelihood: float = -np.inf
 
     def log_densities(self, points: Array, variances: Array | None = None) -> Array:
         """Component × point, each times its share; with `variances`, as the mean over a cell round the point."""
-        precisions, offsets = np.linalg.inv(self.covariances), points - self.means[:, np.newaxis]
-        distances = np.einsum("knd,knd->kn", offsets @ precisions, offsets)
+        precisions, offsets = np.linalg.inv(self.covariances), points.T - self.means[..., np.newaxis]
+        distances = np.einsum("...dn,...dn->...n", _product(precisions, offsets), offsets)
         if variances is not None:
-            distances += np.einsum("kdd->kd", precisions) @ variances.T
+            distances += _product(precisions.diagonal(axis1=-2, axis2=-1), variances.T)
         heights = np.log(self.shares) - np.linalg.slogdet(2 * np.pi * self.covariances)[1] / 2
-        return heights[:, np.newaxis] - distances / 2
+        distances *= -0.5
+        distances += heights[..., np.newaxis]
+        return distances
+
+    def taken(self, index: Array | int) -> "Gaussians":
+        return Gaussians(self.shares[index], self.means[index], self.covariances[index])
+
+
+def _product(left: Array, right: Array) -> Array:
+    """`left @ right`, which NumPy is slow at when there is only one term to sum."""
+    return left * right if left.shape[-1] == 1 else left @ right
 
 
 def from_memberships(cells: Cells, memberships: Array) -> Gaussians:
     weights = (memberships + 1e-12) * cells.rows
-    sizes = weights.sum(axis=1, keepdims=True)
-    weights /= sizes
+    sizes = weights.sum(axis=-1)
+    weights /= sizes[..., np.newaxis]
     means = weights @ cells.centres
-    offsets = cells.centres - means[:, np.newaxis]
-    covariances = (offsets * weights[..., np.newaxis]).transpose(0, 2, 1) @ offsets
-    covariances += (weights @ cells.variances)[..., np.newaxis] * np.eye(means.shape[1])
-    return Gaussians(sizes[:, 0] / sizes.sum(), means, covariances)
+    offsets = cells.centres.T - means[..., np.newaxis]
+    covariances = (offsets * weights[..., np.newaxis, :]) @ offsets.swapaxes(-1, -2)
+    np.einsum("...dd->...d", covariances)[:] += weights @ cells.variances
+    return Gaussians(sizes / sizes.sum(axis=-1, keepdims=True), means, covariances)
 
 
-def improved(cells: Cells, fit: Gaussians, most_steps: int) -> Gaussians:
-    """Until a step gains under a hundredth of a nat."""
+def improved(cells: Cells, fit: Gaussians, most_steps: int) -> tuple[Gaussians, Array]:
+    """Until a step gains under a hundredth of a nat. Also returns the log likelihood before the last step."""
+    likelihood = np.array(-np.inf)
     for _ in range(most_steps):
-        logs = fit.log_densities(cells.centres, cells.variances)
-        odds = np.exp(logs - (top := logs.max(axis=0)))
-        total = odds.sum(axis=0)
-        likelihood, before = float(cells.rows @ (top + np.log(total))), fit.log_likelihood
-        better = from_memberships(cells, odds / total)
-        fit = Gaussians(better.shares, better.means, better.covariances, likelihood)
-        if likelihood - before < 0.01:
+        odds = fit.log_densities(cells.centres, cells.variances)
+        top = odds.max(axis=-2, keepdims=True)
+        odds -= top
+        # Lower odds count for nothing, and `exp` is slow where it underflows.
+        np.exp(np.maximum(odds, -100, out=odds), out=odds)
+        total = odds.sum(axis=-2, keepdims=True)
+        odds /= total
+        likelihood, before = (top + np.log(total))[..., 0, :] @ cells.rows, likelihood
+        fit = from_memberships(cells, odds)
+        if (likelihood - before).max() < 0.01:
             break
-    return fit
+    return fit, likelihood
 
 
-def fit_gaussians(cells: Cells, k: int, most_steps: int) -> Gaussians:
-    """A few steps from each of several seeded starts, then the best of those to the end; the lowest mean first."""
-    rng, starts = np.random.default_rng(k), []
-    along = np.argsort(
-        cells.centres
-        @ np.linalg.eigh(np.atleast_2d(np.cov(cells.centres.T, aweights=cells.rows, bias=True)))[1][:, -1],
-        kind="stable",
+def fit_gaussians(cells: Cells, k: int, most_steps: int) -> tuple[Gaussians, float]:
+    """A few steps from each of several seeded starts, then the best of those to the end; the lowest mean first.
+
+    Also returns the log likelihood.
+    """
+    rng = np.random.default_rng(k)
+    owners = np.array(
+        [_slices(cells, k), *(_spread_seeds(cells, k, rng) for _ in range(SEEDED_STARTS if k > 1 else 0))]
     )
+    memberships = owners[:, np.newaxis] == np.arange(k)[:, np.newaxis]
+    starts, likelihoods = improved(cells, from_memberships(cells, memberships), 15)
+    best, likelihood = improved(cells, starts.taken(int(likelihoods.argmax())), most_steps)
+    return best.taken(np.argsort(best.means[:, 0], kind="stable")), float(likelihood)
+
+
+def _slices(cells: Cells, k: int) -> Array:
+    """Each cell's slice, of k that hold equal rows along the first principal axis."""
+    covariance = np.atleast_2d(np.cov(cells.centres.T, aweights=cells.rows, bias=True))
+    along = np.argsort(cells.centres @ np.linalg.eigh(covariance)[1][:, -1], kind="stable")
     slices = np.empty(len(along), int)
     slices[along] = np.minimum((np.cumsum(cells.rows[along]) - cells.rows[along] / 2) * k // cells.rows.sum(), k - 1)
-    for owners in [slices, *(_spread_seeds(cells, k, rng) for _ in range(4 * (k > 1)))]:
-        starts.append(improved(cells, from_memberships(cells, np.eye(k)[:, owners]), 15))
-    best = improved(cells, max(starts, key=lambda start: start.log_likelihood), most_steps)
-    order = np.argsort(best.means[:, 0], kind="stable")
-    return Gaussians(best.shares[order], best.means[order], best.covariances[order], best.log_likelihood)
+    return slices
 
 
 def _spread_seeds(cells: Cells, k: int, rng: np.random.Generator) -> Array:

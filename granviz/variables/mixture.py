@@ -96,24 +96,27 @@ def mixture(
     n_rows, d = float(cells.rows.sum()), len(encoded)
     centre = cells.rows @ cells.centres / n_rows
     spread = np.sqrt(cells.rows @ ((cells.centres - centre) ** 2 + cells.variances) / n_rows)
-    standard = Cells((cells.centres - centre) / spread, cells.variances / spread**2 + 1e-10, cells.rows)
+    standard = Cells(
+        # EM runs along the cells, so they lie next to each other in memory.
+        np.asfortranarray((cells.centres - centre) / spread),
+        np.asfortranarray(cells.variances / spread**2 + 1e-10),
+        cells.rows.astype(float),
+    )
     each = d + d * (d + 1) // 2  # parameters of a component
     counts = (
         [n_components] if n_components else range(1, max(min(most, len(cells.rows), int(n_rows // (2 * each))), 1) + 1)
     )
-    fits, lines = {}, {}
+    fits, lines = {}, []
     for k in counts:
         progress((k - 1) ** 2 / counts[-1] ** 2)
-        fit = fit_gaussians(standard, k, 500 if d == 1 else 150)
-        likelihood = fit.log_likelihood - n_rows * float(np.log(spread).sum())
-        fits[k] = Gaussians(
-            fit.shares, fit.means * spread + centre, fit.covariances * np.outer(spread, spread), likelihood
-        )
+        fit, likelihood = fit_gaussians(standard, k, 500 if d == 1 else 150)
+        likelihood -= n_rows * float(np.log(spread).sum())
+        fits[k] = Gaussians(fit.shares, fit.means * spread + centre, fit.covariances * np.outer(spread, spread))
         free = k * (each + 1) - 1
         # A two-part code in which each component's parameters are only as precise as its own rows allow.
         code = each * np.log1p(n_rows * fit.shares).sum() + (k - 1) * np.log(n_rows) + free
-        lines[k] = [likelihood, *(price - 2 * likelihood for price in (2 * free, free * np.log(n_rows), code))]
-    criteria = pd.DataFrame.from_dict(lines, "index", columns=["log_likelihood", "aic", "bic", "mdl"]).rename_axis("k")
+        lines.append([likelihood, *(price - 2 * likelihood for price in (2 * free, free * np.log(n_rows), code))])
+    criteria = pd.DataFrame(np.array(lines), pd.Index(list(fits), name="k"), ["log_likelihood", "aic", "bic", "mdl"])
     return Mixture(encoded, fits, criteria, n_rows, is_sample)
 
 
@@ -123,10 +126,7 @@ def _cells(table: Table, columns: list[Column]) -> tuple[Cells, bool]:
         points = points_of(table, columns, SAMPLE_ROWS)
         floors = [_step(np.unique(values)) ** 2 / 12 for values in points.values.T]
         return Cells(points.values, np.tile(floors, (len(points.values), 1)), points.weights), points.is_sample
-    tally = tally_of(table, columns[0].name, Outcome()).occupied()
-    tally = (
-        tally if np.isfinite(tally.values[[0, -1]]).all() else tally.select(np.flatnonzero(np.isfinite(tally.values)))
-    )
+    tally = tally_of(table, columns[0].name, Outcome()).occupied().without_infinite()
     if len(tally) < 2:
         raise GranvizError(f"“{columns[0].name}” is constant or empty. Leave it out.")
     starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]

@@ -1,19 +1,19 @@
 """The Watanabe-Kraskov tree: again and again, join the two variables that share most into one."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from granviz.arrays import Array, code_type, ratio
+from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
-from granviz.measures.chance import are_whole, code_sum, expected_information
-from granviz.measures.information import xlogx
 from granviz.progress import Progress, unwatched
-from granviz.table.column import Column
-from granviz.table.counting import count_codes, count_keys, pack
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, as_table
+from granviz.threads import each
+from granviz.variables.joining import Joiner, Names, Variable
 
 CRITERIA = {
     "corrected": "information above chance",
@@ -57,14 +57,6 @@ class VariableTree:
         return group[int(self.shared[np.ix_(at, at)].sum(axis=1).round(12).argmax())]
 
 
-@dataclass(frozen=True, eq=False)
-class _Variable:
-    names: tuple[str, ...]
-    codes: Array
-    sizes: Array
-    entropy: float
-
-
 def variable_tree(
     data: Data, columns: Sequence[str], criterion: str = "corrected", *, progress: Progress = unwatched
 ) -> VariableTree:
@@ -79,83 +71,79 @@ def variable_tree(
     encoded = table.columns(columns)
     if not encoded or not table.total:
         raise GranvizError("A tree of variables needs at least one column and one row.")
-    names, joiner = tuple(column.name for column in encoded), _Joiner(table, encoded, criterion)
+    names, joiner = tuple(column.name for column in encoded), Joiner(table, encoded)
     live = [joiner.variable((column.name,), column.codes, column.width) for column in encoded]
     separate, shared = sum(variable.entropy for variable in live), np.zeros((len(names), len(names)))
-    offers: dict[tuple[_Variable, _Variable], tuple[float, float]] = {}
-    n_offers = max((len(names) - 1) ** 2, 1)
-    for (i, first), (j, second) in combinations(enumerate(live), 2):
-        progress(len(offers) / n_offers)
-        offers[first, second] = joiner.offer(first, second)
-        shared[i, j] = shared[j, i] = offers[first, second][1]
-    merges, made = [], len(offers)
-    while offers:
-        first, second = max(offers, key=lambda pair: round(offers[pair][0], 12))
-        score, bits = offers[first, second]
-        joined = joiner.variable(first.names + second.names, *joiner.keys(first, second))
+    offers = _Offers(joiner, criterion, len(names), progress)
+    shared[np.triu_indices(len(names), 1)] = offers.add(list(combinations(live, 2)))
+    merges = []
+    while len(live) > 1:
+        first, second, score, bits = offers.take_best()
+        joined = joiner.joined(first, second)
         alone = np.count_nonzero(joined.sizes == 1) / table.total
         merges.append(
             Merge(first.names, second.names, bits, joiner.chance(first, second), joined.entropy, score, alone)
         )
-        offers = {pair: offer for pair, offer in offers.items() if first not in pair and second not in pair}
         live = [variable for variable in live if variable not in (first, second)]
-        for other in live:
-            progress((made := made + 1) / n_offers)
-            offers[other, joined] = joiner.offer(other, joined)
+        offers.add([(other, joined) for other in live])
         live.append(joined)
-    return VariableTree(names, merges, max(separate - live[0].entropy, 0), shared)
+    return VariableTree(names, merges, max(separate - live[0].entropy, 0), shared + shared.T)
 
 
-class _Joiner:
-    def __init__(self, table: Table, columns: list[Column], criterion: str) -> None:
-        self._weights, self._total, self._criterion = table.weights, table.total, criterion
-        self._whole = table.weights is None or are_whole(table.weights)
-        self._index = {column.name: index for index, column in enumerate(columns)}
-        self._correlations = _correlations(columns, table.weights) if criterion == "correlation" else np.zeros(0)
+class _Offer(NamedTuple):
+    """These sort the best first, and of equal ones the earliest."""
 
-    def variable(self, names: tuple[str, ...], keys: Array, n_keys: int) -> _Variable:
-        if n_keys > 256:
-            found, keys = np.unique(keys, return_inverse=True)
-            keys, n_keys = keys.astype(code_type(len(found))), len(found)
-        sizes = count_codes(keys, n_keys, self._weights)
-        return _Variable(names, keys, sizes, self._entropy(sizes))
+    rank: float
+    number: int
+    first: Names
+    second: Names
+    bits: float
+    score: float | None  # None until it is needed
 
-    def keys(self, first: _Variable, second: _Variable) -> tuple[Array, int]:
-        return pack([(first.codes, len(first.sizes)), (second.codes, len(second.sizes))], len(first.codes))
 
-    def chance(self, first: _Variable, second: _Variable) -> float | None:
-        return expected_information(first.sizes, second.sizes) if self._whole else None
+class _Offers:
+    """The joins that can be made.
 
-    def offer(self, first: _Variable, second: _Variable) -> tuple[float, float]:
-        """The score of joining them, and the information that they share."""
-        joint = self._entropy(count_keys(*self.keys(first, second), self._weights)[1])
-        bits = max(first.entropy + second.entropy - joint, 0)
+    Chance is slow to work out, and only lowers a score. So a corrected offer queues by its raw information, and is
+    corrected if it comes to the front.
+    """
+
+    def __init__(self, joiner: Joiner, criterion: str, n_columns: int, progress: Progress) -> None:
+        self._joiner, self._criterion, self._progress = joiner, criterion, progress
+        self._n_made, self._n_all = 0, max((n_columns - 1) ** 2, 1)
+        self._live: dict[Names, Variable] = {}
+        self._queue: list[_Offer] = []
+
+    def add(self, pairs: list[tuple[Variable, Variable]]) -> list[float]:
+        """Returns the information that each pair shares."""
+        shared = []
+        entropies = each(lambda pair: self._joiner.joint_entropy(*pair), pairs, self._joiner.n_rows)
+        for (first, second), joint in zip(pairs, entropies, strict=True):
+            self._progress(self._n_made / self._n_all)
+            self._n_made += 1
+            self._live |= {first.names: first, second.names: second}
+            bits = max(first.entropy + second.entropy - joint, 0)
+            score = self._score(first, second, bits, joint)
+            rank = -round(bits if score is None else score, 12)
+            heapq.heappush(self._queue, _Offer(rank, self._n_made, first.names, second.names, bits, score))
+            shared.append(bits)
+        return shared
+
+    def take_best(self) -> tuple[Variable, Variable, float, float]:
+        """The two variables, their score and their information."""
+        while True:
+            offer = heapq.heappop(self._queue)
+            if offer.first not in self._live or offer.second not in self._live:
+                continue
+            if offer.score is not None:
+                return self._live.pop(offer.first), self._live.pop(offer.second), offer.score, offer.bits
+            self._progress(self._n_made / self._n_all)
+            score = offer.bits - (self._joiner.chance(self._live[offer.first], self._live[offer.second]) or 0)
+            heapq.heappush(self._queue, offer._replace(rank=-round(score, 12), score=score))
+
+    def _score(self, first: Variable, second: Variable, bits: float, joint: float) -> float | None:
         if self._criterion == "correlation":
-            return float(
-                self._correlations[
-                    np.ix_(*([self._index[name] for name in side.names] for side in (first, second)))
-                ].mean()
-            ), bits
+            return self._joiner.correlation(first, second)
         if self._criterion == "normalised":
-            return float(ratio(bits, joint)), bits
-        return bits - ((self.chance(first, second) or 0) if self._criterion == "corrected" else 0), bits
-
-    def _entropy(self, sizes: Array) -> float:
-        return max((float(xlogx(self._total)) - code_sum(sizes)) / self._total, 0)
-
-
-def _correlations(columns: list[Column], weights: Array | None) -> Array:
-    """|r| of each two columns. A missing value counts as the column's mean."""
-    shares = np.ones(len(columns[0].codes)) if weights is None else weights.astype(float)
-    scores = np.empty((len(columns), len(shares)), np.float32)
-    for line, column in zip(scores, columns, strict=True):
-        ranks = np.where(
-            np.arange(len(column.values) + 1) < column.n_ordinary, np.arange(len(column.values) + 1), np.nan
-        )
-        values = (column.padded() if column.reading.is_numeric else ranks)[column.codes]
-        known = np.isfinite(values)
-        centred = np.where(known, values - ratio(np.where(known, values, 0) @ shares, known @ shares), 0) * np.sqrt(
-            shares
-        )
-        line[:] = ratio(centred, np.linalg.norm(centred))
-    return np.abs(scores @ scores.T).astype(float).round(6)
+            return float(ratio(bits, joint))
+        return bits if self._criterion == "raw" else None

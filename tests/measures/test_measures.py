@@ -2,10 +2,10 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 from sklearn.metrics import mutual_info_score, roc_auc_score
 
-from granviz.measures import chance, evidence, information
+from granviz.measures import chance, description, evidence, information
 from tests.helpers import seeds
 
 
@@ -59,3 +59,9 @@ def test_expected_information_of_large_cells_agrees_with_the_full_sum(monkeypatc
     quick = chance.expected_information(*margins)
     monkeypatch.setattr(chance, "LARGE_MEAN", np.inf)
     assert quick == pytest.approx(chance.expected_information(*margins), rel=1e-4)
+
+
+@pytest.mark.parametrize("scale", [1, 1.0, 0.5, 1000])
+def test_log_factorials_are_the_same_whether_or_not_they_are_looked_up(scale):
+    counts = np.arange(1000) * scale
+    np.testing.assert_array_equal(description.log_factorial(counts), special.gammaln(counts + 1.0))

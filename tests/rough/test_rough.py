@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.rough import luck
+from granviz.rough import luck, reducts
 from granviz.rough.rules import induce_rules
 from granviz.rough.subsets import best_subsets
 from tests.helpers import references, repeated, sample, seeds
@@ -187,3 +187,11 @@ def test_rules_are_true_minimal_and_reach_every_row(seed):
         reached |= rows & right
     assert found.complete
     assert reached.all()
+
+
+def test_trying_a_part_of_the_classes_first_changes_no_reduct(monkeypatch):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(6, size=(300, 10))).add_prefix("c")
+    whole = gv.reducts(frame, target="c0")
+    monkeypatch.setattr(reducts, "QUICK_CHECK_CLASSES", 40)
+    assert len(whole.reducts) > 1
+    assert gv.reducts(frame, target="c0") == whole

@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_mutual_info_score, mutual_info_score
 from sklearn.mixture import GaussianMixture
 
 import granviz as gv
+from granviz.measures.chance import expected_information
 from granviz.service import derived_edits, exports, variables
 from granviz.variables.points import number_columns, points_of
 from granviz.variables.transforms import transform
@@ -134,3 +135,20 @@ def test_derived_columns_are_in_the_recipe_and_apply_to_new_rows(opened):
         derived_edits.remove(latest(), "kind")
     derived_edits.remove(latest(), name)
     assert name not in latest().names
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_each_join_is_the_best_on_offer_even_when_most_rows_stand_alone(weighted):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers([2, 3, 5, 9, 40, 300], size=(120, 6)), columns=list("abcdef"))
+    weights = rng.integers(1, 4, 120) if weighted else np.ones(120, int)
+    table = gv.Table(frame.assign(w=weights), "w") if weighted else frame
+    tree, rows = gv.variable_tree(table, list(frame)), frame.loc[frame.index.repeat(weights)]
+
+    def score(*sides):
+        first, second = (rows.groupby(list(side)).ngroup() for side in sides)
+        return mutual_info_score(first, second) / np.log(2) - expected_information(*map(np.bincount, (first, second)))
+
+    for done, merge in enumerate(tree.merges):
+        best = max(score(*pair) for pair in combinations(tree.groups(6 - done), 2))
+        assert merge.score == pytest.approx(best) == score(merge.left, merge.right)
