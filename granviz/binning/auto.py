@@ -14,7 +14,7 @@ from granviz.binning.problem import Problem, Request, Solution
 from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.segments import best_chain, gain_matrix, priced
-from granviz.binning.smoothing import expected_responses, noise_variance, responses, surprises_of
+from granviz.binning.smoothing import expected_responses, freedom_of, noise_variance, responses, surprises_of
 from granviz.table.outcome import FEW_VALUES, Outcome
 from granviz.table.tally import Tally
 
@@ -57,7 +57,7 @@ def _levels_look_alike(tally: Tally) -> bool:
 
     stats, outcome = tally.stats[:, : len(tally)], tally.outcome
     surprises, _, average = surprises_of(stats, outcome)
-    freedom = max(int(np.count_nonzero(average)) - 1, 1) * (np.count_nonzero(outcome.labelled(stats)) - 1)
+    freedom = freedom_of(average) * (np.count_nonzero(outcome.labelled(stats)) - 1)
     return bool(chdtrc(freedom, (surprises**2).sum()) > LEVELS_DIFFER_BELOW_P)
 
 
@@ -66,11 +66,11 @@ def _predictive_bounds(problem: Problem) -> Array:
     tally, outcome = problem.tally, problem.tally.outcome
     if tally.reading.has_order:
         steps = _clear_steps(problem)
-        edges = np.r_[0, inner(tally, problem.pins, steps, quantile_bounds(tally, N_QUANTILES)), len(tally)]
+        edges = tally.edges(inner(tally, problem.pins, steps, quantile_bounds(tally, N_QUANTILES)))
         stats = tally.between(edges[1:-1])
         expected = prefix_sums(expected_responses(stats, outcome, np.searchsorted(steps, edges[:-1], side="right")))
     else:  # levels are smoothed before they are pooled, since their order already follows the noise
-        edges, stats = np.r_[0, quantile_bounds(tally, 2 * N_QUANTILES), len(tally)], tally.stats[:, : len(tally)]
+        edges, stats = tally.edges(quantile_bounds(tally, 2 * N_QUANTILES)), tally.stats[:, : len(tally)]
         expected = prefix_sums(expected_responses(stats, outcome, None))[:, edges]
     noise = noise_variance(stats, outcome) if outcome.is_number else 0
 
@@ -112,7 +112,7 @@ def _sharpened(problem: Problem, bounds: Array) -> Array:
     tally, outcome = problem.tally, problem.tally.outcome
     below, worth, reach = tally.cumulative, fit_of(tally), 2 * len(tally) // FINE
     nats = 0.5 / noise_variance(tally.between(bounds), outcome) if outcome.is_number else np.log(2)
-    edges = np.r_[0, bounds, len(tally)]
+    edges = tally.edges(bounds)
     for index in 1 + np.flatnonzero(~np.isin(bounds, problem.pins)):
         before, at, after = edges[index - 1 : index + 2]
         near = np.arange(max(before + 1, at - reach), min(after, at + reach + 1))

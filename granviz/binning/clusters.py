@@ -8,7 +8,7 @@ import numpy as np
 from granviz.arrays import Array, prefix_sums, run_starts, spans
 from granviz.binning.grids import FINE, inner, quantile_bounds, refine, width_bounds
 from granviz.binning.problem import Problem, Solution
-from granviz.binning.segments import free_chains
+from granviz.binning.segments import all_segments, free_chains
 
 EXACT_UP_TO = 30_000
 FEW_EDGES = 250
@@ -55,8 +55,8 @@ def _cluster(problem: Problem, cost: Cost, ceiling: float) -> Solution:
     tally, pins, bins = problem.tally, problem.pins, problem.most_bins
 
     def solve(candidates: Array) -> Array:
-        edges = np.r_[0, candidates, len(tally)]
-        pins_before, pins_up_to = pins.searchsorted(np.asarray(edges)), pins.searchsorted(np.asarray(edges), "right")
+        edges = tally.edges(candidates)
+        pins_before, pins_up_to = pins.searchsorted(edges), pins.searchsorted(edges, "right")
 
         def edge_cost(starts: Array, ends: Array) -> Array:
             # A finite penalty for each pin crossed keeps the property that the fast search relies on.
@@ -77,7 +77,7 @@ def _cluster(problem: Problem, cost: Cost, ceiling: float) -> Solution:
 
 
 def _search_all(cost: Cost, last: int, bins: int) -> list[int]:
-    ends, starts = np.tril_indices(last + 1, -1)
+    ends, starts = all_segments(last + 1)
     gain = np.full((last + 1, last + 1), -np.inf)
     gain[ends, starts] = -cost(starts, ends)
     return next(islice(free_chains(gain), bins - 1, None))[1]()

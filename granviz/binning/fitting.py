@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from granviz.binning.methods import METHODS, method_named
-from granviz.binning.problem import Request
+from granviz.binning.problem import LIMITS, Request
 from granviz.binning.solving import Fit, looks_at_target, solve
 from granviz.errors import GranvizError, unknown
 from granviz.progress import Progress, unwatched
@@ -15,6 +15,7 @@ from granviz.recipe.cuts import Cuts, Point
 from granviz.recipe.entry import START, Entry, Origin
 from granviz.recipe.granules import Partition, granule_of_code
 from granviz.recipe.groups import Groups
+from granviz.recipe.learned import learn
 from granviz.recipe.recipe import Recipe
 from granviz.table.column import Column
 from granviz.table.outcome import FEW_VALUES, Outcome, Target, name_of, outcome_of, resolve_target
@@ -71,21 +72,22 @@ def fit(
     A column that the method does not suit, as "width" does not suit a category, keeps its starting partition.
     """
     table = as_table(data)
-    for name in limits.keys() - {"bins", "min_share", "trend", "alpha"}:
-        raise unknown("option", name, ("bins", "min_share", "trend", "alpha"))
+    for name in limits.keys() - set(LIMITS):
+        raise unknown("option", name, LIMITS)
     request, outcome = Request(method, **limits), outcome_for(table, target)
 
     def entry(name: str) -> Entry:
         column, counted = table.column(name), tally_of(table, name, outcome)
         suited = method_named(method).suits(column.reading)
-        return fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
+        found = fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
+        return replace(found, learned=learn(found.partition, column, counted))
 
     names = explanatory_names(table, outcome.target) if columns is None else listed(columns)
     entries: dict[str, Entry] = {}
     for name, found in zip(names, each(entry, names, len(table)), strict=True):
         entries[name] = found
         progress(len(entries) / len(names))
-    return Recipe(entries, outcome.target).learn(table)
+    return Recipe(entries, outcome.target)
 
 
 def explanatory_names(table: Table, target: Target | None) -> list[str]:
@@ -158,7 +160,10 @@ def partition_of(found: Fit, column: Column, counted: Tally, like: Partition) ->
     bins = found.bins_of(codes)
     order = np.argsort(bins, kind="stable")
     groups = np.split(column.values[codes[order].astype(int)], np.flatnonzero(np.diff(bins[order])) + 1)
-    return replace(like.with_groups(group.tolist() for group in groups), notes=found.notes)
+    levels = tuple(tuple(group.tolist()) for group in groups if len(group))
+    if not len(like):  # nothing to hand down, and each copy of thousands of levels is checked anew
+        return Groups(levels, notes=found.notes)
+    return replace(like.with_groups(levels), notes=found.notes)
 
 
 def request_of(origin: Origin) -> Request | None:

@@ -51,7 +51,7 @@ def refine(solve: Callable[[Array], Array], candidates: Array, tally: Tally, pin
     """Solve among the candidates, then again and again among finer ones near the answer, down to the true values."""
     while True:
         best = solve(candidates)
-        edges = np.r_[0, candidates, len(tally)]
+        edges = tally.edges(candidates)
         at = np.searchsorted(edges, best)
         if (edges[at + 1] - edges[at - 1] == 2).all():
             return best

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from granviz.arrays import Array
 from granviz.binning.grids import refine
 from granviz.binning.optimal import candidate_bounds
@@ -26,7 +24,7 @@ def modl(problem: Problem) -> Solution:
 
 def modl_among(problem: Problem, candidates: Array) -> Array:
     tally, outcome = problem.tally, problem.tally.outcome
-    edges = np.r_[0, candidates, len(tally)]
+    edges = tally.edges(candidates)
     gain = gain_matrix(problem, edges, lambda stats: -cell_cost(outcome.classes(stats)))
     rows = float(outcome.labelled(tally.cumulative[:, -1]))
     price = partial(interval_cost, rows) if tally.reading.has_order else partial(grouping_cost, len(tally))

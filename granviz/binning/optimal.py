@@ -25,7 +25,7 @@ def optimal(problem: Problem) -> Solution:
     worth = _information_value(tally) if tally.outcome.has_classes and len(tally.outcome.labels) == 2 else fit_of(tally)
 
     def solve(candidates: Array) -> Array:
-        edges = np.r_[0, candidates, len(tally)]
+        edges = tally.edges(candidates)
         families = chains_by_trend(gain_matrix(problem, edges, worth), tally, edges, problem.request.trend)
         return edges[
             best_chain(chain.from_iterable(islice(family, bins) for family in families), pinned=bool(len(problem.pins)))

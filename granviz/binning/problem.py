@@ -1,7 +1,7 @@
 """What a binning method is given, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,6 +14,7 @@ from granviz.table.scale import Scale, scale_of
 from granviz.table.tally import Tally
 
 TRENDS = ("none", "monotone", "ascending", "descending", "peak", "valley")
+LIMITS = ("bins", "min_share", "trend", "alpha")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Request:
     @property
     def options(self) -> dict[str, Any]:
         """The limits that were given, as plain Python values."""
-        given = {item.name: getattr(self, item.name) for item in fields(self) if item.name not in ("method", "pinned")}
+        given = {name: getattr(self, name) for name in LIMITS}
         return {name: np.asarray(value).item() for name, value in given.items() if value is not None}
 
 

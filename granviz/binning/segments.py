@@ -5,7 +5,7 @@ for 1, 2, 3, … bins, the best total and a function that gives its inner edges.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 import numpy as np
@@ -24,6 +24,13 @@ PHASES: dict[str, list[tuple[int, ...]]] = {
     "peak": [(1, -1)],
     "valley": [(-1, 1)],
 }
+
+
+@lru_cache(64)
+def all_segments(n_edges: int) -> tuple[Array, Array]:
+    """The end and the start of every bin between these many edges. Callers share the arrays, and must not write."""
+    ends, starts = np.tril_indices(n_edges, -1)
+    return ends, starts
 
 
 def gain_matrix(problem: Problem, edges: Array, worth: Callable[[Array], Array], beside: Array | None = None) -> Array:
@@ -53,12 +60,12 @@ def free_chains(gain: Array) -> Iterator[Chain]:
             path.append(int(link[path[-1]]))
         return path[:0:-1]
 
-    best = gain[:, 0]
+    best, every = gain[:, 0], np.arange(len(gain))
     while best.max() > -np.inf:
         yield best[-1], partial(trace, len(links))
         totals = gain + best
         links.append(totals.argmax(axis=1))
-        best = totals[np.arange(len(gain)), links[-1]]
+        best = totals[every, links[-1]]
 
 
 class Slopes:

@@ -39,6 +39,11 @@ def surprises_of(stats: Array, outcome: Outcome) -> tuple[Array, Array, Array]:
     return ratio(observed - average * rows, unit), unit, average
 
 
+def freedom_of(average: Array) -> int:
+    """How many of a position's `responses` can vary freely: the classes that occur, less one."""
+    return max(int(np.count_nonzero(average)) - 1, 1)
+
+
 def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> Array:
     """The smoothed `responses`.
 
@@ -46,7 +51,7 @@ def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> A
     """
     rows = outcome.labelled(stats).astype(float)
     surprises, unit, average = surprises_of(stats, outcome)
-    freedom = max(np.count_nonzero(average) - 1, 1)
+    freedom = freedom_of(average)
     strengths = np.geomspace(
         WEAKEST_CURVE if steps is not None else WEAKEST_LEVELS, 3 * rows.sum() + WEAKEST_LEVELS, N_STRENGTHS
     )[:, np.newaxis]
@@ -69,6 +74,7 @@ def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> A
 
 def _priors(rows: Array, steps: Array) -> Iterator[tuple[Array, Array]]:
     """Each prior's variances and directions, in units of the noise."""
+    from scipy.linalg.lapack import dsyevr
     from scipy.special import ndtri
 
     # On normal scores, no monotone change of the column alters the result.
@@ -78,8 +84,10 @@ def _priors(rows: Array, steps: Array) -> Iterator[tuple[Array, Array]]:
     covariances.append(-distance / 2 + 0.1 * np.eye(len(rows)))
     if steps[-1]:
         covariances.append(0.2 * (steps[:, np.newaxis] == steps) - distance / 2)
-    roots = np.sqrt(rows)
-    centring = np.diag(roots) - np.outer(roots, rows) / rows.sum()
+    shares, scale = rows / rows.sum(), np.sqrt(np.outer(rows, rows))
     for covariance in covariances:
-        spectrum, basis = np.linalg.eigh(centring @ covariance @ centring.T)
+        means = covariance @ shares
+        centred = covariance - means - means[:, np.newaxis] + means @ shares
+        # NumPy's `eigh` spreads even so small a matrix over threads, and is fifty times slower if a core is busy.
+        spectrum, basis, *_ = dsyevr(centred * scale)
         yield np.maximum(spectrum, 0), basis

@@ -64,7 +64,7 @@ def solve(tally: Tally, asked: Request) -> Fit:
         return Fit(request.pinned, order, (f"The column {state}{where}, so it has one bin.",))
     problem = Problem(seen, request, inner(seen, seen.bounds(request.pinned)))
     solution = METHODS[request.method].solve(problem)
-    points = [problem.point(bound) for bound in np.setdiff1d(solution.bounds, problem.pins).astype(int)]
+    points = [problem.point(bound) for bound in {*map(int, solution.bounds)} - {*problem.pins.tolist()}]
     free = (
         {problem.point(bound) for bound in inner(seen, seen.bounds(solution.points))}
         if tally.reading.stepped
@@ -76,7 +76,9 @@ def solve(tally: Tally, asked: Request) -> Fit:
     if n_bins == 1 or n_bins < (asked.bins or 0):
         all_apart = f"The column has {counted(len(seen), 'distinct value')}, and equal values stay together."
         reason = all_apart if n_bins >= len(seen) else solution.shortfall
-        notes += [f"{counted(n_bins, 'bin')}{f', not {asked.bins}' if asked.bins else ''}. {reason}"] if reason else []
+        instead = f", not {asked.bins}" if asked.bins else ""
+        if reason:
+            notes.append(f"{counted(n_bins, 'bin')}{instead}. {reason}")
     return Fit(tuple(sorted([*points, *request.pinned])), order, tuple(notes), solution.history)
 
 

@@ -34,10 +34,12 @@ class Splitter:
     def __init__(self, problem: Problem, amounts: Array | None = None) -> None:
         """Splits lower the class entropy, or else the variance of what `amounts` sums below each bound."""
         tally = problem.tally
-        self._least_rows, self._amounts = problem.least_rows, amounts
+        self._amounts = amounts
         self._classes = tally.outcome.classes(tally.cumulative)
         complete = tally.outcome.labelled(tally.cumulative[:, -1]) == tally.cumulative[0, -1]
         self._rows = tally.cumulative[0] if complete else self._classes.sum(axis=0)
+        # Searching integers for a float would convert the whole array.
+        self._least_rows = math.ceil(problem.least_rows) if self._rows.dtype.kind == "i" else problem.least_rows
         by_squares = amounts is not None and tally.outcome.is_number
         self._rounding = 1e-12 * float(tally.cumulative[-1, -1] if by_squares else self._rows[-1])
         self._offers: list[tuple[float, int, Split]] = []
@@ -58,27 +60,23 @@ class Splitter:
         return self._classes[:, end] - self._classes[:, start]
 
     def _offer(self, start: int, end: int) -> None:
-        rows = self._rows
-        least = np.ceil(self._least_rows).astype(rows.dtype) if rows.dtype.kind == "i" else self._least_rows
-        first = max(start + 1, int(np.searchsorted(rows, rows[start] + least)))
-        last = min(end - 1, int(np.searchsorted(rows, rows[end] - least, side="right")) - 1)
+        rows, least = self._rows, self._least_rows
+        first, last = start + 1, end - 1
+        if least:
+            first = max(first, int(rows.searchsorted(rows[start] + least)))
+            last = min(last, int(rows.searchsorted(rows[end] - least, side="right")) - 1)
         if first > last:
             return
-        bounds, gains = (self._entropy_gains if self._amounts is None else self._variance_gains)(
-            start, first, last, end
-        )
-        best = int(np.argmax(gains >= gains.max() - self._rounding))  # the leftmost of ties
-        if gains[best] > 10 * self._rounding:
-            heapq.heappush(
-                self._offers, (-gains[best], start, Split(start, int(bounds[best]), end, float(gains[best])))
-            )
+        gains_of = self._entropy_gains if self._amounts is None else self._variance_gains
+        bounds, gains = gains_of(start, first, last, end)
+        best = (gains >= gains[gains.argmax()] - self._rounding).argmax()  # the leftmost of ties
+        if (gain := float(gains[best])) > 10 * self._rounding:
+            heapq.heappush(self._offers, (-gain, start, Split(start, int(bounds[best]), end, gain)))
 
     def _variance_gains(self, start: int, first: int, last: int, end: int) -> tuple[Array | range, Array]:
         assert self._amounts is not None
-        rows, total = (
-            np.subtract(self._rows[first : last + 1], self._rows[start], dtype=float),
-            self._rows[end] - self._rows[start],
-        )
+        rows = np.subtract(self._rows[first : last + 1], self._rows[start], dtype=float)
+        total = float(self._rows[end] - self._rows[start])
         excess = rows * ((self._amounts[end] - self._amounts[start]) / total) + self._amounts[start]
         excess -= self._amounts[first : last + 1]
         excess *= excess
@@ -87,12 +85,16 @@ class Splitter:
 
     def _entropy_gains(self, start: int, first: int, last: int, end: int) -> tuple[Array | range, Array]:
         bounds = np.arange(first, last + 1) if last - first < FEW_BOUNDS else self._promising(start, first, last, end)
-        losses = self._losses(start, np.append(bounds, end), end)
+        losses = self._losses(start, np.concatenate([bounds, [end]]), end)
         return bounds, losses[-1] - losses[:-1]
 
     def _losses(self, start: int, bounds: Array, end: int) -> Array:
         below = self._classes.take(bounds, axis=1)
-        return code_length(below - self._classes[:, [start]]) + code_length(self._classes[:, [end]] - below)
+        sides = np.empty((len(below), 2, len(bounds)))
+        np.subtract(below, self._classes[:, start, np.newaxis], out=sides[:, 0])
+        np.subtract(self._classes[:, end, np.newaxis], below, out=sides[:, 1])
+        left, right = code_length(sides)
+        return left + right
 
     def _promising(self, start: int, first: int, last: int, end: int) -> Array:
         """The bounds that may hold the least loss: blocks of them are ruled out by a lower limit, so it stays exact."""

@@ -9,14 +9,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, code_type
+from granviz.arrays import CHUNK, Array, code_type, looked_up
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.table.dates import DAY
 from granviz.words import MISSING, date_text, distinct, number_text, to_moment, to_seconds
 
 MOST_BINS = 1000
-FEW_CUTS = 40
+FEW_CUTS = 120
 
 Point = float | datetime
 Destination = int | Literal["missing"] | None
@@ -115,22 +115,25 @@ class Cuts:
 
     def slots(self, numbers: Array) -> Array:
         """The bin of each number; the special values and NaN follow the bins."""
-        dtype = self.granule_of_slot.dtype
+        slots = np.zeros(len(numbers), self.granule_of_slot.dtype)
+        for start in range(0, len(numbers), CHUNK):
+            self._fill_slots(slots[start : start + CHUNK], numbers[start : start + CHUNK])
+        return slots
+
+    def _fill_slots(self, slots: Array, numbers: Array) -> None:
         if len(self.edges) > FEW_CUTS:
-            slots = np.searchsorted(self.edges, numbers, side="right").astype(dtype)
-        else:  # five times as fast as a binary search
-            slots = np.zeros(len(numbers), dtype)
+            slots[:] = np.searchsorted(self.edges, numbers, side="right")
+        else:  # a pass for each cut, over numbers that are in the cache, beats a binary search
             for edge in self.edges:
                 slots += (numbers >= edge).view(np.uint8)
         for slot, value in enumerate(self.special_values, start=len(self)):
             slots[numbers == value] = slot
         slots[np.isnan(numbers)] = len(self) + len(self.special)
-        return slots
 
     def assign(self, numbers: Array) -> Array:
         """The granule of each number."""
         slots = self.slots(numbers)
-        return slots if self.missing_into is None and not self.special else self.granule_of_slot.take(slots)
+        return slots if self.missing_into is None and not self.special else looked_up(self.granule_of_slot, slots)
 
     def point(self, position: float) -> Point:
         return to_moment(position) if self.dates else position

@@ -1,8 +1,10 @@
 """A partition laid over a column: the granule of each row, and the statistics of each granule."""
 
+from collections.abc import Hashable
+
 import numpy as np
 
-from granviz.arrays import Array, sum_by
+from granviz.arrays import Array, looked_up, sum_by
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.groups import Groups
@@ -21,7 +23,7 @@ def suits(partition: Partition, reading: Reading) -> bool:
 def granule_of_code(partition: Partition, column: Column) -> Array:
     """The granule of each of the column's values, and last of its missing rows."""
     if isinstance(partition, Groups):
-        return partition.assign([*map(column.label, range(len(column.values))), None])
+        return partition.assign([*column.texts(), None])
     if not suits(partition, column.reading):
         kind = "dates" if partition.dates else "numbers"
         raise GranvizError(f"These cuts are {kind}, but “{column.name}” is read as kind {column.reading.kind}.")
@@ -30,17 +32,21 @@ def granule_of_code(partition: Partition, column: Column) -> Array:
 
 def granulated(partition: Partition, column: Column) -> Column:
     """The column with its granules as levels. Missing is then a level like any other."""
-    codes = granule_of_code(partition, column).take(column.codes)
+    codes = looked_up(granule_of_code(partition, column), column.codes)
+    return granule_column(column.name, column.reading, partition, codes, column.grain)
+
+
+def granule_column(name: str, reading: Reading, partition: Partition, codes: Array, grain: Hashable = None) -> Column:
+    """From each row's granule. `reading` and `grain` are those of the column that was partitioned."""
     labels = partition.labels[: max(len(partition), int(codes.max(initial=0)) + 1)]
-    reading = Reading("ordered", order=tuple(labels)) if column.reading.has_order else Reading("category")
     return Column(
-        column.name,
-        reading,
+        name,
+        Reading("ordered", order=tuple(labels)) if reading.has_order else Reading("category"),
         np.array(labels, dtype=object),
         codes,
-        False,
-        (column.key, partition),
-        len(labels) - len(partition),
+        has_missing=False,
+        grain=(grain or reading, partition),
+        n_aside=len(labels) - len(partition),
     )
 
 

@@ -1,5 +1,6 @@
 """What a recipe remembers about each granule, so that applying it needs no data but the new rows."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -58,18 +59,19 @@ def target_level(stats: Array, outcome: Outcome) -> Array:
 
 def _typical_values(cuts: Cuts, tally: Tally) -> Array:
     """The mean, the median, the least and the greatest value of each granule."""
-    tally = tally.setting_aside(cuts.special_values).occupied()
-    finite = np.flatnonzero(np.isfinite(tally.values))
-    tally = tally if len(finite) == len(tally) else tally.select(finite)
+    tally = tally.setting_aside(cuts.special_values).occupied().without_infinite()
     below = tally.cumulative[0]
     typical = np.full((4, len(cuts.labels)), np.nan)
     for index, (start, end) in enumerate(pairwise([0, *tally.bounds(cuts.edges), len(tally)])):
         if start < end:
             values = tally.values[start:end]
             half = (below[start] + below[end]) / 2
-            middle = [np.searchsorted(below, half, side) - 1 for side in ("left", "right")]
-            median = tally.values[np.clip(middle, start, end - 1)].mean()
-            typical[:, index] = np.average(values, weights=tally.rows[start:end]), median, values[0], values[-1]
+            # Searching integers for a float would convert the whole array.
+            under, over = (math.floor(half), math.ceil(half)) if below.dtype.kind == "i" else (half, half)
+            middle = np.array([below.searchsorted(over), below.searchsorted(under, "right")]) - 1
+            median = tally.values[middle.clip(start, end - 1)].mean()
+            rows = tally.rows[start:end]
+            typical[:, index] = (values * rows).sum() / rows.sum(), median, values[0], values[-1]
         elif cuts.edges:  # a bin that no row has reached yet stands for the nearest value that it can hold
             typical[:2, index] = np.mean(cuts.edges[max(index - 1, 0) : index + 1])
     for value, granule, to in zip(

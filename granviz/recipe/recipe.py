@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from granviz.errors import GranvizError, unknown
+from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Derived, with_derived
 from granviz.recipe.document import Document, read_document, to_json
 from granviz.recipe.entry import Entry
-from granviz.recipe.granules import Partition, granulated
+from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
 from granviz.safe_files import replacing
@@ -20,6 +22,7 @@ from granviz.table.column import Column
 from granviz.table.outcome import Target, name_of, outcome_of
 from granviz.table.table import Data, EncodedTable, Table, as_table
 from granviz.table.tally import tally
+from granviz.threads import each
 from granviz.words import distinct
 
 
@@ -64,12 +67,13 @@ class Recipe(Mapping[str, Partition]):
         """Refresh each granule's counts, WoE and typical values from `data`, in place. No partition changes."""
         table = self._table(data)
         outcome = outcome_of(table, target or self.target)
-        entries = {}
-        for name, entry in self.entries.items():
-            column = self._column(table, name)
-            learned = learn(entry.partition, column, tally(column, outcome, table.weights))
-            entries[name] = replace(entry, reading=column.reading, learned=learned)
-        self.entries, self.target = entries, outcome.target
+
+        def learned(name: str) -> Entry:
+            column, entry = self._column(table, name), self.entries[name]
+            figures = learn(entry.partition, column, tally(column, outcome, table.weights))
+            return replace(entry, reading=column.reading, learned=figures)
+
+        self.entries, self.target = dict(zip(self, each(learned, self, len(table)), strict=True)), outcome.target
         return self
 
     def apply(self, data: Data, output: str = "label") -> pd.DataFrame:
@@ -82,15 +86,13 @@ class Recipe(Mapping[str, Partition]):
         table = self._table(data)
         coded: list[tuple[str, Any]] = []
         report = {}
-        for name in table.frame.columns:
-            if name in self.entries:
-                rows = Rows(table, name, self.entries[name])
-                coded += OUTPUTS[output](rows).items()
-                report[name] = rows.report()
-            elif (declared := table.declared(name)) is not None and declared.is_numeric:
-                coded.append((name, table.column(name).decoded().array))
-            else:
-                coded.append((name, table.cells(name).array))
+        names = table.frame.columns.tolist()
+        for name, (outputs, counts) in zip(
+            names, each(partial(self._coded, table, output), names, len(table)), strict=True
+        ):
+            coded += outputs.items()
+            if counts is not None:
+                report[name] = counts
         columns = zip(distinct([name for name, _ in coded]), coded, strict=True)
         # The copy of a column that passes through keeps edits of the result away from `data`.
         result = pd.DataFrame(
@@ -107,11 +109,7 @@ class Recipe(Mapping[str, Partition]):
     def granulate(self, data: Data) -> Table:
         """A table at the recipe's grain, for the analyses. Columns that the recipe does not name keep their values."""
         table = self._table(data)
-        columns = [
-            granulated(self[name], self._column(table, name)) if name in self else table.column(name)
-            for name in table.names
-        ]
-        return EncodedTable.over(table, columns)
+        return EncodedTable.over(table, list(each(partial(self._granulated, table), table.names, len(table))))
 
     def sql(self, table: str, dialect: str = "duckdb", output: str = "label", *, keep: Iterable[str] = ()) -> str:
         """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
@@ -162,6 +160,24 @@ class Recipe(Mapping[str, Partition]):
         for name in self.entries:
             table.cells(name)
         return table
+
+    def _coded(self, table: Table, output: str, name: str) -> tuple[dict[str, Any], dict[str, int] | None]:
+        """What `apply` makes of one column, and its part of the report."""
+        if name in self.entries:
+            rows = Rows(table, name, self.entries[name])
+            return OUTPUTS[output](rows), rows.report()
+        declared = table.declared(name)
+        parsed = declared is not None and declared.is_numeric
+        return {name: (table.column(name).decoded() if parsed else table.cells(name)).array}, None
+
+    def _granulated(self, table: Table, name: str) -> Column:
+        if name not in self:
+            return table.column(name)
+        partition, rows = self[name], Rows(table, name, self.entries[name])
+        # Numbers are cut without being sorted. Text is not parsed anew, since the table may have it encoded already.
+        if isinstance(partition, Cuts) and suits(partition, rows.reading) and table.cells(name).dtype.kind in "fiu":
+            return granule_column(name, rows.reading, partition, rows.granules)
+        return granulated(partition, self._column(table, name))
 
     def _column(self, table: Table, name: str) -> Column:
         return table.column(name, entry_reading(table, name, self.entries[name]))

@@ -12,7 +12,8 @@ import numpy as np
 
 from granviz.arrays import Array, prefix_sums, ratio
 from granviz.binning.ranking import first_axis_scores
-from granviz.binning.segments import best_chain, free_chains, priced
+from granviz.binning.segments import all_segments, best_chain, free_chains, priced
+from granviz.measures.chance import are_whole
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost, log_choose, log_factorial
 
 MOST_BINS = 24
@@ -36,19 +37,16 @@ class Side:
 
     def even(self, n_bins: int) -> Array:
         """About equal runs of cells. Levels have no runs, so they stay apart."""
-        cells = np.arange(self.n_cells)
-        return self.with_missing(
-            cells * min(n_bins, self.n_cells) // max(self.n_cells, 1)
-            if self.has_order and n_bins > 1
-            else cells * (n_bins > 1)
-        )
+        if not self.has_order and n_bins > 1:
+            n_bins = self.n_cells
+        return self.with_missing(np.arange(self.n_cells) * min(n_bins, self.n_cells) // max(self.n_cells, 1))
 
 
 def pooled(table: Array, grid: Sequence[Array | None]) -> Array:
     """The table with each axis's cells added up by bin; None leaves an axis as it is."""
     for axis, bins in enumerate(grid, start=1):
         if bins is not None:
-            table = np.moveaxis(np.moveaxis(table, axis, -1) @ np.eye(bins.max() + 1)[bins], -1, axis)
+            table = (table.swapaxes(axis, -1) @ np.eye(bins.max() + 1)[bins]).swapaxes(axis, -1)
     return table
 
 
@@ -64,7 +62,7 @@ def data_cost(cells: Array) -> float:
     logs = (
         sum(log_factorial(margin).sum() for margin in margins)
         - log_factorial(cells).sum()
-        - (cells.ndim - 1) * log_factorial(np.array(n_rows))
+        - (cells.ndim - 1) * log_factorial(n_rows)
     )
     return float(logs) + _compositions(n_rows, cells.size) - sum(_compositions(n_rows, size) for size in cells.shape)
 
@@ -79,7 +77,7 @@ def saving(cells: Array, sides: Sequence[Side], *, searched: bool = True) -> flo
         side.prior(n_rows, max(size - side.has_missing, 1)) - side.prior(n_rows, 1)
         for side, size in zip(sides, cells.shape[1:], strict=True)
     ]
-    return data_cost(flat) - data_cost(cells) - searched * sum(priors)
+    return data_cost(flat) - data_cost(cells) - (sum(priors) if searched else 0)
 
 
 def best_bins(counts: Array, side: Side) -> Array:
@@ -90,8 +88,10 @@ def best_bins(counts: Array, side: Side) -> Array:
         return side.even(1)
     order = np.arange(side.n_cells) if side.has_order else _level_order(counts)
     below = prefix_sums(counts[..., order])
-    ends, starts = np.tril_indices(side.n_cells + 1, -1)
-    spans = below[..., ends] - below[..., starts]
+    if are_whole(below):  # their factorials can then be looked up
+        below = below.astype(np.intp)
+    ends, starts = all_segments(side.n_cells + 1)
+    spans = below.take(ends, axis=-1) - below.take(starts, axis=-1)
     gain = np.full((side.n_cells + 1,) * 2, -np.inf)
     if len(counts) > 1:
         gain[ends, starts] = -cell_cost(spans).sum(axis=0)

@@ -1,10 +1,12 @@
 """What two columns tell together beyond the sum of what they tell apart. Tables are classes × first × second."""
 
+import math
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array, ratio, run_lengths
 from granviz.measures.information import expected_counts
 
 SCREEN_PARTS = (4, 8, 16, 64)
@@ -17,12 +19,14 @@ def without_interaction(table: Array, rounds: int) -> Array:
     """The table in which the two columns' effects simply add, in log odds. With no target, independence."""
     if len(table) == 1:
         return expected_counts(table[0])[np.newaxis]
-    margins = [table.sum(axis=axis, keepdims=True) for axis in range(3)]
-    fitted = np.ones_like(table) * margins[0]
-    for _ in range(rounds):  # iterative proportional fitting
-        for axis in (1, 2, 0):
-            fitted *= margins[axis] / np.maximum(fitted.sum(axis=axis, keepdims=True), 1e-300)
-    return fitted
+    # Iterative proportional fitting. The table is kept as its factors, so that each sum is one product of matrices.
+    cells, by_first, by_second = table.sum(axis=0), table.sum(axis=2), table.sum(axis=1)
+    shared, first, second = cells, np.ones(by_first.shape), np.ones(by_second.shape)
+    for _ in range(rounds):
+        second = by_second / np.maximum(first @ shared, 1e-300)
+        first = by_first / np.maximum(second @ shared.T, 1e-300)
+        shared = cells / np.maximum(first.T @ second, 1e-300)
+    return shared * first[:, :, np.newaxis] * second[:, np.newaxis]
 
 
 def interaction_nats(table: Array) -> float:
@@ -35,22 +39,41 @@ def may_interact(table: Array) -> bool:
     """A quick, lenient test on a fine table, which spares the full search for most pairs."""
     expected = without_interaction(table, 4)
     residuals = table - expected
-    variances = expected * (1 - ratio(expected, expected.sum(axis=0))) if len(table) > 1 else expected
-    for parts in SCREEN_PARTS:
-        starts = [np.unique(np.arange(parts) * size // parts) for size in table.shape[1:]]
-        found, mean = (np.add.reduceat(np.add.reduceat(a, starts[0], 1), starts[1], 2) for a in (residuals, expected))
-        filled = mean.sum(axis=0) > 0
-        freedom = max(len(table) - 1, 1) * (filled.sum() - filled.any(axis=0).sum() - filled.any(axis=1).sum() + 1)
-        if ratio(found**2, mean).sum() > max(freedom, 0) + SCREEN_Z * np.sqrt(2 * max(freedom, 1)) + 3:
-            return True
-    # The best split into four quadrants finds a pattern in a small corner, which χ² would drown.
+    return any(_departs(residuals, expected, parts) for parts in SCREEN_PARTS) or _has_odd_corner(residuals, expected)
+
+
+def _departs(residuals: Array, expected: Array, parts: int) -> bool:
+    """A χ² test, with each column's cells pooled into at most so many parts."""
+    first, second = (_pooling(size, parts) for size in expected.shape[1:])
+    found, mean = first.T @ residuals @ second, first.T @ expected @ second
+    filled = mean.any(axis=0)
+    n_cells, n_first, n_second = (int(np.count_nonzero(a)) for a in (filled, filled.any(axis=1), filled.any(axis=0)))
+    freedom = max(len(expected) - 1, 1) * max(n_cells - n_first - n_second + 1, 0)
+    chi_square = np.vdot(found, found / np.maximum(mean, 1e-300))
+    return bool(chi_square > freedom + SCREEN_Z * math.sqrt(2 * max(freedom, 1)) + 3)
+
+
+@lru_cache(512)
+def _pooling(size: int, parts: int) -> Array:
+    """Cell × part: 1 where the cell lies in the part."""
+    starts = np.unique(np.arange(parts) * size // parts)
+    return np.repeat(np.eye(len(starts)), run_lengths(starts, size), axis=0)
+
+
+def _has_odd_corner(residuals: Array, expected: Array) -> bool:
+    """The best split into four quadrants finds a pattern in a small corner, which χ² would drown."""
+    variances = expected
+    if len(expected) > 1:
+        variances = expected * (1 - expected / np.maximum(expected.sum(axis=0), 1e-300))
+    if len(expected) == 2:  # one class mirrors the other
+        residuals, variances = residuals[:1], variances[:1]
     corner = variances.cumsum(axis=1).cumsum(axis=2)
     left, low, whole = corner[:, :, -1:], corner[:, -1:], corner[:, -1:, -1:]
     precision = sum(
         1 / np.maximum(part, 1e-9) for part in (corner, left - corner, low - corner, whole - left - low + corner)
     )
     scores = residuals.cumsum(axis=1).cumsum(axis=2) ** 2 * precision
-    return bool((scores[precision < 4] > SCREEN_CORNER_Z**2).any())
+    return bool(((scores > SCREEN_CORNER_Z**2) & (precision < 4)).any())
 
 
 def reverses(table: Array) -> bool:

@@ -12,10 +12,11 @@ from granviz.binning.problem import Request
 from granviz.progress import Progress, unwatched
 from granviz.recipe.granules import granule_stats
 from granviz.recipe.recipe import Recipe
+from granviz.resolution.cells import Cells, Counter
 from granviz.resolution.findings import Finding
 from granviz.resolution.grid_search import Side, best_bins, pooled, saving
 from granviz.resolution.interaction import interaction_nats, may_interact, reverses
-from granviz.resolution.joint import Cells, Counter, Grid, coarse_grid, require_variety, sharpened
+from granviz.resolution.joint import Grid, coarse_grid, require_variety, sharpened
 from granviz.table.outcome import Outcome, Target
 from granviz.table.table import Data, Table, as_table
 from granviz.threads import each
@@ -66,10 +67,11 @@ def scan_columns(
         progress(0.3 * done / len(names))
     varied = [name for name in names if search.fine[name].part[1] > 1]
     varied.sort(key=lambda name: -search.alone.get(name, 0))  # the likeliest pairs first
-    pairs = [tuple(sorted(pair, key=names.index)) for pair in combinations(varied, 2)]
-    for done, pair in enumerate(pairs):
+    place = {name: index for index, name in enumerate(names)}
+    pairs = [tuple(sorted(pair, key=place.__getitem__)) for pair in combinations(varied, 2)]
+    for done, (pair, counts) in enumerate(zip(pairs, each(search.count, pairs, len(table)), strict=True)):
         progress(0.3 + 0.6 * done / len(pairs))
-        search.add_pair(pair)
+        search.add_pair(pair, counts)
     best = sorted(search.near, key=lambda pair: -search.near[pair][0])[: max(SHARPENED_ROWS // len(table), 2)][:30]
     for done, pair in enumerate(best):
         progress(0.9 + 0.1 * done / len(best))
@@ -118,11 +120,12 @@ class _Scan:
                 )
             )
 
-    def add_pair(self, pair: tuple[str, ...]) -> None:
-        fine = [self.fine[name] for name in pair]
-        counts = self._counter.count(fine)
+    def count(self, pair: tuple[str, ...]) -> Array:
+        return self._counter.count([self.fine[name] for name in pair])
+
+    def add_pair(self, pair: tuple[str, ...], counts: Array) -> None:
         if may_interact(counts):
-            self._judge(pair, coarse_grid(fine, counts), counts)
+            self._judge(pair, coarse_grid([self.fine[name] for name in pair], counts), counts)
 
     def sharpen(self, pair: tuple[str, ...]) -> None:
         _, grid, counts = self.near[pair]

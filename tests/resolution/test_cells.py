@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import granviz as gv
+from granviz.binning.fitting import outcome_for
+from granviz.binning.ranking import first_axis_scores
+from granviz.resolution.cells import Cells, Counter, Line, Sweep
+from granviz.resolution.interaction import without_interaction
+
+
+@pytest.mark.parametrize("target", ["y", None])
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_sweep_counts_as_a_pass_over_the_rows_does(target, weights):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers([200, 4, 3], size=(600, 3)), columns=["x", "other", "y"])
+    table = gv.Table(frame.mask(rng.random(frame.shape) < 0.1).assign(w=rng.random(600)), weights)
+    counter, x, other = Counter(table, outcome_for(table, target)), Cells.fine(table, "x"), Cells.fine(table, "other")
+    sweep = Sweep(counter, [other], Line(x.column, table.weights))
+    for _ in range(5):
+        cut = x.cut_at(np.unique(rng.integers(1, len(x.tally), 6)))
+        edges = cut.side.with_missing(x.tally.edges(cut.bounds))
+        np.testing.assert_allclose(sweep.count(edges), counter.count([other, cut]), atol=1e-12)
+
+
+def test_the_table_without_interaction_keeps_the_margins_and_has_one_odds_ratio():
+    table = np.random.default_rng(0).integers(1, 30, (2, 4, 3)).astype(float)
+    fitted = without_interaction(table, 40)
+    for axis in range(3):
+        np.testing.assert_allclose(fitted.sum(axis), table.sum(axis))
+    np.testing.assert_allclose(np.diff(np.diff(np.log(fitted[0] / fitted[1]), axis=0)), 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("shape", [(3, 40), (40, 3)])
+def test_the_first_axis_is_the_same_from_either_side(shape):
+    counts = np.random.default_rng(0).integers(1, 30, shape)
+    cells = pd.DataFrame(counts).stack().rename_axis(["line", "level"]).reset_index(name="n")
+    expected = gv.correspondence(gv.Table(cells, "n"), "line", "level").axes.rows.standard[:, 0]
+    np.testing.assert_allclose(first_axis_scores(counts) * np.sqrt(counts.sum()), expected, atol=1e-8)
