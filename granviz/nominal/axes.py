@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import prod
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,8 +15,11 @@ from granviz.table.column import Column
 
 DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are found
 SPARSE_AXES = 30
+FEW_CELLS = 100_000  # a sparse table of no more is slower to work on than a full one
 NEGLIGIBLE = 1e-7  # a singular value that is rounding error
 RARE_ROWS, RARE_SHARE = 10, 0.001
+
+Counts: TypeAlias = Array | sparse.csr_array
 
 
 def rare_limit(n_rows: float) -> float:
@@ -76,17 +81,20 @@ class Axes:
 
 
 def principal_axes(
-    counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None
+    counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None, *, burt: bool = False
 ) -> Axes:
-    """On each axis, the row that contributes most (the first, of equals) is positive.
+    """On each axis, the row that contributes most (the first, of equals) is positive. On one of no inertia, all are 0.
 
-    On one of no inertia, all are 0.
+    A `burt` table, with the same levels active on both sides, takes half the work when it is large.
     """
+    if prod(counts.shape) <= FEW_CELLS:
+        counts = counts.toarray()
     active_rows = active_rows & (counts @ active_columns > 0)
     active_columns = active_columns & (active_rows @ counts > 0)
-    core = counts[active_rows][:, active_columns]
+    of_active_rows = counts[active_rows]
+    core = of_active_rows[:, active_columns]
     masses = [core.sum(axis=axis) / max(core.sum(), 1e-300) for axis in (1, 0)]
-    left, values, right = _decompose(core, *masses)
+    left, values, right = _decompose(core, masses[0], masses[1], most, burt=burt)
     left, values, right = left[:, :most], values[:most], right[:, :most]
     values = np.where(values > NEGLIGIBLE, values, 0)
     signs = np.sign(left[np.abs(left).round(9).argmax(axis=0), np.arange(len(values))]) if len(values) else 1
@@ -94,19 +102,18 @@ def principal_axes(
         side * signs / np.sqrt(mass)[:, np.newaxis] for side, mass in zip((left, right), masses, strict=True)
     )
     rows = project(counts[:, active_columns], column_scores, masses[1], values, active_rows)
-    columns = project(counts[active_rows].T.tocsr(), row_scores, masses[0], values, active_columns)
+    columns = project(of_active_rows.T, row_scores, masses[0], values, active_columns)
     return Axes(values, float(rows.spread[active_rows] @ masses[0]), rows, columns)
 
 
-def project(counts: sparse.csr_array, scores: Array, masses: Array, singular_values: Array, active: Array) -> Points:
+def project(counts: Counts, scores: Array, masses: Array, singular_values: Array, active: Array) -> Points:
     """Places each line at the mean of the other side's standard coordinates, weighted by its profile."""
     rows = counts.sum(axis=1)
-    profiles = sparse.diags_array(ratio(1, rows)) @ counts
-    spread = np.maximum(profiles.power(2) @ (1 / masses) - 1, 0)
+    spread = np.maximum(ratio(counts**2 @ (1 / masses), rows**2) - 1, 0)
     return Points(
         rows,
         active,
-        ratio(profiles @ scores, singular_values),
+        ratio(counts @ scores, np.outer(rows, singular_values)),
         singular_values**2,
         spread,
         ratio(rows, rows[active].sum() or rows.sum()),
@@ -120,27 +127,48 @@ def steering(rows: Array, min_rows: float) -> Array:
 
 
 def level_index(columns: Sequence[Column]) -> pd.MultiIndex:
-    levels = [(column.name, label) for column in columns for label in column.labels]
-    return pd.MultiIndex.from_tuples(levels, names=["column", "level"])
+    names = np.repeat(np.array([column.name for column in columns], dtype=object), [column.width for column in columns])
+    labels = np.array([label for column in columns for label in column.labels], dtype=object)
+    return pd.MultiIndex.from_arrays([names, labels], names=["column", "level"])
 
 
-def _decompose(counts: sparse.csr_array, row_masses: Array, column_masses: Array) -> tuple[Array, Array, Array]:
+def _decompose(
+    counts: Counts, row_masses: Array, column_masses: Array, most: int | None, *, burt: bool
+) -> tuple[Array, Array, Array]:
     """The singular vectors and values of the standardised residuals."""
     side = min(counts.shape)
     if side < 2:
         return np.zeros((counts.shape[0], 0)), np.zeros(0), np.zeros((counts.shape[1], 0))
-    if side <= DENSE_SIDE:
-        import prince  # takes seconds to load
+    if side > DENSE_SIDE:
+        n_axes = min(most or SPARSE_AXES, SPARSE_AXES)
+        return _leading_axes(counts, np.sqrt(row_masses), np.sqrt(column_masses), n_axes, burt=burt)
+    import prince  # takes seconds to load
 
-        svd = (
-            prince.CA(n_components=side - 1, engine="scipy", check_input=False).fit(pd.DataFrame(counts.toarray())).svd_
-        )
-        return svd.U, svd.s, svd.V.T
-    from scipy.sparse.linalg import aslinearoperator, svds
+    frame = pd.DataFrame(counts if isinstance(counts, np.ndarray) else counts.toarray())
+    svd = prince.CA(n_components=side - 1, engine="scipy", check_input=False).fit(frame).svd_
+    return svd.U, svd.s, svd.V.T
 
-    rows, columns = np.sqrt(row_masses), np.sqrt(column_masses)
-    scaled = sparse.diags_array(1 / rows) @ (counts / counts.sum()) @ sparse.diags_array(1 / columns)
-    residuals = aslinearoperator(scaled) - aslinearoperator(rows[:, np.newaxis]) @ aslinearoperator(columns[np.newaxis])
-    left, values, right = svds(residuals, SPARSE_AXES, v0=np.cos(np.arange(side)), tol=1e-6)
+
+def _leading_axes(
+    counts: Counts, row_roots: Array, column_roots: Array, n_axes: int, *, burt: bool
+) -> tuple[Array, Array, Array]:
+    """By Lanczos' method on the shorter side. The residuals are never formed, since they are not sparse."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    side = len(row_roots)
+    if side > len(column_roots):
+        return _leading_axes(counts.T, column_roots, row_roots, n_axes, burt=burt)[::-1]
+    scaled = sparse.diags_array(1 / row_roots / counts.sum()) @ counts @ sparse.diags_array(1 / column_roots)
+    turned = scaled.T
+
+    def across(vector: Array) -> Array:
+        # Not `@`: NumPy and SciPy each have a pool of BLAS threads, and taking turns between them is ten times slower.
+        return turned @ vector - column_roots * (row_roots * vector).sum()
+
+    # A Burt table is already a product of a matrix with itself, so its own eigenvectors are the singular ones.
+    squared = LinearOperator((side, side), across if burt else lambda vector: scaled @ across(vector), dtype=float)
+    left = eigsh(squared, n_axes, v0=np.cos(np.arange(side)), tol=1e-8)[1]
+    right = np.column_stack([across(vector) for vector in left.T])
+    values = np.linalg.norm(right, axis=0)
     order = np.argsort(-values)
-    return left[:, order], values[order], right[order].T
+    return left[:, order], values[order], ratio(right, values)[:, order]

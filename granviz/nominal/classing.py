@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
 
 import numpy as np
@@ -12,17 +13,17 @@ from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost
-from granviz.measures.information import code_length
+from granviz.measures.information import xlogx
 from granviz.nominal.axes import rare_limit, steering
 from granviz.nominal.multiple import multiple_correspondence
 from granviz.nominal.simple import correspondence
 from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, pair_table, partners_of
-from granviz.nominal.ward import Join, Tree, join_costs, neighbour_joins, ward_joins
+from granviz.nominal.ward import Join, Tree, neighbour_joins, squared_distances, ward_joins
 from granviz.progress import Progress, unwatched
 from granviz.recipe.groups import Groups
 from granviz.table.column import Column
 from granviz.table.outcome import FEW_VALUES
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, Table, as_table, listed
 
 METHODS = {
     "focused": "focused CA",
@@ -32,6 +33,7 @@ METHODS = {
 }
 MOST_SUGGESTED = 40
 MOST_CELLS = 30_000_000
+LEVELS_AT_ONCE = 512  # of a partner, whose counts are then held for every node of the tree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +64,10 @@ class Classing:
     @cached_property
     def loss(self) -> pd.Series:
         """By number of groups: the share of the information about the most associated column that is lost."""
-        lengths = code_length(self.tree.totals(self.counts(self.partners[0]).toarray()).T)
+        counts = self.counts(self.partners[0]).tocsc()
+        lengths = xlogx(self.tree.totals(counts.sum(axis=1)))
+        for start in range(0, counts.shape[1], LEVELS_AT_ONCE):
+            lengths -= xlogx(self.tree.totals(counts[:, start : start + LEVELS_AT_ONCE].toarray("C"))).sum(axis=1)
         added = np.maximum(lengths[self.tree.n_leaves :] - lengths[self.tree.children].sum(axis=1), 0)
         lost = np.r_[0, np.cumsum(added)]
         shares = lost / lost[-1] if lost[-1] > 1e-9 * self.table.total else np.zeros(len(lost))
@@ -74,12 +79,19 @@ class Classing:
 
         It is 1 when the levels differ no more than chance would have them.
         """
-        n, tables = self.tree.n_leaves, [self.counts(partner) for partner in self.partners]
-        lengths = []
-        for k in range(1, min(n, MOST_SUGGESTED) + 1):
-            merged = (pooled(counts, self.tree.clusters(k)) for counts in tables)
-            prior = interval_cost(n, k) if self.subject.reading.has_order else grouping_cost(n, k)
-            lengths.append(prior + sum(cell_cost(counts.T[counts.any(axis=0)]).sum() for counts in merged))
+        tree, most = self.tree, min(self.tree.n_leaves, MOST_SUGGESTED)
+        finest = tree.clusters(most)
+        tables = [pooled(self.counts(partner), finest) for partner in self.partners]
+        tables = [counts[:, counts.any(axis=0)] for counts in tables]
+
+        @cache
+        def cost(node: int) -> float:
+            start, end = tree.extents[node]
+            first, last = finest[tree.leaf_order[[start, end - 1]]]
+            return sum(float(cell_cost(counts[first : last + 1].sum(axis=0))) for counts in tables)
+
+        prior = interval_cost if self.subject.reading.has_order else grouping_cost
+        lengths = [prior(tree.n_leaves, k) + sum(map(cost, tree.cut(k))) for k in range(1, most + 1)]
         return int(np.argmin(lengths)) + 1
 
     def counts(self, partner: Column) -> sparse.csr_array:
@@ -142,7 +154,7 @@ def classing(
     if partners < 1 or (n_axes is not None and n_axes < 1):
         raise GranvizError("Use at least one partner and one axis.")
     table = as_table(data)
-    (subject,), pool = levelled(table, column), levelled(table, _categorical(table) if using is None else using)
+    subject, *pool = levelled(table, [column, *(_categorical(table) if using is None else listed(using))])
     chosen = partners_of(table, subject, pool, partners)
     if subject.width * chosen[0].width > MOST_CELLS:
         raise GranvizError(f"“{column}” and “{chosen[0].name}” have too many levels between them. Group one first.")
@@ -172,7 +184,7 @@ def _free_joins(points: Array, masses: Array, common: Array, progress: Progress)
     centres, weights = points[hosts], masses[hosts]
     guests = [
         # Ward's cost would draw every rare level to the lightest host; the plain distance does not.
-        (int(hosts[join_costs(centres, np.ones(len(hosts)), points[leaf], 1).argmin()]), int(leaf), 0.0)
+        (int(hosts[squared_distances(centres, points[leaf]).argmin()]), int(leaf), 0.0)
         for leaf in np.flatnonzero(~common)
     ]
     return guests + [(int(hosts[a]), int(hosts[b]), cost) for a, b, cost in ward_joins(centres, weights, progress)]

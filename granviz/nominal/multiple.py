@@ -115,7 +115,8 @@ def multiple_correspondence(data: Data, columns: Sequence[str], *, min_rows: flo
     burt = side_by_side(table, variables, variables)
     active = np.concatenate([steering(margin(table, column), min_rows) for column in variables])
     n_axes = np.count_nonzero(active & (burt.diagonal() > 0)) - len(variables)
-    return MultipleCorrespondence(table, tuple(variables), burt, principal_axes(burt, active, active, int(n_axes)))
+    axes = principal_axes(burt, active, active, int(n_axes), burt=True)
+    return MultipleCorrespondence(table, tuple(variables), burt, axes)
 
 
 def elbow(eigenvalues: Array) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.table.column import Column
-from granviz.table.counting import count_codes, count_keys, pack, pack_columns
+from granviz.table.counting import count_codes, count_pairs, pack, pack_columns
 from granviz.table.table import Table
 
 BLOCK_WIDTH = 180  # two blocks' table then stays in the processor's cache
@@ -70,11 +70,13 @@ class Pairs:
 
     def _count(self, first: Column, second: Column) -> Cells:
         if first.key in self._block_of and second.key in self._block_of:
-            counts = self._from_blocks([first, second]).ravel()
-            keys, rows = np.flatnonzero(counts), counts[counts > 0]
-        else:
-            keys, rows = count_keys(*pack_columns([first, second], len(self._table)), self._table.weights)
-        return Cells(keys.astype(np.int64) // second.width, keys.astype(np.int64) % second.width, rows.astype(float))
+            counts = self._from_blocks([first, second])
+            firsts, seconds = np.nonzero(counts)
+            return Cells(firsts, seconds, counts[firsts, seconds].astype(float))
+        firsts, seconds, rows = count_pairs(
+            (first.codes, first.width), (second.codes, second.width), self._table.weights
+        )
+        return Cells(firsts.astype(np.intp), seconds.astype(np.intp), rows.astype(float))
 
     def _from_blocks(self, columns: list[Column]) -> Array:
         own = {self._block_of[column.key] for column in columns}

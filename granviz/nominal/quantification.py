@@ -1,9 +1,8 @@
 """Giving each level a number, so that a category gains an order and a spacing."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -102,23 +101,19 @@ def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: fl
     blocks = connected_components(sparse.block_array([[None, counts], [counts.T, None]]), directed=False)[1]
     row_blocks, column_blocks = np.split(blocks, [counts.shape[0]])
     masses = np.bincount(row_blocks, counts.sum(axis=1), blocks.max() + 1)
-    names = [(column.name, code) for column in (*rows, *columns) for code in range(column.width)]
-    # The heaviest block first, and of equal ones that with the first level: the same order from either column's side.
-    firsts = dict(
-        zip(
-            blocks[sorted(range(len(names)), key=names.__getitem__, reverse=True)],
-            sorted(names, reverse=True),
-            strict=True,
-        )
-    )
-    order = sorted(np.flatnonzero(masses), key=lambda block: (-masses[block], firsts[block]))
-    if len(order) == 1:
+    if np.count_nonzero(masses) == 1:
         return _first_coordinate(counts, *active)
+    members: dict[int, set[tuple[str, int]]] = defaultdict(set)
+    names = ((column.name, code) for column in (*rows, *columns) for code in range(column.width))
+    for block, name in zip(blocks.tolist(), names, strict=True):
+        members[block].add(name)
+    # The heaviest block first, and of equal ones that with the first level: the same order from either column's side.
+    order = sorted(np.flatnonzero(masses).tolist(), key=lambda block: (-masses[block], min(members[block])))
     scale = np.zeros(counts.shape[0])
     for place, block in enumerate(order):
         own, partner = row_blocks == block, column_blocks == block
         within = np.zeros(own.sum())
-        levels = Counter(name for name, _ in set(compress(names, blocks == block)))
+        levels = Counter(name for name, _ in members[block])
         if sum(count > 1 for count in levels.values()) > 1:  # levels are told apart only by another column that varies
             within = _first_coordinate(counts[own][:, partner], active[0][own], active[1][partner])
         scale[own] = place + BLOCK_REACH * ratio(within, np.abs(within).max())
@@ -127,7 +122,7 @@ def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: fl
 
 
 def _first_coordinate(counts: sparse.csr_array, active_rows: Array, active_columns: Array) -> Array:
-    return principal_axes(counts, active_rows, active_columns).rows.principal[:, :1].sum(axis=1)
+    return principal_axes(counts, active_rows, active_columns, most=1).rows.principal[:, :1].sum(axis=1)
 
 
 def _aligning_signs(covariances: Array) -> Array:

@@ -10,9 +10,9 @@ from scipy import sparse
 from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
-from granviz.nominal.tables import levelled, margin, side_by_side
+from granviz.nominal.tables import levelled, side_by_side
 from granviz.table.column import Column
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, Table, as_table, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,11 +70,12 @@ def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_r
     but do not shape them.
     """
     table = as_table(data)
-    (subject,), partners = levelled(table, rows), levelled(table, columns)
-    if not partners or subject.name in (partner.name for partner in partners):
+    subject, *partners = levelled(table, [rows, *listed(columns)])
+    if not partners or subject.name in listed(columns):
         raise GranvizError(f"Choose a column other than “{subject.name}” to set it against.")
     counts = side_by_side(table, [subject], partners)
-    active = [
-        np.concatenate([steering(margin(table, column), min_rows) for column in side]) for side in ([subject], partners)
-    ]
-    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, active[0], active[1]))
+    # The table's own margins spare a pass over the rows for each column.
+    active_rows = steering(counts[:, : partners[0].width].sum(axis=1), min_rows)
+    margins = np.split(counts.sum(axis=0), np.cumsum([partner.width for partner in partners[:-1]]))
+    active_columns = np.concatenate([steering(rows, min_rows) for rows in margins])
+    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, active_rows, active_columns))

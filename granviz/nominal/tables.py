@@ -1,6 +1,8 @@
 """Two-way tables of counts, each counted once, and how strongly their columns go together."""
 
+import math
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ from scipy import sparse
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
-from granviz.measures.information import xlogx
+from granviz.measures.chance import code_sum
 from granviz.nominal.pairs import Pairs
 from granviz.progress import Progress, unwatched
 from granviz.table.column import Column
@@ -57,24 +59,23 @@ def side_by_side(table: Table, rows: Sequence[Column], columns: Sequence[Column]
     return sparse.csr_array((np.concatenate([cells.rows for *_, cells in blocks]), places), shape=(tops[-1], lefts[-1]))
 
 
-def shared_bits(pairs: Pairs, first: Column, second: Column) -> float:
-    """The mutual information of two columns."""
-    cells = pairs.cells(first, second)
-    margins = sum(xlogx(np.bincount(codes, cells.rows)).sum() for codes in (cells.first, cells.second))
-    return max(float(xlogx(cells.rows).sum() - margins + xlogx(cells.rows.sum())) / cells.rows.sum(), 0)
+def _entropy(rows: Array, total: float) -> float:
+    """Exactly 0 for one cell, where rounding would give a constant column some uncertainty to remove."""
+    return max(math.log2(total) - code_sum(rows) / total, 0) if len(rows) > 1 else 0
 
 
 def uncertainties(data: Data, columns: Sequence[str], progress: Progress = unwatched) -> pd.DataFrame:
     """Theil's U(row | column) = I(row; column) / H(row): the share of a row's uncertainty that a column removes."""
     table = as_table(data)
     encoded = levelled(table, columns)
-    counter, bits = Pairs(table, encoded), np.zeros((len(encoded), len(encoded)))
-    pairs = list(zip(*np.triu_indices(len(encoded)), strict=True))
+    counter, total, joint = Pairs(table, encoded), table.total, np.zeros((len(encoded), len(encoded)))
+    pairs = list(combinations_with_replacement(range(len(encoded)), 2))
     for done, (i, j) in enumerate(pairs):
         progress(done / len(pairs))
-        bits[i, j] = bits[j, i] = shared_bits(counter, encoded[i], encoded[j])
+        joint[i, j] = joint[j, i] = _entropy(counter.cells(encoded[i], encoded[j]).rows, total)
+    own = np.diag(joint)[:, np.newaxis]
     names = [column.name for column in encoded]
-    return pd.DataFrame(np.minimum(ratio(bits, np.diag(bits)[:, np.newaxis]), 1), names, names)
+    return pd.DataFrame(np.clip(ratio(own + own.T - joint, own), 0, 1), names, names)
 
 
 def partners_of(table: Table, column: Column, pool: Sequence[Column], most: int = DEFAULT_PARTNERS) -> list[Column]:
@@ -82,4 +83,11 @@ def partners_of(table: Table, column: Column, pool: Sequence[Column], most: int 
     others = [other for other in pool if other.name != column.name]
     if not others:
         raise GranvizError(f"The levels of “{column.name}” are placed by other columns. Choose at least one.")
-    return sorted(others, key=lambda other: (-round(shared_bits(Pairs(table), column, other), 12), other.name))[:most]
+    counter, total = Pairs(table), table.total
+
+    def shared_bits(other: Column) -> float:
+        cells = counter.cells(column, other)
+        apart = sum(_entropy(np.bincount(codes, cells.rows), total) for codes in (cells.first, cells.second))
+        return max(apart - _entropy(cells.rows, total), 0)
+
+    return sorted(others, key=lambda other: (-round(shared_bits(other), 12), other.name))[:most]

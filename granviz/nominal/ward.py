@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from granviz.arrays import Array
 from granviz.lazy import cached_property
@@ -70,8 +71,9 @@ class Tree:
 
     def cut(self, k: int) -> Array:
         """The nodes that are the k clusters, in drawing order."""
-        made = 2 * self.n_leaves - k
-        nodes = np.setdiff1d(np.arange(made), self.children[: self.n_leaves - k])
+        unmerged = np.ones(2 * self.n_leaves - k, dtype=bool)
+        unmerged[self.children[: self.n_leaves - k]] = False
+        nodes = np.flatnonzero(unmerged)
         return nodes[np.argsort(self.extents[nodes, 0])]
 
     def clusters(self, k: int) -> Array:
@@ -79,9 +81,12 @@ class Tree:
         return np.searchsorted(self.extents[self.cut(k), 0], self.extents[: self.n_leaves, 0], side="right") - 1
 
 
+def squared_distances(points: Array, point: Array) -> Array:
+    return cdist(point[np.newaxis], points, "sqeuclidean")[0]
+
+
 def join_costs(points: Array, masses: Array, point: Array, mass: float) -> Array:
-    offsets = points - point
-    return np.einsum("ij,ij->i", offsets, offsets) * (masses * mass / (masses + mass))
+    return squared_distances(points, point) * (masses * mass / (masses + mass))
 
 
 def ward_joins(points: Array, masses: Array, progress: Progress = unwatched) -> list[Join]:

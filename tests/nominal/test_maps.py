@@ -134,3 +134,15 @@ def test_counting_in_blocks_equals_counting_each_pair():
     indicators = pd.get_dummies(frame.astype("category")).to_numpy(float)
     burt = side_by_side(table, table.columns(table.names), table.columns(table.names))
     np.testing.assert_array_equal(burt.toarray(), indicators.T @ (indicators * table.weights[:, np.newaxis]))
+
+
+@pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
+def test_the_sparse_path_places_both_sides_of_a_table_that_is_not_square(monkeypatch, names):
+    frame = pd.DataFrame(np.random.default_rng(0).integers([50, 70], size=(3000, 2)), columns=["a", "b"])
+    dense = gv.correspondence(frame, *names)
+    monkeypatch.setattr(axes, "DENSE_SIDE", 40)
+    monkeypatch.setattr(axes, "FEW_CELLS", 0)
+    found = gv.correspondence(frame, *names)
+    assert found.total_inertia == pytest.approx(dense.total_inertia)
+    pd.testing.assert_frame_equal(found.rows, dense.rows.iloc[:, : axes.SPARSE_AXES], atol=1e-6)
+    pd.testing.assert_frame_equal(found.columns, dense.columns.iloc[:, : axes.SPARSE_AXES], atol=1e-6)
