@@ -55,11 +55,26 @@ def wide_jobs(n_rows):
     frame = numbers(n_rows)
     names, y = list(frame)[:-1], frame["y"].to_numpy()
 
-    def three_pairs():
-        for first, second in (("x0", "x1"), ("x3", "x4"), ("x5", "x6")):
+    def in_pairs(pairs):
+        for first, second in pairs:
             optbinning.OptimalBinning2D().fit(frame[first].to_numpy(), frame[second].to_numpy(), y)
 
+    def three_pairs():
+        in_pairs([("x0", "x1"), ("x3", "x4"), ("x5", "x6")])
+
+    def each_and_pairs(columns):
+        for name in columns:
+            optbinning.OptimalBinning().fit(frame[name].to_numpy(), y)
+        in_pairs(combinations(columns, 2))
+
     yield "scan of 190 pairs", lambda: gv.scan(frame, "y"), "optbinning 2D, 3 pairs", three_pairs
+    trio = ["x0", "x3", "x4"]
+    yield (
+        "scan of 3 columns and their 3 pairs",
+        lambda: gv.scan(frame, "y", trio),
+        "optbinning, and 2D",
+        lambda: each_and_pairs(trio),
+    )
     recipe = gv.fit(frame, "y", "frequency", bins=8)
     limits = {
         name: {"user_splits": list(recipe[name].points), "user_splits_fixed": [True] * 7, "monotonic_trend": None}
