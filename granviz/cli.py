@@ -74,7 +74,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
         dest="output_file",
         type=Path,
         metavar="OUT",
-        help="where to write" + ", as CSV or *.parquet" * (name == "apply") + "; default: standard output",
+        help=f"where to write{', as CSV or *.parquet' if name == 'apply' else ''}; default: standard output",
     )
     if name == "sql":
         parser.add_argument("--table", default="data", help="the table to select from; default: data")

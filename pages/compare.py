@@ -20,7 +20,7 @@ VIEWS = {"one": one, "two": two, "areas": areas, "scan": scan}
 def rail(view: View) -> Any:
     if chosen_view(view) == "two":
         return column_rail(view, two.chosen_pair(view), lambda name: choose(column=chosen_column(view), other=name))
-    return column_rail(view, [chosen_column(view)] * (chosen_view(view) == "one"), open_column)
+    return column_rail(view, [chosen_column(view)] if chosen_view(view) == "one" else [], open_column)
 
 
 @page.region()

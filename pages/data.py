@@ -6,6 +6,7 @@ import dash
 
 from granviz.errors import GranvizError
 from granviz.web.data import description, start
+from granviz.web.data.columns import columns_card, preview_card
 from granviz.web.page import Page
 from granviz.web.view import View
 
@@ -18,12 +19,12 @@ def table(view: View) -> Any:
         view.session  # noqa: B018
     except GranvizError:  # the header says why, if a workspace was asked for
         return None
-    return [description.table_card(view), None if view.problem else description.preview_card(view)]
+    return [description.table_card(view), None if view.problem else preview_card(view)]
 
 
 @page.region("later")
 def columns(view: View) -> Any:
-    return None if view.problem else description.columns_card(view)
+    return None if view.problem else columns_card(view)
 
 
 @page.region()

@@ -18,14 +18,21 @@ class Survey:
     second: str
 
     @property
+    def names(self) -> tuple[str, ...]:
+        return self.x, self.y, self.measure, self.second
+
+    @property
     def key(self) -> str:
-        return self.session.key(("ground", self.x, self.y, self.measure, self.second))
+        return self.session.value_key(("ground",), self.names)
 
     @property
     def ground(self) -> Ground:
-        table = self.session.table
-        x, y, measure, second = map(table.column, (self.x, self.y, self.measure, self.second))
-        return self.session.kept(self.key, lambda: Ground.of(x, y, measure, second, table.weights))
+        def compute() -> Ground:
+            table = self.session.measured(self.names)
+            x, y, measure, second = map(table.column, self.names)
+            return Ground.of(x, y, measure, second, table.weights)
+
+        return self.session.kept(self.key, compute)
 
     def square_figures(self) -> Array:
         """Size × placing × (spread, correlation)."""

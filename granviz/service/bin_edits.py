@@ -179,7 +179,7 @@ def isolate_value(session: Session, name: str, text: str) -> None:
         if at + 1 < len(values)
         else []
     )
-    add_cuts(session, name, [value] * (at > 0) + above)
+    add_cuts(session, name, [value, *above] if at else above)
 
 
 def toggle_pin(session: Session, name: str, index: int) -> None:

@@ -1,14 +1,13 @@
 """The numbers of the Fuzzy page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
 from granviz.progress import Progress, part_of
-from granviz.recipe.cuts import Cuts
 from granviz.recipe.terms import degrees
 from granviz.service.lines import Line, axis_of
 from granviz.service.session import Session
@@ -21,7 +20,6 @@ from granviz.soft.terms import SoftTally
 from granviz.table.column import Column
 from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
-from granviz.table.table import Table
 
 SAMPLE_ROWS = 10_000
 SUMMARY_ROWS = 100_000
@@ -34,37 +32,12 @@ def soft_tally(session: Session, line: Line) -> SoftTally:
     return session.kept(key, lambda: SoftTally.of(axis_of(session, line).tally))
 
 
-def key(session: Session, what: tuple[object, ...], names: Sequence[str], *, target: bool = False) -> str:
-    """For a result that depends on the values of these columns, and not on their cuts."""
-    return session.key((what, tuple((name, _special_values(session, name)) for name in names)), target=target)
-
-
-def _special_values(session: Session, name: str) -> tuple[float, ...]:
-    partition = session.entry(name).partition if session.is_edited(name) else None
-    return partition.special_values if isinstance(partition, Cuts) else ()
-
-
-def _measured(session: Session, names: Sequence[str]) -> Table:
-    """The columns with their special values as missing, since those are not on the scale."""
-
-    def measured(column: Column) -> Column:
-        if not (special := _special_values(session, column.name)):
-            return column
-        kept = ~np.isin(column.values, special)
-        codes = np.append(np.where(kept, np.cumsum(kept) - 1, kept.sum()), kept.sum()).astype(column.codes.dtype)
-        return replace(
-            column, values=column.values[kept], codes=codes[column.codes], has_missing=True, grain=(column.key, special)
-        )
-
-    return session.over([measured(column) for column in session.table.columns(names)])
-
-
 def _cases(session: Session, names: Sequence[str]) -> Cases:
     def compute() -> Cases:
-        table = _measured(session, names)
+        table = session.measured(names)
         return cases_of(table, numbers_in(table, names), SAMPLE_ROWS)
 
-    return session.kept(key(session, ("cases",), names), compute)
+    return session.kept(session.value_key(("cases",), names), compute)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,10 +85,10 @@ def fuzzy_clusters(session: Session, names: Sequence[str], n_clusters: int, fuzz
         if len(names) != 1:
             return clusters.c_means(_cases(session, names), n_clusters, fuzziness)
         tally = number_line(session, names[0]).tally
-        cells = session.kept(key(session, ("cells",), names), lambda: clusters.cell_cases(names[0], tally))
+        cells = session.kept(session.value_key(("cells",), names), lambda: clusters.cell_cases(names[0], tally))
         return clusters.c_means(cells, n_clusters, fuzziness)
 
-    return session.kept(key(session, ("clusters", n_clusters, fuzziness), names), compute)
+    return session.kept(session.value_key(("clusters", n_clusters, fuzziness), names), compute)
 
 
 def trees(
@@ -127,12 +100,12 @@ def trees(
     target, n_classes = outcome.column, len(outcome.labels)
 
     def compute() -> Cases:
-        table = _measured(session, names)
+        table = session.measured(names)
         codes = np.roll(np.arange(n_classes + 1, dtype=code_type(n_classes)), 1)[outcome.class_of_code]
         classes = Column(target.name, Reading("number"), np.arange(n_classes, dtype=float), codes[target.codes], True)
         return cases_of(table, [*numbers_in(table, names), classes], SAMPLE_ROWS)
 
-    cases = session.kept(key(session, ("class cases",), names, target=True), compute)
+    cases = session.kept(session.value_key(("class cases",), names, target=True), compute)
     return cases, tree.compare(cases, n_classes, n_leaves, softness, progress)
 
 
@@ -171,7 +144,7 @@ def _vocabulary(session: Session, column: Column, rows: Array, weights: Array) -
             words.append("a rare level")
         return summaries.Vocabulary(column.name, words, shares, codes)
     values = column.padded()[found]
-    values[np.isin(values, _special_values(session, column.name))] = np.nan
+    values[np.isin(values, session.special_values(column.name))] = np.nan
     if np.isnan(values).all():
         return summaries.Vocabulary(column.name, [], np.zeros((len(found), 0)), codes)
     terms = terms_of(session, column.name)

@@ -11,6 +11,7 @@ from granviz.binning.fitting import explanatory_names, outcome_for, starting_ent
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.progress import Progress, unwatched
+from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import with_derived
 from granviz.recipe.document import to_json
 from granviz.recipe.entry import START, Entry
@@ -22,6 +23,7 @@ from granviz.service.memory import STORE, digest, record_digest, small_result
 from granviz.service.workspaces import Workspace
 from granviz.table.column import Column
 from granviz.table.outcome import FEW_VALUES, Outcome, name_of
+from granviz.table.special import without_special
 from granviz.table.table import EncodedTable, Table
 from granviz.table.tally import Tally
 
@@ -132,6 +134,18 @@ class Session:
     def over(self, columns: Sequence[Column]) -> Table:
         return EncodedTable.over(self.table, columns)
 
+    def special_values(self, name: str) -> tuple[float, ...]:
+        partition = self.entry(name).partition if self.is_edited(name) else None
+        return partition.special_values if isinstance(partition, Cuts) else ()
+
+    def measured(self, names: Sequence[str]) -> Table:
+        """A table of these columns in which special values are missing, since they are not on the scale."""
+        if not any(map(self.special_values, names)):
+            return self.table
+        return self.over(
+            [without_special(column, self.special_values(column.name)) for column in self.table.columns(names)]
+        )
+
     def grain(self, names: Iterable[str], *, starting: bool = False, progress: Progress = unwatched) -> Table:
         """These columns at the recipe's grain, or at their starting one."""
         names, columns = list(dict.fromkeys(names)), []
@@ -157,6 +171,10 @@ class Session:
             (name, record_digest(self.entry(name).partition) if self.is_edited(name) else None) for name in names
         )
         return digest(self.fingerprint, what, partitions, self._target_key if target else None)
+
+    def value_key(self, what: tuple[Any, ...], names: Sequence[str], *, target: bool = False) -> str:
+        """The key of a result that depends on the `measured` values of `names`, and not on their cuts."""
+        return self.key((what, tuple((name, self.special_values(name)) for name in names)), target=target)
 
     def cached(
         self, what: tuple[Any, ...], names: Sequence[str], compute: Callable[[], T], *, target: bool = False

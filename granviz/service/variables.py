@@ -8,6 +8,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.progress import Progress, part_of, unwatched
 from granviz.recipe.entry import Origin
+from granviz.service.bin_edits import require_line
 from granviz.service.session import Session
 from granviz.variables.mixture import Mixture, mixture
 from granviz.variables.points import number_columns, points_of
@@ -20,17 +21,16 @@ def tree(session: Session, names: Sequence[str], criterion: str, progress: Progr
 
 
 def varies(session: Session, name: str) -> bool:
-    return int(np.count_nonzero(np.isfinite(session.table.column(name).values))) > 1
+    return int(np.count_nonzero(np.isfinite(session.measured([name]).column(name).values))) > 1
 
 
 def transformation(session: Session, names: Sequence[str], method: str) -> Transformation:
     def compute() -> Transformation:
         beside = session.table.columns(list(filter(None, [session.target_name])))
-        return transform(
-            points_of(session.table, number_columns(session.table, names), MOST_ROWS[method], beside), method
-        )
+        table = session.measured(names)
+        return transform(points_of(table, number_columns(table, names), MOST_ROWS[method], beside), method)
 
-    return session.kept(session.key(("transformation", tuple(names), method, session.target_name)), compute)
+    return session.kept(session.value_key(("transformation", method, session.target_name), names), compute)
 
 
 def target_classes(session: Session, rows: Array) -> Array:
@@ -45,12 +45,13 @@ def target_classes(session: Session, rows: Array) -> Array:
 
 def mixtures(session: Session, names: Sequence[str], most: int, progress: Progress = unwatched) -> Mixture:
     return session.kept(
-        session.key(("mixtures", tuple(names), most)),
-        lambda: mixture(session.table, names, most=most, progress=progress),
+        session.value_key(("mixtures", most), names),
+        lambda: mixture(session.measured(names), names, most=most, progress=progress),
     )
 
 
 def adopt_crossings(session: Session, found: Mixture, k: int) -> None:
-    name, cuts = found.columns[0].name, found.cuts(k)
+    name = found.columns[0].name
+    cuts = require_line(session, name).with_edges(found.cuts(k).edges)  # the special values stay
     entry = replace(session.entry(name), partition=cuts, origin=Origin("mixture", {"components": k}), scale={})
     session.set_entries(f"the mixture's cuts of {name}", {name: entry})

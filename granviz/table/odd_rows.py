@@ -25,8 +25,10 @@ def odd_rows(cells: pa.Table) -> Array:
             for column in labels
         ]
         worded = [column for column in numbers if column[0].is_valid and _parse(column[:1])[1].all()]
-        found.append(np.array([0] * (len(worded) >= max(2, len(numbers) / 2)), int))
-        found.append(np.array([cells.num_rows - 1] * (not cells.column(0)[-1].is_valid and _end_in_sums(numbers)), int))
+        if len(worded) >= max(2, len(numbers) / 2):  # a first row of units
+            found.append(np.array([0]))
+        if not cells.column(0)[-1].is_valid and _end_in_sums(numbers):  # totals with no label
+            found.append(np.array([cells.num_rows - 1]))
     return np.unique(np.concatenate(found)).astype(int)
 
 

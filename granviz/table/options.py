@@ -9,6 +9,7 @@ from granviz.errors import GranvizError
 from granviz.words import listing
 
 MOST_HEADER_ROW = 100
+SHOWN_ROWS = 3
 CHOICES = {
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy"),
@@ -49,7 +50,8 @@ class ReadOptions:
 
 
 def row_list(numbers: Sequence[int]) -> str:
-    return (
-        f"row{'s' * (len(numbers) > 1)} "
-        f"{listing([f'{number:,}' for number in numbers[:4]] + [''] * (len(numbers) - 4))}"
-    )
+    """As in "rows 3, 7, 9 and 1,200 more"."""
+    shown = [f"{number:,}" for number in numbers[:SHOWN_ROWS]]
+    if rest := len(numbers) - len(shown):
+        shown.append(f"{rest:,} more")
+    return f"{'rows' if len(numbers) > 1 else 'row'} {listing(shown, len(shown))}"

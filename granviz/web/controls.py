@@ -109,7 +109,7 @@ def select(
     items = options.items() if isinstance(options, Mapping) else [(option, option) for option in options]
     listed = [html.Option(shorten(text, 60), value=value) for value, text in items]
     menu = html.Select(listed, **_data(value=chosen), **{"aria-label": label})  # type: ignore[arg-type]
-    return _labelled(label, menu, do, help, "control menu" + " quiet" * quiet)
+    return _labelled(label, menu, do, help, "control menu quiet" if quiet else "control menu")
 
 
 def menu(label: str, key: str, options: Mapping[str, str] | Iterable[str], chosen: str, **others: Any) -> Component:

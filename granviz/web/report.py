@@ -101,9 +101,9 @@ def _section(bench: Bench, index: int) -> Markup:
         picture = small_histogram(line, axis_of(bench.session, line), levels, 206, 110)
     shown, marks = shown_granules(partition, bench.stats).tolist(), cell_marks(bench.stats[:, None], outcome)
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
-    remarks = notes(bench, bins.chances(bench.session, bench.name)) + [
-        f"The first {MOST_GRANULES} of {len(shown):,} granules are listed."
-    ] * (len(shown) > MOST_GRANULES)
+    remarks = notes(bench, bins.chances(bench.session, bench.name))
+    if len(shown) > MOST_GRANULES:
+        remarks.append(f"The first {MOST_GRANULES} of {len(shown):,} granules are listed.")
     listed = table(["Granule", *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks)], lines)
     return tag(
         "section",

@@ -11,7 +11,7 @@ import granviz as gv
 from granviz.binning.problem import Request
 from granviz.nominal import pairs as counting
 from granviz.progress import unwatched
-from granviz.service import bin_edits, exports, maps, pairs, table_edits, workspaces
+from granviz.service import bin_edits, exports, maps, pairs, table_edits, variables, workspaces
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import Jobs
 from granviz.service.memory import STORE, Store
@@ -197,3 +197,13 @@ def test_a_job_gives_way_to_the_next_in_its_slot():
     go.set()
     assert all(job.finished.wait(30) for job in (first, second))
     assert (first.done, second.result) == (False, "b")
+
+
+def test_special_values_do_not_shape_a_mixture_and_outlast_its_cuts(opened):
+    values = np.r_[np.random.default_rng(0).normal([0, 10], 1, (100, 2)).ravel().round(1), [-999] * 20]
+    latest = opened(pd.DataFrame({"x": values}))
+    bin_edits.set_special(latest(), "x", "-999")
+    found = variables.mixtures(latest(), ["x"], 3)
+    assert (found.n_rows, found.n_components) == (200, 2)
+    variables.adopt_crossings(latest(), found, 2)
+    assert latest().entry("x").partition.special == (-999,)

@@ -129,10 +129,9 @@ def _stability(draft: Draft, found: Stability) -> list[Component]:
         for leaf in np.argsort(shares, kind="stable")[:4]
         if shares[leaf] < 0.7
     ]
-    story = (
-        f"In {found.resamples} resamples, a level stays with {np.nanmean(shares):.0%} of its group on average."
-        + f" Least settled: {listing(loose, 4)}." * bool(loose)
-    )
+    story = f"In {found.resamples} resamples, a level stays with {np.nanmean(shares):.0%} of its group on average."
+    if loose:
+        story += f" Least settled: {listing(loose, 4)}."
 
     def line(number: int, cluster: int) -> list[Any]:
         name = draft.names.get(cluster) or listing(

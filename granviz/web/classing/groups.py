@@ -76,11 +76,9 @@ class Bench:
             Layer(partner.labels[code], usual.get(partner.labels[code], colour), counts[:, code])
             for code, colour in zip(shown, colours, strict=True)
         ]
-        return [
-            *found,
-            *[Layer("others", PALE, counts.sum(axis=1) - counts[:, shown].sum(axis=1))]
-            * bool(np.count_nonzero(totals) > len(shown)),
-        ]
+        if np.count_nonzero(totals) > len(shown):
+            found.append(Layer("others", PALE, counts.sum(axis=1) - counts[:, shown].sum(axis=1)))
+        return found
 
 
 def cards(bench: Bench) -> list[Component]:
@@ -115,7 +113,9 @@ def _tree_card(bench: Bench) -> Component:
         intent("cut_tree", value=k) if 1 <= k <= min(tree.n_leaves, MOST_GROUPS) else None
         for k in (draft.k - 1, draft.k + 1)
     )
-    top = f"Its {tree.n_leaves:,} levels are drawn as their {len(ks)} main branches. " * (tree.n_leaves > len(ks))
+    top = (
+        f"Its {tree.n_leaves:,} levels are drawn as their {len(ks)} main branches. " if tree.n_leaves > len(ks) else ""
+    )
     return card(
         heading("The tree", None, stepper(counted(draft.k, "group"), fewer, more, "groups")),
         hint(f"{top}Drag the cut, or use the arrow keys. The further left a merge, the more it gives up."),

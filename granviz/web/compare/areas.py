@@ -243,6 +243,5 @@ def _correlation_story(survey: Survey, correlations: Array, zonings: list[Zoning
             f"{counted(zonings[at].units.count, 'unit')} ({zonings[at].title})."
         )
     elsewhere = placings is not None and (np.nan_to_num(placings) * np.sign(correlations[0]) < -0.005).any()
-    return sentence(
-        f"{start}, and keep that sign on these units." + " Another placing of the grid reverses it." * bool(elsewhere)
-    )
+    caveat = " Another placing of the grid reverses it." if elsewhere else ""
+    return sentence(f"{start}, and keep that sign on these units.{caveat}")

@@ -125,7 +125,7 @@ def _panel(
     best = held is not None and held == max(other or 0 for _, other in scores) and held > 0
     lines = [(ladders.score_title(session, name), f"{fitted:.4f}")]
     if held is not None:
-        label = term("on held-out rows" + "*" * (rung.request is None), HELD_OUT if rung.request else HELD_OUT_FIXED)
+        label = term("on held-out rows", HELD_OUT) if rung.request else term("on held-out rows*", HELD_OUT_FIXED)
         lines.append((label, tag("strong", f"{held:z.4f}", class_="good" if best else None)))
     lines.append(
         (

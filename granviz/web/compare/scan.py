@@ -42,7 +42,8 @@ def panels(view: View) -> Any:
 
     def finished(found: list[Finding]) -> Component:
         n = len(session.inputs)
-        tried = f"{counted(n, 'column')} and " * bool(session.target_name) + counted(n * (n - 1) // 2, "pair")
+        pairs = counted(n * (n - 1) // 2, "pair")
+        tried = f"{counted(n, 'column')} and {pairs}" if session.target_name else pairs
         story = (
             f"{counted(len(found), 'finding')} among {tried}. Click one to open it."
             if found
@@ -80,9 +81,7 @@ def _finding(view: View, finding: Finding) -> Markup:
     else:
         others = ["frequency:2", "frequency:8"] if view.session.table.reading(first).has_order else ["tree:2"]
         picture, do = _shares(view, stats), choose(view="one", column=first, panels=["modl:", RECIPE, *others])
-    flags = ["only jointly"] * finding.joint_only + ["reverses an effect"] * (
-        finding.reverses and not finding.joint_only
-    )
+    flags = ["only jointly"] if finding.joint_only else ["reverses an effect"] if finding.reverses else []
     if finding.grain_only:
         seen = finding.visible_at or ()
         flags.append(
@@ -93,7 +92,7 @@ def _finding(view: View, finding: Finding) -> Markup:
     detail = tag(
         "span",
         f"{shape} bins; {finding.bits:.3f} bits a "
-        f"row{' added' * (len(finding.columns) == 2 and outcome.target is not None)}",
+        f"row{' added' if len(finding.columns) == 2 and outcome.target else ''}",
         class_="muted",
     )
     return tag(

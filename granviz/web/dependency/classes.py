@@ -157,7 +157,7 @@ def objects(now: Selection) -> list[Component]:
             "div",
             members,
             caption,
-            class_="object-class" + " settled" * (colour != UNSETTLED),
+            class_="object-class" if colour == UNSETTLED else "object-class settled",
             style=f"--edge:{colour}",
             title="\n".join([verdict, *conditions]),
         )

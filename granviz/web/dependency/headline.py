@@ -174,7 +174,7 @@ def checks(view: View) -> Any:
         parts = [
             figure(
                 "Permutation p-value",
-                "–" if test is None else f"{'≤ ' * at_floor}{test.p_value:.2g}",
+                "–" if test is None else f"{'≤ ' if at_floor else ''}{test.p_value:.2g}",
                 "unavailable for these weights"
                 if test is None
                 else f"from {test.shuffles:,} shuffles"

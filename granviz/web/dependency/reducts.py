@@ -105,9 +105,8 @@ def _subset_card(subsets: list[Subset]) -> Component:
             excess,
         ]
 
-    caveat = "* Grown from the best smaller sets; not every set was tried. " * any(
-        not subset.exhaustive for subset in subsets
-    )
+    exhaustive = all(subset.exhaustive for subset in subsets)
+    caveat = "" if exhaustive else "* Grown from the best smaller sets; not every set was tried. "
     return card(
         heading("The best subset of each size", "by γ less chance"),
         markup(table(["Size", "Columns", "γ", "Chance", "Above"], map(line, subsets), "picks")),

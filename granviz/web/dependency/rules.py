@@ -57,7 +57,7 @@ def _rule_card(view: View, found: Rules) -> Component:
         return tag(
             "button",
             SORTS[key][0],
-            (" ▴" if descending else " ▾") * (key == sort),
+            None if key != sort else " ▴" if descending else " ▾",
             title=f"{SORTS[key][1]}. Click to sort",
             data_do=do,
             data_key=f"sort:{key}",

@@ -56,7 +56,7 @@ def title(view: View) -> Component:
 
 def result(view: View) -> Any:
     session, names, settings = view.session, frame.chosen_columns(view), _settings(view)
-    key = fuzzy.key(session, ("clustering", *settings), names)
+    key = session.value_key(("clustering", *settings), names)
     job = view.job(key, "fuzzy", lambda job: fuzzy.fuzzy_clusters(session, names, *settings), wait=2)
     return awaited(job, "Finding the clusters", lambda found: _cards(view, found))
 

@@ -84,7 +84,7 @@ def set_max_error(view: View, value: str) -> Changes:
 
 def fits_job(view: View) -> Job[dict[str, list[Fit]]]:
     session, names, limits = view.session, variables(view), _limits(view)
-    key = fuzzy.key(session, ("rules", *limits), names)
+    key = session.value_key(("rules", *limits), names)
     return view.job(key, "fuzzy", lambda job: fuzzy.rule_fits(session, names, *limits, job.progress), wait=2)
 
 

@@ -38,7 +38,7 @@ def title(view: View) -> Component:
 
 def result(view: View) -> Any:
     session, names, settings = view.session, frame.chosen_columns(view), _settings(view)
-    key = fuzzy.key(session, ("trees", *settings), names, target=True)
+    key = session.value_key(("trees", *settings), names, target=True)
     job = view.job(key, "fuzzy", lambda job: fuzzy.trees(session, names, *settings, job.progress), wait=2)
     return awaited(job, "Growing the trees", lambda found: _cards(view, *found))
 

@@ -1,4 +1,4 @@
-"""The cards of a map: its controls, the map, the scree plot and the tables."""
+"""The cards of a map: its controls, the map, and the scree plot."""
 
 import json
 from collections import defaultdict
@@ -9,8 +9,7 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.arrays import Array, ratio
-from granviz.measures.information import residuals
+from granviz.arrays import Array
 from granviz.service import bin_edits, maps
 from granviz.service.maps import Map
 from granviz.web import figures
@@ -26,22 +25,19 @@ from granviz.web.controls import (
     legend,
     menu,
     note,
-    pager,
     row,
     sentence,
-    tabs,
 )
 from granviz.web.maps.choices import Choices
 from granviz.web.maps.picture import MOST_POINTS, Projection, map_picture
-from granviz.web.markup import choose, intent, markup, table, tag, term
+from granviz.web.maps.tables import table_card
+from granviz.web.markup import choose, intent
 from granviz.web.page import action
-from granviz.web.palette import BLUE, ORANGE, PALE, diverging, faded, series_colour
+from granviz.web.palette import BLUE, ORANGE, PALE, series_colour
 from granviz.web.view import Changes, View
-from granviz.words import amount, counted, listing, share_text, shorten
+from granviz.words import counted, listing, shorten
 
 SCALINGS = {"symmetric": "symmetric", "asymmetric": "asymmetric"}
-TABLES = {"profiles": "Profiles", "counts": "Counts", "residuals": "Residuals", "levels": "Levels"}
-PER_PAGE, MOST_TABLE_COLUMNS = 25, 30
 INERTIA = (
     "The table's χ² over its rows: how far the levels' profiles lie from the average one. Each axis shows a part of it."
 )
@@ -96,7 +92,7 @@ def _cards(chosen: Choices, found: Map) -> list[Component]:
         span=4,
         id="inertia",
     )
-    return [picture, side, _table_card(view, found, projection)]
+    return [picture, side, table_card(view, found, projection)]
 
 
 def _story(found: Map, projection: Projection) -> str:
@@ -120,7 +116,7 @@ def _story(found: Map, projection: Projection) -> str:
         for _, column, code in (pick(pulls, key=lambda pull: pull[0]) for pick in (min, max))
     )
     return (
-        f"This map shows {shown:.0%} of the {'raw ' * (found.adjusted_shares is not None)}inertia. Across, it "
+        f"This map shows {shown:.0%} of the {'' if found.adjusted_shares is None else 'raw '}inertia. Across, it "
         f"sets {left} against {right}."
     )
 
@@ -133,10 +129,8 @@ def _notes(chosen: Choices, found: Map) -> list[str]:
     if constant := [cloud.column.name for cloud, size in zip(active, sizes, strict=True) if size < 2]:
         notes.append(f"{listing(constant)} has one level, so it tells no rows apart.")
     elif found.rank == 1:
-        notes.append(
-            f"There is one axis only{', since a column has two levels' * (min(sizes) == 2)}, so the points "
-            "lie on a line."
-        )
+        reason = ", since a column has two levels" if min(sizes) == 2 else ""
+        notes.append(f"There is one axis only{reason}, so the points lie on a line.")
     if chosen.kind != "multiple" and not constant:
         # The inertia is that of the levels that shape the axes, so only their rows count.
         n_rows = min(float(cloud.points.rows[cloud.points.active].sum()) for cloud in active)
@@ -186,106 +180,16 @@ def _scree(found: Map) -> Component | None:
     ]
     at = min(found.elbow, found.rank)
     height = max(trace["y"][at - 1] for trace in data if at <= len(trace["y"]))
-    elbow = [{"x": at, "y": height, "text": "elbow", "ax": 18, "ay": -24, "arrowcolor": PALE, "arrowwidth": 1}] * (
-        found.elbow <= found.rank > 2
-    )
+    elbow = {"x": at, "y": height, "text": "elbow", "ax": 18, "ay": -24, "arrowcolor": PALE, "arrowwidth": 1}
     return figures.graph(
         "scree",
         data,
         340,
         xaxis=figures.axis("axis", dtick=1),
         yaxis=figures.axis(showgrid=True, tickformat=".0%"),
-        annotations=elbow,
+        annotations=[elbow] if found.elbow <= found.rank > 2 else [],
         showlegend=len(data) > 1,
     )
-
-
-def _table_card(view: View, found: Map, projection: Projection) -> Component:
-    options = {"levels": "Levels"} if found.counts is None else TABLES
-    shown = view.choice("table", options)
-    head, n_lines, line = _level_table(found, projection) if shown == "levels" else _count_table(found, shown)
-    page = view.integer("rows", 0, 0, max(n_lines - 1, 0) // PER_PAGE)
-    lines = map(line, range(n_lines)[page * PER_PAGE :][:PER_PAGE])
-    details = {"profiles": "each line's shares", "residuals": "standard deviations from independence"}
-    return card(
-        heading("The table", details.get(shown), tabs("table", options, shown) if len(options) > 1 else None),
-        markup(table(head, lines)),
-        pager("rows", page, n_lines, PER_PAGE, "Levels"),
-        id="map-table",
-    )
-
-
-def _level_table(found: Map, projection: Projection) -> tuple[list[Any], int, Any]:
-    levels = [(cloud, code) for cloud in found.clouds for code in np.flatnonzero(cloud.points.rows).tolist()]
-
-    def line(index: int) -> list[str]:
-        cloud, code = levels[index]
-        points = cloud.points
-        figures = [
-            *(f"{x:.3f}" for x in projection.coordinates(cloud)[code]),
-            *map(share_text, projection.of(points.contribution)[code]),
-            share_text(projection.of(points.quality)[code].sum(), 0),
-        ]
-        return [
-            shorten(f"{cloud.column.name}: {cloud.column.labels[code]}", 70),
-            amount(points.rows[code]),
-            f"{points.mass[code]:.3f}",
-            *figures,
-        ]
-
-    contribution = "The level's share of the axis's inertia."
-    head = [
-        "Level",
-        "Rows",
-        term("Mass", "The level's weight in the analysis."),
-        "Across",
-        "Up",
-        term("Contribution across", contribution),
-        term("up", contribution),
-    ]
-    return (
-        [*head, term("Quality", "The share of the level's distance from the centre that this map shows.")],
-        len(levels),
-        line,
-    )
-
-
-def _count_table(found: Map, shown: str) -> tuple[list[Any], int, Any]:
-    assert found.counts is not None
-    subject, *partners = (cloud for cloud in found.clouds if cloud.role != "supplementary")
-    blocks = np.split(found.counts, np.cumsum([cloud.column.width for cloud in partners])[:-1], axis=1)
-    profiles, surprises = (
-        np.hstack([ratio(block, block.sum(axis=1, keepdims=True)) for block in blocks]),
-        np.hstack(list(map(residuals, blocks))),
-    )
-    values, write, colours = {
-        "counts": (found.counts, amount, faded(BLUE, 0.6 * found.counts / found.counts.max())),
-        "profiles": (profiles, lambda share: share_text(share, 0), faded(BLUE, 0.6 * profiles)),
-        "residuals": (surprises, "{:+.1f}".format, diverging(np.clip(surprises / 8, -0.7, 0.7))),
-    }[shown]
-    rows, columns = (
-        np.flatnonzero(found.counts.any(axis=1)),
-        np.flatnonzero(found.counts.any(axis=0))[:MOST_TABLE_COLUMNS],
-    )
-    labels = [(cloud.column.name, label) for cloud in partners for label in cloud.column.labels]
-
-    def line(index: int) -> list[Any]:
-        at = rows[index]
-        return [
-            shorten(subject.column.labels[at], 40),
-            *(tag("td", write(values[at, j]), style=f"background:{colours[at, j]}") for j in columns),
-        ]
-
-    head = [
-        tag(
-            "span",
-            tag("div", shorten(labels[j][0], 14)) if len(partners) > 1 else None,
-            shorten(labels[j][1], 14),
-            title=": ".join(labels[j]),
-        )
-        for j in columns
-    ]
-    return [shorten(subject.column.name, 40), *head], len(rows), line
 
 
 def _lassoed(view: View) -> Component | None:

@@ -1,7 +1,5 @@
 """Placing labels beside points so that none covers another."""
 
-from itertools import product
-
 import numpy as np
 
 from granviz.arrays import Array
@@ -21,11 +19,11 @@ POSITIONS = {
 }
 
 
-def label_box(point: Array, radius: float, text: str, position: str) -> Array:
-    """Left, bottom, right, top."""
+def label_boxes(point: Array, radius: float, text: str) -> Array:
+    """Left, bottom, right and top, in each of the positions."""
     half = np.array([len(text) * CHARACTER, LINE]) / 2
-    centre = point + np.array(POSITIONS[position]) * (half + radius + 1)
-    return np.r_[centre - half, centre + half]
+    centres = point + np.array(list(POSITIONS.values())) * (half + radius + 1)
+    return np.hstack([centres - half, centres + half])
 
 
 def place_labels(
@@ -41,11 +39,14 @@ def place_labels(
     )
     yielding, placed = rare[order], {}
     for index in order.tolist():
-        for pushing, position in product((False,) if rare[index] else (False, True), POSITIONS):
-            box = label_box(points[index], radii[index], texts[index], position)
-            inside = (box[:2] >= frame[:2]).all() and (box[2:] <= frame[2:]).all()
-            covered = ((taken[:, :2] < box[2:]) & (taken[:, 2:] > box[:2])).all(axis=1)
-            if inside and not (covered & ~(yielding & pushing)).any():
-                placed[index], taken, yielding = position, np.vstack([taken, box]), np.append(yielding, False)
-                break
+        boxes = label_boxes(points[index], radii[index], texts[index])
+        inside = (boxes[:, :2] >= frame[:2]).all(axis=1) & (boxes[:, 2:] <= frame[2:]).all(axis=1)
+        overlaps = (taken[:, :2] < boxes[:, np.newaxis, 2:]) & (taken[:, 2:] > boxes[:, np.newaxis, :2])
+        covered = overlaps[..., 0] & overlaps[..., 1]
+        free = inside & ~covered.any(axis=1)
+        if not free.any() and not rare[index]:
+            free = inside & ~(covered & ~yielding).any(axis=1)
+        if free.any():
+            placed[index] = list(POSITIONS)[free.argmax()]
+            taken, yielding = np.vstack([taken, boxes[free.argmax()]]), np.append(yielding, False)
     return placed

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from granviz.resolution.axis import Axis
 from granviz.service import derived_edits, variables
+from granviz.service.bin_edits import require_line
+from granviz.service.lines import axis_of
 from granviz.variables.gaussians import Gaussians
 from granviz.variables.mixture import Mixture
 from granviz.variables.points import points_of
@@ -37,7 +38,7 @@ def title(view: View) -> Component:
 def result(view: View) -> Any:
     session, names, most = view.session, chosen_columns(view), _most(view)
     job = view.job(
-        session.key(("mixture", tuple(names), most)),
+        session.value_key(("mixture", most), names),
         "variables",
         lambda job: variables.mixtures(session, names, most, job.progress),
         wait=1,
@@ -75,15 +76,12 @@ def _cards(view: View, found: Mixture) -> list[Component]:
         f"For {listing(names)}, BIC picks {counted(choices['bic'], 'component')}, MDL {choices['mdl']} and AIC "
         f"{choices['aic']}. A component need not be a real kind: a skewed column takes several."
     )
-    notes = [
-        f"Fitted on {'a seeded sample of ' * found.is_sample}{counted(found.n_rows, 'row')} with a value in "
-        "each column."
-    ] * (found.n_rows < view.session.table.total - 1e-6)
-    notes += (
-        [f"The pictures show {names[0]} across and {names[1]} up; the fit uses all {len(names)} columns."]
-        if len(names) > 2
-        else []
-    )
+    notes = []
+    if found.n_rows < view.session.table.total - 1e-6:
+        rows = f"{'a seeded sample of ' if found.is_sample else ''}{counted(found.n_rows, 'row')}"
+        notes.append(f"Fitted on {rows} with an ordinary value in each column.")
+    if len(names) > 2:
+        notes.append(f"The pictures show {names[0]} across and {names[1]} up; the fit uses all {len(names)} columns.")
     draw = _line_drawer(view, found) if len(names) == 1 else _plane_drawer(view, found)
 
     def panel(k: int, fit: Gaussians) -> Component:
@@ -106,7 +104,7 @@ def _cards(view: View, found: Mixture) -> list[Component]:
 
 
 def _line_drawer(view: View, found: Mixture) -> Any:
-    axis = Axis.over(view.session.tally(found.columns[0].name), "linear")
+    axis = axis_of(view.session, require_line(view.session, found.columns[0].name), "linear")
     edges, places = axis.bar_edges(64), np.linspace(0, 1, 161)
     rows = np.diff(axis.tally.cumulative[0, axis.tally.bounds(edges)])
     heights = rows / rows.sum() / np.diff(edges).max()

@@ -1,5 +1,6 @@
 """New axes: their loadings, and the rows on them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.service import derived_edits, variables
+from granviz.variables.points import Points
 from granviz.variables.transforms import METHODS, Transformation
 from granviz.web import figures
 from granviz.web.controls import awaited, card, heading, hint, menu, note, sentence, tabs
@@ -40,7 +42,7 @@ def result(view: View) -> Any:
     session, names, method = view.session, _varied(view), view.choice("method", METHODS)
     if len(names) < 2:
         raise GranvizError("A transformation needs at least two number columns that vary.")
-    key = session.key(("transform", tuple(names), method, session.target_name))
+    key = session.value_key(("transform", method, session.target_name), names)
     return awaited(
         view.job(key, "variables", lambda job: variables.transformation(session, names, method), wait=2),
         "Fitting",
@@ -63,16 +65,6 @@ def _cards(view: View, found: Transformation, method: str) -> list[Component]:
         figures.axis(f"{titles[str(axis + 1)]}: {found.explained[axis]:.1%} of variance", zeroline=True)
         for axis in axes
     )
-    notes = (
-        [f"Left out as constant: {listing(constant)}."]
-        if (constant := [name for name in chosen_columns(view) if name not in _varied(view)])
-        else []
-    )
-    notes += [f"Left out for a missing value: {counted(session.table.total - points.n_complete, 'row')}."] * (
-        points.n_complete < session.table.total - 1e-6
-    )
-    notes += [f"Fitted and drawn on a seeded sample of {counted(len(points.rows), 'row')}."] * points.is_sample
-    notes += ["The fit counts each row once, since some weights are fractional."] * bool(np.ptp(points.weights))
     menus = (
         menu(label, key, titles, str(axis + 1))
         for label, key, axis in zip(("Across", "Up"), ("across", "up"), axes, strict=True)
@@ -80,7 +72,7 @@ def _cards(view: View, found: Transformation, method: str) -> list[Component]:
     picture = card(
         heading("The rows", "stronger colour is denser", *menus),
         figures.graph("components", data, 440, xaxis=x, yaxis=y, showlegend=1 < len(data) <= 10),
-        *map(note, notes),
+        *map(note, _notes(view, points)),
         span=6,
     )
     shades = diverging(0.55 * found.loadings)
@@ -122,6 +114,17 @@ def _cards(view: View, found: Transformation, method: str) -> list[Component]:
             id="loadings",
         ),
     ]
+
+
+def _notes(view: View, points: Points) -> Iterator[str]:
+    if constant := [name for name in chosen_columns(view) if name not in _varied(view)]:
+        yield f"Left out as constant: {listing(constant)}."
+    if (lacking := view.session.table.total - points.n_complete) > 1e-6:
+        yield f"Left out for a missing or special value: {counted(lacking, 'row')}."
+    if points.is_sample:
+        yield f"Fitted and drawn on a seeded sample of {counted(len(points.rows), 'row')}."
+    if np.ptp(points.weights):
+        yield "The fit counts each row once, since some weights are fractional."
 
 
 @action

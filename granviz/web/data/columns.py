@@ -1,0 +1,134 @@
+"""The open table's columns, and its first rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from dash.development.base_component import Component
+from markupsafe import Markup
+
+from granviz.service import table_edits
+from granviz.service.columns import Profile, doubt, profile
+from granviz.service.session import Session
+from granviz.table.reading import KINDS, Kind
+from granviz.web.controls import awaited, button, card, heading, note, pager, row
+from granviz.web.markup import intent, link_button, markup, percent, table, tag
+from granviz.web.page import action
+from granviz.web.palette import BLUE
+from granviz.web.rows import row_table
+from granviz.web.view import View
+from granviz.words import amount
+
+PER_PAGE = 40
+PREVIEW_ROWS = 8
+MOST_DOUBTS = 5
+
+
+def _page(view: View) -> tuple[int, list[str]]:
+    names = view.session.table.names
+    page = view.integer("columns", 0, 0, max(len(names) - 1, 0) // PER_PAGE)
+    return page, names[page * PER_PAGE :][:PER_PAGE]
+
+
+def preview_card(view: View) -> Component:
+    table, (_, names) = view.session.table, _page(view)
+    return card(
+        heading("First rows", "as they are in the file"),
+        row_table(table, np.arange(min(PREVIEW_ROWS, len(table))), names),
+        id="preview",
+    )
+
+
+def columns_card(view: View) -> Any:
+    session, (page, names) = view.session, _page(view)
+
+    def work(job: Any) -> dict[str, Profile]:
+        found: dict[str, Profile] = {}
+        for name in names:
+            job.progress(len(found) / len(names))
+            found[name] = profile(session, name)
+            doubt(session, name)  # while the column is encoded
+        return found
+
+    def draw(found: dict[str, Profile]) -> Component:
+        head = [
+            "Column",
+            "Kind",
+            "Distinct",
+            "Missing",
+            "Distribution",
+            "Values",
+            tag("span", "Target", class_="unseen"),
+        ]
+        listed = markup(table(head, (_column_line(session, name, found[name]) for name in names), "columns"))
+        return card(
+            heading("Columns", None, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
+            *_doubt_notes(session, names),
+            listed,
+            id="columns",
+        )
+
+    return awaited(view.job(session.key(("profiles", page)), "profiles", work), "Counting the columns", draw)
+
+
+def _doubt_notes(session: Session, names: list[str]) -> Iterator[Component]:
+    """Each with its remedies."""
+    found = [own for name in names if (own := doubt(session, name))]
+    if cases := [own for own in found if own.about == "case"]:
+        yield from (note(own.text) for own in cases[:MOST_DOUBTS])
+        yield row(
+            button("Merge such levels", intent("reread", option="case", value="merge")),
+            button("Keep them apart", intent("reread", option="case", value="keep")),
+        )
+    for own in [own for own in found if own.about == "serials"][:MOST_DOUBTS]:
+        yield note(own.text)
+        yield row(
+            button("Read them as dates", intent("set_kind", column=own.column, value="date")),
+            button("Keep the numbers", intent("set_kind", column=own.column, value="number")),
+        )
+
+
+def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
+    kind = session.table.reading(name).kind
+    options = [tag("option", other, selected="" if other == kind else None) for other in KINDS]
+    kinds = tag(
+        "span",
+        tag("select", options, aria_label=f"Kind of {name}", data_key=f"kind:{name}"),
+        data_do=intent("set_kind", column=name),
+    )
+    if kind == "identifier":
+        title, role = (
+            tag("span", name, title=name),
+            tag("span", "left out", class_="muted", title="Change its kind to use it"),
+        )
+    else:
+        title = link_button(name, intent("visit", path="/bins", changes={"column": name}), name)
+        role = (
+            tag("span", "target", class_="chip")
+            if name == session.target_name
+            else link_button("make target", intent("choose_target", value=name), aria_label=f"Make {name} the target")
+        )
+    return [
+        title,
+        kinds,
+        f"{found.n_distinct:,}",
+        amount(found.missing),
+        _sketch(found.bars),
+        tag("span", found.example, class_="muted", title=found.example),
+        role,
+    ]
+
+
+def _sketch(bars: list[float]) -> Markup:
+    step, tallest = 1 / max(len(bars), 8), max(bars, default=0) or 1
+    heights = [max(22 * rows / tallest, 1.0) if rows else 0.0 for rows in bars]
+    rects = [
+        tag("rect", x=percent(index * step), width=percent(0.85 * step), y=22 - height, height=height)
+        for index, height in enumerate(heights)
+    ]
+    return tag("svg", rects, height=22, class_="sketch", fill=BLUE, aria_hidden="true")
+
+
+@action
+def set_kind(view: View, column: str, value: Kind) -> None:
+    table_edits.set_kind(view.session, column, value)
