@@ -1,7 +1,10 @@
-"""Every public call and every command, on an untidy table of each size. A call starts from a DataFrame."""
+"""Every public call and every command, on an untidy table of each size.
+
+A call starts from a DataFrame, unless its name says "granulated". Its memory is what Python and NumPy allocate, and a
+command's is all that it has resident.
+"""
 
 import tempfile
-from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +13,7 @@ import pyarrow.csv
 import granviz as gv
 from benchmarks.measuring import MILLION, best_seconds, command, duration, line, peak_megabytes, untidy
 from granviz.binning.methods import METHODS
+from granviz.table.table import EncodedTable
 
 SIZES = {
     "1,000 rows": (1000, 12),
@@ -19,36 +23,28 @@ SIZES = {
     "300 columns": (10_000, 300),
 }
 COMPARED = ("1 million", "10 million")
+REPEATED_BELOW = 0.4  # seconds; a longer job is timed once
 
 
 class Case:
-    """A table of one size, and what the jobs start from. Each part is made when a job first needs it."""
+    """A table of one size, and what the jobs start from."""
 
     def __init__(self, n_rows, n_columns, folder):
-        self.frame, self.folder = untidy(n_rows, n_columns), folder
+        self.frame = untidy(n_rows, n_columns)
         self.names = list(self.frame)[:n_columns]
         self.categories = [name for name in self.names if name.startswith(("many", "few"))]
-        self.out = Path(folder, "out")
+        self.recipe = gv.fit(self.frame.head(100_000), "y", columns=self.names)
+        self.csv, self.json, self.out = (Path(folder, name) for name in ("table.csv", "recipe.json", "out"))
+        self.recipe.save(self.json)
+        unquoted = pyarrow.csv.WriteOptions(quoting_style="none")
+        pyarrow.csv.write_csv(pa.Table.from_pandas(self.frame), self.csv, unquoted)
+        grain = self.recipe.granulate(self.frame)
+        self._granules = grain.columns(grain.names)
 
-    @cached_property
-    def recipe(self):
-        return gv.fit(self.frame.head(100_000), "y", columns=self.names)
-
-    @cached_property
+    @property
     def grain(self):
-        return self.recipe.granulate(self.frame)
-
-    @cached_property
-    def csv(self):
-        path = Path(self.folder, "table.csv")
-        pyarrow.csv.write_csv(pa.Table.from_pandas(self.frame), path, pyarrow.csv.WriteOptions(quoting_style="none"))
-        return path
-
-    @cached_property
-    def json(self):
-        path = Path(self.folder, "recipe.json")
-        self.recipe.save(path)
-        return path
+        """A new table each time, so that no job finds its counts already made."""
+        return EncodedTable(self._granules, None, len(self.frame))
 
 
 def cutting(column, method, target):
@@ -74,7 +70,6 @@ def classing(method):
     return lambda case: gv.classing(case.frame, "many0", case.categories[:4], method).groups()
 
 
-# Where a job has its columns named, the table's width adds nothing to it.
 CALLS = {
     "read": lambda case: gv.read(case.csv).kinds,
     **dict(cut_calls()),
@@ -121,9 +116,10 @@ def measured(name, case, *, memory):
     def job():
         return CALLS[name](case)
 
-    job()
-    peak = peak_megabytes(job) if memory else None
-    return *best_seconds(job, budget=1, most=3), peak
+    (seconds,) = best_seconds(job, most=1)
+    if seconds < REPEATED_BELOW or len(case.frame) <= 1000:  # on the first table, a first run also loads modules
+        seconds = min(seconds, *best_seconds(job, most=2))
+    return seconds, peak_megabytes(job) if memory else None
 
 
 def run(options):

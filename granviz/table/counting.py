@@ -34,7 +34,8 @@ def count_keys(keys: Array, n_keys: int, weights: Array | None) -> tuple[Array, 
         found = np.flatnonzero(counts > 0)
         return found, counts[found]
     if weights is None:
-        ascending = np.sort(keys)
+        # On most processors, NumPy sorts 32 bits ten times as fast as 16.
+        ascending = np.sort(keys.astype(np.uint32) if keys.itemsize < 4 else keys)
         starts = np.flatnonzero(run_starts(ascending))
         return ascending.take(starts), run_lengths(starts, len(keys))
     found, inverse = rank_keys(keys, n_keys)
