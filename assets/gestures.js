@@ -83,6 +83,19 @@ window.granviz = window.granviz || {};
   });
 
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      for (const menu of document.querySelectorAll("details.folded[open]")) {
+        if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+        menu.open = false;
+      }
+    }
+    if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+    const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(event.key ?? "")}"]`);
+    if (control) event.preventDefault();
+    control?.click();
+  });
+
+  document.addEventListener("keydown", (event) => {
     const key = event.key?.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || !["y", "z"].includes(key) || event.target.matches("input")) return;
     event.preventDefault();

@@ -23,6 +23,12 @@ def take(tab):
     shot("classing", "/classing", k=6, partners=["price", "body_style", "drive_wheels"])
     tab.load("motorcycle", "acceleration")
     shot("fuzzy", "/fuzzy", view="rules")
+    shot("tour", "/tour", demo="checkerboard", at="Both together")
+    tab.load("german_credit", "credit_risk")
+    shot("data", "/")
+    tab.act("bin_all")
+    tab.visit("/bins", view="all").wait_for_selector("text=automatic >> nth=3")
+    shot("validate", "/validate")
 
 
 with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:

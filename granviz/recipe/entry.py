@@ -26,6 +26,7 @@ class Origin:
     options: dict[str, int | float | str] = field(default_factory=dict)
     target: str | None = None  # the target that was looked at, if one was
     pinned: tuple[float, ...] = ()  # cuts that a refit keeps; dates are seconds, and ordered levels are ranks
+    chosen: bool = False  # for this column alone, so that fitting all columns leaves it as it is
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
+from granviz.words import date_text, distinct, rounded
 
 MOST_TERMS = 30
 USUAL_NAMES = {
@@ -36,15 +37,21 @@ def check_terms(terms: Sequence[Term]) -> None:
         raise GranvizError("Two terms would have the same name. Choose another.")
 
 
-def usual_names(n_terms: int, *, dates: bool = False) -> list[str]:
-    if n_terms not in USUAL_NAMES:
-        return [f"level {number}" for number in range(1, n_terms + 1)]
-    names = USUAL_NAMES[n_terms]
+def usual_names(peaks: Sequence[float] | Array, *, dates: bool = False) -> list[str]:
+    """Words while there are enough of those, and else the peaks."""
+    if len(peaks) not in USUAL_NAMES:
+        return distinct([about(peak, dates=dates) for peak in peaks])
+    names = USUAL_NAMES[len(peaks)]
     return (names.replace("low", "early").replace("high", "late") if dates else names).split(", ")
 
 
+def about(peak: float, *, dates: bool = False) -> str:
+    text = date_text(peak) if dates else rounded(peak)
+    return f"about {text.replace(',', '') if abs(peak) < 10_000 else text}"  # it may be a year
+
+
 def named_terms(peaks: Sequence[float] | Array, *, dates: bool = False) -> tuple[Term, ...]:
-    return tuple(map(Term, usual_names(len(peaks), dates=dates), map(float, peaks)))
+    return tuple(map(Term, usual_names(peaks, dates=dates), map(float, peaks)))
 
 
 def ranks_among(peaks: Sequence[float] | Array, values: Array) -> Array:

@@ -42,7 +42,7 @@ def set_by_hand(
 
 
 def refit(session: Session, name: str, request: Request) -> None:
-    session.set_entries(f"{method_named(request.method).title} on {name}", {name: refitted(session, name, request)})
+    session.adopt(f"{method_named(request.method).title} on {name}", {name: refitted(session, name, request)})
 
 
 def refitted(session: Session, name: str, request: Request) -> Entry:
@@ -98,11 +98,12 @@ def reset(session: Session, name: str) -> None:
 
 
 def fit_all(session: Session, request: Request, progress: Progress) -> int:
-    """Refits every column but those that the user made in another way, as one edit, and says how many that was."""
+    """Refits every column but those that the user has worked on, as one edit, and says how many that was."""
     method = method_named(request.method)
 
     def is_free(name: str) -> bool:
-        return method.suits(session.table.reading(name)) and session.entry(name).origin.method in (START, *METHODS)
+        origin = session.entry(name).origin
+        return method.suits(session.table.reading(name)) and origin.method in (START, *METHODS) and not origin.chosen
 
     entries = {}
     for done, name in enumerate(session.inputs):
@@ -199,12 +200,14 @@ def set_special(session: Session, name: str, text: str) -> None:
     line = require_line(session, name)
     special = tuple(map(line.cuts.point, dict.fromkeys(parse_list(line, text))))
     into = dict(zip(line.cuts.special, line.cuts.special_into, strict=True))
-    set_by_hand(
-        session,
-        name,
+    label, cuts = (
         f"the special values of {name}",
         replace(line.cuts, special=special, special_into=tuple(map(into.get, special))),
     )
+    if request := request_of(session.entry(name).origin):  # the method now sees other rows
+        session.adopt(label, {name: fitted_entry(line.column, session.tally(name), request, cuts)})
+    else:
+        set_by_hand(session, name, label, cuts)
 
 
 def send_aside(session: Session, name: str, special: int | None, to: Destination) -> None:

@@ -3,17 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from granviz.arrays import Array, ratio
-from granviz.measures.information import information
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.lazy import cached_property
+from granviz.measures.information import information, xlogx
 from granviz.nominal.classing import Classing, classing, groups_of, pooled
 from granviz.nominal.stability import Stability, stability
 from granviz.progress import Progress, unwatched
 from granviz.recipe.entry import Origin
+from granviz.recipe.granules import granule_of_code
 from granviz.recipe.groups import Groups
+from granviz.recipe.learned import target_level
 from granviz.service.session import Session
 from granviz.table.table import Table
 
 METHOD = "classing"
+MOST_GROUPS = 500
 
 
 @dataclass(frozen=True)
@@ -71,20 +77,36 @@ class Draft:
     names: dict[int, str]
 
     @classmethod
-    def of(cls, found: Classing, k: int, moves: Sequence[tuple[int, int]], names: Mapping[int, str]) -> "Draft":
-        clusters, leaf_of = found.tree.clusters(k), {code: leaf for leaf, code in enumerate(found.codes.tolist())}
+    def of(
+        cls,
+        found: Classing,
+        k: int,
+        moves: Sequence[tuple[int, int]],
+        names: Mapping[int, str],
+        start: Groups | None = None,
+    ) -> "Draft":
+        """With groups to `start` from, there are as many as those, whatever `k` is."""
+        clusters, given = (found.tree.clusters(k), {}) if start is None else _matched(found, start)
+        k, leaf_of = int(clusters.max()) + 1, {code: leaf for leaf, code in enumerate(found.codes.tolist())}
         for level, host in moves:
             if level in leaf_of and host in leaf_of:
                 clusters[leaf_of[level]] = clusters[leaf_of[host]]
+        given |= {int(clusters[leaf_of[code]]): name for code, name in names.items() if code in leaf_of}
         return cls(
-            found, k, clusters, {int(clusters[leaf_of[code]]): name for code, name in names.items() if code in leaf_of}
+            found, k, clusters, {cluster: name for cluster, name in given.items() if name and cluster in clusters}
         )
 
-    @property
+    def first_code(self, cluster: int) -> int:
+        return int(self.found.codes[self.clusters == cluster][0])
+
+    @cached_property
     def loss(self) -> float:
+        if np.array_equal(self.clusters, self.found.tree.clusters(self.k)):
+            return float(self.found.loss[self.k])
         counts = self.found.counts(self.found.partners[0])
-        whole = information(counts.toarray())
-        return max(1 - float(ratio(information(pooled(counts, self.clusters)), whole, 1)), 0) if whole > 1e-9 else 0.0
+        margins = xlogx(counts.sum(axis=1)).sum() + xlogx(counts.sum(axis=0)).sum() - xlogx(counts.sum())
+        whole = float(xlogx(counts.data).sum() - margins) / counts.sum()
+        return max(1 - float(information(pooled(counts, self.clusters))) / whole, 0) if whole > 1e-9 else 0.0
 
     def groups(self) -> Groups:
         subject, codes = self.found.subject, self.found.codes
@@ -93,6 +115,34 @@ class Draft:
             dict(zip(self.found.levels, self.clusters.tolist(), strict=True)),
         )
         return replace(groups, names=tuple(self.names.get(cluster_of[group[0]]) for group in groups.groups))
+
+
+def stored_groups(session: Session, found: Classing) -> Groups | None:
+    """The column's groups in the recipe, if it has been grouped, and into few enough to list."""
+    partition = session.entry(found.subject.name).partition
+    is_grouped = session.is_edited(found.subject.name) and len(partition) < min(found.tree.n_leaves, MOST_GROUPS)
+    return partition if is_grouped and isinstance(partition, Groups) else None
+
+
+def _matched(found: Classing, groups: Groups) -> tuple[Array, dict[int, str]]:
+    """Each leaf's group, numbered as the branch of the tree that it shares most leaves with; and their names."""
+    from scipy.optimize import linear_sum_assignment
+
+    granules, own = np.unique(granule_of_code(groups, found.subject)[found.codes], return_inverse=True)
+    shared = np.zeros((len(granules),) * 2)
+    np.add.at(shared, (own, found.tree.clusters(len(granules))), 1)
+    _, branches = linear_sum_assignment(shared, maximize=True)
+    named = {granule: name for granule, name in enumerate(groups.names) if name}
+    pairs = zip(granules.tolist(), branches.tolist(), strict=True)
+    return branches[own], {branch: named[granule] for granule, branch in pairs if granule in named}
+
+
+def target_levels(session: Session, found: Classing, members: Sequence[Array]) -> Array | None:
+    """The target's rate or mean over each set of leaves."""
+    if (outcome := session.outcome_for(found.subject.name)).target is None:
+        return None
+    stats = session.tally(found.subject.name).stats[:, found.codes]
+    return target_level(np.column_stack([stats[:, leaves].sum(axis=1) for leaves in members]), outcome)
 
 
 def adopt(plan: Plan, draft: Draft) -> None:

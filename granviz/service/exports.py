@@ -10,7 +10,9 @@ import pandas as pd
 from granviz.binning.scores import SCORES, score_names
 from granviz.binning.summary import Summary
 from granviz.errors import GranvizError
+from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import with_derived
+from granviz.recipe.granules import Partition
 from granviz.recipe.outputs import entry_reading
 from granviz.recipe.recipe import Recipe
 from granviz.service.columns import stats_of
@@ -18,10 +20,11 @@ from granviz.service.session import Session
 from granviz.table.outcome import resolve_target
 from granviz.table.table import Table
 from granviz.table.writing import byte_order_mark, csv_chunks, parquet_chunks
-from granviz.words import listing
+from granviz.words import listing, shorten
 
 CHUNK_CELLS = 2_000_000
 WORKBOOK_CELLS, WORKBOOK_ROWS = 1_000_000, 1_048_575
+MOST_CELL_CHARACTERS = 32_767
 
 
 def binned_csv(session: Session, output: str) -> Iterator[bytes]:
@@ -43,6 +46,17 @@ def summary_of(session: Session, name: str) -> Summary:
     return Summary(session.entry(name).partition, stats_of(session, name), session.tally(name))
 
 
+def contents(partition: Partition, most_characters: int) -> list[str]:
+    """What each ordinary granule holds, which a name or a shortened label does not tell."""
+    if isinstance(partition, Cuts):
+        return replace(partition, names=()).labels[: len(partition)]
+    texts = (
+        ", ".join(group) + (", or missing" if at == partition.missing_into else "")
+        for at, group in enumerate(partition.groups)
+    )
+    return [shorten(text, most_characters) for text in texts]
+
+
 def workbook(session: Session, output: str) -> bytes:
     """A sheet of scores, one of bins, and the coded table if a workbook can hold it. Text is never taken for more."""
     summaries = {name: summary_of(session, name) for name in session.inputs or session.names}
@@ -56,7 +70,11 @@ def workbook(session: Session, output: str) -> bytes:
         }
         for name, found in summaries.items()
     ]
-    bins = pd.concat({name: found.table for name, found in summaries.items()}, names=["column", "index"]).reset_index()
+    tables = {
+        name: found.table.assign(holds=pd.Series(contents(found.partition, MOST_CELL_CHARACTERS), dtype=str))
+        for name, found in summaries.items()
+    }
+    bins = pd.concat(tables, names=["column", "index"]).reset_index()
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
     fits = len(session.table) * _width(session, output) <= WORKBOOK_CELLS
     too_large = pd.DataFrame(

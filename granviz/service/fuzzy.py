@@ -48,6 +48,10 @@ class Fit:
     folds: list[tuple[FuzzyRules, Cases]]
     held_out: float
 
+    @property
+    def nbytes(self) -> int:
+        return self.rules.cases.nbytes * (1 + len(self.folds))
+
     @classmethod
     def of(cls, found: FuzzyRules, folds: list[tuple[FuzzyRules, Cases]]) -> "Fit":
         return cls(found, folds, rules.held_out_rmse(folds))
@@ -78,6 +82,20 @@ def rule_fits(
             for index, found in enumerate(whole)
         ]
     return fits
+
+
+def own_fit(session: Session, names: Sequence[str]) -> Fit | None:
+    """The rules on the recipe's terms, if it has some for any of these columns. The folds refit only the rules."""
+    if not any(session.entry(name).terms for name in names):
+        return None
+    cases, terms = _cases(session, names), [terms_of(session, name) for name in names]
+
+    def compute() -> Fit:
+        return Fit.of(
+            rules.on_terms(cases, terms), [(rules.on_terms(train, terms), test) for train, test in cases.folds()]
+        )
+
+    return session.kept(session.value_key(("own rules", repr(terms)), names), compute)
 
 
 def fuzzy_clusters(session: Session, names: Sequence[str], n_clusters: int, fuzziness: float) -> clusters.FuzzyClusters:

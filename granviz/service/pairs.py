@@ -198,9 +198,7 @@ def dependence_map(session: Session, names: Sequence[str], progress: Progress) -
 def adopt(session: Session, names: Sequence[str], spec: str) -> None:
     if not is_spec(spec):
         raise GranvizError("That grid is no longer on the page.")
-    session.set_entries(
-        f"the grid of {' and '.join(names)}", dict(zip(names, entries_of(session, names, spec), strict=True))
-    )
+    session.adopt(f"the grid of {' and '.join(names)}", dict(zip(names, entries_of(session, names, spec), strict=True)))
 
 
 def _alone(session: Session, name: str, outcome: Outcome) -> Entry:

@@ -197,6 +197,14 @@ class Session:
         }
         self.edit(label, entries={**self.state.entries, **stamped})
 
+    def adopt(self, label: str, entries: dict[str, Entry]) -> None:
+        """Stores granules that the user chose for these columns. Their fuzzy terms stay."""
+        chosen = {
+            name: replace(entry, origin=replace(entry.origin, chosen=True), terms=self.entry(name).terms)
+            for name, entry in entries.items()
+        }
+        self.set_entries(label, chosen)
+
     @cached_property
     def _target_key(self) -> str | None:
         target = self.state.target

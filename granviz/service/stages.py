@@ -39,7 +39,9 @@ class Stage:
 
     def _open(self, folder: Path | None) -> Session:
         if folder is None or not folder.exists():
-            folder = workspaces.create(self.name, io.BytesIO(self._content()), target=self.target, folder=folder).folder
+            folder = workspaces.create(
+                f"tour {self.name}", io.BytesIO(self._content()), target=self.target, folder=folder
+            ).folder
         if self.request:
             bin_edits.fit_all(Session.at(Workspace(folder)), self.request, unwatched)
         return Session.at(Workspace(folder))
@@ -61,4 +63,4 @@ def checkerboard() -> pd.DataFrame:
     rng = np.random.default_rng(SEED)
     x, y = rng.integers(1000, size=(2, 3000)) / 10
     is_odd = (x // 25 + y // 25) % 2 != (rng.random(len(x)) < 0.1)
-    return pd.DataFrame({"x": x, "y": y, "label": np.where(is_odd, "odd", "even")})
+    return pd.DataFrame({"x": x, "y": y, "label": np.where(is_odd, "A", "B")})

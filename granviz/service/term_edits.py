@@ -63,12 +63,10 @@ def set_terms(session: Session, name: str, label: str, terms: Sequence[Term]) ->
 def set_peaks(session: Session, name: str, label: str, peaks: Sequence[float]) -> None:
     """Names that the user gave stay: in order if there are as many terms as before, and else with their peaks."""
     line, old, peaks = number_line(session, name), terms_of(session, name), sorted(set(peaks))
-    if len(peaks) == len(old):
-        names = [term.name for term in old]
-    else:
-        usual = usual_names(len(old), dates=line.cuts.dates)
-        own = {term.peak: term.name for term, plain in zip(old, usual, strict=True) if term.name != plain}
-        names = distinct([own.get(term.peak, term.name) for term in _named(line, peaks)])
+    usual, dates = _named(line, [term.peak for term in old]), line.cuts.dates
+    places = peaks if len(peaks) == len(old) else [term.peak for term in old]
+    own = {place: term.name for place, term, plain in zip(places, old, usual, strict=True) if term != plain}
+    names = distinct([own.get(*pair) for pair in zip(peaks, usual_names(peaks, dates=dates), strict=True)])
     set_terms(session, name, label, list(map(Term, names, peaks)))
 
 
@@ -91,7 +89,7 @@ def remove_term(session: Session, name: str, index: int) -> None:
 def rename_term(session: Session, name: str, index: int, text: str) -> None:
     """An empty name gives the usual one."""
     terms = list(terms_of(session, name))
-    usual = usual_names(len(terms), dates=number_line(session, name).cuts.dates)[index]
+    usual = usual_names([term.peak for term in terms], dates=number_line(session, name).cuts.dates)[index]
     terms[index] = Term(text.strip()[:200] or usual, terms[index].peak)
     set_terms(session, name, "the name of a term", terms)
 

@@ -10,13 +10,13 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
-from granviz.recipe.terms import MOST_TERMS, USUAL_NAMES, Term, named_terms
+from granviz.recipe.terms import MOST_TERMS, Term, about, named_terms
 from granviz.soft.cases import Cases, cases_of, new_values, numbers_in
 from granviz.soft.granulation import STEPS, fixed_grid
-from granviz.soft.rule_base import NO_RULE, RuleBase
+from granviz.soft.rule_base import NO_RULE, RuleBase, wang_mendel
 from granviz.soft.tuning import tuned
 from granviz.table.table import Data, Table, as_table, listed
-from granviz.words import counted, listing, rounded
+from granviz.words import counted, distinct, listing, rounded
 
 MOST_INPUTS = 3
 MOST_COMBINATIONS = 4096
@@ -38,6 +38,7 @@ class FuzzyRules:
 
     base: RuleBase
     cases: Cases
+    given_terms: Sequence[tuple[Term, ...]] = ()
 
     def __repr__(self) -> str:
         return f"<granviz: {counted(self.base.n_rules, 'fuzzy rule')}, RMSE {rounded(self.rmse)}>"
@@ -45,17 +46,15 @@ class FuzzyRules:
     @property
     def terms(self) -> dict[str, tuple[Term, ...]]:
         """Of each input, and of the output."""
-        return dict(zip(self.cases.names, map(named_terms, self.base.peaks), strict=True))
+        return dict(zip(self.cases.names, self.given_terms or map(_terms_at, self.base.peaks), strict=True))
 
     @cached_property
     def rules(self) -> list[Rule]:
         (*inputs, output), terms = self.cases.names, self.terms
 
         def phrase(name: str, term: Term) -> str:
-            about = f"about {rounded(term.peak)}"
-            return (
-                f"{name} is {term.name} ({about})" if 1 < len(terms[name]) <= len(USUAL_NAMES) else f"{name} is {about}"
-            )
+            near = about(term.peak)
+            return f"{name} is {term.name}" if term.name.startswith("about") else f"{name} is {term.name} ({near})"
 
         rules = []
         for cell in np.argwhere(self.base.outputs != NO_RULE):
@@ -108,6 +107,19 @@ class FuzzyRules:
     def tuned(self) -> "FuzzyRules":
         """The same rules, with every peak moved to lessen the squared error."""
         return FuzzyRules(tuned(self.base, self.cases), self.cases)
+
+
+def _terms_at(peaks: Array) -> tuple[Term, ...]:
+    """Words such as "low" would mislead where the peaks are uneven."""
+    if len(peaks) > 1 and np.allclose(np.diff(peaks), np.ptp(peaks) / (len(peaks) - 1), atol=0):
+        return named_terms(peaks)
+    return tuple(map(Term, distinct([about(peak) for peak in peaks]), peaks.tolist()))
+
+
+def on_terms(cases: Cases, terms: Sequence[tuple[Term, ...]]) -> FuzzyRules:
+    """The rules on given terms: those of each input, and last of the output."""
+    check_size(len(terms) - 1, max(map(len, terms[:-1])))
+    return FuzzyRules(wang_mendel([np.array([term.peak for term in own]) for own in terms], cases.values), cases, terms)
 
 
 def fuzzy_rules(

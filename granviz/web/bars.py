@@ -23,15 +23,15 @@ def stacked_bar(stack: list[Layer], index: int, widest: float) -> Markup:
     return tag("span", parts, class_="stack")
 
 
-def small_bars(stats: Array, outcome: Outcome, labels: list[str], most: int = 7) -> Markup:
-    """The largest groups."""
+def small_bars(stats: Array, outcome: Outcome, labels: list[str], most: int = 7, *, in_order: bool = False) -> Markup:
+    """The largest groups, by size unless `in_order`."""
     stack = layers(stats, outcome)
     largest = [index for index in np.argsort(-stats[0], kind="stable")[:most] if stats[0, index]]
     return tag(
         "div",
         (
             [tag("span", labels[index], class_="muted name"), stacked_bar(stack, index, stats[0].max())]
-            for index in largest
+            for index in (sorted(largest) if in_order else largest)
         ),
         class_="small-bars",
     )

@@ -84,8 +84,12 @@ def button(
     disabled: bool = False,
     pressed: bool | None = None,
     confirm: str | None = None,
+    keys: str | None = None,
 ) -> Component:
+    """`keys` press it from anywhere on the page."""
     aria: dict[str, Any] = {"aria-label": label, "title": label} if label else {}
+    if keys:
+        aria["aria-keyshortcuts"] = keys
     if pressed is not None:
         aria["aria-pressed"] = str(pressed).lower()
     return html.Button(text, className=f"button {kind}", disabled=disabled, **aria, **_data(do=do, confirm=confirm))

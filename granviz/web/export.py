@@ -1,6 +1,8 @@
 """The Export menu, and the routes behind it."""
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlencode
@@ -14,7 +16,8 @@ from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
 from granviz.service import exports
 from granviz.service.session import Session
-from granviz.web.controls import file_zone, folded, hint, menu
+from granviz.web.controls import field, file_zone, folded, hint, menu
+from granviz.web.markup import intent
 from granviz.web.report import report
 from granviz.web.routes import download, routes
 from granviz.web.view import View
@@ -34,29 +37,43 @@ CODINGS = {
     "membership": "fuzzy degrees",
 }
 
-Export = Callable[[Session, str, str], Iterable[bytes] | bytes | str]  # of the session, the output and the dialect
-
 
 def _table_name(session: Session) -> str:
     return PurePath(session.head.name).stem.replace(".", "_")
 
 
-EXPORTS: dict[str, tuple[str, Export]] = {
-    "recipe.json": ("Recipe as JSON", lambda session, *_: session.recipe().to_json()),
-    "report.html": ("Report as one HTML file", lambda session, *_: report(session)),
-    "table.csv": ("Table as CSV", lambda session, output, _: exports.binned_csv(session, output)),
-    "table.parquet": ("Table as Parquet", lambda session, output, _: exports.binned_parquet(session, output)),
-    "bins.xlsx": ("Excel workbook", lambda session, output, _: exports.workbook(session, output)),
-    "apply.py": ("Python script", lambda session, output, _: exports.snippet(session, output)),
-    "apply.sql": (
-        "SQL that applies the recipe",
-        lambda session, output, dialect: session.recipe().sql(
-            _table_name(session), dialect, output, keep=session.state.source.readings
-        ),
-    ),
+@dataclass(frozen=True)
+class Choices:
+    output: str
+    dialect: str
+    table: str  # that the SQL selects from
+
+    @classmethod
+    def of(cls, session: Session, query: Mapping[str, str]) -> "Choices":
+        table = query.get("sql_table", "").strip() or _table_name(session)
+        return cls(query.get("output", "label"), query.get("dialect", "duckdb"), table)
+
+
+def _applying_sql(session: Session, chosen: Choices) -> str:
+    recipe = session.recipe()
+    query = recipe.sql(chosen.table, chosen.dialect, chosen.output, keep=session.state.source.readings)
+    # As JSON, the user's text has no line break that could end the comment.
+    target = recipe.target if chosen.output in ("woe", "target") else None
+    about = "" if target is None else f" Target: {json.dumps(target.column)}; event: {json.dumps(target.event)}."
+    return f"-- A granviz recipe, with columns coded as {CODINGS[chosen.output]}.{about}\n{query}\n"
+
+
+EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | bytes | str]]] = {
+    "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
+    "report.html": ("Report as one HTML file", lambda session, _: report(session)),
+    "table.csv": ("Table as CSV", lambda session, chosen: exports.binned_csv(session, chosen.output)),
+    "table.parquet": ("Table as Parquet", lambda session, chosen: exports.binned_parquet(session, chosen.output)),
+    "bins.xlsx": ("Excel workbook", lambda session, chosen: exports.workbook(session, chosen.output)),
+    "apply.py": ("Python script", lambda session, chosen: exports.snippet(session, chosen.output)),
+    "apply.sql": ("SQL that applies the recipe", _applying_sql),
     "counts.sql": (
         "SQL that counts by the recipe",
-        lambda session, _, dialect: session.recipe().counts_sql(_table_name(session), dialect),
+        lambda session, chosen: session.recipe().counts_sql(chosen.table, chosen.dialect),
     ),
 }
 
@@ -71,6 +88,7 @@ def export_menu(view: View) -> Component:
     }
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
     chosen = {"output": view.choice("output", codings), "dialect": view.choice("dialect", DIALECTS)}
+    chosen["sql_table"] = table = view.text("sql_table").strip() or _table_name(session)
     links: list[Any] = [
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
@@ -88,6 +106,7 @@ def export_menu(view: View) -> Component:
         menu("Code columns as", "output", codings, chosen["output"]),
         *links[2:6],
         menu("Dialect", "dialect", DIALECTS, chosen["dialect"]),
+        field("From the table", table, intent("choose_value", key="sql_table"), size=16),
         *links[6:],
         bring,
     ]
@@ -99,7 +118,7 @@ def export(workspace: str, name: str) -> Response:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     session = Session.open(workspace)
-    content = EXPORTS[name][1](session, request.args.get("output", "label"), request.args.get("dialect", "duckdb"))
+    content = EXPORTS[name][1](session, Choices.of(session, request.args))
     return download(
         session,
         name,

@@ -14,7 +14,7 @@ from granviz.binning.summary import granule_figures
 from granviz.recipe.learned import target_level
 from granviz.resolution.axis import Axis
 from granviz.service.lines import Line
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, name_of
 from granviz.table.scale import Scale
 from granviz.web.live import Mark, across, pixels
 from granviz.web.markup import percent, tag
@@ -110,6 +110,14 @@ def tick_labels(line: Line, axis: Axis, characters: int) -> list[tuple[float, st
     return list(zip(places.tolist(), texts, strict=True))
 
 
+def level_title(outcome: Outcome) -> str:
+    return f"Mean {name_of(outcome.target)}" if outcome.is_number else f"Share {outcome.labels[outcome.event]}"
+
+
+def level_figure(outcome: Outcome, level: float) -> str:
+    return rounded(level) if outcome.is_number else share_text(level)
+
+
 @dataclass(frozen=True)
 class Levels:
     """The strip of each bin's event rate, class shares, target mean, or with no target its share of the rows."""
@@ -156,12 +164,10 @@ class Levels:
     def title(self) -> str:
         if self.outcome.target is None:
             return "Share of rows"
-        if self.outcome.is_number:
-            return f"Mean {self.outcome.target.column}"
-        return "Class shares" if self.overall is None else f"Share {self.outcome.labels[self.outcome.event]}"
+        return "Class shares" if self.overall is None else level_title(self.outcome)
 
     def write(self, level: float) -> str:
-        return rounded(level) if self.outcome.is_number else share_text(level)
+        return level_figure(self.outcome, level)
 
     def baseline(self, *, labelled: bool = True) -> list[Markup]:
         marked = [self.band.low, self.band.high] if self.overall is None else [self.overall]
@@ -227,8 +233,10 @@ def drawn(marks: Sequence[Mark], n_bins: int) -> list[Markup]:
     return [mark.draw(index) for mark in marks for index in range(n_bins) if mark.name != "shade" or index % 2]
 
 
-def small_histogram(line: Line, axis: Axis, levels: Levels | None, height: int, characters: int) -> Markup:
-    """The histogram with its cuts, above the target's levels if those are given. Nothing in it moves."""
+def small_histogram(
+    line: Line, axis: Axis, levels: Levels | None, height: int, characters: int, *, labelled: bool = False
+) -> Markup:
+    """The histogram with its cuts, above the target's levels if those are given, which may be `labelled`."""
     bottom = height - 20 if levels is None else levels.band.top - 12
     edges = np.array([line.edges])
     left, right = bin_places(axis, edges)
@@ -239,8 +247,8 @@ def small_histogram(line: Line, axis: Axis, levels: Levels | None, height: int, 
     parts += [tag("line", x1=percent(x), x2=percent(x), y1=0, y2=bottom, class_="cut") for x in right[0, :-1]]
     if levels is not None:
         parts += [
-            *levels.baseline(labelled=False),
-            *drawn(levels.marks(line.stats_at(edges), left, right, labelled=False), len(line.cuts)),
+            *levels.baseline(labelled=labelled),
+            *drawn(levels.marks(line.stats_at(edges), left, right, labelled=labelled), len(line.cuts)),
         ]
     parts += value_ticks(line, axis, height - 4, characters)
     return tag(

@@ -10,9 +10,11 @@ from granviz.binning.summary import shown_granules
 from granviz.locations import ROOT
 from granviz.service import bins
 from granviz.service.columns import strength
+from granviz.service.exports import contents
 from granviz.service.ladders import origin_title
 from granviz.service.lines import axis_of
 from granviz.service.session import Session
+from granviz.table.outcome import Outcome
 from granviz.web.bars import small_bars
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.score_card import notes, story
@@ -23,7 +25,7 @@ from granviz.web.palette import class_colours
 from granviz.web.view import View
 from granviz.words import counted
 
-MOST_GRANULES = 60
+MOST_GRANULES, MOST_CHARACTERS = 60, 5000
 
 
 def report(session: Session) -> str:
@@ -57,18 +59,12 @@ def report(session: Session) -> str:
     )
     method = (
         "Chance is the score's mean with the target shuffled. A held-out score refits the method in each of five "
-        "folds; cuts that were made by hand have none."
-    )
-    key = tag(
-        "div",
-        (tag("span", label, style=f"--swatch:{colour}") for label, colour in list(class_colours(outcome).items())[:10]),
-        class_="legend",
+        "folds. Granules that no method on the Bins page made have none."
     )
     overview = tag(
         "section",
         tag("h1", title),
         tag("p", about),
-        key,
         table(head, map(line, range(len(names)), names)),
         tag("p", method, class_="muted"),
         class_="card span-12",
@@ -92,15 +88,25 @@ def report(session: Session) -> str:
     )
 
 
+def _key(outcome: Outcome) -> Markup | None:
+    if outcome.target is None:
+        return None
+    colours = list(class_colours(outcome).items())[:10]
+    swatches = (tag("span", label, style=f"--swatch:{colour}") for label, colour in colours)
+    return tag("div", tag("b", f"{outcome.target.column}:"), swatches, class_="legend")
+
+
 def _section(bench: Bench, index: int) -> Markup:
     line, partition, outcome = bench.line, bench.entry.partition, bench.outcome
     if line is None:
-        picture = small_bars(bench.stats, outcome, partition.labels, 12)
+        picture = small_bars(bench.stats, outcome, partition.labels, 12, in_order=True)
     else:
         levels = Levels.fitting(outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, 124, 186)
-        picture = small_histogram(line, axis_of(bench.session, line), levels, 206, 110)
+        picture = small_histogram(line, axis_of(bench.session, line), levels, 206, 110, labelled=True)
     shown, marks = shown_granules(partition, bench.stats).tolist(), cell_marks(bench.stats[:, None], outcome)
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
+    holds = zip(partition.labels[:MOST_GRANULES], contents(partition, MOST_CHARACTERS), strict=False)
+    members = [[tag("dt", label), tag("dd", text)] for label, text in holds if text != label]
     remarks = notes(bench, bins.chances(bench.session, bench.name))
     if len(shown) > MOST_GRANULES:
         remarks.append(f"The first {MOST_GRANULES} of {len(shown):,} granules are listed.")
@@ -109,8 +115,10 @@ def _section(bench: Bench, index: int) -> Markup:
         "section",
         tag("h2", bench.name),
         tag("p", story(bench)),
-        tag("figure", picture),
+        _key(outcome),
+        tag("figure", picture, class_="with-scale" if line else None),
         listed,
+        tag("dl", members) if members else None,
         (tag("p", text, class_="note") for text in remarks),
         class_="card span-12",
         id=f"c{index}",

@@ -14,7 +14,7 @@ from granviz.service.jobs import JOBS, Job
 from granviz.service.session import Session
 
 MOST_CHOICES = 5000
-CARRIED = ("w", "column", "panels", "partners", "output", "dialect")
+CARRIED = ("w", "column", "panels", "partners", "output", "dialect", "sql_table", "demo")
 QUICK_SECONDS = 0.25  # work that ends this soon never shows a progress bar
 
 T = TypeVar("T")

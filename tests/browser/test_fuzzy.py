@@ -22,13 +22,14 @@ def test_a_peak_is_dragged_named_and_exported(tab):
     expect(tab.select("Placed by", "An even grid").get_by_role("textbox", name="Peaks")).to_have_value("19, 38, 56, 75")
     page.get_by_role("slider", name="Peak of low").press("Delete")
     expect(tab.settle().locator("#terms tbody tr")).to_have_count(3)
+    expect(tab.click("Rules").locator("#words-own li").last).to_contain_text("If age is <b>old (about 75), then")
 
 
 def test_rules_step_stop_and_tune(tab):
     page = tab.load("motorcycle", "acceleration").visit("/fuzzy", view="rules", step=3)
     page.get_by_role("slider", name="Step").press("ArrowRight")
     expect(page.locator("#words-adaptive li")).to_have_count(4)
-    expect(page.locator("#words-adaptive")).to_contain_text("(about 21.2), then acceleration is very low (about -134)")
+    expect(page.locator("#words-adaptive")).to_contain_text("is about 21.2, then acceleration is about -134")
     expect(page.locator("#rules-adaptive .rule")).to_have_count(4)
     expect(tab.type("Stop at an error of", "100").locator("#rule-story")).to_contain_text("within your limit")
     expect(tab.click("Neuro-fuzzy tuning").locator("#rules-adaptive .before")).to_have_count(1)
@@ -48,7 +49,9 @@ def test_clusters_trees_and_summaries(tab):
     page.get_by_role("slider", name="Fuzziness").press("End")
     assert float(tab.settle().inner_text("#centres strong")) < sharp - 0.2
     expect(tab.click("Use the centres as terms").locator("#terms tbody tr")).to_have_count(3)
-    expect(tab.click("Tree").locator("#tree-crisp li").first).to_contain_text("then setosa (100% of 50 rows)")
+    expect(tab.click("Tree").locator("#tree-crisp li").first).to_contain_text(
+        "then species is setosa (100% of 50 rows)"
+    )
     expect(page.locator("#tree-fuzzy li")).to_have_count(4)
     expect(tab.click("Summaries").locator("#summaries")).to_contain_text(
         "rows where petal_length is low have species setosa"

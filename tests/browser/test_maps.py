@@ -1,3 +1,4 @@
+import re
 from itertools import combinations
 
 import numpy as np
@@ -130,3 +131,21 @@ def test_a_random_category_of_many_levels_is_called_chance(tab):
     expect(page.locator("#inertia")).to_contain_text("look independent")
     for side in ("north", "south", "east", "west"):
         expect(page.locator("#map")).to_contain_text(side)
+
+
+def test_named_groups_are_still_there_later_and_the_report_lists_their_levels(tab):
+    page = tab.load("ames_homes", "sale_price").visit("/classing", k=5)
+    page.locator(".group:not(.away)", has_text="Old_Town").get_by_role("textbox").fill("Old core")
+    page.keyboard.press("Enter")
+    tab.settle()
+    tab.click("Use these groups")
+    expect(tab.click("Bins", "link").locator("h1")).to_have_text("neighborhood")
+    expect(tab.click("Classing", "link").get_by_role("button", name="In use")).to_be_visible()
+    group = page.locator(".group:not(.away)", has_text="Old_Town")
+    expect(group.get_by_role("textbox")).to_have_value("Old core")
+    expect(group).to_contain_text("Mean sale_price")
+    page.locator(".export summary").click()
+    assert re.search("<dt>Old core</dt><dd>[^<]*Old_Town", tab.download("Report as one HTML file").read_text())
+    page.locator(".export summary").click()
+    bins = pd.read_excel(tab.download("Excel workbook"), "Bins").set_index("label")
+    assert "Old_Town" in bins.loc["Old core", "holds"]

@@ -37,7 +37,7 @@ def figures(sentences):
 def test_implications_appear_at_a_coarser_grain(shown):
     fine, coarse = shown("implications", "2 implications, 2 bilateral")
     assert "no implication" in fine
-    assert "2 implications, 2 of which hold both ways" in coarse
+    assert "2 implications, each holding both ways" in coarse
 
 
 def test_gamma_rises_on_the_ten_objects(shown):
@@ -46,7 +46,8 @@ def test_gamma_rises_on_the_ten_objects(shown):
 
 def test_gamma_and_its_chance_level_reach_one_on_noise(shown):
     found = figures(shown("noise", "chance alone gives most of this γ"))
-    assert (found[0], found[-1]) == ([2, 0, 0], [10, 1, 1])
+    assert found[0][1] < 0.3
+    assert found[-1] == [10, 1, 1]
     assert max(abs(gamma - chance) for _, gamma, chance in found) < 0.06
 
 
@@ -70,7 +71,7 @@ def test_fine_bins_overfit(shown):
 
 
 def test_binning_first_leaks(shown):
-    (leaky, chance), (honest, _) = figures(shown("leak", "the leak"))
+    (leaky, chance), (honest, _) = figures(shown("leak", "No coding under any model does clearly better than chance"))
     assert leaky > 0.85
     assert abs(honest - chance) < 0.1
 
@@ -90,5 +91,7 @@ def test_the_first_screen_offers_the_tour_and_it_leaves_no_workspace(new_tab, ow
     tab = new_tab(own_server)
     tab.page.goto(own_server.url)
     expect(tab.click("Take the tour", "link").locator("#demo h1")).to_have_text(DEMOS["implications"].title)
+    tab.page.keyboard.press("PageDown")
+    expect(tab.page.locator("#demo [aria-pressed=true]")).to_have_text("Merged in pairs")
     expect(tab.click("Next").locator("#demo h1")).to_have_text(DEMOS["objects"].title)
     assert list((own_server.home / "workspaces").iterdir()) == []

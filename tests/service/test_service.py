@@ -9,9 +9,9 @@ import pytest
 
 import granviz as gv
 from granviz.binning.problem import Request
-from granviz.nominal import pairs as counting
+from granviz.nominal.pairs import Pairs
 from granviz.progress import unwatched
-from granviz.service import bin_edits, exports, maps, pairs, table_edits, variables, workspaces
+from granviz.service import bin_edits, classings, exports, maps, pairs, table_edits, variables, workspaces
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import Jobs
 from granviz.service.memory import STORE, Store
@@ -85,11 +85,9 @@ def test_cached_results_follow_exactly_the_partitions_that_they_need(loans):
 
 
 def test_after_a_cut_moves_only_that_columns_tables_are_counted_again(loans, monkeypatch):
-    names, counted, pack = ["age", "purpose", "savings", "job"], [], counting.pack_columns
+    names, counted, count = ["age", "purpose", "savings", "job"], [], Pairs._count
     maps.build_map(loans(), names, [], 0, multiple=True)
-    monkeypatch.setattr(
-        counting, "pack_columns", lambda columns, n: counted.append({c.name for c in columns}) or pack(columns, n)
-    )
+    monkeypatch.setattr(Pairs, "_count", lambda own, a, b: counted.append({a.name, b.name}) or count(own, a, b))
     bin_edits.type_cuts(loans(), "age", "26, 35, 53")
     maps.build_map(loans(), names, [], 0, multiple=True)
     assert sorted(map(sorted, counted)) == [["age"], ["age", "job"], ["age", "purpose"], ["age", "savings"]]
@@ -207,3 +205,27 @@ def test_special_values_do_not_shape_a_mixture_and_outlast_its_cuts(opened):
     assert (found.n_rows, found.n_components) == (200, 2)
     variables.adopt_crossings(latest(), found, 2)
     assert latest().entry("x").partition.special == (-999,)
+
+
+def test_binning_all_leaves_a_method_that_was_chosen_for_one_column(loans):
+    bin_edits.fit_all(loans(), Request("optimal"), unwatched)
+    bin_edits.change_request(loans(), "age", trend="monotone")
+    bin_edits.set_special(loans(), "age", "75")
+    chosen = loans().entry("age")
+    bin_edits.fit_all(loans(), Request("optimal", bins=2), unwatched)
+    assert (loans().entry("age"), chosen.origin.options) == (chosen, {"trend": "monotone"})
+    assert len(loans().entry("duration_months").partition) == 2
+
+
+def test_classing_starts_from_the_groups_in_the_recipe(loans):
+    bin_edits.regroup(loans(), "purpose", ["new car", "repairs", "other"], together=True)
+    bin_edits.rename(loans(), "purpose", loans().entry("purpose").partition.group_of["other"], "mine")
+    found = classings.Plan(loans(), "purpose", ("job", "housing"), "focused").run()
+    draft = classings.Draft.of(found, 2, [], {}, classings.stored_groups(loans(), found))
+    groups, partner = draft.groups(), found.partners[0].name
+    assert (draft.k, set(groups.groups[groups.names.index("mine")])) == (8, {"new car", "repairs", "other"})
+    kept, whole = (
+        gv.summary(loans().table, "purpose", own, partner).information
+        for own in (groups, loans().starting_entry("purpose").partition)
+    )
+    assert draft.loss == pytest.approx(1 - kept / whole)

@@ -1,18 +1,18 @@
 """What the controls of the Bins page do. Each names its column, so a late click cannot land on another."""
 
 import secrets
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import NonNegativeInt
 
-from granviz.binning.problem import Request
 from granviz.errors import GranvizError
 from granviz.service import bin_edits, table_edits
 from granviz.table.scale import Scale
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.levels import picked_levels
-from granviz.web.bins.overview import bulk_methods
+from granviz.web.bins.overview import bulk_request
 from granviz.web.live import Place
 from granviz.web.page import action
 from granviz.web.view import Changes, View
@@ -106,14 +106,25 @@ def step_bins(view: View, column: str, by: Literal[-1, 1]) -> Changes:
     return {"step": None}
 
 
+def _parsed_limit(limit: str, typed: str) -> Any:
+    if not (text := typed.strip().replace(",", ".")) or limit == "trend":
+        return text or None
+    number = Scale(whole=False).parse(text)
+    if limit == "min_share" and "%" not in text and number > 0.5:
+        return number / 100  # no share is over a half, so this is a percentage
+    return int(number) if limit == "bins" and number.is_integer() else number
+
+
 @action
 def set_limit(view: View, column: str, limit: Literal["min_share", "trend", "alpha"], value: str) -> Changes:
-    text = value.strip().replace(",", ".")
-    parsed = None if not text else text if limit == "trend" else Scale(whole=False).parse(text)
-    if limit == "min_share" and isinstance(parsed, float) and "%" not in text and parsed > 0.5:
-        parsed /= 100  # no share is over a half, so this is a percentage
-    bin_edits.change_request(view.session, column, **{limit: parsed})
+    bin_edits.change_request(view.session, column, **{limit: _parsed_limit(limit, value)})
     return {"step": None}
+
+
+@action
+def set_bulk_limit(view: View, limit: Literal["bins", "min_share", "trend", "alpha"], value: str) -> Changes:
+    request = replace(bulk_request(view), **{limit: _parsed_limit(limit, value)})
+    return {f"bulk_{limit}": request.options.get(limit)}
 
 
 @action
@@ -157,6 +168,6 @@ def type_order(view: View, column: str, value: str) -> None:
 @action
 def bin_all(view: View) -> Changes:
     session, key = view.session, secrets.token_hex(8)
-    request = Request(view.choice("bulk", bulk_methods(view)))
+    request = bulk_request(view)
     view.job(key, "bin all", lambda job: bin_edits.fit_all(session, request, job.progress), wait=0)
     return {"job": key}

@@ -19,7 +19,7 @@ from granviz.table.dates import DAY
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import score_marks
 from granviz.web.bins.table import cell_marks
-from granviz.web.controls import hint, legend
+from granviz.web.controls import hint, legend, row
 from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, shading, value_bars, value_ticks
 from granviz.web.live import Mark, across, handles, pixels, track
 from granviz.web.markup import intent, link_button, markup, percent, tag
@@ -36,7 +36,7 @@ CHARACTERS = 120  # that fit across the picture in a narrow window
 def editor(bench: Bench, line: Line) -> list[Component]:
     picture = _Picture(bench, line)
     advice = (
-        "Drag a cut, or use the arrow keys. Double-click to add one; Delete removes it. Drag across the bars to zoom."
+        "Drag a cut, or double-click to add one. Drag across the bars to zoom."
         if bench.sweeps or len(line.edges) <= MOST_DRAGGED_CUTS
         else "There are too many cuts to drag. Drag across the bars to zoom in on some."
     )
@@ -45,7 +45,15 @@ def editor(bench: Bench, line: Line) -> list[Component]:
         if bench.outcome.target
         else None
     )
-    return [html.Div([hint(advice), key], className="heading"), picture.draw()]
+    # The score card may be below the window while a cut is dragged.
+    score = score_names(bench.outcome)[0]
+    now = _lead_mark(score, SCORES[score].compute(bench.stats[:, np.newaxis], bench.outcome)).draw(0)
+    lead = markup(tag("span", f"{SCORES[score].title} ", class_="muted"), now)
+    return [html.Div([hint(advice), row(key, lead)], className="heading"), picture.draw()]
+
+
+def _lead_mark(score: str, values: Array) -> Mark:
+    return Mark("lead", "strong", {"text": (values[:, np.newaxis], SCORES[score].text)})
 
 
 @dataclass(frozen=True)
@@ -133,6 +141,7 @@ class _Picture:
         marks = [*self.marks(sweep.edges, sweep.stats), *cell_marks(sweep.stats, bench.outcome)]
         frames = [frame for mark in marks for at in (index, index + 1) for frame in mark.frames(at)]
         frames += [frame for mark in score_marks(sweep.scores) for frame in mark.frames(0)]
+        frames += _lead_mark(score_names(bench.outcome)[0], sweep.lead).frames(0)
         stops = sweep.stops.tolist()
         before, _, after = [None, *line.edges, None][index : index + 3]
         frames += [

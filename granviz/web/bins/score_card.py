@@ -50,7 +50,7 @@ def score_card(bench: Bench) -> Component:
 
     def described(score: str, mark: Mark, leading: bool) -> Markup:
         title, help, write = _described(score)
-        chance = f"chance{' gives' * leading} {write(chances[score])}" if score in chances else ""
+        chance = f"chance{' gives' if leading else ''} {write(chances[score])}" if score in chances else ""
         return tag(
             "div",
             tag("div", term(title, help), class_="muted"),
@@ -83,7 +83,7 @@ def notes(bench: Bench, chances: dict[str, float]) -> list[str]:
         found.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
     if outcome.target is not None and not chances:
         found.append("Chance levels are unavailable, because some weights are fractional.")
-    elif bins.was_searched(bench.session, bench.name):
+    elif len(bench.entry.partition) > 1 and bins.was_searched(bench.session, bench.name):
         found.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
     return found
 

@@ -21,12 +21,10 @@ from granviz.words import MISSING, amount, rounded, share_text, shorten
 PER_PAGE = 60
 MOST_CLASS_COLUMNS = 8
 LONGEST_BIN, LONGEST_GROUP = 48, 22  # characters of a name that the table makes room for
+SMOOTHED = "* The bin has one class only, so 0.5 is added to both of its counts."
 HELP = {
     "interval": "Where the true figure lies, with 95% confidence.",
-    "woe": (
-        "Weight of evidence: ln(share of the other rows / share of the events). A bin of one class has 0.5 added "
-        "to both counts, and is marked *."
-    ),
+    "woe": "Weight of evidence: ln(share of the other rows / share of the events).",
     "iv": "This bin's part of the information value.",
     "spread": "The standard deviation of the target in this bin.",
 }
@@ -43,7 +41,7 @@ def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
         columns["rate"] = figures["rate"], share_text
         columns["interval"] = (
             _pairs(figures["low"], figures["high"]),
-            lambda ends: _span(*(share_text(end, 0) for end in ends)),
+            lambda ends: _span(*(share_text(end, int(ends[1] - ends[0] < 0.03)) for end in ends)),
         )
         columns["woe"] = (
             _pairs(figures["woe"], figures["smoothed"]),
@@ -74,6 +72,7 @@ def bin_table(bench: Bench) -> Component:
     return card(
         markup(table(head, lines, "bins")),
         pager("rows", page, len(shown), PER_PAGE, "Granules"),
+        hint(SMOOTHED) if outcome.has_classes and granule_figures(bench.stats, outcome)["smoothed"].any() else None,
         _merges(bench),
         span=8,
         id="bin-table",

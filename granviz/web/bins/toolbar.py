@@ -1,5 +1,6 @@
 """The controls above the picture."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dash.development.base_component import Component
@@ -64,13 +65,16 @@ def _count(bench: Bench, request: Request | None) -> Component:
 def _limits(bench: Bench, request: Request | None) -> list[Component]:
     if request is None or request.method not in usable_methods(bench.session, bench.name):
         return []
-    limits = {**METHODS[request.method].defaults, **request.options}
     if request.method == "auto" and bench.outcome.target is None:
         return []
+    return limit_controls(
+        request, lambda limit: intent("set_limit", column=bench.name, limit=limit), has_order=bench.line is not None
+    )
 
-    def do(limit: str) -> str:
-        return intent("set_limit", column=bench.name, limit=limit)
 
+def limit_controls(request: Request, do: Callable[[str], str], *, has_order: bool = True) -> list[Component]:
+    """For each limit that the method takes, but for the number of bins."""
+    limits = {**METHODS[request.method].defaults, **request.options}
     controls = []
     if "min_share" in limits:
         share = "" if limits["min_share"] is None else f"{100 * limits['min_share']:g}%"
@@ -84,7 +88,7 @@ def _limits(bench: Bench, request: Request | None) -> list[Component]:
                 help="The smallest share of the rows that a bin may hold",
             )
         )
-    if "trend" in limits and bench.line:
+    if "trend" in limits and has_order:
         controls.append(
             select(
                 "Trend",

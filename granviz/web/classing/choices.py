@@ -5,13 +5,11 @@ from contextlib import suppress
 from granviz.errors import GranvizError, unknown
 from granviz.nominal.classing import METHODS, Classing
 from granviz.service import classings
-from granviz.service.classings import Draft, Plan
+from granviz.service.classings import MOST_GROUPS, Draft, Plan
 from granviz.service.columns import first_interesting
 from granviz.web.maps.choices import chosen_partners
 from granviz.web.page import action
 from granviz.web.view import Changes, View
-
-MOST_GROUPS = 500
 
 
 def categories(view: View) -> list[str]:
@@ -40,18 +38,22 @@ def plan_of(view: View) -> Plan:
 
 
 def draft_of(view: View, found: Classing) -> Draft:
-    """With no grouping above chance, the page still opens on two groups."""
+    """Until the tree is cut, the recipe's groups if it has some. With no grouping above chance, there are still two."""
+    stored = classings.stored_groups(view.session, found) if "k" not in view.query else None
     k = view.integer("k", max(found.suggested, 2), 1, min(found.tree.n_leaves, MOST_GROUPS))
     moves, names = [], {}
     with suppress(ValueError):
         moves = [(int(level), int(host)) for level, host in (text.split(":") for text in view.texts("moves"))]
         names = {int(code): name for code, name in (text.split(":", 1) for text in view.texts("names"))}
-    return Draft.of(found, k, moves, names)
+    return Draft.of(found, k, moves, names, stored)
 
 
 @action
 def cut_tree(view: View, value: int) -> Changes:
-    return {"k": value, "moves": None, "level": None}
+    """The names stay with the first level of each group."""
+    draft = draft_of(view, plan_of(view).run())
+    named = view.texts("names") or [f"{draft.first_code(cluster)}:{name}" for cluster, name in draft.names.items()]
+    return {"k": value, "moves": None, "level": None, "names": named or None}
 
 
 @action
@@ -82,10 +84,11 @@ def name_group(view: View, host: int, value: str) -> Changes:
     if name in {other for cluster, other in draft.names.items() if cluster != own}:
         raise GranvizError("Two groups would have the same name. Choose another.")
     kept = [text for text in view.texts("names") if cluster_of.get(text.partition(":")[0]) != own]
-    return {"names": [*kept, *([f"{host}:{name}"] if name else [])]}
+    return {"names": [*kept, f"{host}:{name}"]}
 
 
 @action
-def adopt_groups(view: View) -> None:
+def adopt_groups(view: View) -> Changes:
     plan = plan_of(view)
     classings.adopt(plan, draft_of(view, plan.run()))
+    return {"column": plan.name}

@@ -10,11 +10,11 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.lazy import cached_property
 from granviz.nominal.classing import Classing, pooled
-from granviz.service.classings import Draft, Plan
+from granviz.service.classings import MOST_GROUPS, Draft, Plan, target_levels
 from granviz.web.bars import stacked_bar
-from granviz.web.classing.choices import MOST_GROUPS
 from granviz.web.controls import button, card, field, heading, hint, legend, note, row, sentence, stepper
 from granviz.web.dendrogram import Dendrogram
+from granviz.web.histogram import level_figure, level_title
 from granviz.web.live import handle, track
 from granviz.web.markup import choose, intent, link_button, markup, name_field, tag, term
 from granviz.web.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
@@ -147,7 +147,8 @@ def _group_card(bench: Bench) -> Component:
         np.repeat(np.arange(len(nodes)), [len(leaves) for leaves in members]),
         len(nodes),
     )
-    stack = bench.layers(counts)
+    stack, outcome = bench.layers(counts), bench.plan.session.outcome
+    levels = target_levels(bench.plan.session, found, members)
 
     def line(index: int, node: int) -> Markup | None:
         leaves, rows = members[index], counts[index].sum()
@@ -170,10 +171,14 @@ def _group_card(bench: Bench) -> Component:
             tag("span", counted(rows, "row"), class_="muted"),
             stacked_bar(stack, index, rows),
         )
+        level = (
+            None if levels is None else f"{shorten(level_title(outcome), 30)}: {level_figure(outcome, levels[index])}"
+        )
         colour = bench.dendrogram.colours.get(node, GREY)
         return tag(
             "div",
             top,
+            level and tag("div", level, class_="muted"),
             _chips(bench, leaves),
             class_="group" if node in cluster_of else "group away",
             style=f"--swatch:{colour}",
@@ -204,7 +209,7 @@ def _group_card(bench: Bench) -> Component:
         ),
         markup(figures, className="figures"),
         *_verdicts(bench),
-        legend((layer.label, layer.colour) for layer in stack),
+        row(hint(f"Bars: {shorten(partner, 24)}"), legend((layer.label, layer.colour) for layer in stack)),
         markup(map(line, range(len(nodes)), nodes), className="groups"),
         row(
             field("Move a level", picked, intent("find_level"), size=16, placeholder="click or type it"),

@@ -192,9 +192,14 @@ def _map(zoning: Zoning, survey: Survey, centre: float, reach: float) -> Markup:
 
 
 def unit_chart(
-    name: str, zonings: list[Zoning], values: Iterable[float], placings: Array | None, height: int = 230
+    name: str,
+    zonings: list[Zoning],
+    values: Iterable[float],
+    placings: Array | None,
+    height: int = 230,
+    marked: int | None = None,
 ) -> Component:
-    """`values` has one for the rows, and one for each zoning."""
+    """`values` has one for the rows, and one for each zoning. The `marked` one gets a dot."""
     labels = ["rows", *(figures.plain(zoning.title, 16) for zoning in zonings)]
     data = [
         figures.curve(
@@ -206,6 +211,8 @@ def unit_chart(
             hovertemplate="%{x}: %{y:.3~g}<extra></extra>",
         )
     ]
+    if marked is not None:
+        data = [{**data[0], "showlegend": False}, figures.dot(labels[marked], data[0]["y"][marked], ORANGE)]
     if placings is not None:
         others = {
             "type": "scatter",

@@ -254,7 +254,7 @@ def set_panel_method(view: View, specs: list[str], index: int, bins: int, value:
 def adopt_rung(view: View, column: str, spec: str) -> None:
     if (found := ladders.rung(view.session, column, spec)) is None:
         raise GranvizError("That panel no longer suits this column.")
-    view.session.set_entries(f"the choice of a resolution for {column}", {column: found.entry})
+    view.session.adopt(f"the choice of a resolution for {column}", {column: found.entry})
 
 
 @action

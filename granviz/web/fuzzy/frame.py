@@ -67,7 +67,7 @@ def chosen_columns(view: View) -> list[str]:
     def usual() -> list[str]:
         inputs = [name for name in names if name != session.target_name] or names
         if kind == "summaries":
-            return inputs[:12]
+            return inputs
         ranked = inputs[:CANDIDATES]
         if session.target_name:
             ranked.sort(key=lambda name: -strength(session, name).excess)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.progress import part_of
+from granviz.recipe.terms import about, degrees
 from granviz.service import fuzzy
 from granviz.service.fuzzy import Fit
 from granviz.service.jobs import Job
@@ -38,6 +40,7 @@ from granviz.web.view import Changes, View
 from granviz.words import counted, number_text, rounded
 
 METHODS = {"grid": ("Fixed grid", BLUE), "adaptive": ("Adaptive", ORANGE)}
+OWN = "The recipe's terms"
 MOST_TERMS, USUAL_LIMIT, USUAL_STEP = 16, 12, 5
 MOST_LISTED = 200
 
@@ -127,12 +130,17 @@ class Panels:
         return self.tuned or self.untuned
 
     def cards(self) -> list[Component]:
-        cases = self.shown["grid"].rules.cases
+        cases, own = self.shown["grid"].rules.cases, fuzzy.own_fit(self.view.session, variables(self.view))
+        befores = self.untuned if self.tuned else {}
         return [
             card(sentence(self.story()), self._key(), *frame.row_notes(self.view, cases), id="rule-story"),
-            *map(self.panel, METHODS),
+            *(
+                self._panel(method, title, self.shown[method], befores.get(method))
+                for method, (title, _) in METHODS.items()
+            ),
+            *([self._panel("own", OWN, own, None), _words("own", OWN, own)] if own else []),
             self._chart(),
-            *map(self._words, METHODS),
+            *(_words(method, title, self.shown[method]) for method, (title, _) in METHODS.items()),
         ]
 
     def contest(self) -> str:
@@ -156,14 +164,14 @@ class Panels:
             f"{rounded(before, 3)} to {rounded(adaptive.held_out, 3)}."
         )
 
-    def panel(self, method: str) -> Component:
-        fit, before = self.shown[method], self.untuned[method] if self.tuned else None
+    def _panel(self, method: str, title: str, fit: Fit, before: Fit | None) -> Component:
         found, terms = fit.rules, list(fit.rules.terms.items())
         layer, control = 0, None
         if len(terms) == 4:
             name, own = terms[2]
-            options = {str(index): f"{term.name} ({rounded(term.peak)})" for index, term in enumerate(own)}
-            layer = int(self.view.choice(f"{method}_layer", options, str(len(own) // 2)))
+            options = {str(index): about(term.peak) for index, term in enumerate(own)}
+            fullest = np.argmax(degrees(found.base.peaks[2], found.cases.values[2]) @ found.cases.rows)
+            layer = int(self.view.choice(f"{method}_layer", options, str(fullest)))
             control = menu(f"Where {name} is", f"{method}_layer", options, str(layer))
 
         def errors(own: Fit) -> list[str]:
@@ -175,10 +183,13 @@ class Panels:
             else [" → ".join(pair) for pair in zip(errors(before), errors(fit), strict=True)]
         )
         return card(
-            heading(METHODS[method][0], counted(found.base.n_rules, "rule"), control),
+            heading(title, counted(found.base.n_rules, "rule"), control),
             markup(rule_picture(found, before.rules if before else None, layer), className="plane with-terms"),
             facts(zip(("RMSE on all rows", "RMSE on held-out rows", "Greatest error"), values, strict=True)),
             *map(note, found.notes),
+            note(f"On held-out rows, these rules do worse than the plain mean, whose RMSE is {rounded(plain, 3)}.")
+            if found.base.n_rules > 1 and fit.held_out > (plain := self.fits["grid"][0].held_out)
+            else None,
             span=6,
             id=f"rules-{method}",
         )
@@ -216,8 +227,9 @@ class Panels:
             heading("Error against the number of rules", detail), figures.graph("rule-errors", data, 240, **axes)
         )
 
-    def _words(self, method: str) -> Component:
-        rules = self.shown[method].rules.rules
-        lines = tag("ol", (tag("li", rule.text) for rule in rules[:MOST_LISTED]), class_="scroll sentences", tabindex=0)
-        detail = f"the first {MOST_LISTED} of {len(rules):,}" if len(rules) > MOST_LISTED else None
-        return card(heading(f"{METHODS[method][0]}: the rules", detail), markup(lines), span=6, id=f"words-{method}")
+
+def _words(method: str, title: str, fit: Fit) -> Component:
+    rules = fit.rules.rules
+    lines = tag("ol", (tag("li", rule.text) for rule in rules[:MOST_LISTED]), class_="scroll sentences", tabindex=0)
+    detail = f"the first {MOST_LISTED} of {len(rules):,}" if len(rules) > MOST_LISTED else None
+    return card(heading(f"{title}: the rules", detail), markup(lines), span=6, id=f"words-{method}")

@@ -211,7 +211,7 @@ class _Picture:
         figures = granule_figures(stats, self.soft.tally.outcome)
         outlines = np.array([self._triangles(own, around) for own, around in zip(peaks, ends, strict=True)])
         colours = np.array([[series_colour(index) for index in range(len(self.names))]])
-        names = np.array([[shorten(name, CHARACTERS // len(self.names)) for name in self.names]])
+        names = np.array([_fitted(self.names, places) for places in axis.place(peaks)])
         above = {"y": DEGREES.top - 7, "class_": "value middle haloed"}
         marks = [
             Mark("term", "polygon", {"points": (outlines, str), "color": (colours, str)}, {"class_": "triangle"}),
@@ -269,6 +269,13 @@ class _Picture:
 
     def _remove(self, index: int) -> str:
         return intent("remove_term", column=self.name, index=index)
+
+
+def _fitted(names: list[str], places: Array) -> list[str]:
+    """Each cut to the room between its neighbours. The table has them whole."""
+    gaps = np.diff(places, prepend=-1, append=2)
+    rooms = (CHARACTERS * 1.2 * np.minimum(gaps[:-1], gaps[1:])).astype(int)
+    return [shorten(name, min(room, 30)) if room > 3 else "" for name, room in zip(names, rooms, strict=True)]
 
 
 def _crossings(peaks: Array) -> Array:

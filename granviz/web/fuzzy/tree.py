@@ -88,7 +88,7 @@ def _regions(tree: Tree, cases: Cases, colours: list[str], name: str) -> Markup:
     points = plane.field_points
     others = np.repeat(cases.mean(inputs)[2:, np.newaxis], points.shape[1], axis=1)
     support = tree.support(np.vstack([points, others]))
-    winners, strengths = support.argmax(axis=0), 0.45 * support.max(axis=0) ** 2
+    winners, strengths = support.argmax(axis=0), 0.6 * support.max(axis=0) ** 2
     shades = np.empty(len(winners), object)
     for winner in np.unique(winners):
         shades[winners == winner] = faded(colours[winner], strengths[winners == winner])
@@ -103,11 +103,15 @@ def _regions(tree: Tree, cases: Cases, colours: list[str], name: str) -> Markup:
 
 def _in_words(leaf: Leaf, cases: Cases, labels: list[str]) -> str:
     """Of several conditions on one side of a column, the last is the tightest, and stands for all."""
-    tightest = {(condition.column, condition.above): condition for condition in leaf.conditions}
-    given = " and ".join(
-        f"{cases.names[own.column]} is {'over' if own.above else 'under'} {'about ' if own.width else ''}"
-        f"{number_text(own.threshold)}"
-        for _, own in sorted(tightest.items(), key=lambda item: (item[0][0], not item[0][1]))
-    )
-    then = f"{labels[leaf.shares.argmax()]} ({leaf.shares.max():.0%} of {counted(round(leaf.counts.sum()), 'row')})"
-    return f"If {given}, then {then}." if given else f"Always {then}."
+    tightest, phrases = {(condition.column, condition.above): condition for condition in leaf.conditions}, []
+    for column in sorted({column for column, _ in tightest}):
+        sides = [
+            f"{'over' if own.above else 'under'} {'about ' if own.width else ''}{number_text(own.threshold)}"
+            for above in (True, False)
+            if (own := tightest.get((column, above)))
+        ]
+        phrases.append(f"{cases.names[column]} is {' but '.join(sides)}")
+    given = " and ".join(phrases)
+    rows = counted(round(leaf.counts.sum()), "row")
+    then = f"{cases.names[-1]} is {labels[leaf.shares.argmax()]} ({leaf.shares.max():.0%} of {rows})"
+    return f"If {given}, then {then}." if given else f"Always, {then}."

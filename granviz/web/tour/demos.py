@@ -24,16 +24,18 @@ class Demo:
     control: str
     steps: dict[str, Changes]
     scene: Callable[[View, Progress], Scene]
+    gloss: str  # of the term of art in its sentence
 
 
 DEMOS = {
     "implications": Demo(
         "Implications appear at a coarser grain",
         Stage("two_blocks.csv", make=stages.two_blocks),
-        "/compare?view=two&column=X&other=Y&alpha=1",
+        "/compare?view=two&column=X&other=Y&alpha=1&colour=count",
         "Grain",
         {"Four values": {"grids": "4x4"}, "Merged in pairs": {"grids": "2x2"}},
         scenes.implications,
+        "An implication says that every row with this X has that Y.",
     ),
     "objects": Demo(
         "A coarser target is easier to settle",
@@ -42,14 +44,16 @@ DEMOS = {
         "Target",
         {"P4 and P5": {"targets": ["P4", "P5"]}, "P4 alone": {"targets": "P4"}},
         scenes.ten_objects,
+        "An object is settled when all that look the same share its target. γ is the share that are settled.",
     ),
     "noise": Demo(
         "γ reaches 1 on pure noise",
         Stage("noise.csv", "coin", partial(stages.noise, 200, 10)),
         "/dependency",
         "Columns of noise",
-        {str(count): {"known": [f"noise {index + 1}" for index in range(count)]} for count in (2, 3, 4, 5, 6, 10)},
+        {str(count): {"known": [f"noise {index + 1}" for index in range(count)]} for count in (3, 4, 5, 6, 10)},
         scenes.gamma_on_noise,
+        "γ is the share of rows whose look-alikes all have the same target. A row with none always counts.",
     ),
     "checkerboard": Demo(
         "Binning each column alone erases a checkerboard",
@@ -62,6 +66,7 @@ DEMOS = {
             "Both together": {"grids": "joint"},
         },
         scenes.checkerboard,
+        "One bit would settle the label. A tenth of the labels are wrong.",
     ),
     "areas": Demo(
         "One map in five units",
@@ -70,6 +75,7 @@ DEMOS = {
         "Squares across",
         {str(across): {"units_across": across} for across in ACROSS},
         scenes.areal_units,
+        "Each square stands for the means of its homes in Ames, Iowa.",
     ),
     "overfit": Demo(
         "Fine bins fit the noise",
@@ -78,6 +84,7 @@ DEMOS = {
         "Bins",
         {str(bins): {"panels": f"frequency:{bins}"} for bins in (2, 4, 8, 16, 32, 64)},
         scenes.overfitting,
+        "Held-out rows had no part in making the bins. Below zero, the bins mislead.",
     ),
     "leak": Demo(
         "Binning before validating leaks the target",
@@ -86,6 +93,7 @@ DEMOS = {
         "Fit the bins",
         {"Before validating": {"refitted": "no"}, "Inside each fold": {"refitted": "yes"}},
         scenes.leak,
+        "AUC runs from 0.5 for a guess to 1 for a perfect ranking. Each dot is one fold.",
     ),
     "makes": Demo(
         "Car makes put in order",
@@ -94,6 +102,7 @@ DEMOS = {
         "Order",
         {"By name": {"scale": "alphabetical"}, "By the data": {"scale": "mca"}},
         scenes.car_makes,
+        "The order comes from each make's prices, weights and driven wheels.",
     ),
     "fuzzy": Demo(
         "Fixed terms against adaptive ones",
@@ -102,5 +111,6 @@ DEMOS = {
         "Terms",
         {str(terms): {"step": terms} for terms in (3, 5, 8, 12)},
         scenes.fuzzy_terms,
+        "Each box is a rule, and the ring marks the greatest error, where the next adaptive term goes.",
     ),
 }

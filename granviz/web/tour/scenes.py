@@ -46,11 +46,10 @@ def implications(view: View, progress: Progress) -> Scene:
     (found,) = pairs.implications_by_grid(view.session, [grid], *two.thresholds(view))
     values = f"With {counted(len(grid.entries[0].partition), 'value')} each, X and Y have"
     bilateral = sum(implication.bilateral for implication, _ in found)
-    story = (
-        f"{counted(len(found), 'implication')}, {bilateral} of which hold both ways"
-        if found
-        else "no implication: neither ever settles the other"
-    )
+    story = "no implication: neither ever settles the other"
+    if found:
+        both_ways = "each" if bilateral == len(found) else bilateral
+        story = f"{counted(len(found), 'implication')}, {both_ways} holding both ways"
     picture = GridPicture(view.session, grid, "count", "tour", HEIGHT).draw()
     return Scene(f"{values} {story}.", [_beside(picture, two.implication_list(grid, found))])
 
@@ -69,7 +68,7 @@ def gamma_on_noise(view: View, progress: Progress) -> Scene:
     now = selection_of(view)
     story = (
         f"With {counted(len(now.known), 'column')} of pure noise, γ for a tossed coin is {now.headline.gamma:.2f}, and "
-        f"chance gives {now.headline.chance:.2f}: a row that is alone in its class settles anything."
+        f"a shuffled coin gives {now.headline.chance:.2f}."
     )
     return Scene(
         story, [headline.gamma_figures(now, "gamma"), classes.key(now), classes.treemap(now, now.tiles(), 270)]
@@ -102,8 +101,8 @@ def areal_units(view: View, progress: Progress) -> Scene:
         f"{counted(zonings[at].units.count, 'square')} of the same map."
     )
     maps, key = areas.unit_maps(survey, zonings, at)
-    chart = areas.unit_chart("tour-areas", zonings, correlations, None, 330)
-    return Scene(story, [_beside([key, maps], [heading("Correlation, by unit"), chart])])
+    chart = areas.unit_chart("tour-areas", zonings, correlations, None, 330, marked=at + 1)
+    return Scene(story, [_beside([row(hint("Mean lot area:"), key), maps], [heading("Correlation, by unit"), chart])])
 
 
 def overfitting(view: View, progress: Progress) -> Scene:
@@ -119,11 +118,13 @@ def overfitting(view: View, progress: Progress) -> Scene:
     levels = Levels.fitting(
         session.outcome, [rung.stats[:, : len(rung.line.cuts)]], rung.stats.sum(axis=1), 170, HEIGHT
     )
-    picture = small_histogram(rung.line, axis_of(session, rung.line, "quantile"), levels, HEIGHT + 22, 100)
+    picture = small_histogram(
+        rung.line, axis_of(session, rung.line, "quantile"), levels, HEIGHT + 22, 100, labelled=True
+    )
     key = row(
         legend(class_colours(session.outcome).items()), hint(f"Below: {levels.title.lower()}, with its 95% interval")
     )
-    return Scene(story, [key, markup(picture)])
+    return Scene(story, [key, markup(picture, className="with-scale")])
 
 
 def leak(view: View, progress: Progress) -> Scene:
@@ -149,8 +150,8 @@ def car_makes(view: View, progress: Progress) -> Scene:
     )
     way = "By name" if method == "alphabetical" else "By correspondence analysis"
     story = (
-        f"{way}, the makes run from {order[0]} to {order[-1]}, and four columns so ordered have an average squared "
-        f"correlation of {found.average_squared_correlation:.2f}."
+        f"{way}, the makes run from {order[0]} to {order[-1]}, and their order agrees with the other columns' by "
+        f"an average squared correlation of {found.average_squared_correlation:.2f}."
     )
     key = row(hint("Share of each make's cars, by price:"), legend((layer.label, layer.colour) for layer in stack))
     return Scene(story, [key, markup(bars, className="small-bars ordered")])

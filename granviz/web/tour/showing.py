@@ -1,19 +1,19 @@
 """Showing a demonstration, and handing it over to the workbench."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from dash import html
 from dash.development.base_component import Component
 
 from granviz.service.jobs import JOBS
 from granviz.service.session import Session
-from granviz.web.controls import awaited, button, card, heading, row, sentence, tabs
+from granviz.web.controls import awaited, button, card, heading, hint, row, sentence, tabs
 from granviz.web.markup import choose, intent, markup, tag
 from granviz.web.page import action
 from granviz.web.tour.demos import DEMOS, Demo
 from granviz.web.tour.scenes import Scene
-from granviz.web.view import View
+from granviz.web.view import Changes, View
 
 PATIENCE_SECONDS = 2
 
@@ -52,19 +52,16 @@ def contents(view: View) -> Component:
 
 def demonstration(view: View) -> Any:
     key, demo, step = _chosen(view)
-    keys = list(DEMOS)
-
-    def neighbour(text: str, by: int) -> Component:
-        at = keys.index(key) + by
-        return button(text, choose(demo=keys[at % len(keys)], at=None), disabled=not 0 <= at < len(keys))
+    back = button("‹ Back", intent("turn_slide", by=-1), keys="ArrowLeft PageUp")
+    onward = button("Next ›", intent("turn_slide", by=1), keys="ArrowRight PageDown")
 
     def framed(story: Component, *picture: Any) -> Component:
         return card(
-            heading(demo.title, None, neighbour("‹ Back", -1), neighbour("Next ›", 1), main=True),
+            heading(demo.title, None, back, onward, main=True),
             html.Div(story, className="claim", role="status"),
             row(html.Span(demo.control, className="muted"), tabs("at", {own: own for own in demo.steps}, step)),
             html.Div(list(picture), className="stage grow"),
-            row(button("Open this in the workbench", intent("open_demo"), kind="primary")),
+            row(button("Open this in the workbench", intent("open_demo"), kind="primary"), hint(demo.gloss)),
             span=9,
             id="demo",
         )
@@ -80,6 +77,14 @@ def demonstration(view: View) -> Any:
 
 
 @action
+def turn_slide(view: View, by: Literal[-1, 1]) -> Changes:
+    """Through the steps of a demonstration, and on to the next one."""
+    slides, (key, _, step) = [(key, step) for key, demo in DEMOS.items() for step in demo.steps], _chosen(view)
+    key, step = slides[(slides.index((key, step)) + by) % len(slides)]
+    return {"demo": key, "at": step}
+
+
+@action
 def open_demo(view: View) -> str:
-    _, demo, step = _chosen(view)
-    return View.back(demo.opens).url({**demo.steps[step], "w": demo.stage.copy().workspace.id})
+    key, demo, step = _chosen(view)
+    return View.back(demo.opens).url({**demo.steps[step], "demo": key, "w": demo.stage.copy().workspace.id})

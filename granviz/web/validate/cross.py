@@ -64,6 +64,12 @@ def _cards(view: View, found: Validation) -> list[Component]:
         f"Of all these, {codings[best[0]].lower().replace('woe', 'WoE')} under “{models[best[1]]}” does best on "
         f"held-out rows, at {means[(*best, True)]:.3f}."
     )
+    # It is the best of a dozen, so it must be three standard errors clear.
+    if (
+        means[(*best, True)] - found.chance
+        < 3 * found.scores.groupby(["coding", "model", "refitted"])["score"].sem().mean()
+    ):
+        story = "No coding under any model does clearly better than chance on held-out rows."
     cautions = []
     if found.fixed:
         cautions.append(
@@ -113,6 +119,7 @@ def fold_chart(found: Validation, model: str, height: int = 300, *, only: bool |
 
     def folds(refitted: bool, name: str, colour: str) -> figures.Figure:
         own = found.scores[(found.scores["model"] == model) & (found.scores["refitted"] == refitted)]
+        own = own if only is None else own[own["coding"] != "raw"]  # raw columns have no bins to fit
         x = own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)
         return {
             "type": "scatter",
@@ -128,7 +135,7 @@ def fold_chart(found: Validation, model: str, height: int = 300, *, only: bool |
     data = [
         folds(True, "refitted", GREEN),
         folds(False, "on all rows", ORANGE),
-        figures.curve([-0.4, 3.4], [found.chance] * 2, "chance", GREY, dash="dot"),
+        figures.curve([-0.4 if only is None else 0.6, 3.4], [found.chance] * 2, "chance", GREY, dash="dot"),
     ]
     return figures.graph(
         "folds",
