@@ -10,6 +10,8 @@ from granviz.measures.information import xlogx
 
 FOLDS = 5
 LARGE_MEAN = 30  # rows in a cell, from which four moments give the mean of n·log(n) to a part in a million
+TINY_MEAN = 2  # below which 20 terms of a series give it to 12 digits
+DIFFERENCES = np.array([np.diff(xlogx(np.arange(order + 1)), order)[0] for order in range(1, 21)])
 
 
 def are_whole(counts: Array) -> bool:
@@ -125,16 +127,28 @@ def expected_information(sizes: Array, class_sizes: Array) -> float:
 def _expected_xlogx(a: Array, b: Array, n: float) -> Array:
     """The mean of n·log2(n), of the rows that a granule of `a` shares with a shuffled class of `b`."""
     means = a * b / n
-    terms, small = xlogx(means), means < LARGE_MEAN
+    terms, tiny, large = xlogx(means), means < TINY_MEAN, means >= LARGE_MEAN
+    small = ~tiny & ~large
+    terms[tiny] = _newton_series(a[tiny], b[tiny], n)
     if small.any():
         pair, shared, probability = overlap_laws(a[small], b[small], n)
         terms[small] = np.bincount(pair, xlogx(shared) * probability)
-    if not small.all():
-        a, b, mean = a[~small] / n, b[~small] / n, means[~small]
+    if large.any():
+        a, b, mean = a[large] / n, b[large] / n, means[large]
         variance = mean * (1 - a) * (1 - b) * n / (n - 1)
         third = variance * (1 - 2 * a) * (1 - 2 * b) * n / (n - 2)
-        terms[~small] += (variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)) / np.log(2)
+        terms[large] += (variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)) / np.log(2)
     return terms
+
+
+def _newton_series(a: Array, b: Array, n: float) -> Array:
+    """A function's mean is the sum over k of its kth difference at 0, times the mean of C(rows, k).
+
+    Here the latter is C(a, k)·C(b, k) / C(n, k), which falls off as mean^k / k!.
+    """
+    k = np.arange(len(DIFFERENCES))
+    ratios = (a[:, np.newaxis] - k) * (b[:, np.newaxis] - k) * (1 / (np.maximum(n - k, 1) * (k + 1)))
+    return np.einsum("ik,k->i", np.cumprod(ratios, axis=1), DIFFERENCES)
 
 
 def code_sum(sizes: Array) -> float:

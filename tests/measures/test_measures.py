@@ -65,3 +65,12 @@ def test_expected_information_of_large_cells_agrees_with_the_full_sum(monkeypatc
 def test_log_factorials_are_the_same_whether_or_not_they_are_looked_up(scale):
     counts = np.arange(1000) * scale
     np.testing.assert_array_equal(description.log_factorial(counts), special.gammaln(counts + 1.0))
+
+
+@pytest.mark.parametrize("n_rows", [3, 15, 400, 20_000])
+def test_expected_information_of_nearly_empty_cells_agrees_with_the_full_sum(monkeypatch, n_rows):
+    rng = np.random.default_rng(n_rows)
+    margins = [np.bincount(rng.geometric(n_rows**-power, n_rows)) for power in (0.4, 0.6)]
+    quick = chance.expected_information(*margins)
+    monkeypatch.setattr(chance, "TINY_MEAN", 0)
+    assert quick == pytest.approx(chance.expected_information(*margins), abs=1e-9)
