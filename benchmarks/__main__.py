@@ -11,7 +11,9 @@ SUITES = ("peers", "scale", "width", "accuracy", "gestures", "large")
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default, all")
 parser.add_argument("--only", default="", help="run only the jobs whose name holds this")
-parser.add_argument("--most-rows", type=float, default=math.inf, help="leave out the larger tables of `width`")
+parser.add_argument(
+    "--most-rows", type=float, default=math.inf, help="leave out the larger tables of `width` and `gestures`"
+)
 parser.add_argument("--data", type=Path, help="a folder with UCI's adult.csv and mushroom.csv, which add some jobs")
 options = parser.parse_args()
 warnings.simplefilter("ignore")  # the peers'

@@ -8,6 +8,7 @@ import numpy as np
 import optbinning
 import pandas as pd
 import prince
+import skfuzzy
 from sklearn.metrics import mutual_info_score
 from sklearn.mixture import GaussianMixture
 from sklearn.tree import DecisionTreeClassifier
@@ -49,6 +50,23 @@ def binning_jobs(n_rows):
         "pandas crosstab",
         lambda: pd.crosstab(pd.cut(x, [0, *cuts, np.inf]), y),
     )
+
+
+def fuzzy_jobs(n_rows):
+    """From the same start. Each stops by its own default, or for the peer, the tolerance of its manual's examples."""
+    frame = one_number(n_rows)
+    frame["x"] = x = np.log(frame["x"].to_numpy()) * (1 + frame["y"].to_numpy()) + 4 * frame["y"].to_numpy()
+    start = np.array([-1.0, 1.0, 5.0])
+    nearness = (x - start[:, np.newaxis]) ** -2
+
+    def ours():
+        return gv.fuzzy_clusters(frame, "x", 3, start=start).points[:, 0]
+
+    def theirs():
+        return np.sort(skfuzzy.cmeans(x[np.newaxis], 3, 2, 0.005, 1000, init=nearness / nearness.sum(axis=0))[0][:, 0])
+
+    apart = np.abs(ours() - theirs()).max() / np.ptp(x)
+    yield f"fuzzy c-means of 3; centres {apart:.4%} of the range apart", ours, "scikit-fuzzy", theirs
 
 
 def wide_jobs(n_rows):
@@ -137,7 +155,7 @@ def category_jobs(n_rows):
 def run(options):
     line("Job", "Rows", "granviz", "Peer", "Its time", "Ratio", head=True)
     for n_rows in (MILLION, 1000):
-        for jobs in (binning_jobs, wide_jobs, category_jobs):
+        for jobs in (binning_jobs, fuzzy_jobs, wide_jobs, category_jobs):
             for name, ours, peer, theirs in jobs(n_rows):
                 if options.only in name:
                     own, other = best_seconds(ours, theirs)

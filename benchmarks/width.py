@@ -97,6 +97,12 @@ CALLS = {
     "scan": lambda case: gv.scan(case.frame, "y", case.names),
     "mixture of one column": lambda case: gv.mixture(case.frame, "bell0"),
     "mixture of two columns": lambda case: gv.mixture(case.frame, ["bell0", "bell1"]),
+    "fuzzy_rules, one input": lambda case: gv.fuzzy_rules(case.frame, "bell0", "amount").rmse,
+    "fuzzy_rules, grid of three inputs": lambda case: (
+        gv.fuzzy_rules(case.frame, ["bell0", "bell1", "tied0"], "amount", "grid").rmse
+    ),
+    "fuzzy_clusters of one column": lambda case: gv.fuzzy_clusters(case.frame, "skewed0"),
+    "fuzzy_clusters of two columns": lambda case: gv.fuzzy_clusters(case.frame, ["bell0", "bell1"]),
     "Granulator": lambda case: gv.Granulator(output="woe").fit_transform(case.frame[case.names], case.frame["y"]),
 }
 COMMANDS = {

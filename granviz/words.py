@@ -1,6 +1,5 @@
 """Values as text: exact where they name a cut or a level, rounded where they are only read."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from unicodedata import normalize
@@ -39,14 +38,6 @@ def level_text(value: object) -> str:
     if isinstance(value, datetime):
         return date_text(to_seconds(value))
     return normalize("NFC", str(value).strip())
-
-
-def natural_key(text: str) -> tuple[object, ...]:
-    """Sorts "b2" before "B10", and numbers by size."""
-    if re.fullmatch(r"-?\d{1,300}(\.\d+)?", text):
-        return (0, float(text), text)
-    parts = re.split(r"(\d{1,18})", text.casefold())
-    return (1, [int(part) if index % 2 else part for index, part in enumerate(parts)], text)
 
 
 def distinct(labels: Sequence[str]) -> list[str]:

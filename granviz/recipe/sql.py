@@ -31,17 +31,17 @@ def select(entries: Mapping[str, Entry], table: str, dialect: str, output: str, 
     for name, entry in entries.items():
         if output == "membership" and entry.terms:
             columns += [
-                writer.degree(name, entry, index).as_(f"{name}: {term.name}", quoted=True)
+                writer.degree(name, entry, index).as_(f"{name}: {term.name}", quoted=True, copy=False)
                 for index, term in enumerate(entry.terms)
             ]
         elif output == "boundary" and isinstance(entry.partition, Cuts):
             columns.append(writer.boundary(name, entry).as_(name, quoted=True))
         else:
             columns += [
-                writer.case(name, entry, values).as_(alias, quoted=True)
+                writer.case(name, entry, values).as_(alias, quoted=True, copy=False)
                 for alias, values in by_granule(name, entry, output).items()
             ]
-    return writer.text(exp.select(*columns), table)
+    return writer.text(exp.select(*columns, copy=False), table)
 
 
 def counts(entries: Mapping[str, Entry], table: str, dialect: str, target: str | None) -> str:
@@ -77,7 +77,7 @@ class _Writer:
         plain = [exp.to_identifier(part, quoted=True) for part in parts]
         source = exp.Table(**dict(zip(("this", "db", "catalog"), reversed(plain), strict=False)))
         # Pretty printing would rewrite the line breaks inside a text.
-        columns = ",\n  ".join(column.sql(self.dialect) for column in query.expressions)
+        columns = ",\n  ".join(column.sql(self.dialect, copy=False) for column in query.expressions)
         grouping = f"\n{query.args['group'].sql(self.dialect).strip()}" if query.args.get("group") else ""
         return f"SELECT\n  {columns}\nFROM {source.sql(self.dialect)}{grouping}"
 

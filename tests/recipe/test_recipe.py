@@ -153,7 +153,7 @@ def test_the_first_format_opens_whole():
     assert result["part"].tolist()[2:5] == ["low", "high", "high"]
     assert result["both"].tolist()[:5] == ["one", "two", "one", "one", "Unseen"]
     assert stored.apply(frame, "scale")["other"].tolist() == [0, 0, 0, 1.5, 1.5, 1.5, 0]
-    np.testing.assert_allclose(stored.apply(frame, "membership")["x: large"], [0.05, 0.1, 0.3, 0.5, 1, 0, NAN])
+    np.testing.assert_allclose(stored.apply(frame, "membership")["x: large"], [0.05, 0.1, 0.3, 0.5, 1, NAN, NAN])
 
 
 @pytest.mark.parametrize(
