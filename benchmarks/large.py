@@ -79,8 +79,11 @@ def run(options):
 
 
 def arrival(tab, path):
-    turns = [(*first_histogram(tab, path), *best_seconds(lambda: pd.read_csv(path), most=1)) for _ in range(5)]
-    sending, ours, theirs = np.median(turns, axis=0)
+    """The median of five arrivals, against the best time of pandas between them."""
+    turns = np.array(
+        [(*first_histogram(tab, path), *best_seconds(lambda: pd.read_csv(path), most=2)) for _ in range(5)]
+    )
+    (sending, ours, _), theirs = np.median(turns, axis=0), turns[:, 2].min()
     line(f"Sending a million rows, {path.stat().st_size / 1e6:.0f} MB", duration(sending))
     line("From their arrival to the first histogram", f"{duration(ours)}: {ours / theirs:.1f}× `pandas.read_csv`")
 

@@ -21,6 +21,7 @@ from granviz.table.layout import MOST_COLUMNS, Layout, check_shape, find_layout
 from granviz.table.odd_rows import odd_rows
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.writing import unescaped
+from granviz.threads import each
 from granviz.words import counted, distinct, level_text, shorten
 
 MOST_BYTES = 2 * 1024**3
@@ -205,7 +206,7 @@ def _tidy(cells: pa.Table, names: dict[int, str]) -> pa.Table:
                 f"A cell of “{shorten(name, 40)}” is over the limit of {MOST_CELL_BYTES:,} bytes. Is a "
                 "quotation mark left open?"
             )
-    cells = pa.table([unescaped(cells.column(index)) for index in names], list(names.values()))
+    cells = pa.table(list(each(unescaped, map(cells.column, names), cells.num_rows)), list(names.values()))
     if cells.num_columns > 1 and all(column.null_count for column in cells.columns):
         filled = pc.is_valid(cells.column(0))
         for column in cells.columns[1:]:

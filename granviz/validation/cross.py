@@ -158,14 +158,14 @@ def _estimator(model: str, coding: str, outcome: Outcome, n_rows: int) -> Any:
     if outcome.is_number:
         regressors = {
             "linear": linear_model.Ridge(),
-            "neighbours": neighbors.KNeighborsRegressor(near),
+            "neighbours": neighbors.KNeighborsRegressor(near, algorithm="brute"),
             "tree": tree.DecisionTreeRegressor(min_samples_leaf=leaf, random_state=0),
         }
         return regressors.get(model)
     return {
         "linear": linear_model.LogisticRegression(max_iter=200),
         "bayes": naive_bayes.GaussianNB(var_smoothing=1e-3) if coding in ("raw", "woe") else naive_bayes.BernoulliNB(),
-        "neighbours": neighbors.KNeighborsClassifier(near),
+        "neighbours": neighbors.KNeighborsClassifier(near, algorithm="brute"),
         "tree": tree.DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0),
     }[model]
 

@@ -147,5 +147,5 @@ def test_named_groups_are_still_there_later_and_the_report_lists_their_levels(ta
     page.locator(".export summary").click()
     assert re.search("<dt>Old core</dt><dd>[^<]*Old_Town", tab.download("Report as one HTML file").read_text())
     page.locator(".export summary").click()
-    bins = pd.read_excel(tab.download("Excel workbook"), "Bins").set_index("label")
+    bins = pd.read_excel(tab.download("Excel workbook"), "Bins", engine="openpyxl").set_index("label")
     assert "Old_Town" in bins.loc["Old core", "holds"]
