@@ -15,7 +15,8 @@ from flask_caching import Cache
 
 from granviz.recipe.document import to_json
 
-STORE_BYTES = 1536 * 1024**2
+STORE_BYTES = 2048 * 1024**2
+LARGE_SHARE = 0.625  # enough for all that Bins needs of one column of ten million distinct values
 SMALLEST_ITEM, LARGE_ITEM = 16 * 1024, 21 * 1024**2
 
 T = TypeVar("T")
@@ -48,9 +49,9 @@ class Store:
     """The least recently used go first. Threads that want the same item wait for one computation of it."""
 
     def __init__(self, n_bytes: int = STORE_BYTES) -> None:
-        # Each size has its own half, so that one pass over a long table's columns does not flush all else.
-        self._small: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes // 2, getsizeof=_size)
-        self._large: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes // 2, getsizeof=_size)
+        # Each size has its own part, so that one pass over a long table's columns does not flush all else.
+        self._small: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes * (1 - LARGE_SHARE), getsizeof=_size)
+        self._large: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes * LARGE_SHARE, getsizeof=_size)
         self._items = ChainMap(self._small, self._large)
         self._lock = threading.Lock()
         self._busy: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -71,9 +72,9 @@ class Store:
 
     def forget(self, owner: str) -> None:
         with self._lock:
-            for half in (self._small, self._large):
-                for key in [key for key in half if key[0] == owner]:
-                    del half[key]
+            for part in (self._small, self._large):
+                for key in [key for key in part if key[0] == owner]:
+                    del part[key]
 
 
 def _size(item: Any) -> int:

@@ -23,7 +23,8 @@ from granviz.table.sampling import sample_rows
 from granviz.table.table import EncodedTable, Table
 from granviz.table.tally import tally
 
-MOST_ROWS = 8000
+MOST_ROWS, FEWEST_ROWS = 8000, 1000
+MOST_CELLS = 200_000  # rows times columns, since 140 models are fitted
 MOST_FEATURES = 40  # of one column; the rarest are left out
 CODINGS = {"raw": "Raw columns", "onehot": "One-hot", "thermometer": "Thermometer", "woe": "WoE"}
 MODELS = {"linear": "Linear model", "bayes": "Naive Bayes", "neighbours": "Nearest neighbours", "tree": "Tree"}
@@ -101,7 +102,8 @@ def cross_validate(
 
 def _sample(table: Table, names: list[str], target: str) -> Table:
     columns = table.columns([*names, target])
-    rows, weights = sample_rows(columns, table.weights, columns[-1].codes < len(columns[-1].values), MOST_ROWS)
+    most = int(np.clip(MOST_CELLS // len(names), FEWEST_ROWS, MOST_ROWS))
+    rows, weights = sample_rows(columns, table.weights, columns[-1].codes < len(columns[-1].values), most)
     return EncodedTable([_taken(column, rows) for column in columns], weights, len(rows))
 
 

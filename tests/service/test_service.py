@@ -177,7 +177,7 @@ def test_the_first_workspace_format_opens_whole(home):
 
 
 def test_the_store_is_bounded_in_bytes():
-    store, made = Store(600_000), []
+    store, made = Store(800_000), []
     for key in (1, 2, 1, 3, 2, "huge", 3):
         store.get("w", key, lambda key=key: made.append(key) or np.zeros(10**6 if key == "huge" else 15_000))
     assert made == [1, 2, 3, 2, "huge"]
