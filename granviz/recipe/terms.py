@@ -10,6 +10,7 @@ from granviz.errors import GranvizError
 from granviz.words import date_text, distinct, rounded
 
 MOST_TERMS = 30
+CLEAR = 0.75  # a row with no degree this high lies between granules
 USUAL_NAMES = {
     1: "any",
     2: "low, high",

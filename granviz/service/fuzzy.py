@@ -13,13 +13,14 @@ from granviz.service.lines import Line, axis_of
 from granviz.service.session import Session
 from granviz.service.term_edits import number_line, terms_of
 from granviz.soft import clusters, rules, summaries, tree
-from granviz.soft.cases import Cases, cases_of, numbers_in
+from granviz.soft.cases import Cases, cases_of
 from granviz.soft.granulation import STEPS
 from granviz.soft.rules import FuzzyRules
 from granviz.soft.terms import SoftTally
 from granviz.table.column import Column
 from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
+from granviz.variables.points import numbers_in
 
 SAMPLE_ROWS = 10_000
 SUMMARY_ROWS = 100_000

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import Array
+from granviz.arrays import Array, run_starts
 from granviz.errors import GranvizError
 from granviz.measures.chance import split_counts
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column
 from granviz.table.counting import pack
+from granviz.table.ranks import sort_keys
 from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
 from granviz.table.table import Data, Table, as_table
+from granviz.variables.points import complete_rows
 from granviz.words import listing
 
 
@@ -55,19 +57,9 @@ class Cases:
         return replace(self, values=self.values[:, kept], rows=rows[kept])
 
 
-def numbers_in(table: Table, names: str | Sequence[str]) -> list[Column]:
-    columns = table.columns(names)
-    if not columns:
-        raise GranvizError("This needs a number column. Choose at least one.")
-    for column in columns:
-        if column.reading.kind != "number":
-            raise GranvizError(f"“{column.name}” is not a number column. Choose numbers only.")
-    return columns
-
-
 def cases_of(table: Table, columns: Sequence[Column], most: int | None = None) -> Cases:
     """Of the rows that have a finite number in every column, or of a seeded sample of `most` of them."""
-    complete = np.logical_and.reduce([np.isfinite(column.padded())[column.codes] for column in columns])
+    complete = complete_rows(columns)
     counts = complete * (1 if table.weights is None else table.weights)
     names = tuple(column.name for column in columns)
     if not counts.any():
@@ -78,10 +70,10 @@ def cases_of(table: Table, columns: Sequence[Column], most: int | None = None) -
     else:
         rows, fractions = sample_rows(columns, table.weights, complete, most)
         weights = np.ones(len(rows), int) if fractions is None else fractions
-    keys, _ = pack([(column.codes[rows], column.width) for column in columns], len(rows))
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    values = np.array([column.values[column.codes[rows[firsts]]] for column in columns])
-    return Cases(names, values, np.bincount(inverse, weights), float(counts.sum()))
+    order, keys = sort_keys(*pack([(column.codes[rows], column.width) for column in columns], len(rows)))
+    starts = np.flatnonzero(run_starts(keys))
+    values = np.array([column.values[column.codes[rows[order[starts]]]] for column in columns])
+    return Cases(names, values, np.add.reduceat(weights[order], starts).astype(float), float(counts.sum()))
 
 
 def new_values(data: Data, names: Sequence[str]) -> Array:

@@ -12,10 +12,11 @@ from granviz.arrays import Array
 from granviz.binning.fitting import tally_of
 from granviz.binning.grids import inner, quantile_bounds, width_bounds
 from granviz.errors import GranvizError
-from granviz.soft.cases import Cases, cases_of, new_values, numbers_in
+from granviz.soft.cases import Cases, cases_of, new_values
 from granviz.table.outcome import Outcome
 from granviz.table.table import Data, as_table
 from granviz.table.tally import Tally
+from granviz.variables.points import numbers_in
 
 MOST_CLUSTERS = 12
 LEAST_FUZZINESS, MOST_FUZZINESS = 1.05, 10
@@ -82,9 +83,7 @@ def fuzzy_clusters(
 
 def cell_cases(name: str, tally: Tally) -> Cases:
     """One column as the means of cells that are fine both in rows and in width."""
-    tally = tally.occupied()
-    if not np.isfinite(tally.values).all():
-        tally = tally.select(np.flatnonzero(np.isfinite(tally.values)))
+    tally = tally.occupied().without_infinite()
     if not len(tally):
         raise GranvizError(f"“{name}” has no values. Choose another column.")
     starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]

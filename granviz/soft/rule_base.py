@@ -62,14 +62,33 @@ class RuleBase:
 
 
 def wang_mendel(peaks: Sequence[Array], values: Array) -> RuleBase:
-    """Each case proposes the rule of its strongest terms. For given conditions, the first strongest stays."""
-    ranks = np.array([ranks_among(own, line) for own, line in zip(peaks, values, strict=True)])
-    terms = np.ceil(ranks - 0.5).astype(int)
-    strengths = (1 - np.abs(ranks - terms)).prod(axis=0)
-    outputs = np.full([len(own) for own in peaks[:-1]], NO_RULE)
-    cells, strongest = np.ravel_multi_index(tuple(terms[:-1]), outputs.shape), np.zeros(outputs.size)
+    """For given conditions, the first strongest proposal stays."""
+    outputs, cells, terms, strengths = _proposals(peaks, values)
+    strongest = np.zeros(outputs.size)
     np.maximum.at(strongest, cells, strengths)
     winners = np.flatnonzero(strengths == strongest[cells])
     ruled, firsts = np.unique(cells[winners], return_index=True)
-    outputs.flat[ruled] = terms[-1, winners[firsts]]
+    outputs.flat[ruled] = terms[winners[firsts]]
     return RuleBase(peaks, outputs)
+
+
+def by_vote(peaks: Sequence[Array], cases: Cases) -> RuleBase:
+    """For given conditions, the output with most strength in all stays.
+
+    This suits terms whose end peaks lie inside the data, where many rows tie as the strongest.
+    """
+    outputs, cells, terms, strengths = _proposals(peaks, cases.values)
+    votes = np.zeros((outputs.size, len(peaks[-1])))
+    np.add.at(votes, (cells, terms), strengths * cases.rows)
+    return RuleBase(peaks, np.where(votes.any(axis=1), votes.argmax(axis=1), NO_RULE).reshape(outputs.shape))
+
+
+def _proposals(peaks: Sequence[Array], values: Array) -> tuple[Array, Array, Array, Array]:
+    """Each case proposes the rule of its strongest terms, at the product of their degrees.
+
+    Gives a table with no rules yet, and each proposal's cell in it, output term and strength.
+    """
+    ranks = np.array([ranks_among(own, line) for own, line in zip(peaks, values, strict=True)])
+    terms, outputs = np.ceil(ranks - 0.5).astype(int), np.full([len(own) for own in peaks[:-1]], NO_RULE)
+    cells = np.ravel_multi_index(tuple(terms[:-1]), outputs.shape)
+    return outputs, cells, terms[-1], (1 - np.abs(ranks - terms)).prod(axis=0)

@@ -11,11 +11,12 @@ from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.recipe.terms import MOST_TERMS, Term, about, named_terms
-from granviz.soft.cases import Cases, cases_of, new_values, numbers_in
+from granviz.soft.cases import Cases, cases_of, new_values
 from granviz.soft.granulation import STEPS, fixed_grid
-from granviz.soft.rule_base import NO_RULE, RuleBase, wang_mendel
+from granviz.soft.rule_base import NO_RULE, RuleBase, by_vote
 from granviz.soft.tuning import tuned
 from granviz.table.table import Data, Table, as_table, listed
+from granviz.variables.points import numbers_in
 from granviz.words import counted, distinct, listing, rounded
 
 MOST_INPUTS = 3
@@ -119,7 +120,7 @@ def _terms_at(peaks: Array) -> tuple[Term, ...]:
 def on_terms(cases: Cases, terms: Sequence[tuple[Term, ...]]) -> FuzzyRules:
     """The rules on given terms: those of each input, and last of the output."""
     check_size(len(terms) - 1, max(map(len, terms[:-1])))
-    return FuzzyRules(wang_mendel([np.array([term.peak for term in own]) for own in terms], cases.values), cases, terms)
+    return FuzzyRules(by_vote([np.array([term.peak for term in own]) for own in terms], cases), cases, terms)
 
 
 def fuzzy_rules(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from granviz.arrays import Array
+from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.table.column import Column
 from granviz.table.sampling import sample_rows
@@ -27,21 +27,31 @@ class Points:
         return bool(self.weights.sum() < self.n_complete * (1 - 1e-9))
 
 
-def number_columns(table: Table, names: str | Sequence[str]) -> list[Column]:
-    columns = table.columns(names)
+def numbers_in(table: Table, names: str | Sequence[str]) -> list[Column]:
+    if not (columns := table.columns(names)):
+        raise GranvizError("This needs a number column that varies. Choose at least one.")
     for column in columns:
         if column.reading.kind != "number":
             raise GranvizError(f"“{column.name}” is not a number column. Choose numbers only.")
+    return columns
+
+
+def number_columns(table: Table, names: str | Sequence[str]) -> list[Column]:
+    """Each of which varies."""
+    for column in (columns := numbers_in(table, names)):
         if np.count_nonzero(np.isfinite(column.values)) < 2:
             raise GranvizError(f"“{column.name}” is constant or empty. Leave it out.")
-    if not columns:
-        raise GranvizError("This needs a number column that varies. Choose at least one.")
     return columns
+
+
+def complete_rows(columns: Sequence[Column]) -> Array:
+    """Whether each row has a finite number in every column."""
+    return np.logical_and.reduce([looked_up(np.isfinite(column.padded()), column.codes) for column in columns])
 
 
 def points_of(table: Table, columns: list[Column], most: int, beside: Sequence[Column] = ()) -> Points:
     """Rows that are equal in `columns` are told apart by the columns `beside` them."""
-    complete = np.logical_and.reduce([np.isfinite(column.padded())[column.codes] for column in columns])
+    complete = complete_rows(columns)
     rows, weights = sample_rows([*columns, *beside], table.weights, complete, most)
     values = np.column_stack([column.values[column.codes[rows]] for column in columns])
     if len(rows) < 3 or not np.ptp(values, axis=0).all():

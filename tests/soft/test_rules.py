@@ -4,7 +4,8 @@ import pytest
 from scipy.optimize import approx_fprime
 
 import granviz as gv
-from granviz.recipe.terms import degrees
+from granviz.recipe.terms import degrees, named_terms
+from granviz.soft.rules import on_terms, rule_cases
 from granviz.soft.tuning import Loss
 from tests.helpers import case, repeated, sample, seeds
 
@@ -134,3 +135,9 @@ def test_a_constant_output(method):
 def test_refusals(inputs, terms, message):
     with pytest.raises(gv.GranvizError, match=message):
         gv.fuzzy_rules(surface(0).assign(d=1, t="text", e=np.nan), list(inputs), "y", terms=terms)
+
+
+def test_on_given_terms_the_rows_vote():
+    table = gv.Table(pd.DataFrame({"x": [0, 1, 1, 9], "y": [0, 8, 9, 1]}))
+    found = on_terms(rule_cases(table, "x", "y"), [named_terms([2, 5, 8]), named_terms([2, 7])])
+    assert [(rule.conditions["x"].name, rule.output.name) for rule in found.rules] == [("low", "high"), ("high", "low")]

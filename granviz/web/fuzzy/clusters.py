@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array
+from granviz.recipe.terms import CLEAR
 from granviz.service import fuzzy, term_edits
 from granviz.service.lines import axis_of
 from granviz.soft.clusters import FuzzyClusters
@@ -36,7 +37,6 @@ from granviz.words import amount, counted, rounded, share_text, shorten
 
 HEIGHT = 380.0
 MOST_FUZZINESS = 4
-CLEAR = 0.75
 
 
 def _settings(view: View) -> tuple[int, float]:

@@ -11,7 +11,7 @@ from granviz.arrays import Array
 from granviz.binning.summary import granule_figures
 from granviz.lazy import cached_property
 from granviz.recipe.learned import target_level
-from granviz.recipe.terms import MOST_TERMS, degrees
+from granviz.recipe.terms import CLEAR, MOST_TERMS, degrees
 from granviz.resolution.axis import Axis
 from granviz.service import fuzzy, term_edits
 from granviz.service.lines import Line, axis_of, moving
@@ -42,7 +42,6 @@ from granviz.words import amount, counted, share_text, shorten
 DEGREES = Band(48, 250)
 LEVELS_TOP, LEVELS_BOTTOM = 300.0, 370.0
 CHARACTERS = 120
-CLEAR = 0.75  # a degree below which a row is between two terms
 
 
 def title(view: View) -> Component:

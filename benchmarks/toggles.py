@@ -1,0 +1,33 @@
+"""From a switch on Dependency to the painted γ, with many columns on."""
+
+import tempfile
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.gestures import TIMED, TRIALS, do, timed
+from benchmarks.measuring import MILLION, duration, line, numbers
+from tests.browser.driver import Server, Tab, launch
+
+
+def toggle(tab, n_on, trial):
+    """Switches on the last of `n_on` columns, while the page still works on the switch before."""
+    tab.act("type_cuts", column="x0", value=f"-0.6, 0, 0.{trial}{n_on}1")  # so that nothing is cached
+    tab.visit("/dependency", known=[f"x{index}" for index in range(n_on - 2)])
+    tab.page.evaluate(TIMED, [do("flip_column", name=f"x{n_on - 2}", target=False), "#trail"])
+    tab.page.wait_for_timeout(300)
+    return timed(tab, do("flip_column", name=f"x{n_on - 1}", target=False), "#trail")
+
+
+def run(options):
+    line("Columns on", "1,000 rows", "1 million", "Ratio", head=True)
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        server = Server(home)
+        try:
+            context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
+            tabs = [Tab(context, server).load(numbers(n_rows).round(6), "y") for n_rows in (1000, MILLION)]
+            for n_on in (12, 20):
+                small, large = (median(toggle(tab, n_on, trial) for trial in TRIALS) for tab in tabs)
+                line(n_on, duration(small), duration(large), f"{large / small:.1f}×")
+        finally:
+            server.kill()
