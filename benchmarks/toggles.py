@@ -19,15 +19,19 @@ def toggle(tab, n_on, trial):
     return timed(tab, do("flip_column", name=f"x{n_on - 1}", target=False), "#trail")
 
 
+def measure(tab, n_rows):
+    tab.load(numbers(n_rows).round(6), "y")
+    return {n_on: median(toggle(tab, n_on, trial) for trial in TRIALS) for n_on in (12, 20)}
+
+
 def run(options):
-    line("Columns on", "1,000 rows", "1 million", "Ratio", head=True)
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         server = Server(home)
         try:
-            context = launch(playwright).new_context(viewport={"width": 1440, "height": 900})
-            tabs = [Tab(context, server).load(numbers(n_rows).round(6), "y") for n_rows in (1000, MILLION)]
-            for n_on in (12, 20):
-                small, large = (median(toggle(tab, n_on, trial) for trial in TRIALS) for tab in tabs)
-                line(n_on, duration(small), duration(large), f"{large / small:.1f}×")
+            tab = Tab(launch(playwright).new_context(viewport={"width": 1440, "height": 900}), server)
+            small, large = measure(tab, 1000), measure(tab, MILLION)
         finally:
             server.kill()
+    line("Columns on", "1,000 rows", "1 million", "Ratio", head=True)
+    for n_on, seconds in small.items():
+        line(n_on, duration(seconds), duration(large[n_on]), f"{large[n_on] / seconds:.1f}×")

@@ -4,12 +4,13 @@ import argparse
 import os
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from granviz.errors import GranvizError
+from granviz.errors import DoubtWarning, GranvizError
 from granviz.safe_files import replacing
 
 
@@ -25,7 +26,8 @@ def fit(options: argparse.Namespace) -> None:
     from granviz.table.read import read
 
     _say(f"Reading {options.file.name}")
-    table = read(options.file, weights=options.weights, kinds=_kinds(options), **vars(_read_options(options)))
+    with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
+        table = read(options.file, weights=options.weights, kinds=_kinds(options), **vars(_read_options(options)))
     _point_out_doubts(table, options)
     limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
     recipe = fitting.fit(
@@ -111,12 +113,12 @@ def report(options: argparse.Namespace) -> None:
 
 
 def _point_out_doubts(table: Any, options: argparse.Namespace) -> None:
-    from granviz.table.doubts import doubt_about
+    from granviz.table.doubts import open_doubts
 
-    for name in table.names:
-        if (doubt := doubt_about(table, name)) and not doubt.is_answered(_read_options(options), _kinds(options)):
-            remedy = "--case merge or --case keep" if doubt.about == "case" else f"--kind {name}=date or {name}=number"
-            _say(f"granviz: {doubt.text} Give {remedy}.", final=True)
+    for doubt in open_doubts(table, _read_options(options), _kinds(options)):
+        name = doubt.column
+        remedy = "--case merge or --case keep" if doubt.about == "case" else f"--kind {name}=date or {name}=number"
+        _say(f"granviz: {doubt.text} Give {remedy}.", final=True)
 
 
 def _read_options(options: argparse.Namespace) -> Any:

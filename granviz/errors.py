@@ -1,4 +1,4 @@
-"""The one exception that users see."""
+"""The errors and the warning that users see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -17,6 +17,10 @@ class AmbiguousFileError(GranvizError):
         )
         super().__init__(f"{question} Give {choices}.")
         self.question, self.option, self.answers = question, option, answers
+
+
+class DoubtWarning(UserWarning):
+    """A column was read as it stands, but perhaps not as its author meant."""
 
 
 def unknown(what: str, given: object, known: Iterable[str]) -> GranvizError:

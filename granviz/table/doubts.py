@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from granviz.table.column import case_variants
 from granviz.table.dates import from_serials
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.table import Table
+from granviz.threads import each
 from granviz.words import date_text
 
 DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|fecha|day|dob|timestamp)($|[\W_\d])|_(at|on)$)|[a-z]Date")
@@ -25,6 +27,11 @@ class Doubt:
 
     def is_answered(self, options: ReadOptions, chosen_kinds: Collection[str]) -> bool:
         return options.case is not None if self.about == "case" else self.column in chosen_kinds
+
+
+def open_doubts(table: Table, options: ReadOptions, chosen_kinds: Collection[str]) -> list[Doubt]:
+    found = each(partial(doubt_about, table), table.names, len(table))
+    return [doubt for doubt in found if doubt and not doubt.is_answered(options, chosen_kinds)]
 
 
 def doubt_about(table: Table, name: str) -> Doubt | None:

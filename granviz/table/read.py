@@ -1,5 +1,6 @@
 """From a file to a typed table."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from os import PathLike
@@ -10,8 +11,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from granviz.errors import AmbiguousFileError, unknown
+from granviz.errors import AmbiguousFileError, DoubtWarning, unknown
 from granviz.table.column import case_variants, encode
+from granviz.table.doubts import open_doubts
 from granviz.table.files import read_cells
 from granviz.table.inference import Guess, guess_text, is_identifier
 from granviz.table.options import ReadOptions, row_list
@@ -34,7 +36,11 @@ def read(
         raise unknown("option", name, known)
     cells, found = read_cells(Path(path), ReadOptions(**options))
     frame, weights = text_frame(cells), weight_column(cells, weights)
-    return Table(frame, weights, infer_readings(frame, found, kinds or {}, weighted=weights is not None))
+    table = Table(frame, weights, infer_readings(frame, found, kinds or {}, weighted=weights is not None))
+    for doubt in open_doubts(table, found, kinds or {}):
+        remedy = 'case="merge" or case="keep"' if doubt.about == "case" else 'its kind in kinds: "date" or "number"'
+        warnings.warn(f"{doubt.text} Give {remedy}.", DoubtWarning, stacklevel=2)
+    return table
 
 
 def weight_column(cells: pa.Table, chosen: str | None) -> str | None:

@@ -97,7 +97,8 @@ def test_a_workbook_of_several_sheets_asks_which(read):
 
 def test_levels_that_differ_in_case_are_merged_only_when_asked(read):
     content = b"answer\nyes\nYes\nyes\nno\nNO\nNO\n"
-    assert len(read(content).column("answer").values) == 4
+    with pytest.warns(UserWarning, match="“no” .row 4. differs from “NO”"):
+        assert len(read(content).column("answer").values) == 4
     merged = read(content, case="merge")
     assert merged.to_pandas()["answer"].tolist() == ["yes"] * 3 + ["NO"] * 3
     assert gv.fit(merged).apply(pd.DataFrame({"answer": ["Yes"]}))["answer"].tolist() == ["yes"]

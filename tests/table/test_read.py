@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.table.doubts import doubt_about
 from granviz.table.writing import csv_chunks
 from tests.helpers import case, sample
 
@@ -182,9 +181,9 @@ def test_accents_stored_apart_read_as_the_same_text(read):
 
 def test_day_numbers_are_dates_only_when_the_user_says_so(read):
     content = "order_date,n\n45750,1\n,2\n45751.5,3\n"
-    assert read(content).kinds["order_date"] == "number"
-    assert doubt_about(read(content), "order_date").text.endswith("45750 would be 2025-04-03.")
-    assert doubt_about(read(content.replace("order_date", "update")), "update") is None
+    with pytest.warns(UserWarning, match="45750 would be 2025-04-03"):
+        assert read(content).kinds["order_date"] == "number"
+    assert read(content.replace("order_date", "update")).kinds["update"] == "number"
     dates = read(content, kinds={"order_date": "date"}).to_pandas()["order_date"]
     assert dates.dropna().tolist() == [pd.Timestamp("2025-04-03"), pd.Timestamp("2025-04-04 12:00")]
     with pytest.raises(gv.GranvizError, match="“2019” in row 1, which is not a date"):

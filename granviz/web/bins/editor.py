@@ -180,9 +180,11 @@ class _Picture:
         outline = point_list(np.r_[places[0], places, places[-1]], np.r_[STRIP_BOTTOM, ys, STRIP_BOTTOM])
         x, y = places[sweep.best], float(ys[sweep.best])
         best = f"best at {shorten(self.line.text(sweep.stops[sweep.best]), 20)}: {score.text(sweep.lead[sweep.best])}"
+        crowded = self.bench.axis.place(self.line.edges[sweep.index]) < 0.25  # the cut would run through the caption
+        side = {"x": "100%", "class_": "caption end"} if crowded else {"x": "0", "class_": "caption"}
         return tag(
             "g",
-            tag("text", f"{score.title} if this cut moved", x=0, y=STRIP_TOP - 20, class_="caption"),
+            tag("text", f"{score.title} if this cut moved", **side, y=STRIP_TOP - 20),
             stretched(STRIP_BOTTOM, tag("polygon", points=outline)),
             tag("circle", cx=percent(x), cy=y, r=4),
             tag("text", best, x=percent(x), y=y - 4, dx=-10 if x > 0.8 else 10, class_="end" if x > 0.8 else None),
