@@ -56,3 +56,12 @@ def test_clusters_trees_and_summaries(tab):
     expect(tab.click("Summaries").locator("#summaries")).to_contain_text(
         "rows where petal_length is low have species setosa"
     )
+
+
+def test_users_text_stays_text_in_every_view(tab):
+    name, level = "<b id=bold>n</b>", "<img src=x>"
+    frame = pd.DataFrame({name: range(60), f"{name}2": range(60, 0, -1), "y": [level] * 30 + ["b"] * 30})
+    page = tab.load(frame, "y").visit("/fuzzy")
+    for view in ("Terms", "Rules", "Clusters", "Tree", "Summaries"):
+        expect(tab.click(view, exact=True).locator("main")).to_contain_text(name)
+        assert page.locator("#bold, img").count() == 0
