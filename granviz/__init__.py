@@ -8,7 +8,7 @@ from typing import Any
 
 _HOMES = {
     "GranvizError": "errors",
-    "read": "table.read",
+    "read": "sources.read",
     "Table": "table.table",
     "Target": "table.outcome",
     "Cuts": "recipe.cuts",

@@ -23,7 +23,7 @@ def serve(options: argparse.Namespace) -> None:
 
 def fit(options: argparse.Namespace) -> None:
     from granviz.binning import fitting
-    from granviz.table.read import read
+    from granviz.sources.read import read
 
     _say(f"Reading {options.file.name}")
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
@@ -39,9 +39,9 @@ def fit(options: argparse.Namespace) -> None:
 
 def apply(options: argparse.Namespace) -> None:
     from granviz.recipe.recipe import Recipe
-    from granviz.table.files import stream_cells
-    from granviz.table.read import text_frame
-    from granviz.table.writing import byte_order_mark, csv_chunks, parquet_chunks
+    from granviz.sources.files import stream_cells
+    from granviz.sources.read import text_frame
+    from granviz.sources.writing import byte_order_mark, csv_chunks, parquet_chunks
 
     recipe, given = Recipe.load(options.recipe), _read_options(options)
     formats = {name: value for name in ("decimal", "date_order") if (value := getattr(given, name))}

@@ -10,7 +10,7 @@ import pytest
 import granviz as gv
 from granviz.cli import main
 from granviz.service import bin_edits, exports
-from granviz.table import files
+from granviz.sources import delimited
 from tests.helpers import ROOT
 
 LOANS = str(ROOT / "data" / "german_credit.csv")
@@ -28,7 +28,7 @@ def recipe(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("name", "read"), [("out.csv", pd.read_csv), ("out.parquet", pd.read_parquet)])
 @pytest.mark.parametrize("output", ["label", "woe"])
 def test_apply_streams_the_same_result(recipe, monkeypatch, capsys, name, read, output):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 20_000)
     assert main(["apply", "recipe.json", LOANS, "--output", output, "-o", name]) == 0
     expected = recipe.apply(pd.read_csv(LOANS), output)
     pd.testing.assert_frame_equal(read(name).astype(expected.dtypes), expected)
@@ -37,7 +37,7 @@ def test_apply_streams_the_same_result(recipe, monkeypatch, capsys, name, read, 
 
 @pytest.mark.parametrize(("spoil", "message"), [(",sixty,", "“sixty” in row 1,001"), (",67,67,", "--ragged pad")])
 def test_a_late_failure_leaves_the_old_output(recipe, tmp_path, monkeypatch, capsys, spoil, message):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 20_000)
     text = (ROOT / "data" / "german_credit.csv").read_text()
     (tmp_path / "bad.csv").write_text(text + text.splitlines()[1].replace(",67,", spoil) + "\n")
     (tmp_path / "out.csv").write_text("old")

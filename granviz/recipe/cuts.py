@@ -43,6 +43,7 @@ class Cuts:
     whole: bool = field(default=False, compare=False)
     dates: bool = False
     notes: tuple[str, ...] = field(default=(), compare=False)
+    times: bool = field(default=False, compare=False)
     type: Literal["cuts"] = field(default="cuts", repr=False)
 
     def __post_init__(self) -> None:

@@ -17,9 +17,9 @@ from granviz.recipe.outputs import entry_reading
 from granviz.recipe.recipe import Recipe
 from granviz.service.columns import stats_of
 from granviz.service.session import Session
+from granviz.sources.writing import byte_order_mark, csv_chunks, parquet_chunks
 from granviz.table.outcome import resolve_target
 from granviz.table.table import Table
-from granviz.table.writing import byte_order_mark, csv_chunks, parquet_chunks
 from granviz.words import listing, shorten
 
 CHUNK_CELLS = 2_000_000

@@ -9,9 +9,9 @@ from granviz.errors import GranvizError, unknown
 from granviz.recipe.derived import with_derived
 from granviz.service.history import Source
 from granviz.service.session import Session
+from granviz.sources.read import infer_readings
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, resolve_target
-from granviz.table.read import infer_readings
 from granviz.table.reading import Kind
 
 

@@ -22,11 +22,11 @@ from granviz.locations import home
 from granviz.safe_files import replacing, sync
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
-from granviz.table.containers import packing_of
-from granviz.table.files import read_cells
+from granviz.sources.containers import packing_of
+from granviz.sources.files import read_cells
+from granviz.sources.read import infer_readings, text_frame, weight_column
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import resolve_target
-from granviz.table.read import infer_readings, text_frame, weight_column
 from granviz.table.reading import Kind
 from granviz.table.table import Table
 

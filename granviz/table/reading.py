@@ -21,6 +21,10 @@ class Reading:
     unit: str = ""  # written after each number, as in "39.1 mm"
     spellings: tuple[tuple[str, str], ...] = ()  # levels that are read as another, such as ("YES", "yes")
     stepped: bool = False  # each value is the lower edge of a fine bin, so a cut must fall on a value
+    times: bool = False  # the numbers are seconds: durations, or times of day
+    zone: str | None = None  # such as "Asia/Tokyo" or "+09:00", into which offsets are converted; None ignores them
+    last_year: int = 2068  # that two digits can stand for
+    special: tuple[float, ...] = ()  # codes that are not on the scale, and start out apart; dates are seconds
 
     @property
     def is_numeric(self) -> bool:

@@ -12,7 +12,7 @@ import waitress
 
 from granviz.errors import GranvizError
 from granviz.service.workspaces import clear_drafts
-from granviz.table.files import MOST_BYTES
+from granviz.sources.limits import MOST_BYTES
 from granviz.web.app import create_app
 from granviz.web.guards import is_loopback
 

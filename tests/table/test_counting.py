@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from granviz import arrays, threads
+from granviz.sources.writing import csv_chunks
 from granviz.table import ranks
 from granviz.table.counting import count_pairs
-from granviz.table.writing import csv_chunks
 
 
 @pytest.mark.parametrize("n_keys", [1, 7, 5000, 2**40, 2**63 - 1])

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from granviz.service import samples, workspaces
 from granviz.service.jobs import JOBS
-from granviz.table.files import MOST_BYTES
+from granviz.sources.limits import MOST_BYTES
 from granviz.web.controls import card, file_zone, heading, hint, row
 from granviz.web.markup import intent, link_button, markup, table, tag
 from granviz.web.page import action

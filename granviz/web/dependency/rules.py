@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from flask import Response, request
 
 from granviz.rough.rules import MOST_RULES, Rule, Rules, induce_rules
-from granviz.table.writing import csv_chunks
+from granviz.sources.writing import csv_chunks
 from granviz.web.controls import awaited, card, heading, hint, pager, tabs
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.conditions import condition_chip, short_names

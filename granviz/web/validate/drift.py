@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.service import validations, workspaces
 from granviz.service.session import Session
-from granviz.table.files import MOST_BYTES
+from granviz.sources.files import MOST_BYTES
 from granviz.table.scale import scale_of
 from granviz.validation.drift import Drift
 from granviz.web import figures

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.table.writing import csv_chunks
+from granviz.sources.writing import csv_chunks
 from tests.helpers import case, sample
 
 CLEAN = "name,amount,day\nÅsa élève,1234.5,2025-04-03\nNA,-2.25,2025-12-31\nNone,,\n"

@@ -1,4 +1,4 @@
-"""The cells of a file. Each comes out as text; typing it is a later step."""
+"""The cells of delimited text. Each comes out as text; typing it is a later step."""
 
 import csv
 import io
@@ -16,43 +16,30 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from granviz.errors import AmbiguousFileError, GranvizError
-from granviz.table.containers import packing_of, unpacked
-from granviz.table.layout import MOST_COLUMNS, Layout, check_shape, find_layout
-from granviz.table.odd_rows import odd_rows
+from granviz.sources.layout import Layout, find_layout
+from granviz.sources.limits import MOST_CELL_BYTES, MOST_COLUMNS, check_shape
+from granviz.sources.tidying import column_names, data_rows
+from granviz.sources.writing import unescaped
 from granviz.table.options import ReadOptions, row_list
-from granviz.table.writing import unescaped
 from granviz.threads import each
-from granviz.words import counted, distinct, level_text, shorten
+from granviz.words import counted, shorten
 
-MOST_BYTES = 2 * 1024**3
-MOST_CELL_BYTES = 100_000
 LARGE_BYTES = 256 << 20  # the encoding is told from this much; a longer file is parsed a block at a time
 BLOCK_BYTES = 1 << 22
 RAGGED = {"pad": "fill out the short rows", "drop": "leave those rows out"}
 
 
-def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
-    """The file's cells, null where empty, and the options with what was inferred filled in.
-
-    Given a `scratch` folder, the cells of a large file are kept there, and only mapped to memory.
-    """
-    with _explained(path):
-        if path.stat().st_size > MOST_BYTES:
-            raise GranvizError(
-                f"The file is larger than the limit of {MOST_BYTES >> 30} GB. Export fewer rows or columns."
-            )
-        with unpacked(path, options, scratch) as (text, options):
-            layout, ragged = find_layout(text, options, LARGE_BYTES), list[str]()
-            cells = _parsed(text, layout, ragged, scratch)
-            if ragged and options.ragged != "drop":
-                cells = _padded(text, layout)
+def read_delimited(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
+    """The cells, and the options with what was inferred filled in."""
+    with _explained():
+        layout, ragged = find_layout(path, options, LARGE_BYTES), list[str]()
+        cells = _parsed(path, layout, ragged, scratch)
+        if ragged and options.ragged != "drop":
+            cells = _padded(path, layout)
     if not cells.num_rows:
         raise GranvizError("No row has as many cells as the header. Choose another separator, or another header row.")
     check_shape(cells.num_rows, 0)
-    cells = _without_odd_rows(_tidy(cells, _names(cells, layout)), options)
-    if not cells.num_rows:
-        raise GranvizError("The file has a header but no rows of data. Choose one with at least one.")
-    return cells, layout.options
+    return _tidy(cells, column_names(cells, layout.names), options), layout.options
 
 
 def _parsed(path: Path, layout: Layout, ragged: list[str], scratch: Path | None) -> pa.Table:
@@ -69,18 +56,17 @@ def _parsed(path: Path, layout: Layout, ragged: list[str], scratch: Path | None)
             return pa.ipc.open_file(pa.memory_map(sink) if isinstance(sink, str) else sink.getvalue()).read_all()
 
 
-def stream_cells(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterator[pa.Table]]:
-    """As `read_cells`, a block at a time, so that the file may be of any size. The encoding is told from its start."""
-    with _explained(path):
-        if options.ragged == "pad" or packing_of(path) or path.stat().st_size <= 2 * BLOCK_BYTES:
-            cells, options = read_cells(path, options)
-            return options, iter([cells])
+def stream_delimited(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterator[pa.Table]] | None:
+    """A block at a time, or None for a file that is better read whole. The encoding is told from its start."""
+    if options.ragged == "pad" or path.stat().st_size <= 2 * BLOCK_BYTES:
+        return None
+    with _explained():
         layout = find_layout(path, options, 2 * BLOCK_BYTES)
 
     def blocks() -> Iterator[pa.Table]:
         ragged: list[str] = []
         names, done = None, 0
-        with _explained(path), pa.OSFile(str(path)) as file:
+        with _explained(), pa.OSFile(str(path)) as file:
             for batch in pyarrow.csv.open_csv(file, *_csv_options(layout, ragged)):
                 if ragged and options.ragged is None:
                     raise AmbiguousFileError(
@@ -89,23 +75,21 @@ def stream_cells(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterato
                         RAGGED,
                     )
                 cells = pa.Table.from_batches([batch])
-                names = names or _names(cells, layout)
-                if late := _names(cells, layout).keys() - names.keys():
+                names = names or column_names(cells, layout.names)
+                if late := column_names(cells, layout.names).keys() - names.keys():
                     raise GranvizError(
                         f"Column {min(late) + 1} has no name, and has values only far down. Give it a name."
                     )
-                yield _without_odd_rows(_tidy(cells, names), options, done)
+                yield _tidy(cells, names, options, done)
                 done += cells.num_rows
 
     return layout.options, blocks()
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
-    except OSError as error:
-        raise GranvizError(f"Cannot read {path.name}: {error.strerror or error}.") from error
     except LookupError as error:
         raise GranvizError("There is no such encoding. Try utf-8 or cp1252.") from error
     except UnicodeError as error:
@@ -172,29 +156,8 @@ def _padded(path: Path, layout: Layout) -> pa.Table:
     return pyarrow.csv.read_csv(pa.BufferReader(evened.getvalue().encode()), *_csv_options(even, []))
 
 
-def _without_odd_rows(cells: pa.Table, options: ReadOptions, rows_before: int = 0) -> pa.Table:
-    if options.odd_rows == "keep" or not (rows := odd_rows(cells)).size:
-        return cells
-    if options.odd_rows is None:
-        example = shorten(", ".join(filter(None, cells.slice(rows[0], 1).to_pylist()[0].values())), 60)
-        question = (
-            "There seem to be totals, units or notes, not data, in "
-            f"{row_list((rows + rows_before + 1).tolist())}: “{example}”."
-        )
-        raise AmbiguousFileError(question, "odd_rows", {"drop": "leave that out", "keep": "keep it as data"})
-    return cells.filter(~np.isin(np.arange(cells.num_rows), rows))
-
-
-def _names(cells: pa.Table, layout: Layout) -> dict[int, str]:
-    """A name for each column, but for the nameless ones that hold nothing."""
-    names = [level_text(name) for name in unescaped(pa.array(layout.names, pa.string())).to_pylist()]
-    names += [""] * cells.num_columns
-    kept = [index for index, column in enumerate(cells.columns) if names[index] or column.null_count < len(column)]
-    return dict(zip(kept, distinct([names[index] or f"column {index + 1}" for index in kept]), strict=True))
-
-
-def _tidy(cells: pa.Table, names: dict[int, str]) -> pa.Table:
-    """The named columns, without the rows that hold nothing."""
+def _tidy(cells: pa.Table, names: dict[int, str], options: ReadOptions, rows_before: int = 0) -> pa.Table:
+    """The named columns, and the rows that are data."""
     last = cells.column(cells.num_columns - 1)[-1].as_py() if cells.num_rows else None
     if last and last.endswith("\n") and last.count("\n") > 1:
         raise GranvizError(
@@ -207,9 +170,5 @@ def _tidy(cells: pa.Table, names: dict[int, str]) -> pa.Table:
                 "quotation mark left open?"
             )
     cells = pa.table(list(each(unescaped, map(cells.column, names), cells.num_rows)), list(names.values()))
-    if cells.num_columns > 1 and all(column.null_count for column in cells.columns):
-        filled = pc.is_valid(cells.column(0))
-        for column in cells.columns[1:]:
-            filled = pc.or_(filled, pc.is_valid(column))
-        cells = cells.filter(filled)
-    return cells
+    kept = data_rows(cells, options, rows_before)
+    return cells if kept.all() else cells.filter(kept)

@@ -19,9 +19,9 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from granviz.errors import AmbiguousFileError, GranvizError, unknown
-from granviz.table.layout import check_shape
+from granviz.sources.limits import check_shape
+from granviz.sources.writing import FORMULA_START
 from granviz.table.options import ReadOptions
-from granviz.table.writing import FORMULA_START
 from granviz.words import level_text
 
 MOST_UNPACKED_BYTES = 4 * 1024**3

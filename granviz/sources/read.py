@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from granviz.errors import AmbiguousFileError, DoubtWarning, unknown
+from granviz.sources.files import read_cells
 from granviz.table.column import case_variants, encode
 from granviz.table.doubts import open_doubts
-from granviz.table.files import read_cells
 from granviz.table.inference import Guess, guess_text, is_identifier
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.reading import COUNT_COLUMN, KINDS, Kind, Reading

@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from granviz.errors import AmbiguousFileError, GranvizError
-from granviz.table.odd_rows import are_numbers
+from granviz.sources.limits import check_shape
+from granviz.sources.odd_rows import are_numbers
 from granviz.table.options import MOST_HEADER_ROW, ReadOptions
 from granviz.words import shorten
 
-MOST_ROWS, MOST_COLUMNS = 20_000_000, 2000
 HEAD_CHARACTERS = 1 << 20
 HEAD_ROWS = MOST_HEADER_ROW
 SEPARATORS = (",", ";", "\t", "|")
@@ -32,13 +32,12 @@ class Layout:
     skipped_lines: int
 
 
-def check_shape(n_rows: int, n_columns: int) -> None:
-    if n_columns > MOST_COLUMNS:
-        raise GranvizError(f"The file has {n_columns:,} columns, and the limit is {MOST_COLUMNS:,}. Export fewer.")
-    if n_rows > MOST_ROWS:
-        raise GranvizError(
-            f"The file has more rows than the limit of {MOST_ROWS:,}. Export fewer, or count them by bin."
-        )
+@dataclass(frozen=True)
+class Header:
+    options: ReadOptions  # with the header filled in
+    names: list[str]
+    width: int
+    n_rows: int  # before the first row of data
 
 
 def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
@@ -51,6 +50,12 @@ def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
         )
     separator = options.separator or _separator(head)
     rows, first_lines = _head_rows(head, separator)
+    header = find_header(rows, replace(options, encoding=encoding, separator=separator))
+    return Layout(header.options, header.names, header.width, first_lines[header.n_rows])
+
+
+def find_header(rows: list[list[str]], options: ReadOptions) -> Header:
+    """From the first rows of a text file or a sheet."""
     check_shape(0, min(map(len, filter(None, rows[-2:])), default=0))  # before any work on each column
     header = _checked_header(rows) if options.header is None else options.header
     body = [row for row in rows[header:] if any(cell.strip() for cell in row)]
@@ -68,9 +73,7 @@ def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
     ):
         names = ["", *names]  # R writes row names with no header above them
     check_shape(0, width)
-    return Layout(
-        replace(options, encoding=encoding, separator=separator, header=header), names, width, first_lines[header]
-    )
+    return Header(replace(options, header=header), names, width, header)
 
 
 def _encoding(path: Path, sniffed_bytes: int) -> str:

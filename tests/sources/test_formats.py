@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 import granviz as gv
-from granviz.table import containers, files, layout
+from granviz.sources import containers, delimited, files, limits
 from tests.helpers import ROOT, sample, seeds
 
 
@@ -115,10 +115,10 @@ def test_a_large_file_is_read_in_blocks_and_refused_at_the_row_limit(tmp_path, m
         ROOT / "data" / "ames_homes.csv",
         files.read_cells(ROOT / "data" / "ames_homes.csv", files.ReadOptions()),
     )
-    monkeypatch.setattr(files, "LARGE_BYTES", 50_000)
-    monkeypatch.setattr(files, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 50_000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 20_000)
     assert files.read_cells(path, files.ReadOptions(), tmp_path) == files.read_cells(path, files.ReadOptions()) == whole
-    monkeypatch.setattr(layout, "MOST_ROWS", 2929)
+    monkeypatch.setattr(limits, "MOST_ROWS", 2929)
     with pytest.raises(gv.GranvizError, match="more rows than the limit"):
         gv.read(path)
 
@@ -145,11 +145,11 @@ def oversized(kind, path):
         ):
             part.writelines([bytes(1 << 20)] * 1025)
     elif kind == "parquet rows":
-        pd.DataFrame({"x": np.zeros(layout.MOST_ROWS + 1, bool)}).to_parquet(path)
+        pd.DataFrame({"x": np.zeros(limits.MOST_ROWS + 1, bool)}).to_parquet(path)
     else:
         path.write_bytes(
             {
-                "rows": b"x\n" + b"1\n" * (layout.MOST_ROWS + 1),
+                "rows": b"x\n" + b"1\n" * (limits.MOST_ROWS + 1),
                 "columns": b"a," * 10**5 + b"\n" + b"1," * 10**5,
                 "cell": b"x\n" + b"y" * 10**7,
             }[kind]
