@@ -120,6 +120,8 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
     reading.add_argument("--header", type=int, metavar="ROW", help="the row that names the columns; 0 if none does")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     reading.add_argument("--date-order", choices=["dmy", "mdy"])
+    reading.add_argument("--century", choices=["past", "future"], help="of a two-digit year that could be either")
+    reading.add_argument("--zone", help="in which to see times that have an offset: UTC, Asia/Tokyo, … or written")
     reading.add_argument("--ragged", choices=["pad", "drop"], help="rows with too few or too many cells")
     reading.add_argument("--odd-rows", choices=["drop", "keep"], help="totals, units, notes and repeated headers")
     return parser

@@ -13,6 +13,7 @@ SHOWN_ROWS = 3
 CHOICES = {
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy"),
+    "century": ("past", "future"),
     "ragged": ("pad", "drop"),
     "odd_rows": ("drop", "keep"),
     "strays": ("missing", "keep"),
@@ -30,6 +31,8 @@ class ReadOptions:
     header: int | None = None  # the row that names the columns, from 1; 0 if none does
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    century: Literal["past", "future"] | None = None  # of a two-digit year that could be either
+    zone: str | None = None  # in which times with an offset are seen; "written" ignores the offsets
     ragged: Literal["pad", "drop"] | None = None  # rows with too few or too many cells
     odd_rows: Literal["drop", "keep"] | None = None  # totals, units, notes and repeated headers
     strays: Literal["missing", "keep"] | None = None  # words among numbers or dates
@@ -46,7 +49,7 @@ class ReadOptions:
 
     def of_cells(self) -> "ReadOptions":
         """Without those that only say how cells are typed."""
-        return replace(self, decimal=None, date_order=None, strays=None, case=None)
+        return replace(self, decimal=None, date_order=None, century=None, zone=None, strays=None, case=None)
 
 
 def row_list(numbers: Sequence[int]) -> str:
