@@ -15,7 +15,7 @@ _HOMES = {
     "Groups": "recipe.groups",
     "Recipe": "recipe.recipe",
     "cut": "binning.fitting",
-    "fit": "binning.fitting",
+    "fit": "binning.all_columns",
     "summary": "binning.summary",
     "joint_cut": "resolution.joint",
     "scan": "resolution.scan",

@@ -88,6 +88,20 @@ def _parser(name: str) -> argparse.ArgumentParser:
         parser.add_argument("--bins", type=int, help="the most bins of a column")
         parser.add_argument("--min-share", type=float, help="the least share of the rows in a bin")
         parser.add_argument("--trend", help="monotone, ascending, descending, peak or valley")
+        parser.add_argument(
+            "--special",
+            action="append",
+            default=[],
+            metavar="[COLUMN=]VALUES",
+            help="codes to set apart in all columns, as -999; or all of one column's, as age=0,999 (age= for none)",
+        )
+        parser.add_argument(
+            "--option",
+            action="append",
+            default=[],
+            metavar="COLUMN:NAME=VALUE",
+            help="one column's own method, bins, min-share, trend, alpha or pinned, as age:trend=ascending",
+        )
     if name == "report":
         parser.add_argument("--recipe", type=Path, help="default: one is fitted")
     return _with_reading(parser, typing=name != "apply")
@@ -98,7 +112,10 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
     reading = parser.add_argument_group("reading FILE (inferred unless given)")
     if typing:
         reading.add_argument("--target", help="the column to explain")
-        reading.add_argument("--weights", help="a column whose value counts as that many rows")
+        reading.add_argument("--event", metavar="CLASS", help="the class of the target that rates and WoE are about")
+        reading.add_argument("--target-mode", choices=["classes", "number"])
+        reading.add_argument("--weights", help="a column of counts, or of survey weights")
+        reading.add_argument("--weighting", choices=["counts", "survey", "relative"], help="what the weights are")
         reading.add_argument(
             "--kind",
             action="append",
@@ -110,9 +127,11 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
         reading.add_argument(
             "--case", choices=["merge", "keep"], help="levels that only look alike, as Yes and yes. do"
         )
+        reading.add_argument("--century", choices=["past", "future"], help="of a two-digit year that could be either")
+        reading.add_argument("--zone", help="in which to see times that have an offset: UTC, Asia/Tokyo, … or written")
     else:
-        parser.set_defaults(strays=None, case=None)
-    reading.add_argument("--sheet", help="of a workbook")
+        parser.set_defaults(strays=None, case=None, century=None, zone=None)
+    reading.add_argument("--sheet", help="of a workbook; or the file in a zip")
     reading.add_argument("--encoding", help="such as utf-8 or cp1252")
     reading.add_argument(
         "--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, help="a character, or tab"
@@ -120,8 +139,6 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
     reading.add_argument("--header", type=int, metavar="ROW", help="the row that names the columns; 0 if none does")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     reading.add_argument("--date-order", choices=["dmy", "mdy"])
-    reading.add_argument("--century", choices=["past", "future"], help="of a two-digit year that could be either")
-    reading.add_argument("--zone", help="in which to see times that have an offset: UTC, Asia/Tokyo, … or written")
     reading.add_argument("--ragged", choices=["pad", "drop"], help="rows with too few or too many cells")
     reading.add_argument("--odd-rows", choices=["drop", "keep"], help="totals, units, notes and repeated headers")
     return parser

@@ -5,8 +5,9 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,25 +23,44 @@ def serve(options: argparse.Namespace) -> None:
 
 
 def fit(options: argparse.Namespace) -> None:
-    from granviz.binning import fitting
+    from granviz.binning import all_columns
     from granviz.sources.read import read
 
     _say(f"Reading {options.file.name}")
-    with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
-        table = read(options.file, weights=options.weights, kinds=_kinds(options), **vars(_read_options(options)))
-    _point_out_doubts(table, options)
+    target, (special, by_column) = _target(options), _column_options(options)
     limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
-    recipe = fitting.fit(
-        table, options.target, options.method, progress=lambda share: _say(f"Fitting: {share:.0%}"), **limits
-    )
+    with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
+        table = read(
+            options.file,
+            weights=options.weights,
+            weighting=options.weighting,
+            kinds=_kinds(options),
+            **vars(_read_options(options)),
+        )
+        _point_out_doubts(table, options)
+        recipe = all_columns.fit(
+            table,
+            target,
+            options.method,
+            special=special,
+            options=by_column,
+            progress=lambda share: _say(f"Fitting: {share:.0%}"),
+            **limits,
+        )
+    if not recipe:
+        raise GranvizError(" ".join(["There is no column to fit.", *recipe.notes, "Check --separator and --kind."]))
     _write(options.output_file, [recipe.to_json().encode()], options.file)
-    _say(f"Fitted {len(recipe):,} columns on {len(table):,} rows", final=True)
+    for note in recipe.notes:
+        _say(f"granviz: {note}", final=True)
+    weighted = f" (weighting: {table.weighting}, worth {table.total:,.0f})" if table.weighting else ""
+    against = f", against {recipe.target.text}" if recipe.target else ""
+    _say(f"Fitted {len(recipe):,} columns on {len(table):,} rows{weighted}{against}", final=True)
 
 
 def apply(options: argparse.Namespace) -> None:
     from granviz.recipe.recipe import Recipe
     from granviz.sources.files import stream_cells
-    from granviz.sources.read import text_frame
+    from granviz.sources.frames import frame_of
     from granviz.sources.writing import byte_order_mark, csv_chunks, parquet_chunks
 
     recipe, given = Recipe.load(options.recipe), _read_options(options)
@@ -50,11 +70,12 @@ def apply(options: argparse.Namespace) -> None:
         for name, entry in recipe.entries.items()
     }
     found, batches = stream_cells(options.file, given)
+    first = next(batches)
     totals = {"rows": 0, "missing": 0, "unseen": 0}
 
     def frames() -> Iterator[Any]:
-        for cells in batches:
-            frame = text_frame(cells)
+        for cells in chain([first], batches):
+            frame = frame_of(cells)
             coded = recipe.apply(frame.set_axis(frame.index + totals["rows"]), options.output)
             totals["rows"] += len(coded)
             for kind in ("missing", "unseen"):
@@ -63,13 +84,13 @@ def apply(options: argparse.Namespace) -> None:
             yield coded
 
     if options.output_file and options.output_file.suffix == ".parquet":
-        _write(options.output_file, parquet_chunks(frames()), options.file)
+        _write(options.output_file, parquet_chunks(frames(), first.schema, recipe), options.file)
     else:
         commas = any(entry.reading and entry.reading.decimal == "," for entry in recipe.entries.values())
-        mark = byte_order_mark(found.encoding) if options.output_file else b""
+        mark = byte_order_mark(found) if options.output_file else b""
         _write(
             options.output_file,
-            _after(mark, csv_chunks(frames(), found.separator or ",", "," if commas else ".")),
+            chain([mark], csv_chunks(frames(), found.separator or ",", "," if commas else ".")),
             options.file,
         )
     _say("Wrote {rows:,} rows, with {missing:,} missing and {unseen:,} unseen values".format(**totals), final=True)
@@ -105,7 +126,7 @@ def report(options: argparse.Namespace) -> None:
         _point_out_doubts(session.table, options)
         if options.recipe:
             recipe = Recipe.load(options.recipe)
-            exports.import_recipe(session, Recipe(recipe, options.target or recipe.target, recipe.derived))
+            exports.import_recipe(session, Recipe(recipe, _target(options) or recipe.target, recipe.derived))
         else:
             bin_edits.fit_all(session, Request(), lambda share: _say(f"Fitting: {share:.0%}"))
         _write(options.output_file, [page.report(Session.open(session.workspace.id)).encode()], options.file)
@@ -127,6 +148,42 @@ def _read_options(options: argparse.Namespace) -> Any:
     return ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
 
 
+def _target(options: argparse.Namespace) -> Any:
+    from granviz.table.outcome import Target
+
+    if options.target is None and (options.event or options.target_mode):
+        raise GranvizError("An event or a target mode needs a target. Give --target too.")
+    return options.target and Target(options.target, options.target_mode, options.event)
+
+
+def _column_options(options: argparse.Namespace) -> tuple[list[str], dict[str, dict[str, Any]]]:
+    """The special values of all columns, and the options of single ones."""
+
+    def listed(text: str) -> list[str]:
+        return [value.strip() for value in text.split(",") if value.strip()]
+
+    special: list[str] = []
+    by_column: dict[str, dict[str, Any]] = {}
+    for column, _, values in (text.rpartition("=") for text in options.special):
+        (by_column.setdefault(column, {}).setdefault("special", []) if column else special).extend(listed(values))
+    parsers: dict[str, Callable[[str], Any]] = {
+        "bins": int,
+        "min_share": float,
+        "alpha": float,
+        "pinned": listed,
+        "special": listed,
+    }
+    for text in options.option:
+        try:
+            key, value = text.rsplit("=", 1)
+            column, name = key.rsplit(":", 1)
+            name = name.replace("-", "_")
+            by_column.setdefault(column, {})[name] = parsers.get(name, str)(value)
+        except ValueError as error:
+            raise GranvizError(f"Cannot read the option “{text}”. Write it as in age:bins=4.") from error
+    return special, by_column
+
+
 def _kinds(options: argparse.Namespace) -> dict[str, Any]:
     return {name: kind for name, _, kind in (pair.rpartition("=") for pair in options.kind)}
 
@@ -142,15 +199,11 @@ def _workspace(options: argparse.Namespace) -> str:
                 _read_options(options),
                 kinds=_kinds(options),
                 weights=options.weights,
-                target=options.target,
+                weighting=options.weighting,
+                target=_target(options),
             ).id
     except OSError as error:
         raise GranvizError(f"Cannot read {options.file}: {error.strerror}.") from error
-
-
-def _after(first: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    yield first
-    yield from chunks
 
 
 def _write(path: Path | None, chunks: Iterable[bytes], source: Path) -> None:

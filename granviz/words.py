@@ -19,7 +19,8 @@ def number_text(number: float) -> str:
 
 
 def to_moment(seconds: float) -> datetime:
-    return EPOCH + timedelta(seconds=float(seconds))
+    """Clamped, since the last microsecond of 9999 rounds up as a double, and an offset can push the year 1 back."""
+    return EPOCH + min(max(timedelta(seconds=float(seconds)), datetime.min - EPOCH), datetime.max - EPOCH)
 
 
 def to_seconds(moment: datetime) -> float:
@@ -29,6 +30,20 @@ def to_seconds(moment: datetime) -> float:
 def date_text(seconds: float) -> str:
     """An ISO date, with as much of the time as is not zero."""
     return to_moment(seconds).isoformat(" ").removesuffix(":00").removesuffix(" 00:00")
+
+
+def time_text(seconds: float) -> str:
+    """A time of day or a duration, as in "18:17", "00:00:05", "7 days" or "1 day 02:30"."""
+    if not np.isfinite(seconds):
+        return number_text(seconds)
+    if -86_400 < seconds < 0:
+        return f"-{time_text(-seconds)}"
+    days, rest = divmod(seconds, 86_400)
+    clock = to_moment(rest).time().isoformat()
+    clock = clock.rstrip("0") if "." in clock else clock.removesuffix(":00")
+    if not days:
+        return clock
+    return f"{days:.0f} {'day' if abs(days) == 1 else 'days'} {clock}".removesuffix(" 00:00")
 
 
 def level_text(value: object) -> str:

@@ -13,6 +13,7 @@ from granviz.web.bins.toolbar import toolbar
 from granviz.web.controls import card
 from granviz.web.page import Page
 from granviz.web.rail import column_rail
+from granviz.web.special_values import codes_note
 from granviz.web.view import View
 
 page = Page("bins", "/bins")
@@ -35,7 +36,12 @@ def bench(view: View) -> Any:
     picture = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
     column = view.session.table.column(bench.name)
     order = levels.order_card(bench, column) if column.reading.kind == "ordered" else None
-    return [card(*toolbar(bench), *picture), bin_table(bench), score_card(bench), order]
+    return [
+        card(*toolbar(bench), codes_note(view.session, bench.name), *picture),
+        bin_table(bench),
+        score_card(bench),
+        order,
+    ]
 
 
 @page.region("later")

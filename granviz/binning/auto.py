@@ -15,8 +15,9 @@ from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.segments import best_chain, gain_matrix, priced
 from granviz.binning.smoothing import expected_responses, freedom_of, noise_variance, responses, surprises_of
-from granviz.table.outcome import FEW_VALUES, Outcome
+from granviz.table.outcome import Outcome
 from granviz.table.tally import Tally
+from granviz.table.target_defaults import FEW_VALUES
 
 N_QUANTILES = 64
 MOST_BINS = 50

@@ -1,27 +1,25 @@
-"""From a table to partitions: one column, or all of them."""
+"""From a column to its partition."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from granviz.binning.methods import METHODS, method_named
-from granviz.binning.problem import LIMITS, Request
+from granviz.binning.problem import Request
 from granviz.binning.solving import Fit, looks_at_target, solve
 from granviz.errors import GranvizError, unknown
-from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts, Point
 from granviz.recipe.entry import START, Entry, Origin
 from granviz.recipe.granules import Partition, granule_of_code
 from granviz.recipe.groups import Groups
-from granviz.recipe.learned import learn
-from granviz.recipe.recipe import Recipe
 from granviz.table.column import Column
-from granviz.table.outcome import FEW_VALUES, Outcome, Target, name_of, outcome_of, resolve_target
-from granviz.table.table import Data, Table, as_table, listed
+from granviz.table.doubts import codes_remark
+from granviz.table.outcome import Outcome, Target, name_of, outcome_of, resolve_target
+from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally, tally
-from granviz.threads import each
+from granviz.table.target_defaults import FEW_VALUES
 from granviz.words import level_text
 
 START_BINS = 4
@@ -37,14 +35,14 @@ def cut(
     min_share: float | None = None,
     trend: str | None = None,
     alpha: float | None = None,
-    special: Sequence[Point] = (),
+    special: Sequence[Point] | None = None,
     pinned: Sequence[Any] = (),
 ) -> Partition:
     """Cut a number or a date into `Cuts`, or the levels of any other column into `Groups`.
 
     `bins` is a maximum: when ties or the criterion give fewer, the result's `notes` say why. `special` values get
-    granules of their own and are left out of the fit. `pinned` cuts (for an ordered column, the levels that start a
-    group) are kept.
+    granules of their own and are left out of the fit; by default they are the codes that lie far from all else.
+    `pinned` cuts (for an ordered column, the levels that start a group) are kept.
 
     >>> import granviz as gv, pandas as pd
     >>> gv.cut(pd.DataFrame({"x": [10, 20, 40, 50]}), "x", "width", bins=2).points
@@ -53,41 +51,19 @@ def cut(
     table = as_table(data)
     encoded = table.column(column)
     like = blank_partition(encoded, special)
-    request = Request(method, bins, min_share, trend, alpha, _positions(encoded, pinned))
+    request = Request(method, bins, min_share, trend, alpha, positions_of(encoded, pinned))
     seen = None if method_named(method).target == "unused" else target
-    return fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
+    found = fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
+    return with_codes_noted(found, encoded)
 
 
-def fit(
-    data: Data,
-    target: Target | str | None = None,
-    method: str = "auto",
-    *,
-    columns: Iterable[str] | None = None,
-    progress: Progress = unwatched,
-    **limits: Any,
-) -> Recipe:
-    """A learned recipe for `columns`: by default all but the target and the identifiers. `limits` are those of `cut`.
-
-    A column that the method does not suit, as "width" does not suit a category, keeps its starting partition.
-    """
-    table = as_table(data)
-    for name in limits.keys() - set(LIMITS):
-        raise unknown("option", name, LIMITS)
-    request, outcome = Request(method, **limits), outcome_for(table, target)
-
-    def entry(name: str) -> Entry:
-        column, counted = table.column(name), tally_of(table, name, outcome)
-        suited = method_named(method).suits(column.reading)
-        found = fitted_entry(column, counted, request) if suited else starting_entry(column, counted)
-        return replace(found, learned=learn(found.partition, column, counted))
-
-    names = explanatory_names(table, outcome.target) if columns is None else listed(columns)
-    entries: dict[str, Entry] = {}
-    for name, found in zip(names, each(entry, names, len(table)), strict=True):
-        entries[name] = found
-        progress(len(entries) / len(names))
-    return Recipe(entries, outcome.target)
+def with_codes_noted(partition: Partition, column: Column) -> Partition:
+    """With a note on the special values that nobody asked for."""
+    if not isinstance(partition, Cuts):
+        return partition
+    if not (codes := [value for value in column.reading.special if value in partition.special_values]):
+        return partition
+    return replace(partition, notes=(*partition.notes, codes_remark(column.name, column.reading, codes)))
 
 
 def explanatory_names(table: Table, target: Target | None) -> list[str]:
@@ -112,27 +88,31 @@ def tally_of(table: Table, name: str, outcome: Outcome) -> Tally:
     return table.remember(("tally", name, column.reading, outcome.key), lambda: tally(column, outcome, table.weights))
 
 
-def blank_partition(column: Column, special: Sequence[Point] = ()) -> Partition:
-    """A partition of the right type for the column, with nothing in it yet."""
-    if not column.reading.is_numeric:
-        if len(special):
+def blank_partition(column: Column, special: Sequence[Point] | None = None) -> Partition:
+    """A partition of the right type for the column, with only its special values: by default, its reading's."""
+    reading = column.reading
+    if not reading.is_numeric:
+        if special is not None and len(special):
             raise GranvizError(f"“{column.name}” has levels, so it takes no special values. Give the level a group.")
         return Groups()
-    cuts = Cuts(special=tuple(special), whole=column.reading.whole, dates=column.reading.kind == "date")
-    if cuts.dates != (column.reading.kind == "date"):
-        raise GranvizError(f"The special values of “{column.name}” must each be a {column.reading.kind}.")
+    blank = Cuts(whole=reading.whole, dates=reading.kind == "date", times=reading.times, zone=reading.zone)
+    cuts = replace(blank, special=tuple(map(blank.point, reading.special) if special is None else special))
+    if cuts.dates != blank.dates:
+        raise GranvizError(f"The special values of “{column.name}” must each be a {reading.kind}.")
     return cuts
 
 
-def starting_entry(column: Column, counted: Tally) -> Entry:
+def starting_entry(column: Column, counted: Tally, like: Partition | None = None) -> Entry:
     """A partition that does not look at the target: a granule a value, or else bins of equal frequency."""
-    blank, occupied = blank_partition(column), counted.occupied()
+    blank = blank_partition(column) if like is None else like
+    ordinary = ordinary_tally(counted, blank)
+    occupied = ordinary.occupied()
     if isinstance(blank, Groups):
         partition: Partition = Groups(tuple((level,) for level in column.values[occupied.values.astype(int)]))
     elif len(occupied) <= FEW_VALUES:
         partition = blank.with_edges(occupied.finite().values[1:].tolist())
     else:
-        partition = partition_of(solve(counted, Request("frequency", START_BINS)), column, counted, blank)
+        partition = partition_of(solve(ordinary, Request("frequency", START_BINS)), column, counted, blank)
     return Entry(partition, column.reading, Origin(START))
 
 
@@ -173,9 +153,9 @@ def request_of(origin: Origin) -> Request | None:
     return Request(origin.method, pinned=origin.pinned, **origin.options)  # type: ignore[arg-type]
 
 
-def _positions(column: Column, pinned: Sequence[Any]) -> tuple[float, ...]:
+def positions_of(column: Column, pinned: Sequence[Any]) -> tuple[float, ...]:
     if column.reading.is_numeric:
-        return Cuts(tuple(pinned)).edges
+        return Cuts(tuple(pinned), zone=column.reading.zone).edges
     if len(pinned) and not column.reading.has_order:
         raise GranvizError(f"“{column.name}” has no order, so it has no cuts to pin.")
     levels = column.values.tolist()

@@ -71,4 +71,4 @@ def candidate_bounds(problem: Problem, n_quantiles: int, n_leaves: int) -> Array
 
 def _information_value(tally: Tally) -> Callable[[Array], Array]:
     totals = tally.outcome.events(tally.totals)
-    return lambda stats: evidence(*tally.outcome.events(stats), totals)[1]
+    return lambda stats: evidence(*tally.outcome.events(stats), totals, even_padding=tally.outcome.even_padding)[1]

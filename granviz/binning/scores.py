@@ -28,7 +28,7 @@ SCORES = {
     "iv": Score(
         "Information value",
         "How differently the event and the other rows spread over the bins. Over 0.1 is useful, and over 0.3 strong.",
-        lambda stats, outcome: evidence.information_value(*outcome.events(stats)),
+        lambda stats, outcome: evidence.information_value(*outcome.events(stats), even_padding=outcome.even_padding),
     ),
     "gini": Score(
         "Gini",

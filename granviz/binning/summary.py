@@ -17,6 +17,7 @@ from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granule_stats
 from granviz.recipe.learned import target_level
+from granviz.recipe.outputs import partition_reading
 from granviz.table.outcome import Outcome, Target
 from granviz.table.table import Data, as_table
 from granviz.table.tally import Tally
@@ -35,7 +36,7 @@ def granule_figures(stats: Array, outcome: Outcome) -> dict[str, Array]:
         return {**figures, "mean": level, "low": level - margin, "high": level + margin, "spread": spread}
     events, others = outcome.events(stats)
     low, high = rate_interval(events, labelled)
-    woe, iv = evidence(events, others)
+    woe, iv = evidence(events, others, even_padding=outcome.even_padding)
     smoothed = (events == 0) ^ (others == 0)
     return {**figures, "rate": level, "low": low, "high": high, "woe": woe, "iv": iv, "smoothed": smoothed}
 
@@ -119,5 +120,7 @@ class Summary:
 def summary(data: Data, column: str, partition: Partition, target: Target | str | None = None) -> Summary:
     """Count a column under a partition. Rows with no target count in `rows` and `share`, and in no target score."""
     table = as_table(data)
+    if isinstance(partition, Cuts) and partition.zone and table.reading(column).zone:
+        table = table.rereading(str(column), partition_reading(table, column, partition))
     counted = tally_of(table, column, outcome_for(table, target))
     return Summary(partition, granule_stats(Entry(partition).partition, table.column(column), counted), counted)

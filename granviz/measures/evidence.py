@@ -7,20 +7,29 @@ from granviz.arrays import Array, ratio
 Z_95 = 1.959963984540054
 
 
-def evidence(events: Array, others: Array, totals: tuple[Array, Array] | None = None) -> tuple[Array, Array]:
+def evidence(
+    events: Array, others: Array, totals: tuple[Array, Array] | None = None, *, even_padding: bool = False
+) -> tuple[Array, Array]:
     """Each granule's weight of evidence, ln(share of non-events / share of events), and its term of the IV.
 
-    A granule that holds one class only has 0.5 added to both counts. An empty one is neutral.
+    A granule that holds one class only gains rows at the overall rate, until it has half a row of the other; so its WoE
+    has the sign of its evidence. With `even_padding` it gains half a row of each. An empty one is neutral.
     """
     all_events, all_others = totals or (events.sum(axis=-1, keepdims=True), others.sum(axis=-1, keepdims=True))
-    padding = 0.5 * ((events <= 0) ^ (others <= 0))
-    p, q = (others + padding) * ratio(1, all_others), (events + padding) * ratio(1, all_events)
+    per_other, per_event = ratio(1, all_others), ratio(1, all_events)
+    no_events = events <= 0
+    padding = 0.5 * (no_events ^ (others <= 0))
+    if even_padding:
+        p, q = (others + padding) * per_other, (events + padding) * per_event
+    else:
+        padding *= np.where(no_events, per_event, per_other)
+        p, q = others * per_other + padding, events * per_event + padding
     woe = np.log(np.divide(p, q, out=np.ones(p.shape), where=(p > 0) & (q > 0)))
     return woe, (p - q) * woe
 
 
-def information_value(events: Array, others: Array) -> Array:
-    return evidence(events, others)[1].sum(axis=-1)
+def information_value(events: Array, others: Array, *, even_padding: bool = False) -> Array:
+    return evidence(events, others, even_padding=even_padding)[1].sum(axis=-1)
 
 
 def gini(events: Array, others: Array) -> Array:

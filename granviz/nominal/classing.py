@@ -22,8 +22,8 @@ from granviz.nominal.ward import Join, Tree, neighbour_joins, squared_distances,
 from granviz.progress import Progress, unwatched
 from granviz.recipe.groups import Groups
 from granviz.table.column import Column
-from granviz.table.outcome import FEW_VALUES
 from granviz.table.table import Data, Table, as_table, listed
+from granviz.table.target_defaults import FEW_VALUES
 
 METHODS = {
     "focused": "focused CA",

@@ -1,19 +1,21 @@
 """The bins of a number or a date."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from granviz.arrays import CHUNK, Array, code_type, looked_up
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.table.dates import DAY
-from granviz.words import MISSING, date_text, distinct, number_text, to_moment, to_seconds
+from granviz.table.dates import DAY, on_clock
+from granviz.table.scale import Clock
+from granviz.words import MISSING, date_text, distinct, number_text, time_text, to_moment, to_seconds
 
 MOST_BINS = 1000
 FEW_CUTS = 120
@@ -24,12 +26,13 @@ Destination = int | Literal["missing"] | None
 
 @dataclass(frozen=True)
 class Cuts:
-    """Bins `[a, b)` between ascending `points`, which are numbers or dates. The end bins are unbounded.
+    """Bins `[a, b)` between ascending `points`, which are numbers, dates or times. The end bins are unbounded.
 
     Granules are numbered in this order: the bins, each `special` value, Missing. `special_into` sends a special value
     to a bin or to "missing" instead, and `missing_into` sends Missing to a bin. `names` replace the bins' labels.
     `whole` says that the values are whole numbers, so that a label can read "26 to 34". `notes` are remarks of the
-    method that made the cuts, such as why there are fewer bins than were asked for.
+    method that made the cuts, such as why there are fewer bins than were asked for. `times` says that the numbers
+    are seconds, to be labelled as times. `zone` is that of the clock on which dates are cut.
 
     >>> Cuts([35, 26], special=[-999], whole=True).labels
     ['under 26', '26 to 34', '35 and over', 'exactly -999', 'Missing']
@@ -44,11 +47,18 @@ class Cuts:
     dates: bool = False
     notes: tuple[str, ...] = field(default=(), compare=False)
     times: bool = field(default=False, compare=False)
+    zone: str | None = None
     type: Literal["cuts"] = field(default="cuts", repr=False)
 
     def __post_init__(self) -> None:
-        points = tuple(sorted(set(_points(self.points)), key=position_of))
-        special = _points(self.special)
+        given, given_special = _listed(self.points), _listed(self.special)
+        times = self.times or any(map(_is_time, given + given_special))
+        zones = [point.tzinfo for point in given + given_special if isinstance(point, datetime) and point.tzinfo]
+        zone = self.zone or next(map(pa.lib.tzinfo_to_string, zones), None)
+        # The end bins are unbounded anyway, so the infinite edges that pandas.cut needs add nothing.
+        given = [point for point in given if not (isinstance(point, float | np.floating) and np.isinf(point))]
+        points = tuple(sorted({_point(point, zone) for point in given}, key=position_of))
+        special = tuple(_point(point, zone) for point in given_special)
         kinds = {isinstance(point, datetime) for point in points + special}
         if len(kinds) > 1:
             raise GranvizError("Cuts and special values must be all numbers or all dates.")
@@ -65,7 +75,7 @@ class Cuts:
             raise GranvizError(f"Missing goes to None or a bin from 0 to {len(points)}.")
         dates = kinds.pop() if kinds else self.dates
         tidied = {"points": points, "special": special, "names": names, "special_into": into, "dates": dates}
-        for name, value in tidied.items():
+        for name, value in {**tidied, "times": times, "zone": zone}.items():
             object.__setattr__(self, name, value)
 
     def __len__(self) -> int:
@@ -106,13 +116,15 @@ class Cuts:
         """The label that bin `index` would have between these edges."""
         if self.names and self.names[index]:
             return str(self.names[index])
-        span = _date_span(low, high) if self.dates else _number_span(low, high, self.whole)
+        span = (
+            _date_span(low, high) if self.dates else _number_span(low, high, self.whole and not self.times, self.text)
+        )
         if low is None and high is None and self.special:
             span = "other values"
         return ", or ".join([span, *self._guests(index)])
 
     def text(self, position: float) -> str:
-        return date_text(position) if self.dates else number_text(position)
+        return (date_text if self.dates else time_text if self.times else number_text)(position)
 
     def slots(self, numbers: Array) -> Array:
         """The bin of each number; the special values and NaN follow the bins."""
@@ -188,33 +200,47 @@ def check_names(names: Iterable[str | None], n_granules: int) -> tuple[str | Non
     return trimmed if given else ()
 
 
-def _points(given: Iterable[Any]) -> tuple[Point, ...]:
+def _listed(given: Iterable[Any]) -> list[Any]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise GranvizError(f"Give the cuts as a list, such as [26, 35], not as {given!r}.")
-    return tuple(map(_point, given))
+    return list(given)
 
 
-def _point(given: Any) -> Point:
+def _is_time(given: Any) -> bool:
+    if isinstance(given, str):
+        return (":" in given and "-" not in given[1:]) or "day" in given
+    return isinstance(given, time | timedelta | np.timedelta64)
+
+
+def _point(given: Any, zone: str | None) -> Point:
     try:
-        if isinstance(given, date | np.datetime64) or (isinstance(given, str) and "-" in given[4:5]):
-            return to_moment(to_seconds(datetime.fromisoformat(pd.Timestamp(given).isoformat())))
+        if _is_time(given):
+            is_text = isinstance(given, str | time)
+            return Clock(whole=False).parse(str(given)) if is_text else pd.Timedelta(given).total_seconds()
+        if isinstance(given, date | np.datetime64) or (
+            isinstance(given, str) and "-" in given[4:5] and given[:4].isdecimal()
+        ):
+            moment = datetime.fromisoformat(pd.Timestamp(given).isoformat())
+            if zone and moment.tzinfo:
+                return to_moment(on_clock(np.array([moment.timestamp()]), zone)[0])
+            return to_moment(to_seconds(moment))
         if np.isfinite(float(given)):
             return float(given) + 0.0
     except (TypeError, ValueError):
         pass
-    raise GranvizError(f"“{given}” is not a finite number or a date such as 2024-03-31.")
+    raise GranvizError(f"“{given}” is not a finite number, a date such as 2024-03-31 or a time such as 18:30.")
 
 
-def _number_span(low: float | None, high: float | None, whole: bool) -> str:
+def _number_span(low: float | None, high: float | None, whole: bool, text: Callable[[float], str]) -> str:
     if low is None:
-        return "any value" if high is None else f"under {number_text(high)}"
+        return "any value" if high is None else f"under {text(high)}"
     # A label never starts with a minus sign, which a spreadsheet would run as a formula.
-    start = f"from {number_text(low)}" if low < 0 else number_text(low)
+    start = f"from {text(low)}" if low < 0 else text(low)
     if high is None:
         return f"{start} up" if low < 0 else f"{start} and over"
     if not (whole and low % 1 == 0 and high % 1 == 0 and abs(high) < 2**53):
-        return f"{start} to under {number_text(high)}"
-    return f"{start} to {number_text(high - 1)}" if high - low > 1 else start.replace("from", "just")
+        return f"{start} to under {text(high)}"
+    return f"{start} to {text(high - 1)}" if high - low > 1 else start.replace("from", "just")
 
 
 def _date_span(low: float | None, high: float | None) -> str:

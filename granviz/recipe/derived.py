@@ -102,7 +102,11 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
 
 
 def _matrix(table: Table, parents: dict[str, Reading]) -> Array:
-    columns = [numbers_of(table.cells(name), reading_for(table, name, reading)) for name, reading in parents.items()]
+    """A special value is not on the scale, so it counts as missing."""
+    columns = []
+    for name, reading in parents.items():
+        numbers = numbers_of(table.cells(name), reading_for(table, name, reading))
+        columns.append(np.where(np.isin(numbers, reading.special), np.nan, numbers))
     return np.column_stack(columns)
 
 

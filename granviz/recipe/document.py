@@ -13,7 +13,7 @@ from granviz.recipe.entry import Entry
 from granviz.table.outcome import Target
 
 FORMAT = "granviz-recipe"
-VERSION = 1
+VERSION = 2
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 T = TypeVar("T")
@@ -52,6 +52,7 @@ def read_document(text: str | bytes) -> Document:
         raise GranvizError("This is not a granviz recipe: it lacks the format's name and version.")
     if head["version"] > VERSION:
         raise GranvizError(f"The recipe has format version {head['version']}, which is newer. Upgrade granviz.")
+    # Format 2 only adds fields, and each of those defaults to what format 1 did.
     return from_json(Document, json.dumps(head), "recipe")
 
 

@@ -45,7 +45,8 @@ def learn(partition: Partition, column: Column, tally: Tally) -> Learned:
         learned = replace(learned, target=_figures(np.nan_to_num(target_level(stats, outcome), nan=overall)))
     if outcome.has_classes:
         classes = dict(zip(outcome.labels, map(_figures, outcome.classes(stats)), strict=True))
-        learned = replace(learned, classes=classes, woe=_figures(evidence(*outcome.events(stats))[0]))
+        woe, _ = evidence(*outcome.events(stats), even_padding=outcome.even_padding)
+        learned = replace(learned, classes=classes, woe=_figures(woe))
     if isinstance(partition, Cuts):
         mean, median, low, high = map(_figures, _typical_values(partition, tally))
         learned = replace(learned, mean=mean, median=median, low=low, high=high)

@@ -1,7 +1,7 @@
 """Applying one entry to the rows of a table, in each of the codings."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
-from granviz.recipe.granules import granule_of_code, suits
+from granviz.recipe.granules import Partition, granule_of_code, suits
 from granviz.recipe.groups import Groups
 from granviz.recipe.terms import degrees
 from granviz.table.cells import numbers_of
@@ -24,17 +24,28 @@ Columns = dict[str, Any]
 
 
 def reading_for(table: Table, name: str, stored: Reading) -> Reading:
-    """The stored reading, unless the table came from a file that spells its numbers or dates in another way."""
+    """The stored reading, in the formats of the table's file if that spells its numbers or dates in another way."""
     declared = table.declared(name)
-    return declared if declared is not None and declared.is_numeric and declared.kind == stored.kind else stored
+    if declared is None or not declared.is_numeric or declared.kind != stored.kind or stored.times > declared.times:
+        return stored
+    # These give the values their meaning, so they are the recipe's.
+    return replace(declared, zone=stored.zone, last_year=stored.last_year, special=stored.special)
 
 
 def entry_reading(table: Table, name: str, entry: Entry) -> Reading:
     if entry.reading is not None:
         return reading_for(table, name, entry.reading)
-    if isinstance(entry.partition, Cuts) and not suits(entry.partition, table.reading(name)):
-        return Reading("date" if entry.partition.dates else "number")
-    return table.reading(name)
+    return partition_reading(table, name, entry.partition)
+
+
+def partition_reading(table: Table, name: str, partition: Partition) -> Reading:
+    """How to read a column for a partition that came without a reading."""
+    reading = table.reading(name)
+    if not isinstance(partition, Cuts):
+        return reading
+    if not suits(partition, reading) or partition.times > reading.times:
+        reading = Reading("date" if partition.dates else "number", times=partition.times)
+    return replace(reading, zone=partition.zone or reading.zone)
 
 
 def granules_of(table: Table, name: str, entry: Entry) -> Array:

@@ -18,6 +18,7 @@ from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
 from granviz.safe_files import replacing
+from granviz.table.cells import TEXT_TYPES, held_type
 from granviz.table.column import Column
 from granviz.table.outcome import Target, name_of, outcome_of
 from granviz.table.table import Data, EncodedTable, Table, as_table
@@ -35,6 +36,7 @@ class Recipe(Mapping[str, Partition]):
     """
 
     entries: dict[str, Entry]
+    notes: tuple[str, ...] = ()  # what the fit left out or set apart; they are not stored
 
     def __init__(
         self,
@@ -61,7 +63,8 @@ class Recipe(Mapping[str, Partition]):
 
     def __repr__(self) -> str:
         granules = {name: len(partition) for name, partition in self.items()}
-        return f"<granviz.Recipe: granules {granules}, target {self.target and self.target.column!r}>"
+        target = f"target {self.target.text}" if self.target else "no target"
+        return "\n".join([f"<granviz.Recipe: granules {granules}, {target}>", *self.notes])
 
     def learn(self, data: Data, target: Target | str | None = None) -> "Recipe":
         """Refresh each granule's counts, WoE and typical values from `data`, in place. No partition changes."""
@@ -167,7 +170,7 @@ class Recipe(Mapping[str, Partition]):
             rows = Rows(table, name, self.entries[name])
             return OUTPUTS[output](rows), rows.report()
         declared = table.declared(name)
-        parsed = declared is not None and declared.is_numeric
+        parsed = declared is not None and declared.is_numeric and held_type(table.cells(name)) in TEXT_TYPES
         return {name: (table.column(name).decoded() if parsed else table.cells(name)).array}, None
 
     def _granulated(self, table: Table, name: str) -> Column:

@@ -72,7 +72,7 @@ class Cells:
         return replace(self, of_value=looked_up(bins.astype(code_type(len(bins))), self.of_value))
 
     def partition(self) -> Partition:
-        blank, tally = blank_partition(self.column), self.tally
+        blank, tally = blank_partition(self.column, special=()), self.tally
         present = slice(None) if tally.rows.all() else np.flatnonzero(tally.rows)
         cells = self.of_value[present]
         if isinstance(blank, Cuts):

@@ -196,20 +196,6 @@ def rename(session: Session, name: str, index: int, text: str) -> None:
     set_by_hand(session, name, f"the name of a bin of {name}", replace(partition, names=tuple(names)))
 
 
-def set_special(session: Session, name: str, text: str) -> None:
-    line = require_line(session, name)
-    special = tuple(map(line.cuts.point, dict.fromkeys(parse_list(line, text))))
-    into = dict(zip(line.cuts.special, line.cuts.special_into, strict=True))
-    label, cuts = (
-        f"the special values of {name}",
-        replace(line.cuts, special=special, special_into=tuple(map(into.get, special))),
-    )
-    if request := request_of(session.entry(name).origin):  # the method now sees other rows
-        session.adopt(label, {name: fitted_entry(line.column, session.tally(name), request, cuts)})
-    else:
-        set_by_hand(session, name, label, cuts)
-
-
 def send_aside(session: Session, name: str, special: int | None, to: Destination) -> None:
     """Merges a special value (or, for None, Missing) into a bin, or sets it apart again."""
     partition = session.entry(name).partition

@@ -10,8 +10,10 @@ from granviz.progress import Progress
 from granviz.recipe.granules import granule_stats
 from granviz.resolution.axis import Axis
 from granviz.service.session import Session
+from granviz.table.column import Column
 from granviz.table.doubts import Doubt, doubt_about
-from granviz.table.outcome import FEW_VALUES
+from granviz.table.scale import scale_of
+from granviz.table.target_defaults import FEW_VALUES
 
 SKETCH_BARS = 24
 
@@ -32,12 +34,7 @@ def profile(session: Session, name: str) -> Profile:
         if not len(present):
             return Profile(0, missing, [], "")
         if column.reading.is_numeric:
-            edges = Axis.over(session.tally(name), "linear").bar_edges(SKETCH_BARS)
-            bars = np.add.reduceat(np.r_[present, 0], bounds := np.searchsorted(column.values, edges[:-1]))
-            bars = bars * (np.diff(bounds, append=len(present)) > 0)
-            return Profile(
-                len(present), missing, bars.tolist(), f"{column.label(0)} to {column.label(len(present) - 1)}"
-            )
+            return Profile(len(present), missing, *_line_sketch(session, column, present))
         order = np.arange(len(present)) if column.reading.has_order else np.argsort(-present, kind="stable")
         return Profile(
             len(present),
@@ -46,7 +43,20 @@ def profile(session: Session, name: str) -> Profile:
             ", ".join(map(column.label, order[:4])),
         )
 
-    return session.cached(("profile", name), [], compute)
+    return session.cached(("profile", name, session.special_values(name)), [], compute)
+
+
+def _line_sketch(session: Session, column: Column, rows: Array) -> tuple[list[float], str]:
+    """The bars and the range of the ordinary values, and then the special ones."""
+    special, text = session.special_values(column.name), scale_of(column.reading).text
+    ordinary = ~np.isin(column.values, special)
+    values, apart = column.values[ordinary], [f"apart: {', '.join(map(text, special))}"] if special else []
+    if not len(values):
+        return [], apart[0]
+    edges = Axis.over(session.tally(column.name).setting_aside(special), "linear").bar_edges(SKETCH_BARS)
+    bars = np.add.reduceat(np.r_[rows[ordinary], 0], bounds := np.searchsorted(values, edges[:-1]))
+    bars = bars * (np.diff(bounds, append=len(values)) > 0)
+    return bars.tolist(), "; ".join([f"{text(values[0])} to {text(values[-1])}", *apart])
 
 
 def doubt(session: Session, name: str) -> Doubt | None:

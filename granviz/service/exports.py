@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from granviz.binning.scores import SCORES, score_names
 from granviz.binning.summary import Summary
@@ -17,7 +18,9 @@ from granviz.recipe.outputs import entry_reading
 from granviz.recipe.recipe import Recipe
 from granviz.service.columns import stats_of
 from granviz.service.session import Session
-from granviz.sources.writing import byte_order_mark, csv_chunks, parquet_chunks
+from granviz.sources.writing import byte_order_mark, csv_chunks, is_plain, parquet_chunks, spelled_out
+from granviz.table.cells import DATE_TYPES, TEXT_TYPES, as_arrow, held_type, spellings_of
+from granviz.table.dates import zone_of
 from granviz.table.outcome import resolve_target
 from granviz.table.table import Table
 from granviz.words import listing, shorten
@@ -32,13 +35,13 @@ def binned_csv(session: Session, output: str) -> Iterator[bytes]:
     source = session.state.source
     commas = any(reading.decimal == "," for reading in source.readings.values())
     chunks = csv_chunks(_coded(session, output, typed=False), source.options.separator or ",", "," if commas else ".")
-    return chain(
-        [byte_order_mark(source.options.encoding) + next(chunks)], chunks
-    )  # a refusal comes before any byte is sent
+    return chain([byte_order_mark(source.options) + next(chunks)], chunks)  # a refusal comes before any byte is sent
 
 
 def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
-    chunks = parquet_chunks(_coded(session, output, typed=True))
+    chunks = parquet_chunks(
+        _coded(session, output, typed=True), session.workspace.cells(session.state.source).schema, session.recipe()
+    )
     return chain([next(chunks)], chunks)
 
 
@@ -76,11 +79,11 @@ def workbook(session: Session, output: str) -> bytes:
     }
     bins = pd.concat(tables, names=["column", "index"]).reset_index()
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
-    fits = len(session.table) * _width(session, output) <= WORKBOOK_CELLS
-    too_large = pd.DataFrame(
-        {"Note": [f"The table has more than {WORKBOOK_CELLS:,} cells. Export it as CSV or Parquet."]}
-    )
-    sheets["Table"] = pd.concat(_coded(session, output, typed=True)) if fits else too_large
+    fits = _fits_workbook(session, output)
+    notes = pd.DataFrame({"Note": workbook_notes(session, output)})
+    sheets["Table"] = pd.concat(_coded(session, output, typed=True)).apply(_for_sheet) if fits else notes
+    if fits and len(notes):
+        sheets = {"Read this first": notes, **sheets}
     content, literal = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
     with pd.ExcelWriter(content, engine="xlsxwriter", engine_kwargs={"options": literal}) as writer:
         for title, frame in sheets.items():
@@ -90,6 +93,39 @@ def workbook(session: Session, output: str) -> bytes:
             )
             frame.to_excel(writer, sheet_name=title, index=False, freeze_panes=(1, 0))
     return content.getvalue()
+
+
+def workbook_notes(session: Session, output: str) -> list[str]:
+    """What a workbook cannot hold of the table."""
+    if not _fits_workbook(session, output):
+        return [
+            f"The table has more than {WORKBOOK_CELLS:,} cells, too many for a workbook. Export it as CSV or Parquet."
+        ]
+
+    def is_cut(name: str) -> bool:
+        cells = session.table.cells(name)
+        if (held := held_type(cells)) not in ("categorical", *TEXT_TYPES):
+            return False
+        texts = as_arrow(cells) if held == "string" else spellings_of(cells)[0]
+        return (pc.max(pc.utf8_length(texts)).as_py() or 0) > MOST_CELL_CHARACTERS
+
+    long = session.cached(("long cells",), [], lambda: [f"“{name}”" for name in session.table.names if is_cut(name)])
+    limit = f"A workbook's cell holds {MOST_CELL_CHARACTERS:,} characters"
+    return (
+        [f"{limit}, so longer ones in {listing(long)} are cut short. CSV and Parquet keep them whole."] if long else []
+    )
+
+
+def _fits_workbook(session: Session, output: str) -> bool:
+    return len(session.table) * _width(session, output) <= WORKBOOK_CELLS
+
+
+def _for_sheet(cells: pd.Series) -> pd.Series:
+    """A sheet has no time zones, so such times are text, with their offsets."""
+    if held_type(cells) in DATE_TYPES and zone_of(cells, None):
+        return cells.astype(object).map(str, na_action="ignore")
+    cells = cells if is_plain(cells) else spelled_out(cells)
+    return cells.str.slice(0, MOST_CELL_CHARACTERS) if held_type(cells) == "string" else cells
 
 
 def snippet(session: Session, output: str) -> str:
@@ -128,11 +164,7 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
         for name, entry in entries.items()
         if entry.reading and name in source.readings and entry.reading != source.readings[name]
     }
-    source = replace(
-        source,
-        readings={**source.readings, **readings},
-        kinds={**source.kinds, **{name: reading.kind for name, reading in readings.items()}},
-    )
+    source = source.with_chosen(readings)
     target = recipe.target if recipe.target and recipe.target.column in table.names else session.state.target
     target = target and resolve_target(with_derived(session.workspace.table(source), recipe.derived), target)
     session.edit("the import of a recipe", source=source, entries=entries, target=target, derived=recipe.derived)
@@ -150,13 +182,18 @@ def _width(session: Session, output: str) -> int:
 def _coded(session: Session, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:
     """With `typed`, the numbers and dates of other columns are no longer text."""
     source, recipe = session.state.source, session.recipe()
-    frame, step = session.workspace.frame(source.options), max(CHUNK_CELLS // _width(session, output), 100)
+    frame, step = session.workspace.frame(source), max(CHUNK_CELLS // _width(session, output), 100)
     for start in range(0, len(frame), step):
         rows = frame.iloc[start : start + step]
         coded = recipe.apply(Table(rows, kinds=source.readings) if typed else rows, output)
         whole = [
             name
             for name, reading in source.readings.items()
-            if typed and name not in recipe and reading.kind == "number" and reading.whole
+            if typed
+            and name not in recipe
+            and reading.kind == "number"
+            and reading.whole
+            and not reading.times
+            and held_type(rows[name]) in TEXT_TYPES
         ]
         yield coded.astype({name: "Int64" for name in whole if (abs(session.table.column(name).values) < 2**53).all()})

@@ -1,9 +1,9 @@
 """A workspace's states, one for each edit, in SQLite. An edit is on disk before it is acknowledged."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,9 @@ from granviz.service.memory import STORE, digest
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target
 from granviz.table.reading import Kind, Reading
+from granviz.table.weights import Weighting
 
-VERSION = 1
+VERSION = 2
 
 # A state names its source and its entries by hash, so an edit stores only the part that it changed.
 SCHEMA = f"""
@@ -57,10 +58,17 @@ class Source:
     kinds: dict[str, Kind] = field(default_factory=dict)  # those that the user chose
     weights: str | None = None
     question: Question | None = None
+    weighting: Weighting | None = None
+    cells: str = ""  # the file in the workspace that holds the cells as these options read them
 
     @cached_property
     def digest(self) -> str:
         return digest(to_json(self))
+
+    def with_chosen(self, readings: dict[str, Reading]) -> "Source":
+        """With readings that the user settled, which reading the file again does not overrule."""
+        kinds = {name: reading.kind for name, reading in readings.items()}
+        return replace(self, readings={**self.readings, **readings}, kinds={**self.kinds, **kinds})
 
 
 @dataclass(frozen=True)
@@ -95,8 +103,11 @@ class Head:
 
 
 class History:
-    def __init__(self, path: Path) -> None:
+    """`migrate` rewrites the tables of format 1 as those of the current one."""
+
+    def __init__(self, path: Path, migrate: Callable[[sqlite3.Connection], None]) -> None:
         self._path = path
+        self._migrate = migrate
 
     def create(self, name: str, state: State) -> None:
         self._path.touch(0o600)
@@ -107,6 +118,12 @@ class History:
 
     def head(self) -> Head:
         with self._transaction() as db:
+            if _version(db) == VERSION:
+                return self._head(db)
+        with self._transaction("IMMEDIATE") as db:
+            if _version(db) < VERSION:  # unless another thread has just done it
+                self._migrate(db)
+                db.execute(f"PRAGMA user_version = {VERSION}")
             return self._head(db)
 
     def edit(self, seen: Head, label: str, state: State) -> None:
@@ -128,8 +145,10 @@ class History:
 
     @contextmanager
     def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
+        if not self._path.is_file():  # connecting would make it anew
+            raise GranvizError("The workspace could not be read or saved: it has no history. Nothing was changed.")
         try:
-            with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=rw", timeout=30, uri=True)) as db, db:
+            with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
                 db.execute(f"BEGIN {kind}")
                 yield db
         except sqlite3.Error as error:
@@ -154,9 +173,6 @@ class History:
         return to_json(_Step(part(state.source), state.target, entries, state.derived))
 
     def _head(self, db: sqlite3.Connection) -> Head:
-        if db.execute("PRAGMA user_version").fetchone()[0] > VERSION:
-            raise GranvizError("A newer granviz saved this workspace. Upgrade granviz to open it.")
-
         def part(shape: type, key: str) -> Any:
             select = "SELECT json FROM parts WHERE hash = ?"
             return STORE.get(
@@ -175,3 +191,9 @@ class History:
         return Head(
             name, revision, state, steps[0][0] if position else None, steps[1][0] if steps[1:] else None, step.entries
         )
+
+
+def _version(db: sqlite3.Connection) -> int:
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
+        raise GranvizError("A newer granviz saved this workspace. Upgrade granviz to open it.")
+    return version

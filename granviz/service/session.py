@@ -22,10 +22,11 @@ from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest, record_digest, small_result
 from granviz.service.workspaces import Workspace
 from granviz.table.column import Column
-from granviz.table.outcome import FEW_VALUES, Outcome, name_of
+from granviz.table.outcome import Outcome, name_of
 from granviz.table.special import without_special
 from granviz.table.table import EncodedTable, Table
 from granviz.table.tally import Tally
+from granviz.table.target_defaults import FEW_VALUES
 
 T = TypeVar("T")
 
@@ -112,7 +113,8 @@ class Session:
     def granules(self, name: str, *, starting: bool = False) -> Column:
         """The column at the recipe's grain, or at its starting one."""
         starting = starting or not self.is_edited(name) or self.entry(name).origin.method == START
-        if starting and (not self.table.reading(name).is_numeric or self.n_values(name) <= FEW_VALUES):
+        reading = self.table.reading(name)
+        if starting and (not reading.is_numeric or (self.n_values(name) <= FEW_VALUES and not reading.special)):
             return self.table.column(name)  # a granule a value, and the value is the better label
         return self.under(name, (self.starting_entry(name) if starting else self.entry(name)).partition)
 
@@ -135,7 +137,9 @@ class Session:
         return EncodedTable.over(self.table, columns)
 
     def special_values(self, name: str) -> tuple[float, ...]:
-        partition = self.entry(name).partition if self.is_edited(name) else None
+        if not self.is_edited(name):
+            return self.table.reading(name).special
+        partition = self.entry(name).partition
         return partition.special_values if isinstance(partition, Cuts) else ()
 
     def measured(self, names: Sequence[str]) -> Table:

@@ -9,10 +9,12 @@ from granviz.errors import GranvizError, unknown
 from granviz.recipe.derived import with_derived
 from granviz.service.history import Source
 from granviz.service.session import Session
+from granviz.service.workspaces import weighted
 from granviz.sources.read import infer_readings
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind
+from granviz.table.weights import Weighting
 
 
 def choose_target(session: Session, target: Target | None) -> None:
@@ -25,18 +27,22 @@ def reread(session: Session, **options: Any) -> None:
     old = session.state.source
     if "sheet" in options:  # what was said of one sheet's rows is not true of another's
         options = {**vars(ReadOptions()), **options}
-    new = session.workspace.source(replace(old.options, **options), old.kinds, old.weights)
-    orders = {
-        name: replace(new.readings[name], order=reading.order)
-        for name, reading in old.readings.items()
-        if reading.order and name in new.readings
-    }
-    _adopt(session, "how the file is read", replace(new, readings={**new.readings, **orders}))
+    new = session.workspace.source(replace(old.options, **options), old)
+    _adopt(session, "how the file is read", _with_choices(session, new))
+
+
+def _with_choices(session: Session, new: Source) -> Source:
+    """With the orders and the special values that the user gave, where a column is still of the same kind."""
+    old, readings = session.state.source, dict(new.readings)
+    for name in old.kinds.keys() & old.readings.keys() & readings.keys():
+        if (own := old.readings[name]).kind == readings[name].kind:
+            readings[name] = replace(readings[name], order=own.order, special=own.special)
+    return replace(new, readings=readings)
 
 
 def set_kind(session: Session, name: str, kind: Kind) -> None:
     source = session.state.source
-    frame = session.workspace.frame(source.options)
+    frame = session.workspace.frame(source)
     if name not in frame:
         raise GranvizError(f"“{name}” is not a column of the file, so its kind cannot be changed.")
     settled = [
@@ -45,27 +51,25 @@ def set_kind(session: Session, name: str, kind: Kind) -> None:
         if other.date_order in ("dmy", "mdy") or (other.kind == "number" and not other.whole)
     ]
     found = infer_readings(frame[[name]], source.options, {name: kind}, settled=settled)
-    _adopt(
-        session,
-        f"the kind of {name}",
-        replace(source, readings={**source.readings, **found}, kinds={**source.kinds, name: kind}),
-    )
+    _adopt(session, f"the kind of {name}", source.with_chosen(found))
 
 
 def set_order(session: Session, name: str, order: Sequence[str]) -> None:
     source = session.state.source
-    reading = replace(source.readings[name], order=tuple(order))
-    _adopt(session, f"the order of {name}", replace(source, readings={**source.readings, name: reading}))
-
-
-def set_weights(session: Session, name: str | None) -> None:
-    source = session.state.source
-    # In a table of counts, a column whose values never repeat is a category, not an identifier.
-    readings = infer_readings(
-        session.workspace.frame(source.options), source.options, source.kinds, weighted=bool(name)
+    _adopt(
+        session, f"the order of {name}", source.with_chosen({name: replace(source.readings[name], order=tuple(order))})
     )
-    kept = {column: reading for column, reading in source.readings.items() if column in source.kinds}
-    _adopt(session, "the choice of weights", replace(source, weights=name, readings={**readings, **kept}))
+
+
+def set_weights(session: Session, name: str | None, weighting: Weighting | None = None) -> None:
+    """Without a `weighting`, raises a question where the table does not show which it is."""
+    source = session.state.source
+    frame, readings = session.workspace.frame(source), source.readings
+    if source.weighting == "counts":  # which kept its identifiers in use
+        fresh = infer_readings(frame, source.options, source.kinds)
+        readings = {**readings, **{column: own for column, own in fresh.items() if own.kind == "identifier"}}
+    source = replace(source, weights=name, weighting=weighting if name else None, readings=readings)
+    _adopt(session, "the choice of weights", weighted(source, frame))
 
 
 def _adopt(session: Session, label: str, source: Source) -> None:

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -22,13 +23,15 @@ from granviz.locations import home
 from granviz.safe_files import replacing, sync
 from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, record_digest
-from granviz.sources.containers import packing_of
-from granviz.sources.files import read_cells
-from granviz.sources.read import infer_readings, text_frame, weight_column
+from granviz.service.migrations import from_format_1
+from granviz.sources.files import format_of, read_cells
+from granviz.sources.frames import frame_of
+from granviz.sources.read import for_counts, infer_readings, weight_column
 from granviz.table.options import ReadOptions
-from granviz.table.outcome import resolve_target
+from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind
 from granviz.table.table import Table
+from granviz.table.weights import Weighting
 
 STALE_SECONDS = 3600
 ID_SHAPE = re.compile(r"[0-9a-f]{32}")
@@ -52,48 +55,50 @@ class Workspace:
 
     @property
     def history(self) -> History:
-        return History(self.folder / "history.sqlite")
+        return History(self.folder / "history.sqlite", partial(from_format_1, frame_of=self.frame))
 
     @property
-    def packing(self) -> str | None:
-        return packing_of(self.folder / "upload")
+    def format(self) -> str:
+        return format_of(self.folder / "upload")
 
-    def source(self, options: ReadOptions, kinds: Mapping[str, Kind], weights: str | None) -> Source:
-        """Reads the upload. The kinds and weights of columns that these options do not give are dropped."""
-        source = Source(options, 0, {}, dict(kinds), weights)
+    def source(self, options: ReadOptions, like: Source) -> Source:
+        """Reads the upload, with the kinds and the weights of `like` for those columns that these options give."""
+        source = replace(like, options=options, n_rows=0, readings={}, question=None, cells="")
         try:
             cells, options = read_cells(self.folder / "upload", options, self.folder)
-            kinds = {name: kind for name, kind in kinds.items() if name in cells.column_names}
-            weights = weight_column(cells, weights if weights in cells.column_names else None)
-            source = Source(options, cells.num_rows, {}, kinds, weights)
-            with _meanwhile(lambda: self._keep(cells, options)):
-                readings = infer_readings(text_frame(cells), options, kinds, weighted=bool(weights))
-            return replace(source, readings=readings)
+            kinds = {name: kind for name, kind in like.kinds.items() if name in cells.column_names}
+            weights = weight_column(cells, like.weights if like.weights in cells.column_names else None)
+            weighting = like.weighting if weights and like.weights in (weights, None) else None
+            name = f"cells-{record_digest(options.of_cells())}.arrow"
+            source = Source(options, cells.num_rows, {}, kinds, weights, None, weighting, name)
+            # A copy that is there may be mapped to memory, and Windows cannot replace it then.
+            with _meanwhile(lambda: None if (self.folder / name).exists() else self._keep(cells, name)):
+                source = replace(source, readings=infer_readings(frame_of(cells), options, kinds))
         except AmbiguousFileError as error:
             return replace(source, question=Question(error.question, error.option, error.answers))
+        return weighted(source, frame_of(cells))
 
-    def frame(self, options: ReadOptions) -> pd.DataFrame:
-        """The cells as text. They stay on disk until they are used."""
-        path = self._cells_path(options)
+    def cells(self, source: Source) -> pa.Table:
+        """They stay on disk until they are used."""
+        with suppress(OSError, pa.ArrowException):
+            return pa.ipc.open_file(pa.memory_map(str(self.folder / source.cells))).read_all()
+        cells, _ = read_cells(self.folder / "upload", source.options, self.folder)  # the copy can be made again
+        with suppress(GranvizError):
+            self._keep(cells, source.cells)
+        return cells
 
-        def mapped() -> pd.DataFrame:
-            with suppress(OSError, pa.ArrowException):
-                return text_frame(pa.ipc.open_file(pa.memory_map(str(path))).read_all())
-            cells, _ = read_cells(self.folder / "upload", options, self.folder)  # the copy is only a cache
-            with suppress(GranvizError):
-                self._keep(cells, options)
-            return text_frame(cells)
-
-        return STORE.get(self.id, path.name, mapped)
+    def frame(self, source: Source) -> pd.DataFrame:
+        return STORE.get(self.id, source.cells, lambda: frame_of(self.cells(source)))
 
     def table(self, source: Source) -> Table:
-        fingerprint = (self._cells_path(source.options).name, source.weights)
+        fingerprint = (source.cells, source.weights, source.weighting)
 
         def build() -> Table:
             return Table(
-                self.frame(source.options),
+                self.frame(source),
                 source.weights,
                 source.readings,
+                weighting=source.weighting,
                 memo=lambda key, compute: STORE.get(self.id, (fingerprint, key), compute),
             )
 
@@ -103,12 +108,18 @@ class Workspace:
         STORE.forget(self.id)
         shutil.rmtree(self.folder.rename(self.folder.with_suffix(".draft")))  # it is gone at once, or not at all
 
-    def _cells_path(self, options: ReadOptions) -> Path:
-        return self.folder / f"cells-{record_digest(options.of_cells())}.arrow"
-
-    def _keep(self, cells: pa.Table, options: ReadOptions) -> None:
-        with replacing(self._cells_path(options)) as draft, pa.ipc.new_file(str(draft), cells.schema) as writer:
+    def _keep(self, cells: pa.Table, name: str) -> None:
+        with replacing(self.folder / name) as draft, pa.ipc.new_file(str(draft), cells.schema) as writer:
             writer.write_table(cells)
+
+
+def weighted(source: Source, frame: pd.DataFrame) -> Source:
+    """With its weighting settled. Raises a question where the table does not show which it is."""
+    weighting = Table(frame, source.weights, source.readings, weighting=source.weighting).weighting
+    readings = (
+        for_counts(frame, source.options, source.kinds, source.readings) if weighting == "counts" else source.readings
+    )
+    return replace(source, weighting=weighting, readings=readings)
 
 
 def create(
@@ -118,7 +129,8 @@ def create(
     *,
     kinds: Mapping[str, Kind] | None = None,
     weights: str | None = None,
-    target: str | None = None,
+    weighting: Weighting | None = None,
+    target: Target | str | None = None,
     folder: Path | None = None,
 ) -> Workspace:
     """The workspace takes its name only when it is whole, so a failure leaves nothing that looks like one.
@@ -132,10 +144,12 @@ def create(
         with (copy := draft.folder / "upload").open("wb") as file:
             shutil.copyfileobj(upload, file, 1 << 20)
         with _meanwhile(lambda: sync(copy)):
-            source = draft.source(options or ReadOptions(), kinds or {}, weights)
+            given = Source(ReadOptions(), 0, {}, dict(kinds or {}), weights, weighting=weighting)
+            source = draft.source(options or ReadOptions(), given)
         chosen = None
         if source.question is None:
-            table = Table(draft.frame(source.options), weights or source.weights, {**(kinds or {}), **source.readings})
+            readings = {**(kinds or {}), **source.readings}
+            table = Table(draft.frame(source), weights or source.weights, readings, weighting=weighting)
             table.weights  # noqa: B018  (raises if they are not weights)
             chosen = None if target is None else resolve_target(table, target)
             del table
@@ -179,7 +193,7 @@ def listings() -> list[Listing]:
                     path.parent.name, "(does not open)", None, datetime.fromtimestamp(path.stat().st_mtime)
                 )
                 with suppress(GranvizError):
-                    head = History(path).head()
+                    head = Workspace(path.parent).history.head()
                     listing = replace(listing, name=head.name, n_rows=head.state.source.n_rows)
                 found.append(listing)
     return sorted(found, key=lambda listing: listing.changed, reverse=True)

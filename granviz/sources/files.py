@@ -1,39 +1,98 @@
-"""The cells of a file of any format."""
+"""The cells of a file of any format, which is told by its content."""
 
+import re
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+import pandas.core.arrays.arrow.extension_types  # noqa: F401  (teaches Arrow pandas' periods and intervals)
 import pyarrow as pa
 
 from granviz.errors import GranvizError
-from granviz.sources.containers import packing_of, unpacked
+from granviz.sources.archives import ARCHIVES, unpacked
 from granviz.sources.delimited import read_delimited, stream_delimited
 from granviz.sources.limits import MOST_BYTES
+from granviz.sources.typed import read_arff, read_parquet, read_statistical
+from granviz.sources.workbooks import read_workbook
 from granviz.table.options import ReadOptions
+
+SIGNATURES = {
+    "gzip": rb"\x1f\x8b",
+    "bz2": rb"BZh[1-9]1AY&SY",
+    "xz": rb"\xfd7zXZ\x00",
+    "zip": rb"PK\x03\x04",
+    "workbook": rb"\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1[\x00-\x08\x15\x19]",
+    "SPSS": rb"\$FL[23]@\(#\)",
+    "Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "SAS": rb"\x00{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "ARFF": rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\n]*\n)*+@relation\s",
+}
+WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+def format_of(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(1 << 18)
+    found = next((name for name, signature in SIGNATURES.items() if re.match(signature, start)), "text")
+    if found == "zip":
+        with suppress(zipfile.BadZipFile, UnicodeError, NotImplementedError), zipfile.ZipFile(path) as archive:
+            return "workbook" if WORKBOOK_PARTS & set(archive.namelist()) else found
+    return found
 
 
 def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
     """The file's cells, null where empty, and the options with what was inferred filled in.
 
-    Given a `scratch` folder, the cells of a large file are kept there, and only mapped to memory.
+    Those of delimited text are text; any other file's keep their types. Given a `scratch` folder, the cells of a large
+    text file are kept there, and only mapped to memory.
     """
     with _readable(path):
         if path.stat().st_size > MOST_BYTES:
             raise GranvizError(
                 f"The file is larger than the limit of {MOST_BYTES >> 30} GB. Export fewer rows or columns."
             )
-        with unpacked(path, options, scratch) as (text, options):
-            cells, options = read_delimited(text, options, scratch)
-    if not cells.num_rows:
+        if (found := format_of(path)) in ARCHIVES:
+            with unpacked(path, found, options.sheet, scratch) as (inner, member):
+                cells, options = _read(inner, replace(options, sheet=None) if member else options, scratch)
+            options = replace(options, sheet=member or options.sheet)
+        else:
+            cells, options = _read(path, options, scratch)
+    if not cells.num_rows or not cells.num_columns:
         raise GranvizError("The file has a header but no rows of data. Choose one with at least one.")
     return cells, options
+
+
+def _read(path: Path, options: ReadOptions, scratch: Path | None) -> tuple[pa.Table, ReadOptions]:
+    if (found := format_of(path)) == "text":
+        return read_delimited(path, options, scratch)
+    if found in ARCHIVES:
+        raise GranvizError("The archive holds another archive. Unpack it first.")
+    if found == "workbook":
+        return read_workbook(path, replace(options, encoding=None, separator=None))
+    options = replace(options, separator=None, header=None)
+    if found == "Parquet":
+        return read_parquet(path), replace(options, encoding=None)
+    cells = read_arff(path, options.encoding) if found == "ARFF" else read_statistical(path, found, options.encoding)
+    return cells, options
+
+
+def has_own_types(found: ReadOptions) -> bool:
+    """From the options that `read_cells` gave. Such a file also names its columns, so it has no header row."""
+    return found.header is None
+
+
+def is_workbook(found: ReadOptions) -> bool:
+    return found.header is not None and found.separator is None
 
 
 def stream_cells(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterator[pa.Table]]:
     """As `read_cells`, but plain text comes a block at a time, and so may be of any length."""
     with _readable(path):
-        if packing_of(path) is None and (streamed := stream_delimited(path, options)):
+        if format_of(path) == "text" and (streamed := stream_delimited(path, options)):
             return streamed
     cells, options = read_cells(path, options)
     return options, iter([cells])

@@ -2,13 +2,19 @@
 
 import codecs
 import io
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Collection, Iterable, Iterator
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from granviz.table.cells import MIXED_TYPES, TIME_TYPES, held_type, is_nested, spellings_of
+from granviz.table.options import ReadOptions
+from granviz.words import number_text, time_text
 
 FORMULA_MARKS = "=+@\t\r-"  # the minus is last, where a pattern does not read it as a range
 FORMULA_START = f"'*[{FORMULA_MARKS}]"
@@ -32,15 +38,30 @@ def unescaped(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring_regex(cells, f"^'({FORMULA_START})", r"\1", max_replacements=1)
 
 
+def is_plain(cells: pd.Series) -> bool:
+    """Whether Arrow and spreadsheets write the cells as people read them. Durations, for one, would be bare ticks."""
+    return held_type(cells) not in (*TIME_TYPES, *MIXED_TYPES, "period", "interval") and not is_nested(cells)
+
+
+def spelled_out(cells: pd.Series, decimal: str = ".") -> pd.Series:
+    def spell(value: Any) -> str:
+        if isinstance(value, timedelta):
+            return time_text(value.total_seconds())
+        return number_text(value).replace(".", decimal) if isinstance(value, float) else str(value)
+
+    texts, codes = spellings_of(cells, spell)
+    return pd.Series(pd.arrays.ArrowExtensionArray(texts.take(pa.array(codes, mask=codes < 0))), cells.index)
+
+
 def _fields(cells: pd.Series, separator: str, decimal: str) -> pa.Array:
-    values = pa.array(cells, from_pandas=True)
+    values = pa.array(cells if is_plain(cells) else spelled_out(cells, decimal), from_pandas=True)
     values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     if pa.types.is_dictionary(values.type):
         return _field(pc.cast(values.dictionary, pa.string()), separator).take(values.indices)
-    text = pc.cast(values, pa.string())
+    text = pc.if_else(values, "True", "False") if pa.types.is_boolean(values.type) else pc.cast(values, pa.string())
     if pa.types.is_timestamp(values.type):
-        return pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$", "")
-    if pa.types.is_floating(values.type) and decimal != ".":
+        return pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$| 00:00:00$", "")
+    if (pa.types.is_floating(values.type) or pa.types.is_decimal(values.type)) and decimal != ".":
         text = pc.replace_substring(text, ".", decimal)
     return _field(text, separator)
 
@@ -73,28 +94,50 @@ def _bytes_of(text: pa.Array) -> bytes:
     return data[start:end].to_pybytes() if end > start else b""
 
 
-def byte_order_mark(source_encoding: str | None) -> bytes:
-    """Excel needs the mark to see UTF-8, and a file in any other encoding most likely came from Excel."""
-    return b"" if codecs.lookup(source_encoding or "utf-8").name in ("ascii", "utf-8") else codecs.BOM_UTF8
+def byte_order_mark(source: ReadOptions) -> bytes:
+    """Excel needs the mark to see UTF-8. A sheet, or a file in any other encoding, most likely came from Excel."""
+    is_utf8 = codecs.lookup(source.encoding or "utf-8").name in ("ascii", "utf-8")
+    return b"" if is_utf8 and source.sheet is None else codecs.BOM_UTF8
 
 
-def parquet_chunks(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
-    """A row group for each frame, with nothing escaped."""
+def parquet_chunks(frames: Iterable[pd.DataFrame], source: pa.Schema, coded: Collection[str]) -> Iterator[bytes]:
+    """A row group for each frame, with nothing escaped. Columns that are not `coded` are typed as in the `source`."""
     import pyarrow.parquet
 
     sink, writer = _Sink(), None
     for frame in frames:
-        table = pa.Table.from_pandas(frame, preserve_index=False)
-        if writer is None:  # a categorical's levels may differ from frame to frame, so it is stored as text
-            plain = [
-                field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field for field in table.schema
-            ]
-            writer = pyarrow.parquet.ParquetWriter(sink, pa.schema(plain))
+        table = pa.table({name: _storable(cells) for name, cells in frame.items()})
+        if writer is None:
+            kept = {field.name for field in source if field.name not in coded}
+            writer = pyarrow.parquet.ParquetWriter(sink, _stored_schema(table.schema, source, kept))
         writer.write_table(table.cast(writer.schema))
         yield sink.drain()
     if writer is not None:
         writer.close()
     yield sink.drain()
+
+
+def _storable(cells: pd.Series) -> pa.Array:
+    is_mixed = cells.dtype == object and held_type(cells) in MIXED_TYPES
+    values = spelled_out(cells) if is_mixed else cells
+    return pa.array(values, from_pandas=True)
+
+
+def _stored_schema(schema: pa.Schema, source: pa.Schema, kept: set[str]) -> pa.Schema:
+    """Labels may differ from frame to frame, so they are stored as text."""
+    fields = [
+        field
+        if not pa.types.is_dictionary(field.type)
+        else field.with_type(source.field(field.name).type if field.name in kept else pa.string())
+        for field in schema
+    ]
+    if not (about := source.pandas_metadata):
+        return pa.schema(fields)
+    # pandas notes here what Arrow's types do not say, such as that integers may be missing.
+    same = {field.name for field in fields if field.name in kept and field.type == source.field(field.name).type}
+    columns = [column for column in about["columns"] if column["field_name"] in same and column["name"] in same]
+    about = {**about, "columns": columns, "index_columns": [], "column_indexes": []}
+    return pa.schema(fields, {"pandas": json.dumps(about)})
 
 
 class _Sink(io.RawIOBase):

@@ -15,7 +15,8 @@ from granviz.table.cells import numbers_of, spellings_of
 from granviz.table.dates import moments_of
 from granviz.table.ranks import encode_numbers, in_natural_order
 from granviz.table.reading import Reading
-from granviz.words import MISSING, date_text, distinct, number_text
+from granviz.table.scale import scale_of
+from granviz.words import MISSING, distinct
 
 NATURAL_SORT_LIMIT = 20_000
 
@@ -63,7 +64,7 @@ class Column:
         if code >= len(self.values):
             return MISSING
         if self.reading.is_numeric:
-            return (date_text if self.reading.kind == "date" else number_text)(self.values[code])
+            return scale_of(self.reading).text(self.values[code])
         return self.values[code]
 
     def padded(self) -> Array:
@@ -74,7 +75,11 @@ class Column:
         if self.reading.is_numeric:
             numbers = self.padded()[self.codes]
             if self.reading.kind == "date":
-                return pd.Series(moments_of(numbers), name=self.name)
+                # Of an hour that the clocks repeat, only the clock time is known.
+                moments = pd.Series(moments_of(numbers), name=self.name)
+                return moments.dt.tz_localize(self.reading.zone, np.zeros(len(moments), bool), "shift_forward")
+            if self.reading.times:
+                return pd.Series(moments_of(numbers) - np.datetime64(0, "us"), name=self.name)
             integers = self.reading.whole and not self.has_missing and (np.abs(self.values) < 2**53).all()
             return pd.Series(numbers, name=self.name, dtype=np.int64 if integers else None)
         codes = np.where(self.codes == len(self.values), -1, self.codes.astype(np.int32))
@@ -84,7 +89,7 @@ class Column:
 
 def case_variants(column: Column, rows: Array) -> dict[str, str]:
     """Each level that differs from a commoner one only in case, in its Unicode form or by a last full stop."""
-    if column.reading.kind != "category":
+    if column.reading.kind not in ("category", "ordered"):
         return {}
     usual: dict[str, str] = {}
     commonest_first = column.values[np.argsort(-rows[: len(column.values)], kind="stable")]

@@ -1,6 +1,6 @@
-"""Dates as people write them, held as seconds since 1970 on the clock that they were written in."""
+"""Dates as people write them, held as seconds since 1970 on the clock of the column's zone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from granviz.arrays import Array
+from granviz.errors import GranvizError
 from granviz.table.numbers import parse_numbers, without_blanks
+from granviz.table.reading import Reading
 
 DAY = 86_400
+AS_WRITTEN = "written"  # in place of a zone: offsets are ignored
 SERIAL_OF_1970 = 25_569
 FIRST_SERIAL, LAST_SERIAL = 3000, 99_999  # 1908 to 2173; a smaller number is more likely a year
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -19,10 +22,9 @@ _MONTH_NAME = f"(?:{'|'.join(MONTHS)})[a-z]*"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = (
-    r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r"[ \x{202f}]?(?P<half>[ap]m)? ?(?:z|utc|[+-]\d\d(?::?\d\d)?)?)?"
-)
+CLOCK = r"(?P<hour>\d{1,5}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?(?:[ \x{202f}]?(?P<half>[ap]m))?"
+_OFFSET = r"(?P<offset>z|(?:utc|gmt)? ?[+-]\d\d(?::?\d\d)?|utc|gmt)"
+_TIME = rf"(?:(?:t|,? +){CLOCK} ?{_OFFSET}?)?"
 _UNAMBIGUOUS = (
     rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?|{_MONTH_NAME})[-/.]{_DAY}",
     rf"{_DAY}[-/. ]*(?P<month>{_MONTH_NAME})[-/., ]*{_YEAR}",
@@ -37,22 +39,66 @@ _BY_ORDER = {
 }
 
 
-def parse_dates(cells: pa.Array, order: str, also_missing: Sequence[str] = ()) -> tuple[Array, Array]:
+def parse_dates(cells: pa.Array, reading: Reading) -> tuple[Array, Array]:
     """Each cell's moment (NaN for none), and whether the cell holds something that is not a date."""
-    text = pc.utf8_lower(without_blanks(cells, also_missing))
+    text = pc.utf8_lower(without_blanks(cells, reading.missing))
     seconds = np.full(len(text), np.nan)
-    unread = pc.is_valid(text).to_numpy(zero_copy_only=False, writable=True)
-    if order == "serial":
+    if reading.date_order == "serial":
         seconds = from_serials(parse_numbers(pc.replace_substring(text, ",", "."), ".")[0])
-        unread &= np.isnan(seconds)
-    for pattern in _UNAMBIGUOUS + _BY_ORDER[order]:
-        rows = np.flatnonzero(unread)
+    for rows, parts in _matches(text, reading, seconds):
+        seconds[rows] = _assemble(parts, reading)
+    return seconds, pc.is_valid(text).to_numpy(zero_copy_only=False) & np.isnan(seconds)
+
+
+def short_years(cells: pa.Array, reading: Reading) -> Array:
+    """Each cell's year if that has two digits, else NaN."""
+    years = np.full(len(cells), np.nan)
+    # The first dates show whether years are shortened, which spares most columns the patterns.
+    if not pc.all(pc.match_substring_regex(without_blanks(cells[:1000]), r"\d{4}")).as_py():
+        for rows, parts in _matches(pc.utf8_lower(cells), reading, years):
+            years[rows] = np.where(_has_short_year(parts), field_of(parts, "year"), np.nan)
+    return years
+
+
+def _matches(text: pa.Array, reading: Reading, found: Array) -> Iterator[tuple[Array, pa.StructArray]]:
+    """For each pattern, the rows that it matches and their fields, of the rows where nothing is `found` yet."""
+    filled = pc.is_valid(text).to_numpy(zero_copy_only=False)
+    for pattern in _UNAMBIGUOUS + _BY_ORDER[reading.date_order]:
+        rows = np.flatnonzero(filled & np.isnan(found))
         parts = pc.extract_regex(text.take(rows), f"^{_WEEKDAY}{pattern}{_TIME}$")
         matched = pc.is_valid(parts).to_numpy(zero_copy_only=False)
         if matched.any():
-            seconds[rows[matched]] = _assemble(parts.filter(matched))
-            unread &= np.isnan(seconds)
-    return seconds, unread
+            yield rows[matched], parts.filter(matched)
+
+
+def zone_of_texts(cells: pa.Array, chosen: str | None) -> str | None:
+    """None if no cell has an offset. Else the chosen zone, or the one offset that they share, or UTC."""
+    written = pc.extract_regex(pc.utf8_lower(cells), rf":\d\d(?:\.\d+)?(?:\W?[ap]m)? ?{_OFFSET}$").drop_null()
+    offsets = set(_offset_seconds(pc.unique(written.field("offset"))).tolist())
+    if len(offsets) != 1 or offsets == {0}:
+        return _unless_chosen("UTC", chosen) if offsets else None
+    minutes = int(offsets.pop()) // 60
+    return _unless_chosen(f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}", chosen)
+
+
+def zone_of(moments: pd.Series, chosen: str | None) -> str | None:
+    """None for datetimes that have no zone. Else the chosen one, or their own."""
+    own = getattr(getattr(moments.dtype, "pyarrow_dtype", moments.dtype), "tz", None)
+    return own and _unless_chosen(own if isinstance(own, str) else pa.lib.tzinfo_to_string(own), chosen)
+
+
+def _unless_chosen(own: str, chosen: str | None) -> str | None:
+    return None if chosen == AS_WRITTEN else chosen or own
+
+
+def on_clock(instants: Array, zone: str) -> Array:
+    """Seconds since 1970 in UTC, as the clocks of a zone show them."""
+    stamps = pd.DatetimeIndex(moments_of(instants), tz="UTC")
+    try:
+        local = stamps.tz_convert(zone).tz_localize(None)
+    except (KeyError, ValueError, OSError) as error:
+        raise GranvizError(f"There is no time zone “{zone}”. Try UTC, Europe/Paris or +09:00.") from error
+    return instants + (local.asi8 - stamps.asi8) / 1e6
 
 
 def from_serials(days: Array) -> Array:
@@ -60,10 +106,15 @@ def from_serials(days: Array) -> Array:
     return np.where((days >= FIRST_SERIAL) & (days <= LAST_SERIAL), np.round((days - SERIAL_OF_1970) * DAY), np.nan)
 
 
-def seconds_of(moments: pd.Series) -> Array:
-    """Datetimes as seconds, NaN for none."""
-    stamps = pd.to_datetime(moments).dt.tz_localize(None).to_numpy("datetime64[us]")
-    return np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
+def seconds_of(moments: pd.Series, zone: str | None) -> Array:
+    """Datetimes as seconds, NaN for none. Those that have a zone are seen in `zone`, if there is one."""
+    if isinstance(moments.dtype, pd.ArrowDtype):
+        moments = pa.array(moments).to_pandas(date_as_object=False)
+    index = pd.DatetimeIndex(moments.to_numpy("datetime64[us]", na_value=None) if moments.dtype == object else moments)
+    instants = zone is not None and index.tz is not None
+    stamps = (index.tz_convert(None) if instants else index.tz_localize(None)).to_numpy("datetime64[us]")
+    seconds = np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
+    return on_clock(seconds, str(zone)) if instants else seconds
 
 
 def moments_of(seconds: Array) -> Array:
@@ -71,22 +122,44 @@ def moments_of(seconds: Array) -> Array:
     return np.round(np.asarray(seconds) * 1e6).astype("datetime64[us]")
 
 
-def _assemble(parts: pa.StructArray) -> Array:
+def field_of(parts: pa.StructArray, name: str, absent: int = 0) -> Array:
+    text = parts.field(name)
+    digits = pc.cast(pc.if_else(pc.match_substring_regex(text, r"^-?\d"), text, None), pa.float64())
+    return pc.fill_null(digits, absent).to_numpy()
+
+
+def clock_seconds(parts: pa.StructArray) -> Array:
+    """From the fields of `CLOCK`; NaN for a minute or a second that does not exist."""
+    hour, minute, second = (field_of(parts, name) for name in ("hour", "minute", "second"))
+    am, pm = (pc.equal(parts.field("half"), half).to_numpy(zero_copy_only=False) for half in ("am", "pm"))
+    hour = np.where(am | pm, hour % 12 + 12 * pm, hour)
+    return np.where((minute < 60) & (second < 61), hour * 3600 + minute * 60 + second, np.nan)
+
+
+def _has_short_year(parts: pa.StructArray) -> Array:
+    return pc.binary_length(parts.field("year")).to_numpy() == 2
+
+
+def _offset_seconds(offsets: pa.Array) -> Array:
+    """NaN where there is no offset."""
+    encoded = pc.dictionary_encode(offsets)
+    signed = [text.strip("utcgmz ").replace(":", "").ljust(5, "0") for text in encoded.dictionary.to_pylist()]
+    seconds = np.array([int(text[:3]) * 3600 + int(text[0] + text[3:]) * 60 for text in signed], float)
+    seconds[pc.equal(encoded.dictionary, "").to_numpy(zero_copy_only=False)] = np.nan
+    return seconds[encoded.indices.to_numpy()]
+
+
+def _assemble(parts: pa.StructArray, reading: Reading) -> Array:
     """Seconds from matched fields; NaN for a day or a time that does not exist."""
-
-    def field(name: str, absent: int = 0) -> Array:
-        text = parts.field(name)
-        digits = pc.cast(pc.if_else(pc.match_substring_regex(text, r"^\d"), text, None), pa.float64())
-        return pc.fill_null(digits, absent).to_numpy()
-
     named = pc.index_in(pc.utf8_slice_codeunits(parts.field("month"), 0, 3), pa.array(MONTHS))
-    month = field("month") + pc.fill_null(named, -1).to_numpy() + 1
-    year, day, hour, minute, second = field("year"), field("day", 1), field("hour"), field("minute"), field("second")
-    year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)  # the POSIX rule
-    half = parts.field("half").to_numpy(zero_copy_only=False)
-    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
+    month = field_of(parts, "month") + pc.fill_null(named, -1).to_numpy() + 1
+    year, day, clock = field_of(parts, "year"), field_of(parts, "day", 1), clock_seconds(parts)
+    year = np.where(_has_short_year(parts), reading.last_year - (reading.last_year - year) % 100, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
-    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
-    exists &= (hour < 24) & (minute < 60) & (second < 61)
-    return np.where(exists, (first + day - 1) * DAY + hour * 3600 + minute * 60 + second, np.nan)
+    exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (clock <= DAY)
+    seconds = np.where(exists, (first + day - 1) * DAY + clock, np.nan)
+    if reading.zone is None:
+        return seconds
+    instants = seconds - _offset_seconds(parts.field("offset"))
+    return np.where(np.isnan(instants), seconds, on_clock(instants, reading.zone))

@@ -1,21 +1,27 @@
 """Columns that read without error, but perhaps not as their author meant. They are left as read, and pointed out."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from granviz.table.cells import is_nested
 from granviz.table.column import case_variants
 from granviz.table.dates import from_serials
 from granviz.table.options import ReadOptions, row_list
+from granviz.table.outcome import Target
+from granviz.table.reading import Reading
+from granviz.table.scale import scale_of
 from granviz.table.table import Table
+from granviz.table.target_defaults import strays_among
 from granviz.threads import each
-from granviz.words import date_text
+from granviz.words import counted, date_text, listing, shorten
 
 DATE_NAME = re.compile(r"(?i:(^|[\W_])(date|datum|fecha|day|dob|timestamp)($|[\W_\d])|_(at|on)$)|[a-z]Date")
+NESTED = "as they hold lists, records or bytes"
 LIKELY_SERIALS = (10_000, 60_000)  # 1927 to 2064
 
 
@@ -36,7 +42,7 @@ def open_doubts(table: Table, options: ReadOptions, chosen_kinds: Collection[str
 
 def doubt_about(table: Table, name: str) -> Doubt | None:
     kind = table.reading(name).kind
-    if kind == "category":
+    if kind in ("category", "ordered"):
         return _look_alike_levels(table, name)
     return _serial_dates(table, name) if kind == "number" and DATE_NAME.search(name) else None
 
@@ -57,3 +63,37 @@ def _serial_dates(table: Table, name: str) -> Doubt | None:
         return None
     example = f"{column.label(0)} would be {date_text(from_serials(values[:1])[0])}"
     return Doubt("serials", name, f"“{name}” may hold dates that a spreadsheet saved as numbers: {example}.")
+
+
+def codes_remark(name: str, reading: Reading, codes: Sequence[float]) -> str:
+    texts = listing([scale_of(reading).text(code) for code in codes], 6)
+    verb = "look like codes, and are" if len(codes) > 1 else "looks like a code, and is"
+    return f"In “{name}”, {texts} {verb} set apart from the other values."
+
+
+def stray_word_remark(name: str, reading: Reading) -> str | None:
+    words = listing([f"“{shorten(word, 30)}”" for word in reading.missing])
+    return f"In “{name}”, cells such as {words} count as missing." if reading.is_numeric and words else None
+
+
+def left_out_remarks(table: Table, target: str | None) -> list[str]:
+    names = [name for name, kind in table.kinds.items() if kind == "identifier" and name != target]
+    nested = [name for name in names if is_nested(table.cells(name))]
+    remarks = {"as they name rows": [name for name in names if name not in nested], NESTED: nested}
+    return [
+        f"Left out, {reason}: {listing([f'“{name}”' for name in own], 20)}." for reason, own in remarks.items() if own
+    ]
+
+
+def stray_class_remark(table: Table, target: Target | None) -> str | None:
+    """Of a target that has two classes and a few slips. Among many classes, rare ones are usual."""
+    if target is None or target.mode != "classes":
+        return None
+    column = table.column(target.column)
+    present = np.flatnonzero(rows := table.level_rows(column)[: len(column.values)])
+    labels = [column.labels[code] for code in present]
+    strays = [at for at in strays_among(labels, rows[present]) if labels[at] != target.event]
+    if not strays or len(labels) - len(strays) > 2:
+        return None
+    named = listing([f"“{shorten(labels[at], 30)}” ({counted(rows[present[at]], 'row')})" for at in strays])
+    return f"The target “{column.name}” also holds {named}. Such rows count against the event, “{target.event}”."

@@ -1,157 +1,130 @@
-"""Working out a column's reading from all of its cells."""
+"""Working out a column's reading from its type, its name and all of its cells."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.table.cells import (
     DATE_TYPES,
     NUMBER_TYPES,
+    TEXT_TYPES,
+    TIME_TYPES,
     as_arrow,
     held_type,
+    is_nested,
     numbers_of,
-    parse_spellings,
     spellings_of,
 )
-from granviz.table.dates import DAY
-from granviz.table.numbers import CURRENCY, all_whole, look_like_codes, plain_numbers, without_blanks
+from granviz.table.codes import HEAD, is_identifier, is_named_as_code
+from granviz.table.dates import DAY, zone_of
+from granviz.table.far_codes import far_codes
+from granviz.table.formats import Guess, guess_formats
+from granviz.table.numbers import all_whole, plain_numbers
+from granviz.table.options import ReadOptions
+from granviz.table.orders import MOST_LEVELS, order_of
+from granviz.table.ranks import in_natural_order
 from granviz.table.reading import KINDS, Kind, Reading
 from granviz.words import level_text
 
-IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|key|index)|unnamed: 0)$|[a-z](Id|ID)$")
-FEWEST_IDENTIFIERS = 10
-FEW_SPELLINGS = 10
-STRAY_SHARE, MOST_STRAY_WORDS = 0.1, 1000
-FORMATS = (
-    Reading("number", decimal="."),
-    Reading("number", decimal=","),
-    Reading("date", date_order="ymd"),
-    Reading("date", date_order="dmy"),
-    Reading("date", date_order="mdy"),
-)
-SERIALS = Reading("date", date_order="serial")  # never inferred, since such a column also reads as numbers
+LABELLED_CODES = "granviz_labelled_codes"  # in a frame's `attrs`: by column, the codes that its file marks as no answer
 
 
-@dataclass(frozen=True)
-class Guess:
-    """The readings that fit a text column. With two, `witness` is a cell that they read differently."""
+def guess_column(
+    cells: pd.Series, kind: Kind | None, options: ReadOptions, *, typed: bool, grouped: bool = False
+) -> Guess:
+    """`typed` says that the source could have held numbers, so that digits in text may be meant as text.
 
-    readings: tuple[Reading, ...]
-    witness: str = ""
-    telling: bool = False  # the cells rule out the other decimal mark, or the other order of day and month
-
-
-def infer_typed(cells: pd.Series, kind: Kind | None = None, *, weighted: bool = False) -> Reading:
-    """The reading of a DataFrame's column: by its dtype, unless `kind` says otherwise."""
+    In a `grouped` table, which holds counts, a column whose values never repeat is a category, not an identifier.
+    """
     if kind is not None and kind not in KINDS:
         raise unknown("kind of column", kind, KINDS)
-    held = held_type(cells)
-    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.cat.ordered and kind in (None, "ordered"):
-        return Reading("ordered", order=tuple(map(level_text, cells.cat.categories)))
-    if kind is None:
-        kind = "date" if held in DATE_TYPES else "number" if held in NUMBER_TYPES else "category"
-        kind = "number" if cells.dtype.kind == "m" else "date" if isinstance(cells.dtype, pd.PeriodDtype) else kind
-        too_long = held == "integer" and bool((cells > 2**53).any())
-        kind = "category" if too_long else kind
-        if not weighted and is_identifier(cells, kind):
-            return Reading("identifier")
-    return with_precision(cells, Reading(kind))
+    if kind is None and is_nested(cells):
+        return Guess((Reading("identifier"),))
+    guess = _on_a_line(cells, kind, options, typed) if kind is None or Reading(kind).is_numeric else None
+    guess = guess or Guess((_levels(cells, kind),))
+    if kind is None and not grouped and is_identifier(cells, guess.readings[0]):
+        return Guess((Reading("identifier"),))
+    return guess
 
 
-def with_precision(cells: pd.Series, reading: Reading) -> Reading:
-    """The reading with `whole` filled in. Raises if a cell does not fit it."""
-    if not reading.is_numeric:
-        return reading
-    if reading.kind == "number" and pd.api.types.is_integer_dtype(cells):
-        return replace(reading, whole=True)
-    return replace(reading, whole=all_whole(numbers_of(cells, reading), DAY if reading.kind == "date" else 1))
+def frame_reading(cells: pd.Series, kind: Kind | None = None, *, grouped: bool = False) -> Reading:
+    """The reading of a DataFrame's column. Nobody can be asked, so text that reads in two ways stays text."""
+    guess = guess_column(cells, kind, ReadOptions(), typed=True, grouped=grouped)
+    first = guess.readings[0]
+    if guess.open_century or (guess.witness and (first.kind == "date" or "," in guess.witness)):
+        if kind is None:
+            return Reading("identifier" if not grouped and is_identifier(cells, Reading("category")) else "category")
+        if first.kind == "date":
+            raise GranvizError(f"{guess.question(str(cells.name)).question} Convert it with pandas.to_datetime.")
+    return first
 
 
-def is_identifier(cells: pd.Series, kind: Kind) -> bool:
-    """Text that hardly ever repeats, or numbers that never do under a name such as "customer_id"."""
-    if kind == "date" or (kind == "number" and not IDENTIFIER_NAME.search(str(cells.name))):
-        return False
-    head = cells.iloc[:1000].dropna()
-    if 2 * head.nunique() < len(head):
-        return False
-    present = cells.count()
-    return present >= FEWEST_IDENTIFIERS and cells.nunique() >= present * (1 if kind == "number" else 0.95)
-
-
-def guess_text(cells: pd.Series, kind: Kind | None = None, *, strays: bool = False) -> Guess:
-    """The formats under which every cell of a text column parses, or else that it has levels.
-
-    With `strays`, a few cells that do not parse are listed in the reading as spellings of missing.
-    """
-    if kind is not None and not Reading(kind).is_numeric:
-        return Guess((infer_typed(cells, kind),))
-    text = as_arrow(cells)
-    if kind != "date" and (numbers := plain_numbers(text)) is not None:
-        if np.isnan(numbers).all() or (kind is None and look_like_codes(text, numbers)):
-            return Guess((Reading(kind or "category"),))
-        if all_whole(numbers[:1000]) and not pc.any(pc.match_substring(text, ".")).as_py():
-            return Guess((Reading("number", whole=all_whole(numbers)),))
-        if parse_spellings(text[:1000].combine_chunks(), FORMATS[1])[1].any():
-            return Guess((Reading("number", whole=all_whole(numbers)),), telling=True)
-    formats = [form for form in FORMATS if kind in (None, form.kind)]
-    spellings, codes = spellings_of(cells)
-    if kind != "date" and (unit := _shared_unit(spellings, FEW_SPELLINGS if kind is None else 0)):
-        formats = [replace(form, unit=unit) for form in formats if form.kind == "number"]
-    guess = _fitting(spellings, formats, keep_codes=kind is None)
-    if guess is None and kind == "date" and (serials := _fitting(spellings, [SERIALS], keep_codes=False)):
-        return Guess(serials.readings)
-    if guess is None and strays and (words := _stray_words(spellings, codes, formats)):
-        guess = _fitting(spellings, [replace(form, missing=words) for form in formats], keep_codes=kind is None)
-    if guess is None and kind is not None:
-        with_precision(cells, min(formats, key=lambda form: parse_spellings(spellings[:1000], form)[1].sum()))
-        raise GranvizError(f"Column “{cells.name}” cannot be read as {kind}s. Read it as a category.")
-    return guess or Guess((Reading("category"),))
-
-
-def _fitting(spellings: pa.Array, formats: list[Reading], *, keep_codes: bool) -> Guess | None:
-    fits = []
-    for form in formats:
-        if parse_spellings(spellings[:20], form)[1].any():
-            continue
-        numbers, unread = parse_spellings(spellings, form)
-        if not unread.any() and not np.isnan(numbers).all():
-            fits.append((replace(form, whole=all_whole(numbers, DAY if form.kind == "date" else 1)), numbers))
-            if form.kind == "date" and form.date_order == "ymd":
-                break
-    if not fits:
+def _on_a_line(cells: pd.Series, kind: Kind | None, options: ReadOptions, typed: bool) -> Guess | None:
+    """As numbers, dates or times, if the cells are such."""
+    held, describe = held_type(cells), partial(_described, cells)
+    if held in DATE_TYPES and kind != "number":
+        reading = Reading("date", zone=zone_of(cells, options.zone))
+    elif held in (*NUMBER_TYPES, *TIME_TYPES) and kind != "date":
+        if kind is None and held == "integer" and (cells.dropna() > 2**53).any():
+            return None
+        reading = Reading("number", times=held in TIME_TYPES)
+    elif held == "boolean" and kind == "number":
+        reading = Reading("number")
+    elif kind is not None or (held in TEXT_TYPES and not (typed and _are_digit_levels(cells))):
+        guess = guess_formats(cells, kind, options, describe)
+        return None if guess is None or (kind is None and _are_codes(cells, guess.readings[0])) else guess
+    else:
         return None
-    (first, numbers), (last, other_numbers) = fits[0], fits[-1]
-    if first.kind == "number" and keep_codes and (look_like_codes(spellings, numbers) or _mixes_currencies(spellings)):
-        return None
-    differs = np.flatnonzero((numbers != other_numbers) & ~np.isnan(numbers))
-    if differs.size:
-        return Guess((first, last), spellings[differs[0]].as_py())
-    return Guess((first,), telling=len(fits) == 1 and not (first.kind == "date" and first.date_order == "ymd"))
+    reading = describe(reading, numbers_of(cells, reading))
+    return None if kind is None and _are_codes(cells, reading) else Guess((reading,))
 
 
-def _shared_unit(spellings: pa.Array, fewest: int) -> str:
-    """The "mm" of a column whose many values all read like "39.1 mm"."""
-    first = re.fullmatch(r"[-+\d.,]*\d ([^\d\s]{1,8})", spellings[0].as_py()) if len(spellings) > fewest else None
-    shared = first and pc.all(pc.ends_with(without_blanks(spellings), f" {first[1]}")).as_py()
-    return first[1] if first and shared and not re.fullmatch(r"[€£$%]", first[1]) else ""
+def _described(cells: pd.Series, reading: Reading, numbers: Array) -> Reading:
+    dates = reading.kind == "date"
+    labelled = cells.attrs.get(LABELLED_CODES, {}).get(cells.name, ())
+    special = () if reading.times else tuple(sorted({*labelled, *far_codes(numbers, dates=dates)}))
+    whole = cells.dtype.kind in "iu" and not dates
+    return replace(reading, whole=whole or all_whole(numbers, DAY if dates else 1), special=special)
 
 
-def _stray_words(spellings: pa.Array, codes: Array, formats: list[Reading]) -> tuple[str, ...]:
-    """What keeps a column from parsing, when nearly all of it does."""
-    form = min(formats, key=lambda form: parse_spellings(spellings[:40], form)[1].sum())
-    if len(spellings) < FEW_SPELLINGS / 2 or parse_spellings(spellings[:40], form)[1].mean() > 0.4:
+def _are_codes(cells: pd.Series, reading: Reading) -> bool:
+    """Typed decimals under such a name are measurements all the same, but in text a code may have a point."""
+    is_plain = reading.kind == "number" and not reading.times and not reading.unit
+    return is_plain and is_named_as_code(cells.name) and (reading.whole or held_type(cells) == "string")
+
+
+def _are_digit_levels(cells: pd.Series) -> bool:
+    """Text that a program could have stored as numbers and did not, and that repeats as levels do."""
+    if held_type(cells) != "string" or plain_numbers(as_arrow(cells)) is None:
+        return False
+    return not is_identifier(cells, Reading("category"))
+
+
+def _levels(cells: pd.Series, kind: Kind | None) -> Reading:
+    """Their order is that of an ordered categorical; else of their meaning; else that in which they were declared."""
+    if kind == "identifier":
+        return Reading(kind)
+    declared: tuple[str, ...] = ()
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        if cells.cat.ordered and kind != "category":
+            return Reading("ordered", order=tuple(map(level_text, cells.cat.categories)))
+        categories = cells.cat.categories
+        if len(categories) <= MOST_LEVELS and not categories.is_monotonic_increasing:
+            declared = tuple(map(level_text, categories))
+    if kind != "category" and (meant := _order_by_meaning(cells)):
+        return Reading("ordered", order=meant)
+    return Reading(kind or "category", order=() if list(declared) == in_natural_order(declared) else declared)
+
+
+def _order_by_meaning(cells: pd.Series) -> tuple[str, ...]:
+    def levels(rows: pd.Series) -> list[str]:
+        return sorted(set(spellings_of(rows)[0].to_pylist()) - {""})
+
+    if held_type(cells) not in ("categorical", *TEXT_TYPES):
         return ()
-    unread, rows = parse_spellings(spellings, form)[1], np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
-    few = rows @ unread <= max(STRAY_SHARE * rows.sum(), 1) and unread.sum() <= MOST_STRAY_WORDS
-    return tuple(sorted(set(spellings.filter(unread).to_pylist()))) if few else ()
-
-
-def _mixes_currencies(spellings: pa.Array) -> bool:
-    signs = pc.extract_regex(spellings, f"(?P<sign>{CURRENCY})").drop_null()
-    return len(pc.unique(signs.field("sign"))) > 1
+    # The first rows rule out most columns, unless the table is sorted and they hold only a level or two.
+    head = levels(cells.iloc[:HEAD])
+    return order_of(levels(cells)) if len(head) <= 6 or order_of(head) else ()

@@ -54,13 +54,6 @@ def parse_numbers(cells: pa.Array, decimal: str, also_missing: Sequence[str] = (
     return numbers, ~pc.fill_null(fits, True).to_numpy(zero_copy_only=False)
 
 
-def look_like_codes(cells: pa.Array, numbers: Array) -> bool:
-    """Whether reading digits as numbers would lose some: a leading zero, or more than a float holds."""
-    if not all_whole(numbers):
-        return False
-    return bool(pc.any(pc.match_substring_regex(cells, r"^\s*(?:0\d+|\d{16,})\s*$")).as_py())
-
-
 def all_whole(numbers: Array, unit: float = 1) -> bool:
     """Whether every number that is there is a multiple of `unit`."""
     # The head settles it for most columns of measurements.

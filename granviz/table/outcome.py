@@ -1,7 +1,7 @@
 """The target: what the user chose, and what that means for the rows of one table."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -10,20 +10,25 @@ from granviz.arrays import Array, code_type, looked_up
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.table.column import Column
+from granviz.table.special import without_special
 from granviz.table.table import Table
+from granviz.table.target_defaults import default_event, is_amount
 from granviz.words import level_text
 
-FEW_VALUES = 10
 MOST_CLASSES = 200
 
 
 @dataclass(frozen=True)
 class Target:
-    """The column to explain. `mode` and `event` are worked out from the data when they are not given."""
+    """The column to explain. `mode` and `event` are worked out from the data when they are not given.
+
+    With `even_padding`, the WoE of a granule that holds one class only is from half a row more of each class.
+    """
 
     column: str
     mode: Literal["classes", "number"] | None = None
     event: str | None = None
+    even_padding: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.mode not in (None, "classes", "number"):
@@ -31,6 +36,11 @@ class Target:
         object.__setattr__(self, "column", str(self.column))
         if self.event is not None:
             object.__setattr__(self, "event", level_text(self.event))
+
+    @property
+    def text(self) -> str:
+        about = ", a number" if self.mode == "number" else f", with the event “{self.event}”" if self.event else ""
+        return f"“{self.column}”{about}"
 
 
 def name_of(target: Target | None) -> str | None:
@@ -59,6 +69,10 @@ class Outcome:
     @property
     def has_classes(self) -> bool:
         return self.target is not None and self.target.mode == "classes"
+
+    @property
+    def even_padding(self) -> bool:
+        return self.target is not None and self.target.even_padding
 
     @property
     def nbytes(self) -> int:
@@ -108,11 +122,13 @@ def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[st
         return Outcome()
     target = resolve_target(table, target)
     column = table.column(target.column)
-    rows = _rows_by_value(table, column)
-    if target.mode == "classes":
-        labels, class_of_value = column.labels[: len(rows)], np.arange(len(rows))
+    if target.mode == "number":  # a code for "unknown" is no amount, so such a row has no target
+        labels, class_of_value = classes or ([target.column], np.zeros(len(column.values), dtype=int))
+        class_of_value = class_of_value[~np.isin(column.values, column.reading.special)]
+        column = without_special(column, column.reading.special)
     else:
-        labels, class_of_value = classes or ([target.column], np.zeros(len(rows), dtype=int))
+        labels, class_of_value = column.labels[: len(column.values)], np.arange(len(column.values))
+    rows = _rows_by_value(table, column)
     present = np.bincount(class_of_value, rows, len(labels)) > 0
     labels = [label for label, kept in zip(labels, present, strict=True) if kept]
     class_of_code = np.append((np.cumsum(present) * present)[class_of_value], 0).astype(code_type(len(labels)))
@@ -133,8 +149,10 @@ def _resolve(table: Table, target: Target) -> Target:
     if not present.size:
         raise GranvizError(f"The target “{column.name}” has no values. Choose another column.")
     is_number = column.reading.kind == "number"
-    if (target.mode or ("number" if is_number and len(present) > FEW_VALUES else "classes")) == "number":
-        if not is_number or not np.isfinite(column.values[[0, -1]]).all():
+    measured = rows * ~np.isin(column.values, column.reading.special) if is_number else rows
+    named_class = target.event is not None and len(present) <= MOST_CLASSES
+    if (target.mode or ("number" if not named_class and is_amount(column, measured) else "classes")) == "number":
+        if not is_number or not measured.any() or not np.isfinite(column.values[[0, -1]]).all():
             raise GranvizError(f"The target “{column.name}” does not hold finite numbers. Treat it as classes.")
         return Target(column.name, "number")
     if len(present) > MOST_CLASSES:
@@ -143,7 +161,14 @@ def _resolve(table: Table, target: Target) -> Target:
             "Choose a number, or a column with fewer values."
         )
     labels = [column.labels[code] for code in present]
-    if target.event is not None and target.event not in labels:
-        raise unknown(f"class of “{column.name}” named", target.event, labels)
-    rarest = labels[len(labels) - 1 - int(np.argmin(rows[present][::-1]))]
-    return Target(column.name, "classes", rarest if target.event is None else target.event)
+    return replace(target, mode="classes", event=_event(target, labels, rows[present]))
+
+
+def _event(target: Target, labels: list[str], rows: Array) -> str:
+    if target.event is None:
+        return default_event(labels, rows)
+    if target.event in labels:
+        return target.event
+    if len(alike := [label for label in labels if label.casefold() == target.event.casefold()]) == 1:
+        return alike[0]  # as Python's True is a file's TRUE
+    raise unknown(f"class of “{target.column}” named", target.event, labels)

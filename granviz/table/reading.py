@@ -32,5 +32,9 @@ class Reading:
         return self.kind in ("number", "date")
 
     @property
+    def noun(self) -> str:
+        return "time" if self.times else self.kind
+
+    @property
     def has_order(self) -> bool:
         return self.is_numeric or self.kind == "ordered"

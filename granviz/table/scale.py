@@ -1,4 +1,4 @@
-"""The round values of a number line or a calendar, on which cuts and ticks are placed."""
+"""The round values of a number line, a calendar or a clock, on which cuts and ticks are placed."""
 
 import math
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from granviz.errors import GranvizError
 from granviz.table.cells import parse_spellings
 from granviz.table.dates import DAY
 from granviz.table.reading import Reading
-from granviz.words import date_text, number_text, shorten, to_moment, to_seconds
+from granviz.words import date_text, number_text, shorten, time_text, to_moment, to_seconds
 
 MONTH = 365.25 * DAY / 12
 MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
 SECOND_STEPS = (7 * DAY, DAY, 6 * 3600, 3600, 900, 300, 60, 15, 5, 1)
+CLOCK_STEPS = (12 * 3600, 6 * 3600, 3 * 3600, 3600, 1800, 900, 300, 60, 30, 15, 5, 1)
 FIRST_MONDAY = 4 * DAY
 EARLIEST, LATEST = to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 1))
 
@@ -136,6 +137,34 @@ class _Unit:
         return float(np.datetime64(index * self.months - 1970 * 12, "M").astype("datetime64[s]").astype(np.int64))
 
 
+class Clock(Scale):
+    """Times of day and durations, as seconds."""
+
+    def text(self, point: float) -> str:
+        return time_text(point)
+
+    def parse(self, text: str) -> float:
+        return _parse(text, Reading("number", times=True), "a time such as 18:30 or 7 days")
+
+    def roundest(self, low: float, high: float, near: float) -> float:
+        if math.ceil(low / DAY) * DAY <= high:
+            return Scale(whole=True).roundest(low / DAY, high / DAY, near / DAY) * DAY
+        for step in CLOCK_STEPS:
+            below = math.floor(near / step) * step
+            if inside := [float(x) for x in (below + step, below) if low <= x <= high]:
+                return min(inside, key=lambda x: abs(x - near))
+        return super().roundest(low, high, near)
+
+    def ticks(self, low: float, high: float, most: int) -> list[float]:
+        if high - low < most / 2:
+            return super().ticks(low, high, most)
+        for step in reversed(CLOCK_STEPS):
+            first, last = math.floor(low / step), math.floor(high / step)
+            if last - first < most:
+                return [float(index * step) for index in range(first + 1, last + 1)]
+        return [days * DAY for days in Scale(whole=True).ticks(low / DAY, high / DAY, most)]
+
+
 class _OnValues(Scale):
     """The rows between two values of a stepped column are not known, so a cut lies on the upper one."""
 
@@ -147,9 +176,15 @@ class _OnDates(_OnValues, Calendar):
     pass
 
 
+class _OnTimes(_OnValues, Clock):
+    pass
+
+
 def scale_of(reading: Reading) -> Scale:
     if reading.stepped:
-        return (_OnDates if reading.kind == "date" else _OnValues)(whole=False)
+        return (_OnDates if reading.kind == "date" else _OnTimes if reading.times else _OnValues)(whole=False)
+    if reading.times:
+        return Clock(reading.whole)
     return Calendar(reading.whole) if reading.kind == "date" else Scale(reading.whole or not reading.is_numeric)
 
 

@@ -1,6 +1,7 @@
 """A table that encodes each column once, when it is first used."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -12,23 +13,22 @@ from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column, encode
 from granviz.table.counting import count_codes
-from granviz.table.inference import infer_typed
-from granviz.table.numbers import all_whole
+from granviz.table.inference import frame_reading
 from granviz.table.reading import Kind, Reading
+from granviz.table.weights import WEIGHTINGS, Weighting, as_rows, weighting_of
 from granviz.threads import each
 
 T = TypeVar("T")
 Key = tuple[Hashable, ...]
 Memo = Callable[[Key, Callable[[], Any]], Any]
-# Weights that average less than this are shares, not counts. Taken as counts, they would hold no evidence for a cut.
-SHARES_BELOW = 0.1
 
 
 class Table:
     """A DataFrame that keeps its encodings between calls.
 
-    `weights` names a column whose value counts as that many rows. `kinds` overrides the kind that a column's dtype
-    suggests, with a kind or a whole `Reading`. `memo(key, compute)` replaces the table's own store of encodings.
+    `weights` names a column of weights, and `weighting` says whether they are "counts" or "survey" weights where the
+    table does not show it. `kinds` overrides the kind that a column's cells suggest, with a kind or a whole `Reading`.
+    `memo(key, compute)` replaces the table's own store of encodings.
     """
 
     def __init__(
@@ -37,6 +37,7 @@ class Table:
         weights: str | None = None,
         kinds: Mapping[str, Kind | Reading] | None = None,
         *,
+        weighting: Weighting | None = None,
         memo: Memo | None = None,
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
@@ -50,6 +51,11 @@ class Table:
             raise GranvizError(f"Two columns are named “{repeated}”. Rename one.")
         if pd.api.types.is_list_like(weights):
             raise GranvizError('Give the name of the weight column, as in Table(frame.assign(w=weights), weights="w").')
+        if weighting is not None and weighting not in WEIGHTINGS:
+            raise unknown("weighting", weighting, WEIGHTINGS)
+        if weighting is not None and weights is None:
+            raise GranvizError(f"The weighting “{weighting}” needs weights. Name their column too.")
+        self._weighting = weighting
         self.weight_name = weights = None if weights is None else str(weights)
         self.names: list[str] = [name for name in names if name != weights]
         self._kinds = {str(name): kind for name, kind in (kinds or {}).items()}
@@ -71,9 +77,17 @@ class Table:
 
     @cached_property
     def weights(self) -> Array | None:
-        """Integers when every weight is whole, so that counts stay exact."""
-        name = self.weight_name
-        return None if name is None else self.remember(("weights", name), lambda: self._read_weights(name))
+        """How many observed rows each row is worth."""
+        name, weighting = self.weight_name, self.weighting
+        if name is None or weighting is None:
+            return None
+        return self.remember(("weights", name, weighting), lambda: as_rows(self._written_weights(name), weighting))
+
+    @cached_property
+    def weighting(self) -> Weighting | None:
+        if (name := self.weight_name) is None or self._weighting is not None:
+            return self._weighting
+        return weighting_of(name, self._written_weights(name), map(self.cells, self.names))
 
     @property
     def total(self) -> float:
@@ -109,8 +123,10 @@ class Table:
         kind = self._kinds.get(str(name))
         if isinstance(kind, Reading):
             return kind
-        weighted = self.weight_name is not None
-        return self.remember(("reading", name, kind), lambda: infer_typed(self.cells(name), kind, weighted=weighted))
+        reading = self.remember(("reading", name, kind), lambda: frame_reading(self.cells(name), kind))
+        if reading.kind != "identifier" or kind or name == self.weight_name or self.weighting != "counts":
+            return reading
+        return self.remember(("grouped reading", name), lambda: frame_reading(self.cells(name), grouped=True))
 
     def column(self, name: str, reading: Reading | None = None) -> Column:
         reading = reading or self.reading(name)
@@ -125,7 +141,7 @@ class Table:
         """The typed table: numbers, datetimes and categoricals."""
         typed = {name: self.column(name).decoded() for name in self.names}
         if self.weight_name is not None:
-            typed[self.weight_name] = pd.Series(self.weights)
+            typed[self.weight_name] = pd.Series(self._weight_cells(self.weight_name))
         return pd.DataFrame(typed)
 
     def declared(self, name: str) -> Reading | None:
@@ -139,19 +155,27 @@ class Table:
             self.frame.assign(**{name: cells}),
             self.weight_name,
             {**self._kinds, name: "number" if pd.api.types.is_float_dtype(cells) else "category"},
+            weighting=self.weighting,
             memo=lambda key, compute: self.remember(("extended", token, key), compute),
         )
         table.base = self
         return table
 
-    def _read_weights(self, name: str) -> Array:
+    def rereading(self, name: str, reading: Reading) -> "Table":
+        """The same table, and the same store, with one column read in another way."""
+        table = copy(self)
+        table._kinds = {**self._kinds, name: reading}
+        return table
+
+    def _weight_cells(self, name: str) -> Array | None:
+        return as_rows(self._written_weights(name), "counts")
+
+    def _written_weights(self, name: str) -> Array:
         reading = self.reading(name)
         weights = numbers_of(self.cells(name), reading if reading.kind == "number" else Reading("number"))
         if (bad := np.flatnonzero(~(weights >= 0) | np.isinf(weights))).size:
             raise GranvizError(f"The weight “{name}” is empty or negative in row {bad[0] + 1:,}. Use 0 or more.")
-        if 0 < weights.sum() < SHARES_BELOW * (n_weighted := np.count_nonzero(weights)):
-            weights = np.round(weights * (n_weighted / weights.sum()), 12)
-        return weights.astype(np.int64) if all_whole(weights) and weights.sum() < 2**53 else weights
+        return weights
 
 
 class _Extended(Table):
@@ -174,13 +198,14 @@ class EncodedTable(Table):
         self._source: Table | None = None
         self.names = list(self._columns)
         self.weight_name, self.weights = None, weights
+        self.weighting = None if weights is None else "counts"  # they are scaled already
         self._kinds, self._kept, self._cells, self._memo = {}, {}, {}, None
 
     @classmethod
     def over(cls, source: Table, columns: Sequence[Column]) -> "EncodedTable":
         """The rows of `source`, whose counts it shares."""
         table = cls(columns, source.weights, len(source))
-        table._source, table.weight_name = source, source.weight_name
+        table._source, table.weight_name, table.weighting = source, source.weight_name, source.weighting
         return table
 
     def __len__(self) -> int:
@@ -192,6 +217,9 @@ class EncodedTable(Table):
 
     def remember_counts(self, columns: Iterable[Column], compute: Callable[[], T], what: Hashable) -> T:
         return Table.remember_counts(self if self._source is None else self._source, columns, compute, what)
+
+    def _weight_cells(self, name: str) -> Array | None:
+        return self.weights if self._source is None else self._source._weight_cells(name)
 
     def reading(self, name: str) -> Reading:
         return self.column(name).reading

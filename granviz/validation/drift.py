@@ -37,7 +37,7 @@ class Drift:
 
 def stability_index(first: Array, second: Array) -> float:
     """Σ (p − q) ln(p/q), with 0.5 added to both counts of a granule that is empty on one side."""
-    return float(evidence(first, second)[1].sum())
+    return float(evidence(first, second, even_padding=True)[1].sum())
 
 
 def drift(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> Drift:

@@ -1,7 +1,7 @@
 """A recipe as a scikit-learn transformer."""
 
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,19 +15,27 @@ from sklearn.utils.validation import (
 )
 
 from granviz.arrays import Array
-from granviz.binning.fitting import fit
+from granviz.binning.all_columns import Options, Special, fit
 from granviz.errors import GranvizError
 from granviz.recipe.recipe import Recipe
+from granviz.table.outcome import Target
 from granviz.table.table import Table
+from granviz.table.target_defaults import FEW_VALUES
+from granviz.table.weights import Weighting
+from granviz.words import distinct
 
 TARGET, WEIGHT = "(target)", "(weight)"
+# XGBoost refuses [, ] and < in a feature's name; LightGBM refuses JSON's marks.
+SAFE_MARKS = str.maketrans({"[": "(", "]": ")", "{": "(", "}": ")", ":": ".", ",": ";", '"': "'", "<": "‹", "\n": " "})
 
 
 class Granulator(TransformerMixin, BaseEstimator):
     """Cuts or groups every column at `fit`, and codes it as `output` at `transform`. Identifiers are dropped.
 
-    `method`, `bins`, `min_share` and `trend` are those of `gv.cut`. Given a `recipe`, or the path of one, it uses that
-    unchanged, and gives only that recipe's columns. The fitted recipe, with its WoE, is `recipe_`.
+    `method`, `bins`, `min_share` and `trend` are those of `gv.cut`; `special` and `options` those of `gv.fit`; `event`
+    and `mode` those of `gv.Target`; and `weighting` says what `sample_weight` holds. Given a `recipe`, or the path of
+    one, it uses that unchanged, and gives only that recipe's columns. The fitted recipe, with its WoE, is `recipe_`,
+    and `recipe_.target` shows the event and the mode.
     """
 
     def __init__(
@@ -38,6 +46,11 @@ class Granulator(TransformerMixin, BaseEstimator):
         bins: int | None = None,
         min_share: float | None = None,
         trend: str | None = None,
+        special: Special = (),
+        options: Options | None = None,
+        event: Any = None,
+        mode: Literal["classes", "number"] | None = None,
+        weighting: Weighting | None = None,
         recipe: Recipe | str | PathLike[str] | None = None,
     ) -> None:
         self.method = method
@@ -45,6 +58,11 @@ class Granulator(TransformerMixin, BaseEstimator):
         self.bins = bins
         self.min_share = min_share
         self.trend = trend
+        self.special = special
+        self.options = options
+        self.event = event
+        self.mode = mode
+        self.weighting = weighting
         self.recipe = recipe
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Granulator":
@@ -58,9 +76,11 @@ class Granulator(TransformerMixin, BaseEstimator):
             )
             if sample_weight is not None:
                 added[WEIGHT] = _check_sample_weight(sample_weight, frame, dtype=np.float64)
-            table = Table(frame.assign(**added), WEIGHT if WEIGHT in added else None)
+            weights = WEIGHT if WEIGHT in added else None
+            table = Table(frame.assign(**added), weights, weighting=self.weighting if weights else None)
+            target = None if y is None else self._target(table)
             limits: dict[str, Any] = {"bins": self.bins, "min_share": self.min_share, "trend": self.trend}
-            self.recipe_ = fit(table, None if y is None else TARGET, self.method, **limits)
+            self.recipe_ = fit(table, target, self.method, special=self.special, options=self.options, **limits)
         if not self.recipe_:
             raise GranvizError("There is no column to transform: identifiers are left out.")
         self._names = list(self._coded(frame.iloc[:1]))
@@ -73,18 +93,26 @@ class Granulator(TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)
         given = dict(zip(self._input_names(), _check_feature_names_in(self, input_features), strict=True))
-        if hasattr(self, "feature_names_in_"):
-            return np.array(self._names, dtype=object)
-        return np.array(
-            [given.get(own := name.split(" ")[0].rstrip(":"), own) + name[len(own) :] for name in self._names],
-            dtype=object,
-        )
+        names = self._names
+        if not hasattr(self, "feature_names_in_"):
+            names = [given.get(own := name.split(" ")[0].rstrip(":"), own) + name[len(own) :] for name in names]
+        return np.array(distinct(list(map(_feature_name, names))), dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _target(self, table: Table) -> Target:
+        """The output can settle the mode: WoE needs classes, and the mean of several numbers is no class's rate."""
+        mode, column = self.mode, table.column(TARGET)
+        if mode is None and self.event is None and column.reading.kind == "number":
+            if self.output == "target" and len(column.values) > 2:
+                mode = "number"
+            elif self.output == "woe" and len(column.values) <= FEW_VALUES:
+                mode = "classes"
+        return Target(TARGET, mode, self.event)
 
     def _input_names(self) -> list[str]:
         return list(_check_feature_names_in(self))
@@ -104,3 +132,7 @@ class Granulator(TransformerMixin, BaseEstimator):
             name for name in [*frame, *(column.name for column in self.recipe_.derived)] if name not in self.recipe_
         ]
         return coded.drop(columns=passed)
+
+
+def _feature_name(name: str) -> str:
+    return name.replace(": ", " = ").replace(" < ", " under ").translate(SAFE_MARKS)

@@ -9,6 +9,7 @@ from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.table.column import Column
 from granviz.table.sampling import sample_rows
+from granviz.table.special import without_special
 from granviz.table.table import Table
 
 
@@ -33,7 +34,7 @@ def numbers_in(table: Table, names: str | Sequence[str]) -> list[Column]:
     for column in columns:
         if column.reading.kind != "number":
             raise GranvizError(f"“{column.name}” is not a number column. Choose numbers only.")
-    return columns
+    return [without_special(column, column.reading.special) for column in columns]
 
 
 def number_columns(table: Table, names: str | Sequence[str]) -> list[Column]:

@@ -104,7 +104,9 @@ def export_menu(view: View) -> Component:
     parts = [
         *links[:2],
         menu("Code columns as", "output", codings, chosen["output"]),
-        *links[2:6],
+        *links[2:5],
+        *map(hint, exports.workbook_notes(session, chosen["output"])),
+        links[5],
         menu("Dialect", "dialect", DIALECTS, chosen["dialect"]),
         field("From the table", table, intent("choose_value", key="sql_table"), size=16),
         *links[6:],

@@ -17,7 +17,7 @@ def row_table(source: Table, rows: Array, names: Sequence[str]) -> Component:
     lines = (
         [
             tag("span", f"{row + 1:,}", class_="muted"),
-            *("" if pd.isna(cell) else shorten(str(cell), 40) for cell in line),
+            *("" if pd.isna(cell) is True else shorten(str(cell), 40) for cell in line),
         ]
         for row, *line in zip(rows.tolist(), *cells, strict=True)
     )

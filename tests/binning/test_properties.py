@@ -88,7 +88,7 @@ def test_pins_and_special_values_are_kept(method):
 )
 def test_odd_columns_give_a_valid_result(method, values):
     frame = pd.DataFrame({"x": values, "y": list("abab"), "w": [0.5, 1, 2, 0.25]})
-    for table in (gv.Table(frame), gv.Table(frame, weights="w")):
+    for table in (gv.Table(frame), gv.Table(frame, weights="w", weighting="counts")):
         recipe = gv.fit(table, "y", method, columns=["x"])
         assert gv.summary(table, "x", recipe["x"], "y").table["rows"].sum() == table.total
         assert gv.Recipe.from_json(recipe.to_json()) == recipe

@@ -31,7 +31,7 @@ def recipe():
         ("median", [2, 2, 2, 15, 15, -999, NAN]),
         ("boundary", [1, 1, 6, 10, 20, -999, NAN]),
         ("target", [1 / 3] * 3 + [0.5, 0.5, 1, 0]),
-        ("woe", np.log([1.5, 1.5, 1.5, 0.75, 0.75, 0.25, 2.25])),
+        ("woe", np.log([1.5, 1.5, 1.5, 0.75, 0.75, 3 / 11, 2.5])),
     ],
 )
 def test_outputs_by_hand(recipe, output, expected):
@@ -145,7 +145,10 @@ def full_recipe():
 
 def test_the_first_format_opens_whole():
     stored = gv.Recipe.load(ROOT / "tests" / "formats" / "recipe-1.json")
-    assert stored == full_recipe() == gv.Recipe.from_json(stored.to_json())
+    assert stored == gv.Recipe.from_json(stored.to_json())
+    assert (dict(stored), stored.derived) == (dict(fresh := full_recipe()), fresh.derived)
+    assert gv.Recipe.from_json(fresh.to_json()) == fresh
+    np.testing.assert_allclose(stored.entries["x"].learned.woe, np.log([0.75, 1.5, 1]))
     frame = FRAME.assign(day=["2024-01-02"] * 6 + ["3 Jan 2024"])
     result = stored.apply(frame, "index")
     assert result["day"].tolist() == [0] * 6 + [1]

@@ -11,7 +11,17 @@ import granviz as gv
 from granviz.binning.problem import Request
 from granviz.nominal.pairs import Pairs
 from granviz.progress import unwatched
-from granviz.service import bin_edits, classings, exports, maps, pairs, table_edits, variables, workspaces
+from granviz.service import (
+    bin_edits,
+    classings,
+    exports,
+    maps,
+    pairs,
+    special_edits,
+    table_edits,
+    variables,
+    workspaces,
+)
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import Jobs
 from granviz.service.memory import STORE, Store
@@ -200,7 +210,7 @@ def test_a_job_gives_way_to_the_next_in_its_slot():
 def test_special_values_do_not_shape_a_mixture_and_outlast_its_cuts(opened):
     values = np.r_[np.random.default_rng(0).normal([0, 10], 1, (100, 2)).ravel().round(1), [-999] * 20]
     latest = opened(pd.DataFrame({"x": values}))
-    bin_edits.set_special(latest(), "x", "-999")
+    special_edits.set_special(latest(), "x", "-999")
     found = variables.mixtures(latest(), ["x"], 3)
     assert (found.n_rows, found.n_components) == (200, 2)
     variables.adopt_crossings(latest(), found, 2)
@@ -210,7 +220,7 @@ def test_special_values_do_not_shape_a_mixture_and_outlast_its_cuts(opened):
 def test_binning_all_leaves_a_method_that_was_chosen_for_one_column(loans):
     bin_edits.fit_all(loans(), Request("optimal"), unwatched)
     bin_edits.change_request(loans(), "age", trend="monotone")
-    bin_edits.set_special(loans(), "age", "75")
+    special_edits.set_special(loans(), "age", "75")
     chosen = loans().entry("age")
     bin_edits.fit_all(loans(), Request("optimal", bins=2), unwatched)
     assert (loans().entry("age"), chosen.origin.options) == (chosen, {"trend": "monotone"})

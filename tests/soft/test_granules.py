@@ -9,7 +9,7 @@ import granviz as gv
 from granviz.binning.fitting import outcome_for, tally_of
 from granviz.progress import unwatched
 from granviz.recipe.terms import degrees
-from granviz.service import bin_edits, fuzzy, term_edits
+from granviz.service import bin_edits, fuzzy, special_edits, term_edits
 from granviz.soft import tree
 from granviz.soft.cases import cases_of
 from granviz.soft.terms import SoftTally, cut_peaks
@@ -104,7 +104,7 @@ def test_noise_has_no_summary(opened, seed):
 
 def test_terms_outlast_edits_to_the_bins_and_leave_special_values_out(opened):
     latest = opened(pd.DataFrame({"x": [-999, *range(21)], "y": [500, *range(21)]}))
-    bin_edits.set_special(latest(), "x", "-999")
+    special_edits.set_special(latest(), "x", "-999")
     assert [term.peak for term in term_edits.placed(latest(), "x", "grid", 3)] == [0, 10, 20]
     assert fuzzy.rule_fits(latest(), ["x", "y"], 2, 0, unwatched)["grid"][-1].rules.greatest_error < 1e-9
     term_edits.set_peaks(latest(), "x", "the terms", [0, 20])

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 import granviz as gv
-from granviz.sources import containers, delimited, files, limits
+from granviz.sources import delimited, files, limits
 from tests.helpers import ROOT, sample, seeds
 
 
@@ -124,7 +124,7 @@ def test_a_large_file_is_read_in_blocks_and_refused_at_the_row_limit(tmp_path, m
 
 
 def test_gzip_stops_unpacking_at_the_limit(read, monkeypatch):
-    monkeypatch.setattr(containers, "MOST_UNPACKED_BYTES", 1 << 20)
+    monkeypatch.setattr(limits, "MOST_UNPACKED_BYTES", 1 << 20)
     with pytest.raises(gv.GranvizError, match="Unpacked"):
         read(gzip.compress(b"x\n" + b"1\n" * 2**20))
 

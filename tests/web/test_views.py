@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
-from granviz.service import bin_edits
+from granviz.service import special_edits
 from granviz.web.controls import Waiting
 from granviz.web.page import PAGES, UNEXPECTED
 from granviz.web.view import View
@@ -147,7 +147,7 @@ def draw(page, session, query):
 )
 def test_awkward_columns(opened, page, target, weights):
     latest = opened(awkward(), target=target, weights=weights, kinds={"grade": "ordered"})
-    bin_edits.set_special(latest(), "endless", "1")
+    special_edits.set_special(latest(), "endless", "1")
     session = latest()
     for query in VIEWS[page]:
         for column in ["number"] if query.startswith(OF_THE_WHOLE_TABLE) else session.names[:: 1 + 2 * bool(query)]:

@@ -73,11 +73,6 @@ def isolate_value(view: View, column: str, value: str) -> None:
 
 
 @action
-def set_special(view: View, column: str, value: str) -> None:
-    bin_edits.set_special(view.session, column, value)
-
-
-@action
 def send_aside(
     view: View, column: str, special: NonNegativeInt | None, value: NonNegativeInt | Literal["", "missing"]
 ) -> None:

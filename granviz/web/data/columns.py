@@ -10,14 +10,17 @@ from markupsafe import Markup
 from granviz.service import table_edits
 from granviz.service.columns import Profile, doubt, profile
 from granviz.service.session import Session
+from granviz.table.cells import is_nested
+from granviz.table.doubts import NESTED
 from granviz.table.reading import KINDS, Kind
-from granviz.web.controls import awaited, button, card, heading, note, pager, row
+from granviz.web.controls import awaited, button, card, field, heading, note, pager, row
 from granviz.web.markup import intent, link_button, markup, percent, table, tag
 from granviz.web.page import action
 from granviz.web.palette import BLUE
 from granviz.web.rows import row_table
+from granviz.web.special_values import codes_note
 from granviz.web.view import View
-from granviz.words import amount
+from granviz.words import amount, listing
 
 PER_PAGE = 40
 PREVIEW_ROWS = 8
@@ -60,19 +63,32 @@ def columns_card(view: View) -> Any:
             "Values",
             tag("span", "Target", class_="unseen"),
         ]
+        everywhere = field(
+            "Special values in all columns",
+            "",
+            intent("add_special_everywhere"),
+            size=12,
+            placeholder="-999, -1",
+            help="Codes that are not on the scale. Each gets a granule of its own",
+        )
         listed = markup(table(head, (_column_line(session, name, found[name]) for name in names), "columns"))
         return card(
-            heading("Columns", None, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
+            heading("Columns", None, everywhere, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
             *_doubt_notes(session, names),
             listed,
             id="columns",
         )
 
-    return awaited(view.job(session.key(("profiles", page)), "profiles", work), "Counting the columns", draw)
+    return awaited(
+        view.job(session.value_key(("profiles", page), names), "profiles", work), "Counting the columns", draw
+    )
 
 
 def _doubt_notes(session: Session, names: list[str]) -> Iterator[Component]:
     """Each with its remedies."""
+    yield from [said for name in names if (said := codes_note(session, name)) is not None][:MOST_DOUBTS]
+    if nested := [f"“{name}”" for name in names if is_nested(session.table.cells(name))]:
+        yield note(f"Left out, {NESTED}: {listing(nested)}.")
     found = [own for name in names if (own := doubt(session, name))]
     if cases := [own for own in found if own.about == "case"]:
         yield from (note(own.text) for own in cases[:MOST_DOUBTS])

@@ -1,23 +1,23 @@
-"""The open table: how it was read, and its target."""
-
-from typing import Any, Literal
+"""The open table: how it was read."""
 
 from dash import dcc
 from dash.development.base_component import Component
 
-from granviz.errors import GranvizError
+from granviz.errors import GranvizError, unknown
 from granviz.service import table_edits
-from granviz.service.columns import suggested_target
 from granviz.service.session import Session
-from granviz.table.outcome import Target
+from granviz.sources.files import has_own_types, is_workbook
+from granviz.table.options import ReadOptions
 from granviz.web.controls import button, card, field, folded, heading, note, row, select, sentence
+from granviz.web.data.target import target_rows, weight_controls, weight_text, weighting_question
 from granviz.web.markup import intent
 from granviz.web.page import action
 from granviz.web.view import View
-from granviz.words import amount, counted, shorten
+from granviz.words import counted, listing
 
 ANSWERS = {
     "case": {"merge": "levels that only look alike are one", "keep": "levels that only look alike stay apart"},
+    "century": {"past": "two-digit years are in the past", "future": "two-digit years run to 2068"},
     "ragged": {"pad": "short rows are filled out", "drop": "rows of another width are left out"},
     "odd_rows": {"drop": "totals, units and notes are left out", "keep": "totals, units and notes count as data"},
     "strays": {"missing": "words among numbers count as missing", "keep": "words among numbers make a category"},
@@ -40,59 +40,29 @@ def table_card(view: View) -> Component:
             row(*answers),
         )
     table = session.table
-    weighted = f", counting as {amount(table.total)}" if source.weights else ""
-    detail = f"{counted(len(table), 'row')}{weighted} · {counted(len(table.names), 'column')}"
-    numbers = [name for name, reading in source.readings.items() if reading.kind == "number"]
-    weights = select(
-        "Row counts",
-        {"": "none", **{name: name for name in numbers}},
-        source.weights or "",
-        intent("set_weights"),
-        help="A column whose value counts as that many rows",
-    )
+    detail = f"{counted(len(table), 'row')}{weight_text(session)} · {counted(len(table.names), 'column')}"
     onward = dcc.Link("Go to Bins", href=view.url(path="/bins"), className="button primary")
     return card(
-        heading(session.head.name, detail, weights, _reading_controls(session), onward, main=True),
-        _target_row(session),
+        heading(session.head.name, detail, *weight_controls(session), _reading_controls(session), onward, main=True),
+        *weighting_question(view),
+        *target_rows(session),
         sentence(_reading_sentence(session)),
     )
 
 
-def _target_row(session: Session) -> Component:
-    target = session.state.target
-    if target is None:
-        name = suggested_target(session)
-        offer = name and button(f"Use {shorten(name, 40)}", intent("choose_target", value=name))
-        return row(
-            sentence(
-                "No target yet. Choose the column to explain, in the header or the list below, or go on without one."
-            ),
-            offer,
-        )
-    controls: list[Any] = [sentence(f"The target is {target.column}.")]
-    if session.table.reading(target.column).kind == "number":
-        controls.append(
-            select(
-                "Treat it as", {"classes": "classes", "number": "a number"}, str(target.mode), intent("set_target_mode")
-            )
-        )
-    if target.mode == "classes":
-        help = "The class that rates, WoE and IV are about"
-        controls.append(select("Event", session.outcome.labels, str(target.event), intent("set_event"), help=help))
-    return row(*controls)
-
-
 def _reading_sentence(session: Session) -> str:
     options, readings = session.state.source.options, session.state.source.readings.values()
-    if options.sheet:
+    if has_own_types(options):
+        parts = [f"{session.workspace.format}, with the types that it holds"]
+    elif is_workbook(options):
         parts = [f"the sheet {options.sheet}"]
-    elif session.workspace.packing == "Parquet":
-        parts = ["Parquet"]
     else:
         separator = SEPARATORS.get(options.separator or ",", repr(options.separator))
         parts = [f"{options.encoding} text", f"with a {separator} between cells"]
-    if options.header != 1:
+    if options.header not in (None, 1):
         parts.append(f"the header in row {options.header}" if options.header else "no header")
+    if zones := sorted({reading.zone for reading in readings if reading.zone}):
+        parts.append(f"times on the clock of {listing(zones)}")
     if any(reading.decimal == "," for reading in readings):
         parts.append("decimal commas")
     parts += [
@@ -106,19 +76,20 @@ def _reading_sentence(session: Session) -> str:
 
 def _reading_controls(session: Session) -> Component:
     options = session.state.source.options
-    separator = options.separator or ","
+    has_zones = options.zone or any(reading.zone for reading in session.state.source.readings.values())
+    zone_help = "In which times that have an offset are seen: UTC, Asia/Tokyo, +09:00, or “written” to ignore offsets"
+    zone = field(
+        "Time zone",
+        options.zone or "",
+        intent("reread", option="zone"),
+        size=16,
+        help=zone_help,
+        placeholder="their own",
+    )
     return folded(
         "Reading",
         *([field("Sheet", options.sheet, intent("reread", option="sheet"), size=18)] if options.sheet else []),
-        field("Encoding", options.encoding or "", intent("reread", option="encoding"), size=14),
-        select("Separator", {separator: separator, **SEPARATORS}, separator, intent("reread", option="separator")),
-        field(
-            "Header in row",
-            "" if options.header is None else str(options.header),
-            intent("reread", option="header"),
-            size=4,
-            help="0 if the file has no header",
-        ),
+        *_layout_controls(session),
         select(
             "1.234 has the decimal mark",
             {"": "as inferred", ".": "point", ",": "comma"},
@@ -131,6 +102,7 @@ def _reading_controls(session: Session) -> Component:
             options.date_order or "",
             intent("reread", option="date_order"),
         ),
+        *([zone] if has_zones else []),
         *(
             select("In this file,", answers, value, intent("reread", option=option))
             for option, answers in ANSWERS.items()
@@ -139,32 +111,34 @@ def _reading_controls(session: Session) -> Component:
     )
 
 
+def _layout_controls(session: Session) -> list[Component]:
+    """Those that the file's format has use for. A file that raised a question may be of any."""
+    source = session.state.source
+    options, is_read = source.options, source.question is None
+    separator, row_number = options.separator or ",", "" if options.header is None else str(options.header)
+    header = field(
+        "Header in row", row_number, intent("reread", option="header"), size=4, help="0 if the file has none"
+    )
+    encoding = field("Encoding", options.encoding or "", intent("reread", option="encoding"), size=14)
+    if is_read and has_own_types(options):
+        return [] if session.workspace.format == "Parquet" else [encoding]
+    if is_read and is_workbook(options):
+        return [header]
+    separators = {separator: separator, **SEPARATORS}
+    return [encoding, select("Separator", separators, separator, intent("reread", option="separator")), header]
+
+
 @action
 def reread(
     view: View,
-    option: Literal[
-        "encoding", "separator", "header", "decimal", "date_order", "ragged", "odd_rows", "strays", "case", "sheet"
-    ],
+    option: str,
     value: str,
 ) -> None:
+    if option not in (known := vars(ReadOptions())):
+        raise unknown("option", option, known)
     if option == "header" and not value.strip().isdecimal():
         raise GranvizError("Type the number of the row that names the columns, or 0 if none does.")
     parsed = (
         int(value[:9]) if option == "header" else (value if option in ("separator", "sheet") else value.strip()) or None
     )
     table_edits.reread(view.session, **{option: parsed})
-
-
-@action
-def set_weights(view: View, value: str) -> None:
-    table_edits.set_weights(view.session, value or None)
-
-
-@action
-def set_target_mode(view: View, value: Literal["classes", "number"]) -> None:
-    table_edits.choose_target(view.session, Target(view.session.target_name or "", value))
-
-
-@action
-def set_event(view: View, value: str) -> None:
-    table_edits.choose_target(view.session, Target(view.session.target_name or "", "classes", value))

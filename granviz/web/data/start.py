@@ -26,9 +26,7 @@ def welcome(view: View) -> list[Component]:
         card(
             heading("The same data tells a different story at a different grain", main=True),
             hint("Open a table, drag its bins, and see what appears, what vanishes, and how much of it is chance."),
-            file_zone(
-                "Drop a CSV, Excel or Parquet file here, or choose one", "/api/upload?", MOST_BYTES, "large", detail
-            ),
+            file_zone("Drop a table here, or choose one", "/api/upload?", MOST_BYTES, "large", detail),
             span=8,
         ),
         card(

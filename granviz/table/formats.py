@@ -1,0 +1,181 @@
+"""Which formats of numbers, dates or times fit a column of text."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from granviz.arrays import Array
+from granviz.errors import AmbiguousFileError, GranvizError
+from granviz.table.cells import as_arrow, held_type, numbers_of, parse_spellings, spellings_of, sure_text
+from granviz.table.codes import HEAD, look_like_codes
+from granviz.table.dates import short_years, zone_of_texts
+from granviz.table.numbers import CURRENCY, all_whole, plain_numbers, without_blanks
+from granviz.table.options import ReadOptions
+from granviz.table.reading import Kind, Reading
+
+FEW_SPELLINGS = 10
+STRAY_SHARE, MOST_STRAY_WORDS = 0.1, 1000
+NEAR_YEARS = 10
+BIRTH_NAME = re.compile(r"(?i:birth|(^|[\W_])(dob|born|bday)($|[\W_])|geburt|naissance|nacim|nasci|geboorte)")
+FORMATS = (
+    Reading("number", decimal="."),
+    Reading("number", decimal=","),
+    Reading("date", date_order="ymd"),
+    Reading("date", date_order="dmy"),
+    Reading("date", date_order="mdy"),
+    Reading("number", times=True),
+)
+SERIALS = Reading("date", date_order="serial")  # never inferred, since such a column also reads as numbers
+
+# Completes a reading from its numbers, one a row.
+Describe = Callable[[Reading, Array], Reading]
+
+
+@dataclass(frozen=True)
+class Guess:
+    """The readings that fit a column. With two, `witness` is a cell that they read differently."""
+
+    readings: tuple[Reading, ...]
+    witness: str = ""
+    telling: bool = False  # the cells rule out the other decimal mark, or the other order of day and month
+    open_century: str = ""  # a date whose two-digit year could be of this century or of the last
+
+    def question(self, name: str) -> AmbiguousFileError:
+        """About the witness; or, with none, about the century."""
+        if not self.witness:
+            answers = {"past": "such years are in the last century", "future": "they are still to come"}
+            question = f"The year of “{self.open_century}” in column “{name}” could be in either century."
+            return AmbiguousFileError(question, "century", answers)
+        question = f"“{self.witness}” in column “{name}” can be read in two ways."
+        if self.readings[0].kind == "date":
+            return AmbiguousFileError(
+                question, "date_order", {"dmy": "the day comes first", "mdy": "the month comes first"}
+            )
+        answers = {".": "the point is the decimal mark", ",": "the comma is the decimal mark"}
+        return AmbiguousFileError(question, "decimal", answers)
+
+
+def guess_formats(cells: pd.Series, kind: Kind | None, options: ReadOptions, describe: Describe) -> Guess | None:
+    """The formats under which every cell parses. None if there is none, unless `kind` calls for one.
+
+    Unless the options keep strays, a few cells that do not parse are listed in the reading as spellings of missing.
+    """
+    if (
+        kind != "date"
+        and held_type(cells) == "string"
+        and (numbers := plain_numbers(text := as_arrow(cells))) is not None
+    ):
+        if np.isnan(numbers).all() or (kind is None and look_like_codes(text, numbers)):
+            return kind and Guess((Reading(kind),))
+        if all_whole(numbers[:HEAD]) and not pc.any(pc.match_substring(text, ".")).as_py():
+            return Guess((describe(FORMATS[0], numbers),))
+        if parse_spellings(text[:HEAD].combine_chunks(), FORMATS[1])[1].any():
+            return Guess((describe(FORMATS[0], numbers),), telling=True)
+    column = _TextColumn(str(cells.name), *spellings_of(cells, sure_text), kind, options, describe)
+    formats = [form for form in FORMATS if kind in (None, form.kind)]
+    if kind != "date" and (unit := _shared_unit(column.spellings, FEW_SPELLINGS if kind is None else 0)):
+        formats = [replace(form, unit=unit) for form in FORMATS[:2]]
+    guess = column.fitting(formats)
+    if guess is None and kind == "date" and (serials := column.fitting([SERIALS])):
+        return Guess(serials.readings)
+    if guess is None and options.strays != "keep" and (words := column.stray_words(formats)):
+        guess = column.fitting([replace(form, missing=words) for form in formats])
+    if guess is None and kind is not None:
+        numbers_of(cells, column.nearest(formats, HEAD))  # raises, and names the cell
+        raise GranvizError(f"Column “{cells.name}” cannot be read as {kind}s. Read it as a category.")
+    return guess
+
+
+@dataclass(frozen=True, eq=False)
+class _TextColumn:
+    name: str
+    spellings: pa.Array
+    codes: Array
+    kind: Kind | None
+    options: ReadOptions
+    describe: Describe
+
+    def fitting(self, formats: list[Reading]) -> Guess | None:
+        fits, open_century = [], ""
+        for form in formats:
+            if parse_spellings(self.spellings[:20], form)[1].any():
+                continue
+            if form.kind == "date":
+                last_year, open_century = self._century(form)
+                form = replace(form, last_year=last_year, zone=zone_of_texts(self.spellings, self.options.zone))
+            numbers, unread = parse_spellings(self.spellings, form)
+            if not unread.any() and not np.isnan(numbers).all():
+                fits.append((form, numbers))
+                if form.kind == "date" and form.date_order == "ymd":
+                    break
+        if not fits or (self.kind is None and self._are_not_amounts(*fits[0])):
+            return None
+        (first, numbers), other_numbers = fits[0], fits[-1][1]
+        differs = np.flatnonzero((numbers != other_numbers) & ~np.isnan(numbers))
+        readings = tuple(self.describe(form, self._by_row(found)) for form, found in fits[: 1 + bool(differs.size)])
+        witness = self.spellings[differs[0]].as_py() if differs.size else ""
+        telling = len(fits) == 1 and not first.times and (first.kind == "number" or first.date_order != "ymd")
+        return Guess(readings, witness, telling, open_century)
+
+    def stray_words(self, formats: list[Reading]) -> tuple[str, ...]:
+        """What keeps a column from parsing, when nearly all of it does."""
+        spellings, form = self.spellings, self.nearest(formats, 40)
+        if len(spellings) < FEW_SPELLINGS / 2 or parse_spellings(spellings[:40], form)[1].mean() > 0.4:
+            return ()
+        unread, rows = (
+            parse_spellings(spellings, form)[1],
+            np.bincount(self.codes + 1, minlength=len(spellings) + 1)[1:],
+        )
+        few = rows @ unread <= max(STRAY_SHARE * rows.sum(), 1) and unread.sum() <= MOST_STRAY_WORDS
+        return tuple(sorted(set(spellings.filter(unread).to_pylist()))) if few else ()
+
+    def nearest(self, formats: list[Reading], n_spellings: int) -> Reading:
+        return min(formats, key=lambda form: parse_spellings(self.spellings[:n_spellings], form)[1].sum())
+
+    def _by_row(self, numbers: Array) -> Array:
+        return np.append(numbers, np.nan)[self.codes]
+
+    def _are_not_amounts(self, form: Reading, numbers: Array) -> bool:
+        if form.times:  # "7 days" and "14 days" are the levels of a choice
+            return not pc.any(pc.match_substring(self.spellings, ":")).as_py()
+        if form.kind == "date":
+            return False
+        if all_whole(numbers):
+            return look_like_codes(self.spellings, numbers) or _mixes_currencies(self.spellings)
+        head = self.codes[: 20 * HEAD]
+        head = head[head >= 0]
+        are_codes = form.decimal == "." and look_like_codes(self.spellings.take(head), numbers[head])
+        return are_codes or _mixes_currencies(self.spellings)
+
+    def _century(self, form: Reading) -> tuple[int, str]:
+        """The last year that two digits stand for; and a date that leaves this open, if one does."""
+        this_year, century = date.today().year, self.options.century
+        years = short_years(self.spellings, form)
+        if century == "future" or np.isnan(years).all():
+            return form.last_year, ""
+        if century == "past" or BIRTH_NAME.search(self.name):
+            return this_year, ""
+        far_ahead = (years > this_year % 100 + NEAR_YEARS) & (years <= form.last_year % 100)
+        if not far_ahead.any():
+            return form.last_year, ""
+        if (years > form.last_year % 100).any():  # years on both sides of the turn are one run, in the past
+            return this_year, ""
+        return form.last_year, self.spellings[int(far_ahead.argmax())].as_py()
+
+
+def _shared_unit(spellings: pa.Array, fewest: int) -> str:
+    """The "mm" of a column whose many values all read like "39.1 mm"."""
+    first = re.fullmatch(r"[-+\d.,]*\d ([^\d\s]{1,8})", spellings[0].as_py()) if len(spellings) > fewest else None
+    shared = first and pc.all(pc.ends_with(without_blanks(spellings), f" {first[1]}")).as_py()
+    return first[1] if first and shared and not re.fullmatch(r"[€£$%]", first[1]) else ""
+
+
+def _mixes_currencies(spellings: pa.Array) -> bool:
+    signs = pc.extract_regex(spellings, f"(?P<sign>{CURRENCY})").drop_null()
+    return len(pc.unique(signs.field("sign"))) > 1

@@ -1,0 +1,103 @@
+"""The target and the weights: what each was taken to be, and the controls that change that."""
+
+from typing import Any, Literal
+
+from dash.development.base_component import Component
+
+from granviz.errors import AmbiguousFileError
+from granviz.service import table_edits
+from granviz.service.columns import suggested_target
+from granviz.service.session import Session
+from granviz.table.doubts import stray_class_remark
+from granviz.table.outcome import Target
+from granviz.table.weights import WEIGHTINGS, Weighting
+from granviz.web.controls import button, note, row, select, sentence
+from granviz.web.markup import intent
+from granviz.web.page import action
+from granviz.web.view import Changes, View
+from granviz.words import amount, shorten
+
+WEIGHTING_TITLES = {"counts": "counts of rows", "survey": "survey weights", "relative": "relative, averaging 1"}
+
+
+def target_rows(session: Session) -> list[Any]:
+    target = session.state.target
+    if target is None:
+        name = suggested_target(session)
+        offer = name and button(f"Use {shorten(name, 40)}", intent("choose_target", value=name))
+        words = "No target yet. Choose the column to explain, in the header or the list below, or go on without one."
+        return [row(sentence(words), offer)]
+    controls: list[Any] = [sentence(f"The target is {target.column}.")]
+    if session.table.reading(target.column).kind == "number":
+        modes = {"classes": "classes", "number": "a number"}
+        controls.append(select("Treat it as", modes, str(target.mode), intent("set_target_mode")))
+    if target.mode == "classes":
+        help = "The class that rates, WoE and IV are about"
+        controls.append(select("Event", session.outcome.labels, str(target.event), intent("set_event"), help=help))
+    strays = stray_class_remark(session.table, target)
+    return [row(*controls), strays and note(strays), _padding_offer(target) if target.even_padding else None]
+
+
+def _padding_offer(target: Target) -> Component:
+    return row(
+        note("In this workspace, a bin that holds one class only can get a WoE of the wrong sign."),
+        button("Smooth towards the overall rate", intent("set_event", value=target.event)),
+    )
+
+
+def weight_controls(session: Session) -> list[Component]:
+    source = session.state.source
+    numbers = {name: name for name, reading in source.readings.items() if reading.kind == "number"}
+    help = "A column of counts, or of survey weights"
+    controls = [select("Weights", {"": "none", **numbers}, source.weights or "", intent("set_weights"), help=help)]
+    if source.weights and (weighting := session.table.weighting):
+        change = intent("set_weighting", column=source.weights)
+        controls.append(
+            select("They are", WEIGHTING_TITLES, weighting, change, help=WEIGHTINGS[weighting].capitalize())
+        )
+    return controls
+
+
+def weight_text(session: Session) -> str:
+    total = amount(round(session.table.total))
+    return {None: "", "survey": f", worth {total} unweighted"}.get(session.table.weighting, f", counting as {total}")
+
+
+def weighting_question(view: View) -> list[Component]:
+    """About the column that the URL names. Nothing changes until it is answered."""
+    if (name := view.text("weights")) not in view.session.state.source.readings:
+        return []
+    answers = [
+        button(WEIGHTING_TITLES[kind].capitalize(), intent("set_weighting", column=name, value=kind), kind="primary")
+        for kind in ("survey", "counts")
+    ]
+    question = (
+        f"What does “{name}” hold? With survey weights, {WEIGHTINGS['survey']}. With counts, {WEIGHTINGS['counts']}, "
+        "so that small differences look certain."
+    )
+    return [note(question), row(*answers)]
+
+
+@action
+def set_weights(view: View, value: str) -> Changes:
+    try:
+        table_edits.set_weights(view.session, value or None)
+    except AmbiguousFileError:
+        return {"weights": value}
+    return {"weights": None}
+
+
+@action
+def set_weighting(view: View, column: str, value: Weighting) -> Changes:
+    table_edits.set_weights(view.session, column, value)
+    return {"weights": None}
+
+
+@action
+def set_target_mode(view: View, value: Literal["classes", "number"]) -> None:
+    table_edits.choose_target(view.session, Target(view.session.target_name or "", value))
+
+
+@action
+def set_event(view: View, value: str) -> None:
+    table_edits.choose_target(view.session, Target(view.session.target_name or "", "classes", value))
