@@ -159,7 +159,7 @@ def _write(path: Path | None, chunks: Iterable[bytes], source: Path) -> None:
         return
     if path.exists() and path.samefile(source):
         raise GranvizError(f"{path} is also the input, and would be lost. Write to another file.")
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("ab") as file:  # appends, or /dev/stdout would empty a log
         file.writelines(chunks)
 
 
