@@ -1,5 +1,11 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
+VENV := .venv/pyvenv.cfg
 
 .PHONY: run test warehouses wheels bench lock
 
@@ -26,19 +32,19 @@ bench: .venv/.test
 	$(BIN)/python -m benchmarks $(ARGS)
 
 LOCK := $(BIN)/uv pip compile -q pyproject.toml --universal --python-version 3.11 --no-header --no-annotate
-lock: $(BIN)/python
+lock: $(VENV)
 	$(BIN)/pip install -q uv
 	$(LOCK) -o requirements.txt
 	$(LOCK) --extra dev -c requirements.txt -o tests/requirements.txt
 
-$(BIN)/python:
+$(VENV):
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "granviz needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.run: requirements.txt | $(BIN)/python
+.venv/.run: requirements.txt | $(VENV)
 	$(BIN)/pip install -q -r $<
 	touch $@
 
-.venv/.test: tests/requirements.txt | $(BIN)/python
+.venv/.test: tests/requirements.txt | $(VENV)
 	$(BIN)/pip install -q -r $<
 	touch $@ .venv/.run

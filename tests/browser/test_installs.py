@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -15,7 +16,7 @@ def test_an_install_serves_every_page(source, tmp_path, home, new_tab):
         subprocess.run(command, cwd=tmp_path, check=True)
 
     run(sys.executable, "-m", "venv", "fresh")
-    pip, package = tmp_path / "fresh" / "bin" / "pip", f"git+{ROOT.as_uri()}"
+    pip, package = tmp_path / "fresh" / Path(sys.executable).parent.name / "pip", f"git+{ROOT.as_uri()}"
     if source == "wheel":
         run(pip, "wheel", "-q", "--no-deps", ROOT)
         (package,) = tmp_path.glob("granviz-*.whl")
