@@ -43,7 +43,7 @@ def upload(tab, path):
             yield from iter(lambda: file.read(1 << 20), b"")
         sent.append(time.perf_counter())
 
-    headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size}
+    headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size, **tab.server.authorization}
     with urlopen(Request(f"{tab.server.url}/api/upload?name=large.csv", blocks(), headers, method="PUT")) as answer:
         tab.workspace = json.load(answer)["url"].removeprefix("/?w=")
     return sent[0]

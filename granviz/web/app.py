@@ -1,5 +1,6 @@
 """The app factory. Dash keeps pages and callbacks in globals, so a process makes one app."""
 
+import mimetypes
 import secrets
 
 import dash
@@ -11,10 +12,17 @@ from granviz.web.controls import card, note
 from granviz.web.guards import guard
 from granviz.web.routes import routes
 from granviz.web.shell import header
+from granviz.web.tokens import access_token
 from granviz.web.view import View
+
+# Python takes these from the Windows registry, which other programs change. Browsers run no script of a wrong type.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(token: str | None = None) -> Dash:
+    """A WSGI application, which admits those who have the token: by default, the one that `granviz` prints."""
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app = Dash(
         "granviz",
         title="granviz",
@@ -30,7 +38,7 @@ def create_app(token: str | None = None) -> Dash:
     )
     app.layout = _layout
     app.server.register_blueprint(routes)
-    guard(app.server, token)
+    guard(app.server, token or access_token())
 
     # Dash's own router would rebuild the page whenever a choice in the query string changed.
     @app.callback(Output("page", "children"), Input("url", "pathname"))

@@ -1,29 +1,35 @@
 """Only the user gets in."""
 
-import ipaddress
+import hashlib
 import secrets
-from urllib.parse import urlencode, urlsplit
+from datetime import timedelta
+from urllib.parse import quote, urlencode
 
-from flask import Flask, redirect, request
+from flask import Flask, jsonify, redirect, render_template_string, request
 from werkzeug import Response
 
-COOKIE = "granviz-token"
-# Dash starts with inline scripts, and Plotly compiles code. Nothing may be loaded from, or sent to, another host.
-POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'; form-action 'self'"
+from granviz.locations import ROOT
+
+SIGNED_IN_FOR = timedelta(days=365)
+PROTECTIONS = {
+    # Dash starts with inline scripts, and Plotly compiles code. Nothing may be loaded from, or sent to, another host.
+    "Content-Security-Policy": (
+        "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'; form-action 'self'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",  # what a page on another port embeds is asked for with the cookie
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+NOT_SIGNED_IN = "You are not signed in. Open the link with the token that granviz printed when it started."
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def guard(server: Flask, token: str) -> None:
+    """A request needs the token: in its query, as a bearer token, or in the cookie that the query leaves behind."""
+    # All ports of a host share their cookies, so servers with different tokens need different names.
+    cookie = f"granviz-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
 
-
-def guard(server: Flask, token: str | None) -> None:
-    """With no token, a request must name a loopback host: a site that points its own name here cannot."""
-
-    def matches(given: str | None) -> bool:
-        return token is not None and secrets.compare_digest((given or "").encode(), token.encode())
+    def matches(given: str) -> bool:
+        return secrets.compare_digest(given.encode(), token.encode())
 
     def check() -> Response | None:
         if request.path == "/api/health":  # it tells nothing, and a container's check has no token
@@ -31,32 +37,41 @@ def guard(server: Flask, token: str | None) -> None:
         origin = request.headers.get("Origin")
         if origin is not None and origin.partition("://")[2] != request.host:
             return _refusal("Requests from other sites are refused.")
-        if token is None:
-            return (
-                None
-                if is_loopback(urlsplit(f"//{request.host}").hostname or "")
-                else _refusal("Open granviz at 127.0.0.1 or localhost.")
-            )
-        if matches(request.args.get("token")):
-            rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-            response = redirect(f"{request.path}?{rest}".rstrip("?"))
-            response.set_cookie(COOKIE, token, httponly=True, samesite="Lax")
-            return response
-        return (
-            None
-            if matches(request.cookies.get(COOKIE))
-            else _refusal("Open the link with the token that granviz printed when it started.")
-        )
+        bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if not any(map(matches, (request.args.get("token", ""), bearer, request.cookies.get(cookie, "")))):
+            return _sign_in_page() if _opens_a_page() else _refusal(NOT_SIGNED_IN)
+        if "token" in request.args and _opens_a_page():  # take it out of the address bar
+            return redirect(f"{quote(request.path)}?{urlencode(_choices())}".rstrip("?"))
+        return None
 
     server.before_request_funcs.setdefault(None, []).insert(0, check)
 
     @server.after_request
     def protect(response: Response) -> Response:
-        response.headers.update(
-            {"Content-Security-Policy": POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
-        )
+        response.headers.update(PROTECTIONS)
+        if matches(request.args.get("token", "")):
+            response.set_cookie(cookie, token, SIGNED_IN_FOR, secure=request.is_secure, httponly=True, samesite="Lax")
         return response
 
 
+def _opens_a_page() -> bool:
+    """Scripts and the page's own requests ask for data; a link to a download, when followed, asks for HTML."""
+    is_for_data = request.path.startswith("/api/") and "text/html" not in request.accept_mimetypes.values()
+    return request.method == "GET" and not is_for_data
+
+
+def _choices() -> list[tuple[str, str]]:
+    return [(name, value) for name, value in request.args.items(multi=True) if name != "token"]
+
+
+def _sign_in_page() -> Response:
+    """The styles are in the page, since a visitor may load nothing else."""
+    template, styles = ((ROOT / "assets" / name).read_text(encoding="utf-8") for name in ("sign-in.html", "style.css"))
+    page = render_template_string(template, styles=styles, choices=_choices(), wrong="token" in request.args)
+    return Response(page, 403, mimetype="text/html")
+
+
 def _refusal(message: str) -> Response:
-    return Response(message, 403, mimetype="text/plain")
+    response = jsonify(error=message)
+    response.status_code = 403
+    return response

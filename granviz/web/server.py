@@ -2,9 +2,7 @@
 
 import logging
 import os
-import secrets
 import threading
-import webbrowser
 from importlib import import_module
 from urllib.parse import urlencode
 
@@ -14,7 +12,8 @@ from granviz.errors import GranvizError
 from granviz.service.workspaces import clear_drafts
 from granviz.sources.limits import MOST_BYTES
 from granviz.web.app import create_app
-from granviz.web.guards import is_loopback
+from granviz.web.launching import open_browser
+from granviz.web.tokens import access_token
 
 THREADS = 16
 RECEIVED_BYTES = 1 << 18  # at a time; the default of 8 kB makes an upload several times slower
@@ -22,7 +21,7 @@ RECEIVED_BYTES = 1 << 18  # at a time; the default of 8 kB makes an upload sever
 
 def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None:
     os.umask(0o077)  # workspaces are private to their owner
-    token = os.environ.get("GRANVIZ_TOKEN") or (None if is_loopback(host) else secrets.token_urlsafe(24))
+    token = access_token()
     clear_drafts()
     app = create_app(token)
     try:
@@ -39,10 +38,10 @@ def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None
     port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     query = urlencode({name: value for name, value in {"w": workspace, "token": token}.items() if value})
-    url = f"http://{shown}:{port}/{query and '?' + query}"
+    url = f"http://{shown}:{port}/?{query}"
     print(f"granviz is at {url}", flush=True)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     threading.Thread(target=import_module, args=("prince",), daemon=True).start()  # spares the first map its wait
     if browser:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(target=open_browser, args=(url,), daemon=True).start()
     server.run()

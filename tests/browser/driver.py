@@ -24,12 +24,13 @@ def launch(playwright):
 
 
 class Server:
-    def __init__(self, home, *arguments, program=(sys.executable, ROOT / "app.py")):
-        self.home, self.port, self._program = home, 0, program
+    def __init__(self, home, *arguments, program=(sys.executable, ROOT / "app.py"), browser=False):
+        self.home, self.port = home, 0
+        self._program = program if browser else [*program, "--no-browser"]
         self.start(*arguments)
 
     def start(self, *arguments):
-        command = [*self._program, "--no-browser", "--port", str(self.port), *map(str, arguments)]
+        command = [*self._program, "--port", str(self.port), *map(str, arguments)]
         self.process = subprocess.Popen(
             command,
             cwd=Path(self.home).parent,
@@ -40,6 +41,8 @@ class Server:
         self.printed = self.process.stdout.readline().split()[-1]
         self.port = urlsplit(self.printed).port
         self.url = f"http://127.0.0.1:{self.port}"
+        (self.token,) = parse_qs(urlsplit(self.printed).query)["token"]
+        self.authorization = {"Authorization": f"Bearer {self.token}"}
 
     def kill(self):
         self.process.kill()
@@ -47,9 +50,10 @@ class Server:
 
 
 class Tab:
-    """It records every console error, every page error, and every request."""
+    """It is signed in, and records every console error, every page error, and every request."""
 
     def __init__(self, context, server):
+        context.request.get(server.printed, max_redirects=0)  # leaves its cookie in the browser
         self.page, self.server = context.new_page(), server
         self.problems, self.requests, self._open = [], [], set()
         self.page.set_default_timeout(20_000)
@@ -77,7 +81,7 @@ class Tab:
             Request(
                 f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv",
                 content,
-                {"Content-Type": "text/csv"},
+                {"Content-Type": "text/csv", **self.server.authorization},
                 method="PUT",
             )
         ) as answer:

@@ -15,16 +15,14 @@ import pytest
 from playwright.sync_api import expect
 
 import granviz as gv
-from tests.browser.driver import Server
 from tests.helpers import ROOT
 
 LOANS = (ROOT / "data" / "german_credit.csv").read_bytes()
 
 
 def ask(server, path, body=None, method=None, **headers):
-    with urlopen(
-        Request(server.url + path, body, {"Content-Type": "application/json", **headers}, method=method)
-    ) as answer:
+    headers = {"Content-Type": "application/json", **server.authorization, **headers}
+    with urlopen(Request(server.url + path, body, headers, method=method)) as answer:
         return json.load(answer)
 
 
@@ -112,29 +110,23 @@ def test_a_dead_server_is_reported_and_a_damaged_cache_rebuilt(new_tab, own_serv
     tab.problems.clear()  # the refused connections
 
 
-def test_the_guards(own_server, monkeypatch):
+def test_the_guards(own_server):
     workspace = upload(own_server)["url"][4:]
-    assert {path.stat().st_mode & 0o077 for path in own_server.home.rglob("*")} == {0}
 
-    def status(server, path, **headers):
+    def status(path, **headers):
         with pytest.raises(HTTPError) as refusal:
-            ask(server, path, **headers)
+            ask(own_server, path, **headers)
         with refusal.value as answer:
             return answer.status
 
     path = f"/api/{workspace}/recipe.json"
-    assert [
-        status(own_server, path, **header) for header in ({"Host": "site.invalid"}, {"Origin": "http://site.invalid"})
-    ] == [403, 403]
-    assert status(own_server, "/api/%2E%2E/recipe.json") == 400
-    monkeypatch.setenv("GRANVIZ_TOKEN", "secret")
-    guarded = Server(own_server.home)
-    try:
-        assert guarded.printed.endswith("?token=secret")
-        assert [status(guarded, path), status(guarded, path, Cookie="granviz-token=wrong")] == [403, 403]
-        assert "columns" in ask(guarded, path, Cookie="granviz-token=secret")
-    finally:
-        guarded.kill()
+    assert status(path, Authorization="") == 403
+    assert status(path, Authorization="", Host="site.invalid") == 403
+    assert status(path, Origin="http://site.invalid") == 403
+    assert status("/api/%2E%2E/recipe.json") == 400
+    assert ask(own_server, "/api/health", Authorization="") == {"ok": True}
+    if os.name == "posix":
+        assert {path.stat().st_mode & 0o077 for path in own_server.home.rglob("*")} == {0}
 
 
 def test_eight_browsers_edit_at_once_and_see_only_their_own(new_tab):

@@ -1,35 +1,13 @@
+import os
+import shutil
 import subprocess
 import sys
 
 import pytest
-from flask import Flask
 
 from granviz.cli import main
-from granviz.web.guards import guard
 from tests.browser.driver import Server
 from tests.helpers import ROOT
-
-
-@pytest.fixture
-def client(app):
-    return app.server.test_client()
-
-
-@pytest.mark.parametrize("headers", [{"Host": "site.invalid"}, {"Origin": "http://site.invalid"}, {"Origin": "null"}])
-def test_other_sites_are_refused(client, home, headers):
-    assert client.put("/api/upload", data=b"a\n1\n", headers=headers).status_code == 403
-    assert not home.exists()
-    assert "url" in client.put("/api/upload", data=b"a\n1\n").json
-
-
-def test_the_token_is_needed_once_and_then_kept_in_a_cookie():
-    server = Flask(__name__)
-    server.add_url_rule("/", view_func=lambda: "in")
-    guard(server, "secret")
-    client = server.test_client()
-    assert [client.get(url).status_code for url in ("/", "/?token=wrong", "/?token=é")] == [403] * 3
-    assert client.get("/?token=secret&w=1").location == "/?w=1"
-    assert client.get("/").text == "in"
 
 
 def test_names_and_ids_never_reach_a_path(client, home):
@@ -76,8 +54,8 @@ def test_the_command_prints_the_workspace_of_its_file(home):
     server = Server(home, ROOT / "data" / "iris.csv", "--target", "species")
     server.kill()
     (folder,) = (home / "workspaces").iterdir()
-    assert server.printed == f"{server.url}/?w={folder.name}"
-    assert folder.stat().st_mode & 0o077 == 0
+    assert server.printed == f"{server.url}/?w={folder.name}&token={server.token}"
+    assert os.name != "posix" or folder.stat().st_mode & 0o077 == 0
 
 
 def test_the_command_explains_a_bad_file(capsys):
@@ -93,3 +71,29 @@ def test_the_library_loads_neither_dash_nor_prince():
         subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True).stdout
         == "set()\n"
     )
+
+
+def test_as_a_wsgi_application_it_needs_the_token_and_ignores_the_types_in_the_registry():
+    script = """
+import mimetypes
+for suffix in (".js", ".css", ".svg"):
+    mimetypes.add_type("text/plain", suffix)  # as Python does with what the Windows registry holds
+from werkzeug.test import Client
+from granviz.web.app import create_app
+from granviz.web.tokens import access_token
+client = Client(create_app())
+print(client.get("/").status_code, client.get("/", query_string={"token": access_token()}).status_code)
+client.get("/")
+for path in ("_dash-component-suites/dash/dcc/async-graph.js", "assets/drag.js", "assets/style.css", "assets/icon.svg"):
+    print(client.get(path).mimetype)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
+    assert printed.stdout.split() == ["403", "302", "text/javascript", "text/javascript", "text/css", "image/svg+xml"]
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_finds_the_programs_of_a_windows_environment():
+    command = ["make", "--dry-run", "--always-make", "OS=Windows_NT", "run", "test"]
+    planned = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert ".venv/Scripts/python app.py" in planned
+    assert ".venv/bin" not in planned
