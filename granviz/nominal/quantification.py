@@ -71,7 +71,7 @@ def quantification(
             np.argsort(np.argsort([label.casefold() for label in column.labels])) / column.width for column in variables
         ]
     scales = [scale - np.average(scale, weights=rows) for scale, rows in zip(scales, margins, strict=True)]
-    scores = sparse.block_diag([scale[:, np.newaxis] for scale in scales], format="csr")
+    scores = sparse.block_diag([sparse.coo_array(scale[:, np.newaxis]) for scale in scales], format="csr")
     covariances = (scores.T @ side_by_side(table, variables, variables) @ scores).toarray() / table.total
     signs = _aligning_signs(covariances) if method == "focused" else np.ones(len(scales))
     covariances *= np.outer(signs, signs)

@@ -139,7 +139,7 @@ class Dependency:
     @property
     def positive_region(self) -> Array:
         """The positions of the rows whose class settles the target."""
-        return np.flatnonzero(np.append(self.verdicts, BOUNDARY)[self.classes] != BOUNDARY)
+        return np.flatnonzero(np.append(self.verdicts != BOUNDARY, False)[self.classes])
 
     def class_codes(self) -> list[Array]:
         """For each given column, its code in each class."""
