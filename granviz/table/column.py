@@ -125,5 +125,5 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
     else:
         found = found.sort()
     lookup = pc.fill_null(pc.index_in(spellings, found), len(found)).to_numpy()
-    lookup = np.append(lookup, len(found)).astype(code_type(len(found)))
+    lookup = np.append(lookup, [len(found)]).astype(code_type(len(found)))
     return found.to_numpy(zero_copy_only=False), looked_up(lookup, codes)
