@@ -55,7 +55,7 @@ def random_table(seed, n_columns, n_rows=60, n_values=3):
 
 def plain_classes(frame, given, target):
     classes = defaultdict(Counter)
-    for row in frame.astype(object).fillna("Missing").to_dict("records"):
+    for row in frame.astype("string").fillna("Missing").to_dict("records"):
         classes[tuple(row[name] for name in given)][tuple(row[name] for name in target)] += 1
     return list(classes.values())
 
