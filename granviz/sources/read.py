@@ -114,6 +114,7 @@ def for_counts(
 ) -> dict[str, Reading]:
     """The readings of a grouped table, in which a column whose values never repeat is no identifier."""
     names = [name for name, reading in readings.items() if reading.kind == "identifier" and name not in kinds]
+    names += {COUNT_COLUMN} & readings.keys() - {*names}  # which marks the numbers as the edges of bins
     return {**readings, **infer_readings(frame[names], options, {}, grouped=True)}
 
 

@@ -156,7 +156,8 @@ def _assemble(parts: pa.StructArray, reading: Reading) -> Array:
     year, day, clock = field_of(parts, "year"), field_of(parts, "day", 1), clock_seconds(parts)
     year = np.where(_has_short_year(parts), reading.last_year - (reading.last_year - year) % 100, year)
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, months + 1))
+    next_months = months + np.timedelta64(1, "M")
+    first, following = (start.astype("datetime64[D]").astype(np.int64) for start in (months, next_months))
     exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first) & (clock <= DAY)
     seconds = np.where(exists, (first + day - 1) * DAY + clock, np.nan)
     if reading.zone is None:
