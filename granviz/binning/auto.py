@@ -15,6 +15,8 @@ from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.segments import best_chain, gain_matrix, priced
 from granviz.binning.smoothing import expected_responses, freedom_of, noise_variance, responses, surprises_of
+from granviz.measures.information import code_length
+from granviz.measures.variance import squared_error
 from granviz.table.outcome import FEW_VALUES, Outcome
 from granviz.table.tally import Tally
 
@@ -26,13 +28,14 @@ LEAST_NATS_OF_A_GROUP = 0.05
 LEAST_SHARE = 0.0005
 CLEARLY_BETTER_NATS = 8
 LEVELS_DIFFER_BELOW_P = 0.2
+ROUNDING = 1e-9
 
 
 def auto(problem: Problem) -> Solution:
     if problem.tally.outcome.target is None:
         return _histogram(problem)
     asked = problem.request.bins is not None or len(problem.pins)
-    if not problem.tally.reading.has_order and not asked and _levels_look_alike(problem.tally):
+    if not problem.tally.reading.has_order and not asked and _levels_look_alike(problem.tally, 0, len(problem.tally)):
         return Solution(range(0), shortfall="The levels differ no more than chance would make them.")
     bounds = _predictive_bounds(problem)
     if (
@@ -41,6 +44,7 @@ def auto(problem: Problem) -> Solution:
         and not problem.request.options.keys() - {"bins"}
     ):
         bounds = _sharpened(problem, bounds)
+    bounds = _without_idle_cuts(problem, bounds, testing_levels=not problem.tally.reading.has_order and not asked)
     return Solution(bounds, shortfall="More bins would not do better on held-out rows.")
 
 
@@ -51,24 +55,57 @@ def rank_by_expectation(tally: Tally) -> Array:
     return rank_by_target(tally, expected_responses(tally.stats[:, : len(tally)], tally.outcome, None))
 
 
-def _levels_look_alike(tally: Tally) -> bool:
-    """Whether a χ² test of all levels finds nothing. Ranked by the target, even noise would seem worth a split."""
+def _levels_look_alike(tally: Tally, start: int, end: int) -> bool:
+    """Whether a χ² test of these levels finds nothing. Ranked by the target, even noise would seem worth a split."""
     from scipy.special import chdtrc
 
-    stats, outcome = tally.stats[:, : len(tally)], tally.outcome
+    stats, outcome = tally.stats[:, start:end], tally.outcome
     surprises, _, average = surprises_of(stats, outcome)
     freedom = freedom_of(average) * (np.count_nonzero(outcome.labelled(stats)) - 1)
     return bool(chdtrc(freedom, (surprises**2).sum()) > LEVELS_DIFFER_BELOW_P)
+
+
+def _without_idle_cuts(problem: Problem, bounds: Array, *, testing_levels: bool) -> Array:
+    """Joins neighbours whose own rows do not differ, the most alike first. Smoothing lends them a slope."""
+    tally = problem.tally
+    if not len(bounds):
+        return bounds
+    worth, nats = fit_of(tally), _nats_of_fit(tally, bounds)
+    while len(bounds):
+        stats, edges = tally.between(bounds), tally.edges(bounds)
+        apart = worth(stats)
+        gains = nats * (apart[:-1] + apart[1:] - worth(stats[:, :-1] + stats[:, 1:]))
+        idle = (
+            index
+            for index in np.argsort(gains, kind="stable")
+            if bounds[index] not in problem.pins
+            and (
+                gains[index] < LEAST_NATS or (testing_levels and _levels_look_alike(tally, *edges[[index, index + 2]]))
+            )
+        )
+        if (weakest := next(idle, None)) is None:
+            break
+        bounds = np.delete(bounds, weakest)
+    return bounds
+
+
+def _nats_of_fit(tally: Tally, bounds: Array) -> float:
+    """What turns `fit_of` into a log likelihood."""
+    return 0.5 / noise_variance(tally.between(bounds), tally.outcome) if tally.outcome.is_number else np.log(2)
 
 
 def _predictive_bounds(problem: Problem) -> Array:
     """The bins whose observed rates best predict the smoothed ones, which stand in for rows not yet seen."""
     tally, outcome = problem.tally, problem.tally.outcome
     if tally.reading.has_order:
-        steps = _clear_steps(problem)
+        exact = _exact_steps(tally)
+        steps = exact if len(exact) else _clear_steps(problem)
         edges = tally.edges(inner(tally, problem.pins, steps, quantile_bounds(tally, N_QUANTILES)))
         stats = tally.between(edges[1:-1])
-        expected = prefix_sums(expected_responses(stats, outcome, np.searchsorted(steps, edges[:-1], side="right")))
+        stretches = np.searchsorted(steps, edges[:-1], side="right")
+        expected = prefix_sums(
+            responses(stats, outcome) if len(exact) else expected_responses(stats, outcome, stretches)
+        )
     else:  # levels are smoothed before they are pooled, since their order already follows the noise
         edges, stats = tally.edges(quantile_bounds(tally, 2 * N_QUANTILES)), tally.stats[:, : len(tally)]
         expected = prefix_sums(expected_responses(stats, outcome, None))[:, edges]
@@ -100,6 +137,25 @@ def _expected_fit(stats: Array, expected: Array, outcome: Outcome, noise: float)
     return (expected * np.log(counts / counts.sum(axis=0))).sum(axis=0)
 
 
+def _exact_steps(tally: Tally) -> Array:
+    """Where the target changes, if it is constant in between. There is then no noise to smooth away."""
+    outcome, stats, none = tally.outcome, tally.stats[:, : len(tally)], np.zeros(0, int)
+    if len(tally) > 2 * FINE:  # these many rows make their steps clear anyway
+        return none
+    rates = responses(stats, outcome) / outcome.labelled(stats)
+    steps = 1 + np.flatnonzero(np.abs(np.diff(rates)).max(axis=0) > ROUNDING * np.abs(rates).max())
+    runs = tally.between(steps)
+    # Noise too is constant between its changes. But it leaves single rows, and takes more bits to list than it saves.
+    saved = code_length(outcome.classes(runs).sum(axis=1)) - len(steps) * np.log2(len(tally))
+    if saved <= 0 or outcome.labelled(runs).min() < 2:
+        return none
+    if outcome.is_number:
+        constant = squared_error(*outcome.moments(runs)).sum() <= ROUNDING * runs[-1].sum()
+    else:
+        constant = np.count_nonzero(rates) == len(tally)
+    return steps if constant and len(steps) < MOST_BINS else none
+
+
 def _clear_steps(problem: Problem) -> Array:
     """MODL's cuts. It is slow to believe in a cut, so these are sharp changes and spikes that smoothing must keep."""
     fine = fine_grid(problem.tally)
@@ -109,10 +165,9 @@ def _clear_steps(problem: Problem) -> Array:
 
 def _sharpened(problem: Problem, bounds: Array) -> Array:
     """Moves each cut off the grid, onto a true value near it, where that fits clearly better."""
-    tally, outcome = problem.tally, problem.tally.outcome
+    tally = problem.tally
     below, worth, reach = tally.cumulative, fit_of(tally), 2 * len(tally) // FINE
-    nats = 0.5 / noise_variance(tally.between(bounds), outcome) if outcome.is_number else np.log(2)
-    edges = tally.edges(bounds)
+    nats, edges = _nats_of_fit(tally, bounds), tally.edges(bounds)
     for index in 1 + np.flatnonzero(~np.isin(bounds, problem.pins)):
         before, at, after = edges[index - 1 : index + 2]
         near = np.arange(max(before + 1, at - reach), min(after, at + reach + 1))
@@ -127,7 +182,7 @@ def _histogram(problem: Problem) -> Solution:
     tally = problem.tally
     if len(tally) <= min(FEW_VALUES, problem.most_bins) or not tally.reading.has_order:
         return Solution(range(1, problem.most_bins))
-    sturges = int(np.clip(np.ceil(np.log2(max(tally.totals[0], 2))) + 1, 2, 20))
+    sturges = int(np.clip(np.ceil(np.log2(max(tally.rows.sum(), 2))) + 1, 2, 20))
     problem = replace(
         problem, request=replace(problem.request, bins=problem.request.bins or sturges + len(problem.request.pinned))
     )

@@ -13,7 +13,7 @@ from granviz.binning.mdlp import mdlp
 from granviz.binning.modl import modl
 from granviz.binning.optimal import optimal
 from granviz.binning.pool import pool_rare
-from granviz.binning.problem import Problem, Solution
+from granviz.binning.problem import USUAL_SHARE, Problem, Solution
 from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.tree import tree
@@ -80,7 +80,7 @@ METHODS: dict[str, Method] = {
         "optimal",
         "The greatest IV, information or variance explained that the limits allow.",
         optimal,
-        min_share=0.05,
+        min_share=USUAL_SHARE,
         trend=None,
     ),
     "modl": _supervised("MODL", "The shortest description of bins and classes together. It needs no setting.", modl),

@@ -15,6 +15,7 @@ from granviz.table.tally import Tally
 
 TRENDS = ("none", "monotone", "ascending", "descending", "peak", "valley")
 LIMITS = ("bins", "min_share", "trend", "alpha")
+USUAL_SHARE = 0.05  # of the rows that get binned, whereas a `min_share` that is given is a share of all rows
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ N_STRENGTHS = 14
 # The weakest signal that is considered, as the χ² that it would add. A category's levels were set apart for a reason,
 # so they get more benefit of the doubt than a curve does.
 WEAKEST_CURVE, WEAKEST_LEVELS = 0.5, 8
+# Steps were placed where they fit best, which flatters a curve that is made of nothing else. Each pays this.
+STEP_NATS = 2.5
 
 
 def responses(stats: Array, outcome: Outcome) -> Array:
@@ -56,11 +58,12 @@ def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> A
         WEAKEST_CURVE if steps is not None else WEAKEST_LEVELS, 3 * rows.sum() + WEAKEST_LEVELS, N_STRENGTHS
     )[:, np.newaxis]
     likelihoods, fits = [], []
-    for spectrum, basis in [(rows, None)] if steps is None else _priors(rows, steps):
+    for spectrum, basis, cost in [(rows, None, 0.0)] if steps is None else _priors(rows, steps):
         signal = strengths * ratio(spectrum, spectrum.sum())
         parts = surprises if basis is None else surprises @ basis
-        likelihoods.append(-((parts**2).sum(axis=0) / (1 + signal) + freedom * np.log1p(signal)).sum(axis=1) / 2)
-        fits.append((parts, signal / (1 + signal), basis))
+        kept = signal / (1 + signal)
+        likelihoods.append(((parts**2).sum(axis=0) * kept - freedom * np.log1p(signal)).sum(axis=1) / 2 - cost)
+        fits.append((parts, kept, basis))
     weights = np.exp(np.array(likelihoods) - np.max(likelihoods))
     smoothed = np.zeros_like(surprises)
     for weight, (parts, kept, basis) in zip(weights / weights.sum(), fits, strict=True):
@@ -72,8 +75,8 @@ def expected_responses(stats: Array, outcome: Outcome, steps: Array | None) -> A
     return expected * rows / expected.sum(axis=0)
 
 
-def _priors(rows: Array, steps: Array) -> Iterator[tuple[Array, Array]]:
-    """Each prior's variances and directions, in units of the noise."""
+def _priors(rows: Array, steps: Array) -> Iterator[tuple[Array, Array, float]]:
+    """Each prior's variances and directions, in units of the noise, and the nats that it must pay to be believed."""
     from scipy.linalg.lapack import dsyevr
     from scipy.special import ndtri
 
@@ -90,4 +93,8 @@ def _priors(rows: Array, steps: Array) -> Iterator[tuple[Array, Array]]:
         centred = covariance - means - means[:, np.newaxis] + means @ shares
         # NumPy's `eigh` spreads even so small a matrix over threads, and is fifty times slower if a core is busy.
         spectrum, basis, *_ = dsyevr(centred * scale)
-        yield np.maximum(spectrum, 0), basis
+        yield np.maximum(spectrum, 0), basis, 0.0
+    if steps[-1]:  # flat between the steps
+        stretches = steps[:, np.newaxis] == np.arange(steps[-1] + 1)
+        sizes = rows @ stretches
+        yield sizes, np.sqrt(stretches * ratio(rows[:, np.newaxis], sizes)), STEP_NATS * steps[-1]

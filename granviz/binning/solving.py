@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import Array
+from granviz.arrays import Array, ratio
 from granviz.binning.grids import inner
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import History, Problem, Request
@@ -46,7 +46,11 @@ def completed(request: Request, tally: Tally) -> Request:
     for name in request.options.keys() - method.defaults.keys():
         others = listing([other for other in METHODS if name in METHODS[other].defaults], most=12)
         raise GranvizError(f"The method “{request.method}” takes no {name}. These do: {others}.")
-    return replace(request, **{**method.defaults, **request.options})
+    defaults = dict(method.defaults)
+    if defaults.get("min_share"):  # else a column that is mostly missing could not be cut at all
+        binned, every = (tally.outcome.labelled(stats) for stats in (tally.cumulative[:, -1], tally.totals))
+        defaults["min_share"] *= float(ratio(binned, every))
+    return replace(request, **{**defaults, **request.options})
 
 
 def solve(tally: Tally, asked: Request) -> Fit:
