@@ -20,12 +20,17 @@ def repeats_for(rows: float, most: int) -> int:
 
 def folds(tally: Tally, repeats: int = 1) -> Iterator[tuple[Tally, Array]]:
     """For each fold: the tally of the training rows, and the statistics of the held-out rows at the same positions."""
+    pairs = tally.pairs
+    if pairs is not None and pairs.single:  # so that the order of the rows does not matter
+        order = np.lexsort((pairs.rows, pairs.codes, pairs.positions))
+        pairs = replace(pairs, positions=pairs.positions[order], codes=pairs.codes[order], rows=pairs.rows[order])
     for repeat in range(repeats):
-        if (pairs := tally.pairs) is not None:
-            for held in split_counts(pairs.rows, repeat):
-                test = tally.with_pairs(replace(pairs, rows=held)).stats
-                counts_left = replace(pairs, rows=pairs.rows - held)
-                yield replace(tally, stats=tally.stats - test, pairs=counts_left), test
+        if pairs is not None:
+            for held in split_counts(pairs.rows, repeat, single=pairs.single):
+                test, left = tally.with_pairs(replace(pairs, rows=held)).stats, replace(pairs, rows=pairs.rows - held)
+                # Subtracting fractions would leave crumbs at the positions that were held out whole.
+                whole = pairs.rows.dtype.kind == "i"
+                yield replace(tally, stats=tally.stats - test, pairs=left) if whole else tally.with_pairs(left), test
         else:
             labelled = tally.outcome.target is not None
             for held in split_counts(tally.outcome.classes(tally.stats) if labelled else tally.stats, repeat):

@@ -7,7 +7,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.measures import evidence, information, variance
-from granviz.measures.chance import are_whole, shuffled_tables
+from granviz.measures.chance import shuffled_tables
 from granviz.table.outcome import Outcome
 
 SHUFFLED_CELLS = 200_000
@@ -82,14 +82,14 @@ def fit_score(outcome: Outcome) -> str:
 
 
 def chance_levels(stats: Array, outcome: Outcome, names: list[str]) -> dict[str, float]:
-    """Each score's mean with the target shuffled, for granules that were fixed beforehand. {} if that is undefined."""
+    """Each score's mean with the target shuffled, for granules that were fixed beforehand."""
     table = outcome.classes(stats)
-    if outcome.target is None or not are_whole(table):
+    if outcome.target is None:
         return {}
     table = table[:, table.sum(axis=0) > 0]
     tables = shuffled_tables(table, int(np.clip(SHUFFLED_CELLS // table.size, 8, 400)))
     shuffled = np.concatenate([tables.sum(axis=0, keepdims=True), tables])
     levels = {name: float(SCORES[name].compute(shuffled, outcome).mean()) for name in names if name != "explained"}
     if "explained" in names:  # exact, whatever the target's distribution
-        levels["explained"] = (table.shape[1] - 1) / max(float(table.sum()) - 1, 1)
+        levels["explained"] = float((np.count_nonzero(shuffled[0, 0]) - 1) / max(shuffled[0, 0].sum() - 1, 1))
     return levels

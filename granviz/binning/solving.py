@@ -12,6 +12,8 @@ from granviz.errors import GranvizError
 from granviz.table.tally import Tally
 from granviz.words import counted, listing
 
+HEAVIEST_ROW = 3
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -56,7 +58,8 @@ def completed(request: Request, tally: Tally) -> Request:
 def solve(tally: Tally, asked: Request) -> Fit:
     request = completed(asked, tally)
     supervised = looks_at_target(request, tally)
-    seen = tally.occupied(labelled=supervised).finite()
+    limited = request.min_share or request.trend  # these must hold of the true weights
+    seen = (_trimmed(tally) if supervised and not limited else tally).occupied(labelled=supervised).finite()
     order = None
     if not tally.reading.has_order:
         ranks = METHODS[request.method].rank(seen) if len(seen) else np.zeros(0, int)
@@ -84,6 +87,14 @@ def solve(tally: Tally, asked: Request) -> Fit:
         if reason:
             notes.append(f"{counted(n_bins, 'bin')}{instead}. {reason}")
     return Fit(tuple(sorted([*points, *request.pinned])), order, tuple(notes), solution.history)
+
+
+def _trimmed(tally: Tally) -> Tally:
+    """With survey weights capped, since one heavy row would pass for a run of rows that agree, and earn a bin."""
+    pairs = tally.pairs
+    if pairs is None or not pairs.single or pairs.rows.max(initial=0) <= HEAVIEST_ROW:
+        return tally
+    return tally.with_pairs(replace(pairs, rows=np.minimum(pairs.rows, HEAVIEST_ROW)))
 
 
 def _making_room(points: list[float], request: Request) -> list[float]:

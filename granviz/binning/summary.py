@@ -102,7 +102,7 @@ class Summary:
 
     @cached_property
     def chance(self) -> dict[str, float]:
-        """Each score's mean with the target shuffled and the granules held fixed; empty under fractional weights."""
+        """Each score's mean with the target shuffled and the granules held fixed."""
         return chance_levels(self.stats, self.tally.outcome, score_names(self.tally.outcome))
 
     @cached_property

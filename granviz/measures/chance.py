@@ -15,31 +15,49 @@ DIFFERENCES = np.array([np.diff(xlogx(np.arange(order + 1)), order)[0] for order
 
 
 def are_whole(counts: Array) -> bool:
-    """Chance is defined only for whole rows."""
     return counts.dtype.kind in "iu" or bool((counts == np.floor(counts)).all())
 
 
-def split_counts(counts: Array, repeat: int = 0) -> Array:
-    """Deal each cell's rows into folds at random. The result has the folds on a new first axis."""
+def whole_sizes(sizes: Array) -> Array:
+    """Fractional sizes as whole rows. The running total is rounded, so that two margins of one table still agree."""
+    if are_whole(sizes):
+        return sizes
+    order = np.argsort(sizes, kind="stable")
+    below = np.cumsum(sizes[order])
+    total = max(round(round(float(below[-1]), 4)), 1)  # twice, since sums of a half may fall on either side of it
+    rounded = np.empty(len(sizes), np.int64)
+    rounded[order] = np.diff(np.rint(below * (total / below[-1])), prepend=0)
+    return rounded
+
+
+def rows_in(counts: Array) -> Array:
+    """The nearest number of rows to each count, and at least one where there is any weight."""
+    return np.maximum(np.rint(counts), counts > 0).astype(np.int64)
+
+
+def split_counts(counts: Array, repeat: int = 0, *, single: bool = False) -> Array:
+    """Deal each cell's rows into folds at random. The result has the folds on a new first axis.
+
+    The rows of a fractional count share it equally. `single` says that each cell is one row, whatever it weighs.
+    """
     rng = np.random.default_rng([SEED, repeat])
     flat = counts.ravel()
-    whole = flat.astype(np.int64)
-    if whole.sum() > 8 * len(flat):
-        dealt = rng.multinomial(whole, np.full(FOLDS, 1 / FOLDS)).T
+    whole = not single and are_whole(flat)
+    rows = flat.astype(np.int64) if whole else np.ones(len(flat), np.int64) if single else rows_in(flat)
+    if rows.sum() > 8 * len(flat):
+        dealt = rng.multinomial(rows, np.full(FOLDS, 1 / FOLDS)).T
     else:
-        cells = np.repeat(np.arange(len(flat)), whole)
+        cells = np.repeat(np.arange(len(flat)), rows)
         folds = rng.integers(FOLDS, size=len(cells))
         dealt = np.bincount(folds * len(flat) + cells, minlength=FOLDS * len(flat)).reshape(FOLDS, -1)
-    dealt = dealt.astype(counts.dtype)
-    if not are_whole(flat):
-        dealt[rng.integers(FOLDS, size=len(flat)), np.arange(len(flat))] += flat - whole
-    return dealt.reshape(FOLDS, *counts.shape)
+    shares = dealt.astype(counts.dtype) if whole else dealt / np.maximum(rows, 1) * flat
+    return shares.reshape(FOLDS, *counts.shape)
 
 
 def shuffled_tables(table: Array, n_tables: int) -> Array:
     """Random tables with the margins of this two-way one, along a new middle axis."""
     rng = np.random.default_rng(SEED)
-    classes, granules = table.sum(axis=1).astype(np.int64), table.sum(axis=0).astype(np.int64)
+    classes, granules = (whole_sizes(table.sum(axis=axis)).astype(np.int64) for axis in (1, 0))
     left = np.tile(granules, (n_tables, 1))
     tables = np.empty((len(classes), *left.shape), dtype=np.int64)
     for index, size in enumerate(classes[:-1]):
@@ -78,7 +96,7 @@ class Margin:
 
     @classmethod
     def of(cls, sizes: Array) -> "Margin":
-        return cls(*tallied(sizes))
+        return cls(*tallied(whole_sizes(sizes)))
 
     @cached_property
     def rows(self) -> float:

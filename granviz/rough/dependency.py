@@ -1,7 +1,7 @@
 """The dependency γ of target columns on known columns, and all that stands beside it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
@@ -10,19 +10,22 @@ import pandas as pd
 from granviz.arrays import Array, ratio, run_starts
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.measures.chance import are_whole, code_sum, expected_information, tallied
+from granviz.measures.chance import are_whole, code_sum, expected_information, rows_in, split_counts, tallied
 from granviz.measures.information import entropy, xlogx
 from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
-from granviz.rough.luck import HeldOut, Permutation, chance_gamma, held_out_rules, permutation_test
+from granviz.rough.luck import HeldOut, Permutation, chance_gamma, held_out_rules, permutation_test, shuffled_rows_test
+from granviz.rough.shuffling import Shuffler
 from granviz.table.column import Column
+from granviz.table.counting import Part, count_codes
 from granviz.table.ranks import sort_keys
+from granviz.table.single_rows import are_single_rows
 from granviz.table.table import Data, Table, as_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dependency:
-    """Each figure is worked out when first asked for. Those about chance are None under fractional weights."""
+    """Each figure is worked out when first asked for."""
 
     table: Table
     given: tuple[Column, ...]
@@ -31,8 +34,7 @@ class Dependency:
     cells: Cells
 
     def __repr__(self) -> str:
-        chance = "unavailable" if self.chance is None else f"{self.chance:.4f}"
-        return f"<granviz dependency: γ {self.gamma:.4f}, chance {chance}, {self.n_classes:,} classes>"
+        return f"<granviz dependency: γ {self.gamma:.4f}, chance {self.chance:.4f}, {self.n_classes:,} classes>"
 
     @property
     def nbytes(self) -> int:
@@ -53,9 +55,11 @@ class Dependency:
         return min(self.settled_rows / self.n_rows, 1.0)
 
     @cached_property
-    def chance(self) -> float | None:
-        """The exact mean of γ with the target shuffled."""
-        return chance_gamma(*self.size_counts, self.decisions.sizes, self.beta) if self._whole else None
+    def chance(self) -> float:
+        """The mean of γ with the target shuffled: exact, but for a tolerated error under survey weights."""
+        if self.beta and self._shuffler is not None:
+            return min(float(np.mean(list(self._shuffled_regions(self._shuffler.n_averaged)))) / self.n_rows, 1.0)
+        return chance_gamma(*self._weights_by_size, self._whole_rows[1], self.beta)
 
     @property
     def n_classes(self) -> int:
@@ -74,7 +78,8 @@ class Dependency:
     @property
     def alone(self) -> float:
         """The share of rows that are the only one of their class."""
-        return float(self.size_counts[1] @ (self.size_counts[0] == 1)) / self.n_rows
+        sizes, weights = self._weights_by_size
+        return float(weights @ (sizes == 1)) / self.n_rows
 
     @cached_property
     def verdicts(self) -> Array:
@@ -87,16 +92,22 @@ class Dependency:
         return max(float(sums + xlogx(self.n_rows)) / self.n_rows, 0)
 
     @cached_property
-    def corrected_information(self) -> float | None:
-        """The information less its exact mean with the target shuffled."""
-        return self.information - expected_information(self.sizes, self.decisions.sizes) if self._whole else None
+    def corrected_information(self) -> float:
+        """The information less its mean with the target shuffled."""
+        sizes = self.sizes, self.decisions.sizes
+        if self._shuffler is None:
+            return self.information - expected_information(*sizes)
+        return self.information - self._shuffler.chance_bits(self._class_part, self._decision_part, *sizes)
 
     @property
     def target_entropy(self) -> float:
         return float(entropy(self.decisions.sizes))
 
     def permutation(self, progress: Progress = unwatched) -> Permutation | None:
-        return permutation_test(self.cells, self.decisions.sizes, self.beta, progress) if self._whole else None
+        """None when there are too many rows to shuffle."""
+        if self._shuffler is None:
+            return permutation_test(*self._whole_rows, self.beta, progress)
+        return shuffled_rows_test(self._shuffled_regions, len(self.table), self.settled_rows, progress)
 
     @cached_property
     def p_value(self) -> float | None:
@@ -104,7 +115,11 @@ class Dependency:
         return None if test is None else test.p_value
 
     def held_out(self, progress: Progress = unwatched) -> HeldOut:
-        return held_out_rules(self.cells, self.decisions.sizes, self.beta, progress)
+        if self._shuffler is None:
+            dealt = split_counts(self.cells.rows)
+        else:
+            dealt = self._shuffler.dealt(self._class_part, self._decision_part)
+        return held_out_rules(self.cells, dealt, self.decisions.sizes, self.beta, progress)
 
     def approximation_sizes(self) -> tuple[Array, Array]:
         """The rows of the lower and of the upper approximation of each decision code."""
@@ -122,9 +137,9 @@ class Dependency:
         figures = {"lower": lower, "upper": upper, "boundary": upper - lower, "accuracy": ratio(lower, upper)}
         return pd.DataFrame({"rows": self.decisions.sizes[present], **figures}, index=self.decisions.labels(present))
 
-    @cached_property
+    @property
     def row_keys(self) -> Array:
-        return class_keys(self.given, self.decisions)[0]
+        return self._class_part[0]
 
     @property
     def keys(self) -> Array:
@@ -160,9 +175,44 @@ class Dependency:
             self.table, tuple(given), self.decisions, self.beta, cells_of(given, self.decisions, self.table.weights)
         )
 
+    @cached_property
+    def _whole_rows(self) -> tuple[Cells, Array]:
+        """The cells and the sizes of the decisions, in numbers of rows: those decide whether a class is pure."""
+        weights = self.table.weights
+        if weights is None or are_whole(weights):
+            return self.cells, self.decisions.sizes
+        if are_single_rows(weights):
+            cells = cells_of(self.given, self.decisions, (weights > 0).astype(np.int64))
+        else:
+            cells = replace(self.cells, rows=rows_in(self.cells.rows))
+        return cells, count_codes(cells.decisions, len(self.decisions.sizes), cells.rows)
+
+    @cached_property
+    def _weights_by_size(self) -> tuple[Array, Array]:
+        """Each number of rows that a class has, ascending, and what the classes with that many weigh."""
+        cells = self._whole_rows[0]
+        if cells is self.cells:
+            sizes, times = self.size_counts
+            return sizes, sizes * times
+        sizes = tallied(cells.sizes)[0]
+        return sizes, np.bincount(np.searchsorted(sizes, cells.sizes), self.sizes)
+
+    @cached_property
+    def _class_part(self) -> Part:
+        return class_keys(self.given, self.decisions)
+
     @property
-    def _whole(self) -> bool:
-        return self.table.weights is None or are_whole(self.table.weights)
+    def _decision_part(self) -> Part:
+        return self.decisions.codes, len(self.decisions.sizes)
+
+    @cached_property
+    def _shuffler(self) -> Shuffler | None:
+        return Shuffler.needed(self.table.weights, [column.codes for column in (*self.given, *self.decisions.columns)])
+
+    def _shuffled_regions(self, n_shuffles: int) -> Iterator[float]:
+        assert self._shuffler is not None
+        for cells in self._shuffler.shuffled(self._class_part, self._decision_part, n_shuffles):
+            yield cells.settled_rows(self.beta)
 
 
 def dependency(data: Data, given: str | Sequence[str], target: str | Sequence[str], beta: float = 0) -> Dependency:

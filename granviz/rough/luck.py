@@ -1,5 +1,6 @@
 """What γ would be if the target had nothing to do with the known columns."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -8,7 +9,7 @@ from math import comb, prod
 import numpy as np
 
 from granviz.arrays import SEED, Array
-from granviz.measures.chance import FOLDS, Margin, overlap_laws, split_counts, tallied
+from granviz.measures.chance import FOLDS, Margin, overlap_laws, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
 from granviz.rough.classes import BOUNDARY, Cells, is_majority
@@ -35,9 +36,9 @@ def settling_odds(a: Array, decision_sizes: Array, beta: float) -> Array:
     return np.where(a == 1, 1, np.minimum(np.exp(np.where(left >= 0, logs, -np.inf)) @ b_times, 1))
 
 
-def chance_gamma(a: Array, times: Array, decision_sizes: Array, beta: float) -> float:
-    """The exact mean of γ over all shuffles of the target, with `times` classes of each size in `a`."""
-    return float((a * times) @ settling_odds(a, decision_sizes, beta) / (a @ times))
+def chance_gamma(a: Array, weights: Array, decision_sizes: Array, beta: float) -> float:
+    """The exact mean of γ over all shuffles of the target. The classes of each size in `a` weigh `weights` in all."""
+    return float(weights @ settling_odds(a, decision_sizes, beta) / weights.sum())
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress:
         return Permutation(1 / (MOST_SHUFFLES + 1), MOST_SHUFFLES)
     if sizes.sum() > 5 * SHUFFLED_ROWS or decision_sizes.sum() >= 10**9:
         return None
-    shuffles = int(np.clip(SHUFFLED_ROWS // sizes.sum(), FEWEST_SHUFFLES, MOST_SHUFFLES))
+    shuffles = _shuffles_for(int(sizes.sum()))
     batch = max(200_000 // int(sizes.sum()), 1)
     rng, as_good = np.random.default_rng(SEED), 0
     for done in range(0, shuffles, batch):
@@ -74,6 +75,25 @@ def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress:
             np.count_nonzero(_shuffled_regions(rng, sizes, decision_sizes, beta, min(batch, shuffles - done)) >= needed)
         )
     return Permutation((as_good + 1) / (shuffles + 1), shuffles)
+
+
+def shuffled_rows_test(
+    regions: Callable[[int], Iterator[float]], n_rows: int, observed: float, progress: Progress
+) -> Permutation | None:
+    """As `permutation_test`, from the size of the positive region under each of so many shuffles of all the rows."""
+    if not observed:
+        return Permutation(1.0)
+    if n_rows > SHUFFLED_ROWS:
+        return None
+    shuffles, as_good = _shuffles_for(n_rows), 0
+    for done, region in enumerate(regions(shuffles)):
+        progress(done / shuffles)
+        as_good += region >= observed * (1 - 1e-9)
+    return Permutation((as_good + 1) / (shuffles + 1), shuffles)
+
+
+def _shuffles_for(n_rows: int) -> int:
+    return int(np.clip(SHUFFLED_ROWS // n_rows, FEWEST_SHUFFLES, MOST_SHUFFLES))
 
 
 def _shuffled_regions(
@@ -113,11 +133,13 @@ class HeldOut:
     baseline: float  # how often always naming the commonest decision is right
 
 
-def held_out_rules(cells: Cells, decision_sizes: Array, beta: float, progress: Progress) -> HeldOut:
+def held_out_rules(cells: Cells, dealt: Array, decision_sizes: Array, beta: float, progress: Progress) -> HeldOut:
+    """`dealt` has the rows of each cell, by fold."""
     covered = right = 0.0
-    for done, held in enumerate(split_counts(cells.rows)):
+    rows = dealt.sum(axis=0)  # added up anew, so that a cell which is held out whole leaves exactly nothing
+    for done, held in enumerate(dealt):
         progress(done / FOLDS)
-        train = cells.rows - held
+        train = rows - held
         sizes = np.bincount(cells.owners, train)[cells.owners]
         rule = (train > 0) & is_majority(train, sizes, beta)
         right += float(held @ rule)

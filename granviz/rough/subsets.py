@@ -16,12 +16,12 @@ MOST_COLUMNS = 12
 class Subset:
     columns: tuple[str, ...]
     gamma: float
-    chance: float | None
+    chance: float
     exhaustive: bool  # every set of this size was tried
 
     @property
     def excess(self) -> float:
-        return self.gamma - (self.chance or 0)
+        return self.gamma - self.chance
 
 
 def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unwatched) -> list[Subset]:
@@ -35,7 +35,7 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
         began = time.monotonic()
         deadline = began + (started + seconds - began) / min(len(sizes) - size + 1, 5)
         exhaustive = comb(len(columns), size) * cost <= deadline - began
-        tried: list[tuple[float, float, float, float | None, tuple[int, ...]]] = []
+        tried: list[tuple[float, float, float, float, tuple[int, ...]]] = []
         for subset in combinations(range(len(columns)), size) if exhaustive else _grown(ranked, len(columns)):
             progress(min((time.monotonic() - started) / seconds, 1))
             if tried and time.monotonic() > deadline:
@@ -43,9 +43,7 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
                 break
             found = whole.on([columns[index] for index in subset])
             # γ is 0 for most small sets, so information breaks the ties, and guides what is grown.
-            tried.append(
-                (round(found.gamma - (found.chance or 0), 9), found.information, found.gamma, found.chance, subset)
-            )
+            tried.append((round(found.gamma - found.chance, 9), found.information, found.gamma, found.chance, subset))
         cost = (time.monotonic() - began) / len(tried)
         tried.sort(key=lambda trial: (-trial[0], -trial[1]))
         *_, gamma, chance, subset = tried[0]

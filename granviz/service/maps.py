@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio
-from granviz.measures.chance import are_whole, expected_information
+from granviz.measures.chance import expected_information
 from granviz.measures.information import entropy
 from granviz.nominal.axes import Points
 from granviz.nominal.multiple import MultipleCorrespondence, elbow, multiple_correspondence
@@ -88,8 +88,6 @@ def uncertainty_matrix(session: Session, names: Sequence[str], progress: Progres
 def lucky_columns(session: Session, names: Sequence[str]) -> dict[str, float]:
     """The columns that would tell much about another even if shuffled, each with the greatest such U."""
     sizes = {name: session.table.level_rows(session.granules(name)) for name in names}
-    if not all(map(are_whole, sizes.values())):
-        return {}
     sizes = {name: rows[rows > 0] for name, rows in sizes.items()}
     bits, found = {name: float(entropy(rows)) for name, rows in sizes.items()}, dict.fromkeys(sizes, 0.0)
     for column, row in permutations(sizes, 2):

@@ -10,7 +10,7 @@ from granviz.arrays import Array
 from granviz.binning.fitting import fitted_entry, tally_of
 from granviz.binning.problem import Request
 from granviz.errors import GranvizError
-from granviz.measures.chance import are_whole, expected_information
+from granviz.measures.chance import expected_information
 from granviz.measures.information import information
 from granviz.nominal.classing import classing
 from granviz.progress import Progress
@@ -160,10 +160,8 @@ def implications_by_grid(
 
 
 def corrected_bits(table: Array) -> float:
-    """The mutual information less its mean under shuffling; under fractional weights, as it is."""
-    return float(information(table)) - (
-        expected_information(table.sum(axis=1), table.sum(axis=0)) if are_whole(table) else 0
-    )
+    """The mutual information less its mean under shuffling."""
+    return float(information(table)) - expected_information(table.sum(axis=1), table.sum(axis=0))
 
 
 def target_bits(session: Session, grid: PairGrid) -> float:

@@ -26,7 +26,7 @@ class Headline:
     """γ, and what always stands beside it."""
 
     gamma: float
-    chance: float | None
+    chance: float
     settled_rows: float
     n_rows: float
     n_classes: int
@@ -39,7 +39,7 @@ class Headline:
 @dataclass(frozen=True)
 class Checks:
     permutation: Permutation | None
-    corrected_information: float | None
+    corrected_information: float
     target_entropy: float
     held_out: HeldOut
 

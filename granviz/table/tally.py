@@ -12,6 +12,7 @@ from granviz.table.column import Column
 from granviz.table.counting import count_codes, count_pairs, pack, pack_columns
 from granviz.table.outcome import Outcome
 from granviz.table.reading import Reading
+from granviz.table.single_rows import are_single_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Pairs:
     positions: Array
     codes: Array
     rows: Array
+    single: bool = False  # under survey weights: a pair for each row, in the table's order
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Tally:
     highs: Array
     stats: Array
     outcome: Outcome
-    pairs: Pairs | None = None  # kept for a numeric target, whose sums cannot be split into folds
+    pairs: Pairs | None = None  # kept for a numeric target or survey weights, whose sums cannot be split into folds
 
     def __len__(self) -> int:
         return len(self.values)
@@ -132,7 +134,7 @@ class Tally:
         return not len(self) or (math.isfinite(self.values[0]) and math.isfinite(self.values[-1]))
 
     def with_pairs(self, pairs: Pairs) -> "Tally":
-        """The same positions, holding other rows of a numeric target."""
+        """The same positions, holding other rows."""
         return replace(self, stats=_pair_stats(pairs, self.outcome, self.stats.shape[1]), pairs=pairs)
 
     def _moved_pairs(self, positions: Array, width: int) -> Pairs | None:
@@ -140,7 +142,7 @@ class Tally:
             return None
         moved = positions[self.pairs.positions]
         kept = slice(None) if positions.max() < width else moved < width
-        return Pairs(moved[kept], self.pairs.codes[kept], self.pairs.rows[kept])
+        return Pairs(moved[kept], self.pairs.codes[kept], self.pairs.rows[kept], self.pairs.single)
 
 
 def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
@@ -149,6 +151,9 @@ def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
     pairs = None
     if outcome.column is None:
         stats = count_codes(column.codes, width, weights)[np.newaxis]
+    elif weights is not None and are_single_rows(weights):
+        pairs = Pairs(column.codes, outcome.column.codes, weights, single=True)
+        stats = _pair_stats(pairs, outcome, width)
     elif outcome.is_number:
         pairs = Pairs(*count_pairs((column.codes, width), (outcome.column.codes, len(outcome.class_of_code)), weights))
         stats = _pair_stats(pairs, outcome, width)
@@ -163,12 +168,14 @@ def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
 def _pair_stats(pairs: Pairs, outcome: Outcome, width: int) -> Array:
     assert outcome.column is not None
     # Filled in place: with a position for each of millions of rows, a copy costs as much as the counting.
-    stats, amounts = np.zeros((len(outcome.labels) + 3, width)), pairs.rows.astype(float)
+    stats, amounts = np.zeros((len(outcome.labels) + (3 if outcome.is_number else 1), width)), pairs.rows.astype(float)
     keys = np.multiply(outcome.class_of_code.take(pairs.codes), width, dtype=np.intp)
     keys += pairs.positions
     np.add.at(stats.ravel(), keys, amounts)
     for counts in outcome.classes(stats):
         stats[0] += counts
+    if not outcome.is_number:
+        return stats
     deviations = np.append(outcome.column.values - outcome.centre, 0).take(pairs.codes)
     for sums in stats[-2:]:
         amounts *= deviations

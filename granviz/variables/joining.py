@@ -6,10 +6,11 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
-from granviz.measures.chance import Margin, are_whole, code_sum
+from granviz.measures.chance import Margin, code_sum, rows_in
 from granviz.measures.information import xlogx
+from granviz.rough.shuffling import Shuffler
 from granviz.table.column import Column
-from granviz.table.counting import count_codes, count_keys, pack, renumbered
+from granviz.table.counting import Part, count_codes, count_keys, pack, renumbered
 from granviz.table.table import Table
 
 Names = tuple[str, ...]
@@ -28,12 +29,16 @@ class Variable:
     def margin(self) -> Margin:
         return Margin.of(self.sizes)
 
+    @property
+    def part(self) -> Part:
+        return self.codes, len(self.sizes)
+
 
 class Joiner:
     def __init__(self, table: Table, columns: list[Column]) -> None:
         self.n_rows, self._columns, self._weights, self._total = len(table), columns, table.weights, table.total
         self._total_code_sum = float(xlogx(table.total))
-        self._whole = table.weights is None or are_whole(table.weights)
+        self._shuffler = Shuffler.needed(table.weights, [column.codes for column in columns])
         self._index = {column.name: index for index, column in enumerate(columns)}
 
     def variable(self, names: Names, codes: Array, width: int) -> Variable:
@@ -56,9 +61,17 @@ class Joiner:
         _, sizes = count_keys(*self._keys(first, second, rows), weights)
         return self._entropy(code_sum(sizes) + finer.lone_code_sum)
 
-    def chance(self, first: Variable, second: Variable) -> float | None:
-        """The mean of their information with one of them shuffled; None under fractional weights."""
-        return first.margin.chance_bits(second.margin) if self._whole else None
+    def chance(self, first: Variable, second: Variable) -> float:
+        """The mean of their information with one of them shuffled."""
+        if self._shuffler is None:
+            return first.margin.chance_bits(second.margin)
+        moved, kept = sorted((first, second), key=lambda side: side.entropy)
+        return self._shuffler.chance_bits(kept.part, moved.part, kept.sizes, moved.sizes)
+
+    def alone(self, variable: Variable) -> float:
+        """The share of rows that are the only one with their value."""
+        rows = rows_in(variable.sizes) if self._shuffler is None else self._shuffler.rows_by(variable.part)
+        return float(variable.sizes[rows == 1].sum()) / self._total
 
     def correlation(self, first: Variable, second: Variable) -> float:
         """The mean |r| between their columns."""

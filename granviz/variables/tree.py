@@ -25,12 +25,12 @@ CRITERIA = {
 
 @dataclass(frozen=True)
 class Merge:
-    """Information and entropy are in bits. `chance` is None under fractional weights."""
+    """Information and entropy are in bits."""
 
     left: tuple[str, ...]
     right: tuple[str, ...]
     information: float
-    chance: float | None  # the mean of the information with one side shuffled
+    chance: float  # the mean of the information with one side shuffled
     entropy: float  # of the joined variable
     score: float  # by the tree's criterion
     alone: float  # the share of rows that are the only one with their value of the joined variable
@@ -80,9 +80,16 @@ def variable_tree(
     while len(live) > 1:
         first, second, score, bits = offers.take_best()
         joined = joiner.joined(first, second)
-        alone = np.count_nonzero(joined.sizes == 1) / table.total
         merges.append(
-            Merge(first.names, second.names, bits, joiner.chance(first, second), joined.entropy, score, alone)
+            Merge(
+                first.names,
+                second.names,
+                bits,
+                joiner.chance(first, second),
+                joined.entropy,
+                score,
+                joiner.alone(joined),
+            )
         )
         live = [variable for variable in live if variable not in (first, second)]
         offers.add([(other, joined) for other in live])
@@ -138,7 +145,7 @@ class _Offers:
             if offer.score is not None:
                 return self._live.pop(offer.first), self._live.pop(offer.second), offer.score, offer.bits
             self._progress(self._n_made / self._n_all)
-            score = offer.bits - (self._joiner.chance(self._live[offer.first], self._live[offer.second]) or 0)
+            score = offer.bits - self._joiner.chance(self._live[offer.first], self._live[offer.second])
             heapq.heappush(self._queue, offer._replace(rank=-round(score, 12), score=score))
 
     def _score(self, first: Variable, second: Variable, bits: float, joint: float) -> float | None:

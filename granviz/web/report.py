@@ -107,7 +107,7 @@ def _section(bench: Bench, index: int) -> Markup:
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
     holds = zip(partition.labels[:MOST_GRANULES], contents(partition, MOST_CHARACTERS), strict=False)
     members = [[tag("dt", label), tag("dd", text)] for label, text in holds if text != label]
-    remarks = notes(bench, bins.chances(bench.session, bench.name))
+    remarks = notes(bench)
     if len(shown) > MOST_GRANULES:
         remarks.append(f"The first {MOST_GRANULES} of {len(shown):,} granules are listed.")
     listed = table(["Granule", *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks)], lines)

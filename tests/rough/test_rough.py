@@ -109,11 +109,12 @@ def test_noise_is_not_flattered():
     assert found.held_out().accuracy == pytest.approx(0.5, abs=0.08)
 
 
-def test_fractional_weights_have_no_chance_level():
+def test_fractional_weights_stay_with_their_rows_in_a_shuffle():
     found = gv.dependency(
         gv.Table(pd.DataFrame({"x": [1, 1, 2], "t": list("aba"), "w": [0.5, 1, 1.5]}), weights="w"), "x", "t"
     )
-    assert (found.gamma, found.chance, found.p_value) == (0.5, None, None)
+    # The class of two is pure in one shuffle of three, and the other always is.
+    assert (found.gamma, found.chance, found.p_value) == pytest.approx((0.5, 0.5 / 3 + 0.5, 1))
 
 
 @seeds(25)

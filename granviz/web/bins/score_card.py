@@ -67,7 +67,7 @@ def score_card(bench: Bench) -> Component:
         markup(parts[:2], className="figures"),
         sentence(story(bench)),
         markup(parts[2:], className="minors"),
-        *map(note, notes(bench, chances)),
+        *map(note, notes(bench)),
         span=4,
         id="scores",
     )
@@ -77,13 +77,11 @@ def _described(score: str) -> tuple[str, str, Callable[[float], str]]:
     return OTHERS.get(score) or (SCORES[score].title, SCORES[score].help, SCORES[score].text)
 
 
-def notes(bench: Bench, chances: dict[str, float]) -> list[str]:
+def notes(bench: Bench) -> list[str]:
     found, outcome = list(bench.entry.partition.notes), bench.outcome
     if unlabelled := bins.unlabelled_rows(bench.stats, outcome):
         found.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
-    if outcome.target is not None and not chances:
-        found.append("Chance levels are unavailable, because some weights are fractional.")
-    elif len(bench.entry.partition) > 1 and bins.was_searched(bench.session, bench.name):
+    if len(bench.entry.partition) > 1 and bins.was_searched(bench.session, bench.name):
         found.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
     return found
 

@@ -14,7 +14,7 @@ from granviz.web.view import Changes, View
 STARTING_COLUMNS = 4
 MOST_STEPS = 10
 
-Step = tuple[str, float, float | None]  # what was done, γ, and its chance level
+Step = tuple[str, float, float]  # what was done, γ, and its chance level
 
 
 def selection_of(view: View, prefix: str = "") -> Selection:
@@ -42,10 +42,8 @@ def trail_of(view: View) -> list[Step]:
     now = selection_of(view)
     with suppress(ValueError, TypeError, RecursionError):
         stored = [json.loads(text) for text in view.texts("trail")[-MOST_STEPS:]]
-        steps = [
-            (str(label), float(gamma), None if chance is None else float(chance)) for label, gamma, chance in stored
-        ]
-        if steps and all(0 <= figure <= 1 for _, *figures in steps for figure in figures if figure is not None):
+        steps = [(str(label), float(gamma), float(chance)) for label, gamma, chance in stored]
+        if steps and all(0 <= figure <= 1 for _, *figures in steps for figure in figures):
             return [*steps, (view.text("did", "now"), now.headline.gamma, now.headline.chance)]
     counts = range(len(now.known) + 1)[-MOST_STEPS:]
     headlines = [replace(now, known=now.known[:count]).headline for count in counts]
@@ -56,7 +54,7 @@ def trail_of(view: View) -> list[Step]:
 
 
 def _stepped(view: View, did: str, **changes: object) -> Changes:
-    steps = [[label, round(gamma, 4), chance and round(chance, 4)] for label, gamma, chance in trail_of(view)]
+    steps = [[label, round(gamma, 4), round(chance, 4)] for label, gamma, chance in trail_of(view)]
     trail = [json.dumps(step, ensure_ascii=False) for step in steps[1 - MOST_STEPS :]]
     return {
         "known": list(selection_of(view).known),

@@ -30,7 +30,7 @@ from granviz.words import amount, counted, listing, shorten
 
 BETAS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
 GAMMA = "The share of rows whose equivalence class settles the target: all of the class's rows agree on it."
-CHANCE = "The exact mean of γ with the target shuffled. Small classes agree by accident."
+CHANCE = "The mean of γ with the target shuffled. Small classes agree by accident."
 BETA = "A class also counts as settled when at most this share of its rows disagree."
 
 
@@ -75,9 +75,7 @@ def gamma_figures(selection: Selection, name: str) -> Component:
     found = selection.headline
     parts = [
         figure("γ", f"{found.gamma:.3f}", id=name, large=True),
-        figure(
-            "chance gives", "–" if found.chance is None else f"{found.chance:.3f}", help=CHANCE, id=f"{name}-chance"
-        ),
+        figure("chance gives", f"{found.chance:.3f}", help=CHANCE, id=f"{name}-chance"),
         figure(
             "classes",
             f"{found.n_classes:,}",
@@ -109,8 +107,6 @@ def _story(selection: Selection) -> str:
         return f"The target {target} is itself among the known columns, so γ is 1 by definition. Switch it off."
     subject = f"{known[0]} settles" if len(known) == 1 else f"These {len(known)} columns settle"
     story = f"{subject} {target} for {amount(found.settled_rows)} of {counted(found.n_rows, 'row')}."
-    if found.chance is None:
-        return f"{story} The chance level is unavailable, because some weights are fractional."
     return f"{story} With {target} shuffled, that would be about {found.chance * found.n_rows:,.0f}."
 
 
@@ -121,7 +117,7 @@ def _cautions(selection: Selection) -> list[str]:
             f"{listing(identifiers)} is an identifier. It puts rows in classes of their own, which settle any "
             "target at all."
         )
-    elif found.n_decisions > 1 and found.chance is not None and found.chance > max(0.8 * found.gamma, 0.1):
+    elif found.n_decisions > 1 and found.chance > max(0.8 * found.gamma, 0.1):
         cautions.append(
             "The classes are so small that chance alone gives most of this γ. Use fewer or coarser columns."
         )
@@ -136,18 +132,18 @@ def _cautions(selection: Selection) -> list[str]:
 
 
 def _trail_card(steps: list[Step], span: int) -> Component:
-    highest = max(max(gamma, chance or 0) for _, gamma, chance in steps)
+    highest = max(max(gamma, chance) for _, gamma, chance in steps)
     band, places = Band(8, 112, 0, min(max(1.1 * highest, 0.05), 1)), (np.arange(len(steps)) + 0.5) / len(steps)
     parts = count_ticks(band, "{:g}".format, whole=False)
     gammas, chances = np.array([step[1:] for step in steps], dtype=float).T
     for series, colour, dashes in ((chances, GREY, "4 3"), (gammas, BLUE, None)):
         stroke = {"stroke": colour, "stroke_width": 2, "stroke_dasharray": dashes}
-        points = [(percent(x), y) for x, y in zip(places, band.y(series), strict=True) if not np.isnan(y)]
+        points = [(percent(x), y) for x, y in zip(places, band.y(series), strict=True)]
         parts += [tag("line", x1=x1, y1=y1, x2=x2, y2=y2, **stroke) for (x1, y1), (x2, y2) in pairwise(points)]
     staggered = len(steps) > 4
     room = (span * 11 * (1 + staggered)) // len(steps) - 2
     for index, (place, (label, gamma, chance)) in enumerate(zip(places, steps, strict=True)):
-        hover = tag("title", f"{label}: γ {gamma:.3f}" + ("" if chance is None else f", chance {chance:.3f}"))
+        hover = tag("title", f"{label}: γ {gamma:.3f}, chance {chance:.3f}")
         parts.append(tag("circle", hover, cx=percent(place), cy=float(band.y(gamma)), r=4, fill=BLUE))
         parts.append(
             tag(
@@ -175,7 +171,7 @@ def checks(view: View) -> Any:
             figure(
                 "Permutation p-value",
                 "–" if test is None else f"{'≤ ' if at_floor else ''}{test.p_value:.2g}",
-                "unavailable for these weights"
+                "too many rows to shuffle"
                 if test is None
                 else f"from {test.shuffles:,} shuffles"
                 if test.shuffles
@@ -185,9 +181,9 @@ def checks(view: View) -> Any:
             ),
             figure(
                 "Information above chance",
-                "–" if bits is None else f"{bits:z.3f} bits",
+                f"{bits:z.3f} bits",
                 f"of the target's {found.target_entropy:.3f}",
-                help="What the classes tell about the target, less its exact mean with the target shuffled.",
+                help="What the classes tell about the target, less its mean with the target shuffled.",
             ),
             figure(
                 "Certain rules, on held-out rows",

@@ -101,7 +101,7 @@ def _subset_card(subsets: list[Subset]) -> Component:
             size,
             _columns(subset.columns, f"best {len(subset.columns)}"),
             f"{subset.gamma:.3f}",
-            "–" if subset.chance is None else f"{subset.chance:.3f}",
+            f"{subset.chance:.3f}",
             excess,
         ]
 

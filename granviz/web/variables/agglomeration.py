@@ -158,8 +158,10 @@ class _Picture:
 
     def _describe(self, fork: int) -> str:
         merge = self.found.merges[fork - len(self.found.columns)]
-        chance = "" if merge.chance is None else f", of which {merge.chance:.3f} is chance"
-        return f"This join absorbs {merge.information:.3f} bits{chance}. Joint entropy: {merge.entropy:.2f} bits."
+        return (
+            f"This join absorbs {merge.information:.3f} bits, of which {merge.chance:.3f} is chance. "
+            f"Joint entropy: {merge.entropy:.2f} bits."
+        )
 
     def _group(self, node: int, shown: bool) -> Markup:
         members, prototype = self.members[node], self.found.prototype(self.members[node])
@@ -190,7 +192,7 @@ class _Picture:
 
     def _joins(self) -> Component:
         merges, total = self.found.merges, self.found.total_correlation or 1
-        lucky = [min(merge.chance or 0, merge.information) for merge in merges]
+        lucky = [min(merge.chance, merge.information) for merge in merges]
         parts = [
             (number, bits, colour)
             for number, (merge, chance) in enumerate(zip(merges, lucky, strict=True), start=1)
@@ -215,7 +217,7 @@ class _Picture:
                 shorten(listing(merge.right, 2), 44),
                 f"{merge.entropy:.2f}",
                 f"{merge.information:.3f}",
-                "–" if merge.chance is None else f"{merge.chance:.3f}",
+                f"{merge.chance:.3f}",
                 f"{merge.alone:.0%}",
             ]
             for number, merge in enumerate(merges, start=1)
@@ -225,10 +227,9 @@ class _Picture:
             f"By join {first}, most rows are alone in their joined value. Such a variable is a row "
             "identifier: it shares information with anything, all by chance."
         )
-        story = f"The total correlation is {self.found.total_correlation:.2f} bits. " + (
-            "Chance is unavailable, because some weights are fractional."
-            if merges[0].chance is None
-            else f"The joins would absorb {sum(lucky) / total:.0%} of that by chance."
+        story = (
+            f"The total correlation is {self.found.total_correlation:.2f} bits. "
+            f"The joins would absorb {sum(lucky) / total:.0%} of that by chance."
         )
         head = ["Join", "with", "Joint entropy", "Information", "By chance", "Rows alone"]
         return card(
