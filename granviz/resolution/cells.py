@@ -19,8 +19,10 @@ from granviz.table.counting import Part, count_codes, pack
 from granviz.table.outcome import Outcome
 from granviz.table.ranks import sort_keys
 from granviz.table.scale import scale_of
+from granviz.table.special import without_special
 from granviz.table.table import Table
 from granviz.table.tally import Tally
+from granviz.table.tally import tally as counted
 
 FINE_BINS = 32
 MOST_LEVELS = 64
@@ -38,6 +40,9 @@ class Cells:
     def fine(cls, table: Table, name: str) -> "Cells":
         """Quantiles; or the commonest levels, with the others in one cell."""
         column, tally = table.column(name), tally_of(table, name, Outcome())
+        if column.reading.special:  # off the scale, so the search sees them as missing
+            column = without_special(column, column.reading.special)
+            tally = counted(column, Outcome(), table.weights)
         if column.reading.has_order:
             return cls(column, tally, np.zeros(0)).cut_at(quantile_bounds(tally, FINE_BINS))
         ranks = np.empty(len(tally), dtype=int)
@@ -72,7 +77,7 @@ class Cells:
         return replace(self, of_value=looked_up(bins.astype(code_type(len(bins))), self.of_value))
 
     def partition(self) -> Partition:
-        blank, tally = blank_partition(self.column, special=()), self.tally
+        blank, tally = blank_partition(self.column), self.tally
         present = slice(None) if tally.rows.all() else np.flatnonzero(tally.rows)
         cells = self.of_value[present]
         if isinstance(blank, Cuts):

@@ -11,6 +11,7 @@ import numpy as np
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
 from granviz.progress import Progress, unwatched
+from granviz.table.special import without_special
 from granviz.table.table import Data, as_table
 from granviz.threads import each
 from granviz.variables.joining import Joiner, Names, Variable
@@ -25,12 +26,12 @@ CRITERIA = {
 
 @dataclass(frozen=True)
 class Merge:
-    """Information and entropy are in bits. `chance` is None under fractional weights."""
+    """Information and entropy are in bits."""
 
     left: tuple[str, ...]
     right: tuple[str, ...]
     information: float
-    chance: float | None  # the mean of the information with one side shuffled
+    chance: float  # the mean of the information with one side shuffled
     entropy: float  # of the joined variable
     score: float  # by the tree's criterion
     alone: float  # the share of rows that are the only one with their value of the joined variable
@@ -68,7 +69,7 @@ def variable_tree(
     if criterion not in CRITERIA:
         raise unknown("criterion", criterion, CRITERIA)
     table = as_table(data)
-    encoded = table.columns(columns)
+    encoded = [without_special(column, column.reading.special) for column in table.columns(columns)]
     if not encoded or not table.total:
         raise GranvizError("A tree of variables needs at least one column and one row.")
     names, joiner = tuple(column.name for column in encoded), Joiner(table, encoded)
@@ -80,9 +81,16 @@ def variable_tree(
     while len(live) > 1:
         first, second, score, bits = offers.take_best()
         joined = joiner.joined(first, second)
-        alone = np.count_nonzero(joined.sizes == 1) / table.total
         merges.append(
-            Merge(first.names, second.names, bits, joiner.chance(first, second), joined.entropy, score, alone)
+            Merge(
+                first.names,
+                second.names,
+                bits,
+                joiner.chance(first, second),
+                joined.entropy,
+                score,
+                joiner.alone(joined),
+            )
         )
         live = [variable for variable in live if variable not in (first, second)]
         offers.add([(other, joined) for other in live])
@@ -138,7 +146,7 @@ class _Offers:
             if offer.score is not None:
                 return self._live.pop(offer.first), self._live.pop(offer.second), offer.score, offer.bits
             self._progress(self._n_made / self._n_all)
-            score = offer.bits - (self._joiner.chance(self._live[offer.first], self._live[offer.second]) or 0)
+            score = offer.bits - self._joiner.chance(self._live[offer.first], self._live[offer.second])
             heapq.heappush(self._queue, offer._replace(rank=-round(score, 12), score=score))
 
     def _score(self, first: Variable, second: Variable, bits: float, joint: float) -> float | None:
