@@ -137,7 +137,10 @@ def test_cross_validation_finds_nothing_in_noise():
 
 def test_large_fractional_weights_are_counts():
     frame = pd.DataFrame({"x": list("aabbc"), "y": [0, 1, 0, 1, 1], "w": [40, 20, 30, 30, 5]})
-    whole, nearly = (gv.dependency(gv.Table(frame.assign(w=frame.w + d), weights="w"), "x", "y") for d in (0, 0.01))
+    whole, nearly = (
+        gv.dependency(gv.Table(frame.assign(w=frame.w + d), weights="w", weighting="counts"), "x", "y")
+        for d in (0, 0.01)
+    )
     assert nearly.chance == pytest.approx(whole.chance, rel=0.01)
     assert nearly.p_value == whole.p_value
     assert nearly.corrected_information == pytest.approx(whole.corrected_information, abs=0.001)

@@ -104,7 +104,8 @@ class _Scan:
         tally = tally_of(table, name, outcome)
         entry = fitted_entry(cells.column, tally, Request("modl"))
         found = outcome.classes(granule_stats(entry.partition, cells.column, tally))
-        found = found[:, : len(entry.partition) + side.has_missing]
+        n_bins = len(entry.partition)  # special values count with Missing, as they do in the search
+        found = np.column_stack([found[:, :n_bins], found[:, n_bins:].sum(axis=1)])[:, : n_bins + side.has_missing]
         nats = saving(found, [Side(int(np.count_nonzero(tally.rows)), side.has_order, side.has_missing)])
         if nats > self._bar:
             self._add(

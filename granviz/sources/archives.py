@@ -41,7 +41,7 @@ def unpacked(path: Path, packing: str, sheet: str | None, scratch: Path | None) 
 
 def _member(archive: zipfile.ZipFile, chosen: str | None) -> str:
     """Folders, and the hidden files that macOS adds, do not count."""
-    names = [part.filename for part in archive.infolist() if not part.is_dir()]
+    names = [name for name in archive.namelist() if name and not name.endswith("/")]
     names = [name for name in names if not PurePosixPath(name).name.startswith(".")]
     if not names:
         raise GranvizError("The archive holds no file. Choose one that holds a table.")

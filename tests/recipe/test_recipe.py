@@ -148,7 +148,7 @@ def test_the_first_format_opens_whole():
     assert stored == gv.Recipe.from_json(stored.to_json())
     assert (dict(stored), stored.derived) == (dict(fresh := full_recipe()), fresh.derived)
     assert gv.Recipe.from_json(fresh.to_json()) == fresh
-    np.testing.assert_allclose(stored.entries["x"].learned.woe, np.log([0.75, 1.5, 1]))
+    np.testing.assert_allclose(stored.entries["x"].learned.woe, np.log([0.75, 1.5]))
     frame = FRAME.assign(day=["2024-01-02"] * 6 + ["3 Jan 2024"])
     result = stored.apply(frame, "index")
     assert result["day"].tolist() == [0] * 6 + [1]

@@ -144,6 +144,8 @@ def oversized(kind, path):
             archive.open("part", "w") as part,
         ):
             part.writelines([bytes(1 << 20)] * 1025)
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr("[Content_Types].xml", "")
     elif kind == "parquet rows":
         pd.DataFrame({"x": np.zeros(limits.MOST_ROWS + 1, bool)}).to_parquet(path)
     else:

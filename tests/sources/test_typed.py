@@ -93,7 +93,7 @@ def test_the_dashboard_exports_its_untouched_target_with_its_type(opened, target
     session = opened(TYPED.to_parquet(), target=target)()
     result = pd.read_parquet(io.BytesIO(b"".join(exports.binned_parquet(session, "label"))))
     pd.testing.assert_series_equal(result[target], TYPED[target])
-    assert len(pd.read_excel(io.BytesIO(exports.workbook(session, "label")), "Table")) == 4
+    assert len(pd.read_excel(io.BytesIO(exports.workbook(session, "label")), "Table", engine="openpyxl")) == 4
 
 
 @pytest.mark.parametrize("cells", [[[1], [2, 3]], [{"a": 1}, {"a": 2}], [b"\xff", b"\x00"]])
