@@ -24,7 +24,8 @@ def choose_target(session: Session, target: Target | None) -> None:
 
 
 def reread(session: Session, **options: Any) -> None:
-    old = session.state.source
+    """With other reading options, or with the answer to the question that the last reading raised."""
+    old = replace(session.state.source, weighting=options.pop("weighting", session.state.source.weighting))
     if "sheet" in options:  # what was said of one sheet's rows is not true of another's
         options = {**vars(ReadOptions()), **options}
     new = session.workspace.source(replace(old.options, **options), old)

@@ -74,9 +74,9 @@ class Workspace:
             # A copy that is there may be mapped to memory, and Windows cannot replace it then.
             with _meanwhile(lambda: None if (self.folder / name).exists() else self._keep(cells, name)):
                 source = replace(source, readings=infer_readings(frame_of(cells), options, kinds))
+            return weighted(source, frame_of(cells))
         except AmbiguousFileError as error:
             return replace(source, question=Question(error.question, error.option, error.answers))
-        return weighted(source, frame_of(cells))
 
     def cells(self, source: Source) -> pa.Table:
         """They stay on disk until they are used."""

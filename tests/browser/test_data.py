@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -95,3 +96,16 @@ def test_users_text_stays_text_on_every_page(tab):
         page = tab.visit(path, column=name)
         assert name in page.inner_text("body")
         assert page.locator("#bold, img, a[href*='example'], svg a").count() == 0
+
+
+def test_the_page_says_what_it_assumed_and_each_can_be_changed(tab):
+    rng = np.random.default_rng(0)
+    income = np.r_[rng.integers(30, 400, 192), [99999999] * 8]
+    frame = pd.DataFrame({"income": income, "w": rng.integers(800, 2500, 200), "y": [0, *[1, 1, 2] * 66, 1]})
+    page = tab.load(frame, "y").visit("/")
+    expect(page.locator("main")).to_contain_text("also holds “0” (1 row)")
+    expect(page.locator("#columns")).to_contain_text("apart: 99999999")
+    expect(tab.select("Weights", "w").locator("main")).to_contain_text("What does “w” hold?")
+    expect(tab.click("Survey weights").locator("main")).to_contain_text("200 rows, worth 18")
+    expect(tab.click("Treat as ordinary").locator("#columns")).to_contain_text("to 99999999")
+    expect(tab.type("Special values in all columns", "99999999").locator("#columns")).to_contain_text("apart: 9999")

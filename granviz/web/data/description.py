@@ -134,7 +134,7 @@ def reread(
     option: str,
     value: str,
 ) -> None:
-    if option not in (known := vars(ReadOptions())):
+    if option not in (known := [*vars(ReadOptions()), "weighting"]):
         raise unknown("option", option, known)
     if option == "header" and not value.strip().isdecimal():
         raise GranvizError("Type the number of the row that names the columns, or 0 if none does.")
