@@ -133,10 +133,9 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
         parser.set_defaults(strays=None, case=None, century=None, zone=None)
     reading.add_argument("--sheet", help="of a workbook; or the file in a zip")
     reading.add_argument("--encoding", help="such as utf-8 or cp1252")
-    reading.add_argument(
-        "--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, help="a character, or tab"
-    )
+    reading.add_argument("--separator", help="a character, tab or space")
     reading.add_argument("--header", type=int, metavar="ROW", help="the row that names the columns; 0 if none does")
+    reading.add_argument("--subheader", choices=["join", "none"], help="a second row of names, below the header")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     reading.add_argument("--date-order", choices=["dmy", "mdy"])
     reading.add_argument("--ragged", choices=["pad", "drop"], help="rows with too few or too many cells")

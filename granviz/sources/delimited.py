@@ -3,10 +3,11 @@
 import csv
 import io
 import tempfile
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ import pyarrow.csv
 from granviz.errors import AmbiguousFileError, GranvizError
 from granviz.sources.layout import Layout, find_layout
 from granviz.sources.limits import MOST_CELL_BYTES, MOST_COLUMNS, check_shape
-from granviz.sources.tidying import column_names, data_rows
+from granviz.sources.tidying import DataRows, column_names
+from granviz.sources.totals import may_lead_with_totals
 from granviz.sources.writing import unescaped
 from granviz.table.options import ReadOptions, row_list
 from granviz.threads import each
@@ -32,14 +34,29 @@ RAGGED = {"pad": "fill out the short rows", "drop": "leave those rows out"}
 def read_delimited(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
     """The cells, and the options with what was inferred filled in."""
     with _explained():
-        layout, ragged = find_layout(path, options, LARGE_BYTES), list[str]()
-        cells = _parsed(path, layout, ragged, scratch)
-        if ragged and options.ragged != "drop":
-            cells = _padded(path, layout)
+        found, ragged = find_layout(path, options, LARGE_BYTES), list[str]()
+        with _unpadded(path, found, scratch) as (path, layout):
+            cells = _parsed(path, layout, ragged, scratch)
+            if ragged and options.ragged != "drop":
+                cells = _evened(path, layout)
+            _check_last_quote(path, layout, cells)
     if not cells.num_rows:
         raise GranvizError("No row has as many cells as the header. Choose another separator, or another header row.")
     check_shape(cells.num_rows, 0)
-    return _tidy(cells, column_names(cells, layout.names), options), layout.options
+    return _tidy(cells, column_names(cells, layout.names), DataRows(options), is_last=True), found.options
+
+
+@contextmanager
+def _unpadded(path: Path, layout: Layout, scratch: Path | None = None) -> Iterator[tuple[Path, Layout]]:
+    """The file as Arrow can parse it, with one separator between cells."""
+    if layout.padding is None:
+        yield path, layout
+        return
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as folder:
+        copy = Path(folder) / "cells"
+        with path.open(encoding=layout.options.encoding) as lines, copy.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=" ").writerows(layout.padding.rows(islice(lines, layout.skipped_lines, None)))
+        yield copy, Layout(replace(layout.options, encoding="utf-8"), layout.names, layout.width, 0)
 
 
 def _parsed(path: Path, layout: Layout, ragged: list[str], scratch: Path | None) -> pa.Table:
@@ -62,28 +79,35 @@ def stream_delimited(path: Path, options: ReadOptions) -> tuple[ReadOptions, Ite
         return None
     with _explained():
         layout = find_layout(path, options, 2 * BLOCK_BYTES)
+        if options.odd_rows != "keep" and layout.padding is None and _leads_with_totals(path, layout):
+            return None
+    return layout.options, _blocks(path, layout)
 
-    def blocks() -> Iterator[pa.Table]:
-        ragged: list[str] = []
-        names, done = None, 0
-        with _explained(), pa.OSFile(str(path)) as file:
-            for batch in pyarrow.csv.open_csv(file, *_csv_options(layout, ragged)):
-                if ragged and options.ragged is None:
-                    raise AmbiguousFileError(
-                        f"The table has {layout.width} columns, but not in “{shorten(ragged[0], 60)}”.",
-                        "ragged",
-                        RAGGED,
-                    )
-                cells = pa.Table.from_batches([batch])
-                names = names or column_names(cells, layout.names)
-                if late := column_names(cells, layout.names).keys() - names.keys():
-                    raise GranvizError(
-                        f"Column {min(late) + 1} has no name, and has values only far down. Give it a name."
-                    )
-                yield _tidy(cells, names, options, done)
-                done += cells.num_rows
 
-    return layout.options, blocks()
+def _leads_with_totals(path: Path, layout: Layout) -> bool:
+    """Only the rows below such totals can confirm them, and a stream has passed them on by then."""
+    with pa.OSFile(str(path)) as file:
+        first = next(iter(pyarrow.csv.open_csv(file, *_csv_options(layout, []))), None)
+        return first is not None and may_lead_with_totals(pa.Table.from_batches([first]))
+
+
+def _blocks(source: Path, found: Layout) -> Iterator[pa.Table]:
+    ragged: list[str] = []
+    names, data_rows = None, DataRows(found.options)
+    with _explained(), _unpadded(source, found) as (path, layout), pa.OSFile(str(path)) as file:
+        batches = pyarrow.csv.open_csv(file, *_csv_options(layout, ragged))
+        for batch, following in pairwise(chain(batches, [None])):
+            if ragged and layout.options.ragged is None:
+                raise AmbiguousFileError(
+                    f"The table has {layout.width} columns, but not in “{shorten(ragged[0], 60)}”.", "ragged", RAGGED
+                )
+            cells = pa.Table.from_batches([batch])
+            names = names or column_names(cells, layout.names)
+            if late := column_names(cells, layout.names).keys() - names.keys():
+                raise GranvizError(f"Column {min(late) + 1} has no name, and has values only far down. Give it a name.")
+            if following is None:
+                _check_last_quote(path, layout, cells)
+            yield _tidy(cells, names, data_rows, is_last=following is None)
 
 
 @contextmanager
@@ -121,7 +145,10 @@ def _csv_options(layout: Layout, ragged: list[str]) -> tuple[Any, Any, Any]:
             block_size=BLOCK_BYTES,
         ),
         pyarrow.csv.ParseOptions(
-            delimiter=layout.options.separator, newlines_in_values=True, invalid_row_handler=on_ragged
+            delimiter=layout.options.separator,
+            newlines_in_values=True,
+            ignore_empty_lines=layout.width > 1,  # in one column, an empty line is an empty cell
+            invalid_row_handler=on_ragged,
         ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(fields, pa.string()), null_values=[""], strings_can_be_null=True
@@ -129,7 +156,7 @@ def _csv_options(layout: Layout, ragged: list[str]) -> tuple[Any, Any, Any]:
     )
 
 
-def _padded(path: Path, layout: Layout) -> pa.Table:
+def _evened(path: Path, layout: Layout) -> pa.Table:
     """With every row made as wide as the widest. That needs the user's word, unless only empty cells are in excess."""
 
     options, width = layout.options, layout.width
@@ -139,6 +166,8 @@ def _padded(path: Path, layout: Layout) -> pa.Table:
             for row in csv.reader(islice(file, layout.skipped_lines, None), delimiter=options.separator or ","):
                 if any(cell.strip() for cell in row):
                     yield row if any(cell.strip() for cell in row[width:]) else row[:width]
+                elif width == 1:
+                    yield [""]
 
     widths = np.fromiter(map(len, rows()), int)
     if (odd := np.flatnonzero(widths != width)).size and options.ragged is None:
@@ -156,13 +185,22 @@ def _padded(path: Path, layout: Layout) -> pa.Table:
     return pyarrow.csv.read_csv(pa.BufferReader(evened.getvalue().encode()), *_csv_options(even, []))
 
 
-def _tidy(cells: pa.Table, names: dict[int, str], options: ReadOptions, rows_before: int = 0) -> pa.Table:
-    """The named columns, and the rows that are data."""
+def _check_last_quote(path: Path, layout: Layout, cells: pa.Table) -> None:
+    """Arrow closes an open quotation mark at the end of the file, so that all after it would be one cell."""
     last = cells.column(cells.num_columns - 1)[-1].as_py() if cells.num_rows else None
-    if last and last.endswith("\n") and last.count("\n") > 1:
+    if not last or "\n" not in last[:-1]:
+        return
+    with path.open(encoding=layout.options.encoding, newline="") as file:
+        lines = chain(islice(file, layout.skipped_lines, None), ["\n", "end"])
+        (last_row,) = deque(csv.reader(lines, delimiter=layout.options.separator or ","), maxlen=1)
+    if last_row != ["end"]:
         raise GranvizError(
             f"The quotation mark before “{shorten(last.splitlines()[0], 30)}” is never closed. Close or remove it."
         )
+
+
+def _tidy(cells: pa.Table, names: dict[int, str], data_rows: DataRows, *, is_last: bool) -> pa.Table:
+    """The named columns, and the rows that are data."""
     for index, name in names.items():
         if (pc.max(pc.binary_length(cells.column(index))).as_py() or 0) > MOST_CELL_BYTES:
             raise GranvizError(
@@ -170,5 +208,5 @@ def _tidy(cells: pa.Table, names: dict[int, str], options: ReadOptions, rows_bef
                 "quotation mark left open?"
             )
     cells = pa.table(list(each(unescaped, map(cells.column, names), cells.num_rows)), list(names.values()))
-    kept = data_rows(cells, options, rows_before)
+    kept = data_rows.of(cells, is_last=is_last)
     return cells if kept.all() else cells.filter(kept)

@@ -1,62 +1,89 @@
 """Rows that are in the table but are not data: totals, units, notes and repeated headers."""
 
+import re
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from granviz.arrays import Array
-from granviz.table.numbers import parse_numbers, plain_numbers
+from granviz.sources.amounts import amount_columns, numbers_among
+from granviz.sources.totals import Totals, totals_in
+from granviz.table.numbers import NO_VALUE
 
-TOTAL = r"(?i)^\s*(?:(?:grand |sub ?-?)?(?:totals?|totale|totaal|sum|summe|gesamt)|\S.* total)\s*:?\s*$"
-LABEL_COLUMNS = 3
-SAMPLE_ROWS = 30
-
-
-def odd_rows(cells: pa.Table) -> Array:
-    """Their positions, ascending."""
-    if cells.num_rows < 3:
-        return np.zeros(0, int)
-    found = [_repeated_headers(cells), _notes_below(cells)]
-    numbers = [column for column in cells.columns if are_numbers(column[1:-1][:SAMPLE_ROWS])]
-    labels = cells.columns[:LABEL_COLUMNS]
-    if numbers:
-        found += [
-            _totals(column if not are_numbers(column[1:-1][:SAMPLE_ROWS]) else column[-3:], cells.num_rows)
-            for column in labels
-        ]
-        worded = [column for column in numbers if column[0].is_valid and _parse(column[:1])[1].all()]
-        if len(worded) >= max(2, len(numbers) / 2):  # a first row of units
-            found.append(np.array([0]))
-        if not cells.column(0)[-1].is_valid and _end_in_sums(numbers):  # totals with no label
-            found.append(np.array([cells.num_rows - 1]))
-    return np.unique(np.concatenate(found)).astype(int)
+DASHES = re.compile(r"[\[(]?[-–—]+[\])]?")
+MOST_CAPTIONS, MOST_JUDGED_COLUMNS = 3, 100
+SAMPLE_ROWS, FEWEST_FOR_LEVELS = 200, 10
 
 
-def are_numbers(cells: pa.Array) -> bool:
-    numbers, unread = _parse(cells)
-    return not unread.any() and not np.isnan(numbers).all()
+class OddRows:
+    """Finds them in a table that may come a block at a time."""
+
+    def __init__(self) -> None:
+        self._totals: Totals | None = None
+
+    def find(self, cells: pa.Table, *, is_last: bool) -> Array:
+        """Their positions in this block, ascending."""
+        is_first = self._totals is None
+        if not cells.num_rows or (is_first and is_last and cells.num_rows < 3):
+            return np.zeros(0, int)
+        n_captions = _count_captions(cells) if is_first else 0
+        body = cells.slice(n_captions)
+        if is_first and is_last:
+            totals = totals_in(body)
+        else:
+            self._totals = self._totals or Totals(body)
+            totals = self._totals.find(body, is_last=is_last)
+        found = [np.arange(n_captions), np.array(totals) + n_captions, _repeated_headers(cells)]
+        return np.unique(np.concatenate([*found, _notes_below(cells) if is_last else []])).astype(int)
 
 
-def _parse(cells: pa.Array) -> tuple[Array, Array]:
-    if (plain := plain_numbers(cells)) is not None:
-        return plain, np.zeros(len(plain), bool)
-    return min((parse_numbers(cells, decimal) for decimal in ".,"), key=lambda parsed: parsed[1].sum())
+def _count_captions(cells: pa.Table) -> int:
+    """First rows that say something of each column, such as its unit or its question."""
+    cells = cells.select(range(min(cells.num_columns, MOST_JUDGED_COLUMNS)))
+    sample = cells.slice(0, SAMPLE_ROWS)
+    numeric = {column.index for column in amount_columns(sample.slice(1))}
+    columns = [[(cell or "").strip() for cell in column.to_pylist()] for column in sample.columns]
+    count = 0
+    while count < min(MOST_CAPTIONS, cells.num_rows - 2) and _is_caption([cells[count:] for cells in columns], numeric):
+        count += 1
+    return count
 
 
-def _where(marks: pa.ChunkedArray) -> Array:
-    return np.flatnonzero(pc.fill_null(marks, False).to_numpy(zero_copy_only=False))
-
-
-def _totals(labels: pa.ChunkedArray, n_rows: int) -> Array:
-    """`labels` are the last cells of a column. A word that most rows have is a level."""
-    spellings = pc.unique(labels)
-    rows = _where(pc.is_in(labels, spellings.filter(pc.match_substring_regex(spellings, TOTAL))))
-    return rows + n_rows - len(labels) if len(rows) <= max(n_rows / 4, 1) else rows[:0]
+def _is_caption(columns: list[list[str]], numeric: set[int]) -> bool:
+    """Of the first cell of each column."""
+    filled = [column[0] for column in columns if column[0]]
+    if len(columns) < 2 or not filled:
+        return False
+    if all(map(DASHES.fullmatch, filled)):
+        return True
+    numbers = numbers_among(filled)
+    heads = {index: columns[index][0] for index in numeric}
+    words = {index for index, head in heads.items() if head not in numbers and head.lower() not in NO_VALUE}
+    if len(words) >= max(2, len(numeric) / 2):
+        return True
+    strange = gaps = 0
+    for index, (cell, *below) in enumerate(columns):
+        levels = Counter(below)
+        if not cell or DASHES.fullmatch(cell):
+            gaps += cell not in levels
+        elif index in words:
+            strange += 1
+        elif cell in levels or index in numeric:
+            return False
+        elif len(below) >= FEWEST_FOR_LEVELS and sum(count == 1 for count in levels.values()) <= 1 < len(levels):
+            strange += 1
+    return strange > 0 and strange + gaps >= max(2, len(columns) / 2)
 
 
 def _repeated_headers(cells: pa.Table) -> Array:
-    same = [_where(pc.equal(cells.column(name), name)) for name in cells.column_names[:2]]
-    return np.intersect1d(same[0], same[-1]) if len(same) == 2 else same[0][:0]
+    same = [pc.fill_null(pc.equal(cells.column(name), name), False) for name in cells.column_names[:2]]
+    if len(same) < 2:
+        return np.zeros(0, int)
+    first, second = (np.flatnonzero(marks.to_numpy(zero_copy_only=False)) for marks in same)
+    both = np.intersect1d(first, second)
+    return both if len(both) == min(len(first), len(second)) else both[:0]  # else the names are levels too
 
 
 def _notes_below(cells: pa.Table) -> Array:
@@ -67,10 +94,3 @@ def _notes_below(cells: pa.Table) -> Array:
             break
         count += 1
     return np.arange(cells.num_rows - count, cells.num_rows)
-
-
-def _end_in_sums(columns: list[pa.ChunkedArray]) -> bool:
-    filled = [_parse(column)[0] for column in [column for column in columns if column[-1].is_valid][:2]]
-    return bool(filled) and all(
-        numbers[-1] and np.isclose(np.nansum(numbers[:-1]), numbers[-1], rtol=1e-4) for numbers in filled
-    )

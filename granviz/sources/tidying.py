@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from granviz.arrays import Array
 from granviz.errors import AmbiguousFileError
-from granviz.sources.odd_rows import odd_rows
+from granviz.sources.odd_rows import OddRows
 from granviz.sources.writing import unescaped
 from granviz.table.options import ReadOptions, row_list
 from granviz.words import distinct, level_text, shorten
@@ -20,20 +20,33 @@ def column_names(cells: pa.Table, header: list[str]) -> dict[int, str]:
     return dict(zip(kept, distinct([names[index] or f"column {index + 1}" for index in kept]), strict=True))
 
 
-def data_rows(texts: pa.Table, options: ReadOptions, rows_before: int = 0) -> Array:
-    """Whether each row is data: neither empty, nor totals or the like."""
-    kept = np.ones(texts.num_rows, bool)
-    if texts.num_columns > 1 and all(column.null_count for column in texts.columns):
-        kept = np.logical_or.reduce([pc.is_valid(column).to_numpy() for column in texts.columns])
-        texts = texts.filter(kept)
-    if options.odd_rows == "keep" or not (rows := odd_rows(texts)).size:
+def data_rows(texts: pa.Table, options: ReadOptions) -> Array:
+    """Whether each row of a whole table is data: neither empty, nor totals or the like."""
+    return DataRows(options).of(texts, is_last=True)
+
+
+class DataRows:
+    """As `data_rows`, for a table that comes a block at a time."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self._answer, self._odd_rows, self._rows_before = options.odd_rows, OddRows(), 0
+
+    def of(self, texts: pa.Table, *, is_last: bool) -> Array:
+        kept = np.ones(texts.num_rows, bool)
+        if texts.num_columns > 1 and all(column.null_count for column in texts.columns):
+            kept = np.logical_or.reduce([pc.is_valid(column).to_numpy() for column in texts.columns])
+            texts = texts.filter(kept)
+        if self._answer != "keep" and (rows := self._odd_rows.find(texts, is_last=is_last)).size:
+            if self._answer is None:
+                raise self._question(texts, rows)
+            kept[np.flatnonzero(kept)[rows]] = False
+        self._rows_before += texts.num_rows
         return kept
-    if options.odd_rows is None:
+
+    def _question(self, texts: pa.Table, rows: Array) -> AmbiguousFileError:
         example = shorten(", ".join(filter(None, texts.slice(rows[0], 1).to_pylist()[0].values())), 60)
         question = (
             "There seem to be totals, units or notes, not data, in "
-            f"{row_list((rows + rows_before + 1).tolist())}: “{example}”."
+            f"{row_list((rows + self._rows_before + 1).tolist())}: “{example}”."
         )
-        raise AmbiguousFileError(question, "odd_rows", {"drop": "leave that out", "keep": "keep it as data"})
-    kept[np.flatnonzero(kept)[rows]] = False
-    return kept
+        return AmbiguousFileError(question, "odd_rows", {"drop": "leave that out", "keep": "keep it as data"})

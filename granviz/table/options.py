@@ -10,10 +10,12 @@ from granviz.words import listing
 
 MOST_HEADER_ROW = 100
 SHOWN_ROWS = 3
+SEPARATOR_NAMES = {"space": " ", "tab": "\t", "\\t": "\t"}
 CHOICES = {
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy"),
     "century": ("past", "future"),
+    "subheader": ("join", "none"),
     "ragged": ("pad", "drop"),
     "odd_rows": ("drop", "keep"),
     "strays": ("missing", "keep"),
@@ -37,8 +39,11 @@ class ReadOptions:
     odd_rows: Literal["drop", "keep"] | None = None  # totals, units, notes and repeated headers
     strays: Literal["missing", "keep"] | None = None  # words among numbers or dates
     case: Literal["merge", "keep"] | None = None  # levels that differ in case, character width or a full stop
+    subheader: Literal["join", "none"] | None = None  # a second row of names, below the header
 
     def __post_init__(self) -> None:
+        if self.separator in SEPARATOR_NAMES:
+            object.__setattr__(self, "separator", SEPARATOR_NAMES[self.separator])
         if self.separator is not None and not re.fullmatch(r'[^\w"\r\n\x00\x80-\U0010ffff]', self.separator):
             raise GranvizError("The separator must be one character, such as a comma, a semicolon or a tab.")
         if self.header is not None and not (isinstance(self.header, int) and 0 <= self.header <= MOST_HEADER_ROW):

@@ -18,11 +18,12 @@ from granviz.words import counted, listing
 ANSWERS = {
     "case": {"merge": "levels that only look alike are one", "keep": "levels that only look alike stay apart"},
     "century": {"past": "two-digit years are in the past", "future": "two-digit years run to 2068"},
+    "subheader": {"join": "two rows name the columns", "none": "one row names the columns"},
     "ragged": {"pad": "short rows are filled out", "drop": "rows of another width are left out"},
     "odd_rows": {"drop": "totals, units and notes are left out", "keep": "totals, units and notes count as data"},
     "strays": {"missing": "words among numbers count as missing", "keep": "words among numbers make a category"},
 }
-SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space"}
 
 
 def table_card(view: View) -> Component:

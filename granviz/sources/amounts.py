@@ -1,0 +1,80 @@
+"""Numbers in cells whose columns are not typed yet, read well enough to tell the shape of a table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from granviz.arrays import Array
+from granviz.table.numbers import parse_numbers, plain_numbers, without_blanks
+
+MOST_DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """A column that holds mostly numbers."""
+
+    index: int
+    decimal: str | None  # None if its numbers are whole, so that any mark groups thousands
+    unit: float  # of the last digit
+    n_distinct: int
+
+    def read(self, cells: pa.Table) -> Array:
+        """Zero where a cell holds no finite number."""
+        return np.nan_to_num(_values(cells.column(self.index), self.decimal), posinf=0, neginf=0)
+
+
+def amount_columns(sample: pa.Table) -> list[Amounts]:
+    cells = pa.chunked_array([chunk for column in sample.columns for chunk in column.chunks], sample.schema.types[0])
+    shape = (sample.num_columns, sample.num_rows)
+    point, not_point = (part.reshape(shape) for part in _parsed(cells, "."))
+    comma, not_comma = (part.reshape(shape) for part in _parsed(cells, ","))
+    found = []
+    for index in range(sample.num_columns):
+        misfits = not_point[index].sum(), not_comma[index].sum()
+        decimal = "." if misfits[0] < misfits[1] else "," if misfits[1] < misfits[0] else None
+        numbers = {".": point[index], ",": comma[index], None: _larger(point[index], comma[index])}[decimal]
+        numbers = numbers[np.abs(numbers) < 1e18]
+        if len(numbers) > min(misfits):
+            places = next((n for n in range(MOST_DECIMALS) if (numbers.round(n) == numbers).all()), MOST_DECIMALS)
+            found.append(Amounts(index, decimal, 10.0**-places, len(np.unique(numbers))))
+    return found
+
+
+def are_numbers(cells: pa.Array) -> bool:
+    """Whether some cells are numbers, and the rest have no value."""
+    if (plain := plain_numbers(cells)) is not None:
+        return not np.isnan(plain).all()
+    readings = (parse_numbers(cells, decimal) for decimal in ".,")
+    return any(not unread.any() and not np.isnan(numbers).all() for numbers, unread in readings)
+
+
+def numbers_among(texts: Iterable[str]) -> set[str]:
+    cells = pa.array(set(texts), pa.string())
+    return set(cells.filter(~np.isnan(_larger(parse_numbers(cells, ".")[0], parse_numbers(cells, ",")[0]))).to_pylist())
+
+
+def _values(cells: pa.ChunkedArray, decimal: str | None) -> Array:
+    """Patterns are slow, so they are kept for the columns that need them."""
+    plain = cells
+    if decimal == ",":
+        plain = pc.replace_substring(pc.replace_substring(cells, ".", ""), ",", ".")
+    numbers = plain_numbers(plain)
+    if numbers is None:
+        numbers = plain_numbers(without_blanks(plain))
+    if numbers is not None and (decimal or not pc.any(pc.match_substring(cells, ".")).as_py()):
+        return numbers
+    return _parsed(cells, decimal)[0] if decimal else _larger(_parsed(cells, ".")[0], _parsed(cells, ",")[0])
+
+
+def _parsed(cells: pa.ChunkedArray, decimal: str) -> tuple[Array, Array]:
+    encoded = pc.dictionary_encode(cells.fill_null("")).combine_chunks()
+    numbers, unread = parse_numbers(encoded.dictionary, decimal)
+    return numbers[encoded.indices.to_numpy()], unread[encoded.indices.to_numpy()]
+
+
+def _larger(first: Array, second: Array) -> Array:
+    return np.where(np.isnan(first) | (np.abs(second) > np.abs(first)), second, first)

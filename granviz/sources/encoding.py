@@ -1,0 +1,67 @@
+"""Which encoding a text file is in: chardet's guess, or a question where its guesses disagree."""
+
+import re
+from pathlib import Path
+
+import chardet
+
+from granviz.errors import AmbiguousFileError, GranvizError
+from granviz.words import shorten
+
+WESTERN = "Windows-1252"  # most files that are not Unicode are in it, which chardet does not weigh
+SURE, LIKELY, CLEAR_LEAD = 0.5, 0.02, 3  # confidences, and a ratio of them; tables score far below prose
+COMMON = re.compile(r"(?i)windows-|cp(874|932|949|1258)|shift_jis|gb|big5|euc|koi8-[ru]")
+MOST_ANSWERS = 5
+COMPARED_BYTES = 1 << 20
+
+
+def find_encoding(path: Path, sniffed_bytes: int) -> str:
+    with path.open("rb") as file:
+        start = file.read(min(path.stat().st_size, sniffed_bytes))
+    guesses = chardet.detect_all(start, ignore_threshold=True, max_bytes=sniffed_bytes)
+    confidence = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    if not (best := guesses[0]["encoding"]):
+        raise GranvizError(f"This is not a text file (it looks like {guesses[0]['mime_type']}). Save the table as CSV.")
+    if confidence[best] >= SURE or not (words := _words_beyond_ascii(start)):
+        return "utf-8" if best == "ascii" else best
+    offered = [*confidence.keys() & {WESTERN}, best, *filter(COMMON.match, confidence)]
+    readings = {name: tuple(word.decode(name, "replace") for word in words) for name in offered}
+    rivals = [name for name in readings if readings[name] != readings[best]]
+    if readings.get(WESTERN) == readings[best]:
+        return WESTERN
+    is_clear = confidence[best] >= max([LIKELY, *(CLEAR_LEAD * confidence[name] for name in rivals)])
+    if not rivals or (is_clear and COMMON.match(best)):
+        return best
+    raise _question(readings)
+
+
+def _words_beyond_ascii(text: bytes) -> list[bytes]:
+    if not (first := re.search(rb"[\x80-\xff]", text)):
+        return []
+    part = text[max(first.start() - 30, 0) : first.start() + COMPARED_BYTES]
+    return [word for word in dict.fromkeys(re.split(rb'[\r\n\t;"|]|(?<!\d),|,(?!\d)', part)) if not word.isascii()][
+        :2000
+    ]
+
+
+def _question(readings: dict[str, tuple[str, ...]]) -> AmbiguousFileError:
+    """Each answer shows the words that tell it from the others."""
+    names: dict[tuple[str, ...], str] = {}
+    for name, words in readings.items():
+        names.setdefault(words, name)
+    offered = list(names)[:MOST_ANSWERS]
+    shown: list[int] = []
+
+    def told_apart(added: int) -> int:
+        return len({tuple(words[index] for index in [*shown, added]) for words in offered})
+
+    while not shown or told_apart(shown[0]) < len(offered):
+        shown.append(max(range(len(offered[0])), key=told_apart))
+    answers = {
+        names[words]: "it reads " + ", ".join(f"“{_excerpt(words[index])}”" for index in shown) for words in offered
+    }
+    return AmbiguousFileError("The file does not say which encoding its letters are in.", "encoding", answers)
+
+
+def _excerpt(cell: str) -> str:
+    return shorten(re.sub(r"^[ -~]+(?=[ -~]{15})", "…", cell.strip()), 40)
