@@ -47,7 +47,7 @@ class FirstRows:
             raise AmbiguousFileError(
                 f"The header seems to take two rows: {self._shown(upper)} and {self._shown(upper + 1)}.",
                 "subheader",
-                {"join": "join the two into the names", "none": f"only row {first + 1} names the columns"},
+                {"join": "join the two into the names", "none": "only one of them names the columns"},
             )
         if (rival := self._rival(full, options)) is not None:
             answers = {str(row + 1): f"{self._shown(row)} names them" for row in (first, rival)}
@@ -140,22 +140,21 @@ class FirstRows:
     def _rival(self, full: list[int], options: ReadOptions) -> int | None:
         """A later row that may be the header, if the first is but a line about the table."""
         first = self.rows[full[0]]
+        if len(full) > 2 and _is_form(first) and (sum(map(bool, first)) > 2 or not self._looks_like_data(full[1])):
+            return next((row for row in full[1:-1] if not _is_form(self.rows[row])), None)
         for row in full[1:MOST_PREAMBLE_ROWS]:
-            cells, is_next = self.rows[row], row == full[1]
             is_set_apart = not any(self.rows[row - 1])
-            if not (is_next or is_set_apart) or cells == first or _is_form(cells):
+            if not (row == full[1] or is_set_apart) or self.rows[row] == first or not self._names_numbers(row):
                 continue
             used = [(head, below) for head, below in self._columns(row) if below]
-            if not used or not all(self._is_word(head) and head not in below for head, below in used):
+            if len({head for head, below in used if self._is_word(head) and head not in below}) < len(used):
                 continue
             heads = self._over_numbers(row)
-            if _is_form(first) and not self._looks_like_data(row):
-                return row
-            if not self._names_numbers(row) or len({head for head, _ in used}) < len(used):
-                continue
+            has_levels = any(len(set(below)) < len(below) for head, below in used if head not in heads)
+            is_stray = len(heads) == 1 and not has_levels
             are_units = median(map(len, heads)) <= LONGEST_UNIT or all(head[0] in "([" for head in heads)
-            is_narrower = sum(map(bool, first)) != len(used)
-            if is_set_apart or (options.odd_rows is None and len(heads) > 1 and (is_narrower or not are_units)):
+            is_as_wide = sum(map(bool, first)) == len(used)
+            if is_set_apart or not (options.odd_rows or is_stray or (are_units and is_as_wide)):
                 return row
         return None
 

@@ -39,14 +39,14 @@ class Header:
 def find_layout(path: Path, options: ReadOptions, sniffed_bytes: int) -> Layout:
     encoding = options.encoding or find_encoding(path, sniffed_bytes)
     with path.open(encoding=encoding) as file:
-        head = file.read(HEAD_CHARACTERS).removeprefix("\ufeff")
+        head = (file.read(HEAD_CHARACTERS) + file.readline(HEAD_CHARACTERS)).removeprefix("\ufeff")
     if "\0" in head:
         raise GranvizError(
             "The file holds NUL characters, so it is not plain text. Choose another encoding, or save it as CSV."
         )
     sample = "\n".join(head.split("\n")[:MOST_HEADER_ROW])
     separator = options.separator or find_separator(sample)
-    padding = find_padding(sample) if separator == " " else None
+    padding = find_padding(head) if separator == " " else None
     if separator == " " and options.header is None:
         head = without_titles(head)
     rows, first_lines = _head_rows(head, separator, padding)

@@ -75,7 +75,8 @@ def _is_spaced(sample: str) -> bool:
     is_named = len(rows[0]) == len(even[0]) or len(rows[0]) == len(even[0]) - 1 > 1  # R leaves row names unnamed
     if len(even) + 1 < MOST_LINES * len(rows) or not (is_named or _names_numbers(even)):
         return False
-    if _has_numbers(even[1:]) and not (are_numbers(below) and len(even[0]) == 2):  # as in 1 234
+    may_be_amounts = len(even[0]) == 2 and (are_numbers(below) or len({row[1] for row in even[1:]}) == 1)  # 1 234, 5 kg
+    if _has_numbers(even[1:]) and not may_be_amounts:
         return True
     raise AmbiguousFileError(
         f"“{shorten(lines[1].strip(), 60)}” could be one cell, or several.",

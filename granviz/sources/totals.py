@@ -19,6 +19,7 @@ from granviz.threads import each
 SAMPLE_ROWS, NEAR_ROWS, LONG_ROWS = 200, 30, 10_000
 MOST_SUMMED, MOST_LABELS = 12, 12  # columns
 MOST_TRIED, MOST_LEVELS = 20, 200  # first matches that are followed up; groups that a higher subtotal may span
+LEAST_ROUNDING, MOST_ROUNDING = 1e-4, 5e-3  # the share of a total by which it may miss the sum
 # The digits that it takes to be believed.
 LAST_ROW, SERIES_TO_THE_END, UNLIKE_THE_OTHERS, ANYWHERE = 1.3, 2.0, 2.0, 5.0
 
@@ -58,16 +59,10 @@ def may_lead_with_totals(cells: pa.Table) -> bool:
     """Whether the first row is the sum of some that follow, or more than all of those that are here."""
     head = cells.slice(0, LONG_ROWS)
     for column in Totals(head).columns:
-        first, *_ = values = column.read(head)
-        sums = np.cumsum(values[1:])[1:]
-        if (
-            first > 0
-            and len(sums)
-            and (
-                first > sums[-1] > 0
-                or (first > 1000 * column.unit and np.isclose(sums, first, 0, column.unit / 2).any())
-            )
-        ):
+        values = column.read(head)
+        first, sums = values[0], np.cumsum(values[1:])[1:]
+        is_reached = first > 1000 * column.unit and (np.abs(sums - first) < column.unit / 2).any()
+        if is_reached or (sums.size and first > sums[-1] > 0):
             return True
     return False
 
@@ -99,13 +94,13 @@ class Totals:
         with np.errstate(all="ignore"):  # huge numbers overflow, and then match nothing
             block = Block(cells, self.columns, self._labels, is_last)
             if self._tally.summed is not None:
-                return [match.row for match in block.follow(self._tally, 0)]
+                return block.with_means(block.follow(self._tally, 0))
             tried = islice(block.matches(self._tally, 0), MOST_TRIED)
             series = [self._series(block, first) for first in tried]
             _, tally, found = max(series, key=lambda one: one[0], default=(-1.0, None, []))
             if tally is not None and _margin(block, found) >= 0:
                 self._tally = tally
-                return [match.row for match in found]
+                return block.with_means(found)
             self._tally.so_far = self._tally.so_far + block.before[:, -1]
             return []
 
@@ -151,12 +146,22 @@ class Block:
         tally.so_far = tally.so_far + self.before[:, -1] - self.before[:, row]
         return found
 
+    def with_means(self, found: list[Match]) -> list[int]:
+        """The rows of the totals, and a last row that holds the means of the last of them."""
+        rows = [match.row for match in found]
+        if found and self.end == rows[-1] + 1 and (last := found[-1]).n_members > 1:
+            means = self.values[last.columns, last.row] / last.n_members
+            if np.allclose(self.values[last.columns, self.end], means, rtol=0.01):
+                rows.append(self.end)
+        return rows
+
     def count_in(self, tally: Tally, row: int, match: Match) -> None:
         tally.so_far = tally.so_far + self.before[:, match.row] - self.before[:, row]
         tally.starts[match.start + 1 :] = [tally.so_far]
         tally.marks |= match.marks
 
     def _is_next(self, tally: Tally, row: int, match: Match) -> bool:
+        """Within a group, a row may equal the sum so far by luck."""
         is_higher = match.row in (row, self.end) and match.n_members > 1
         return is_higher or bool(match.marks & tally.marks) or match.digits >= UNLIKE_THE_OTHERS
 
@@ -185,7 +190,7 @@ class Block:
     def _equal(self, values: Array, sums: Array) -> Array:
         """Give or take the rounding of each member, or of the total. A group of one is copied exactly."""
         size, n_members = np.abs(values), sums[-1]
-        rounding = np.clip(self.units[:, None] * np.sqrt(n_members), 1e-4 * size, 5e-3 * size)
+        rounding = np.clip(self.units[:, None] * np.sqrt(n_members), LEAST_ROUNDING * size, MOST_ROUNDING * size)
         slack = np.where(n_members > 1, rounding, 1e-7 * size)
         return (np.abs(values - sums[:-1]) <= slack) & (size > 0)
 
@@ -202,13 +207,13 @@ class Block:
         first = first_member if first_member < row else max(row - n_members, 0)
         members = self.values[:, max(first, row - LONG_ROWS) : row]
         marks = self._marks(row, max(first, row - NEAR_ROWS)) if n_members else set()
-        # Columns that are copies of each other count once.
-        digits = {
-            values[at]: _digits(values[at], sums[at], members[at], n_members, self.units[at])
-            for at in np.flatnonzero(equal)
-        }
-        unexplained = min(0.5 * np.count_nonzero(values[~equal]), 1.5)
-        weight = sum(digits.values()) - unexplained - (2 if self.labels and not marks else 0)
+        telling = [at for at in np.flatnonzero(equal) if _is_telling(values[at], members[at], n_members)]
+        # Keyed by value, so that columns which are copies of each other count once.
+        agreeing = {values[at]: _agreeing_digits(values[at], sums[at], members[at], self.units[at]) for at in telling}
+        dwarfing = max((abs(values[at]) / np.abs(members[at]).max(initial=self.units[at]) for at in telling), default=1)
+        unexplained = min(0.5 * np.count_nonzero(values[~equal]), 2.5)
+        unmarked = 2 if self.labels and not marks else 0
+        weight = sum(agreeing.values()) + 2 * np.log10(np.clip(dwarfing, 1, 30)) - unexplained - unmarked
         return Match(row, start, n_members, equal, weight, marks)
 
     def _marks(self, row: int, first: int) -> set[tuple[int, str]]:
@@ -223,18 +228,16 @@ class Block:
         return marks
 
 
-def _digits(value: float, total: float, members: Array, n_members: int, unit: float) -> float:
-    """The digits that agree, not counting zeros that all share, and more for a value that dwarfs the members."""
-    if n_members <= len(members) and np.count_nonzero(members) < 2:
-        return 0
-    if (
-        len(members) > 2
-        and abs(abs(total - 2 * members[-1]) - abs(total - value)) < unit / 2
-        and value == 2 * members[-1]
-    ):
-        return 0  # a doubling series is the sum of its own past
+def _is_telling(value: float, members: Array, n_members: int) -> bool:
+    """A copy of one member is not, nor is a doubling series, which is the sum of its own past."""
+    repeats = bool((np.abs(members[-1:] - value) <= MOST_ROUNDING * abs(value)).any())
+    is_copy = repeats or (n_members <= len(members) and np.count_nonzero(members) < 2)
+    is_doubling = len(members) > 2 and value == 2 * members[-1] == 4 * members[-2]
+    return not (is_copy or is_doubling)
+
+
+def _agreeing_digits(value: float, total: float, members: Array, unit: float) -> float:
+    """Not counting the zeros that all of the numbers end in."""
     steps = np.append(members[-NEAR_ROWS:], value) / unit
     step = unit * np.gcd.reduce(steps.round().astype(np.int64)) if np.abs(steps).max() < 1e15 else 0
-    agreeing = abs(value) / max(step, 4 * abs(value - total), 1e-7 * abs(value))
-    dwarfing = np.clip(abs(value) / np.abs(members).max(initial=unit), 1, 10)
-    return float(np.log10(max(agreeing, 1)) + 2 * np.log10(dwarfing))
+    return float(np.log10(max(abs(value) / max(step, 4 * abs(value - total), 1e-7 * abs(value)), 1)))

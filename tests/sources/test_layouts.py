@@ -189,6 +189,11 @@ def test_aligned_cells_may_be_empty_or_hold_spaces(read):
     np.testing.assert_array_equal(table[["net pay", "n"]], [[1.5, 20], [np.nan, 3], [12.25, 7]])
 
 
+def test_a_printed_frame_reads_as_its_file(read):
+    frame = pd.read_csv(ROOT / "data" / "german_credit.csv")
+    pd.testing.assert_frame_equal(read(frame.to_string(index=False)), read(frame.to_csv(index=False)))
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -298,10 +303,12 @@ def test_labelled_lines_above_the_header_are_passed_over(read, above):
     [
         "Prepared by,Finance,Quarter,Third\n\n" + TABLE,
         "Prepared by,Finance,Quarter,Third\nshop,weight,count,open\n" + ROWS,
+        "Prepared by:,Finance,Quarter:,Third\nshop,2021,2022,2023\na,7,4,1\nb,8,2,5\n",
+        "Author,Finance\nshop,sales\na,7\nb,8\na,3\n",
         "Prepared by:,Finance\ntown,land\nOslo,Norway\nRome,Italy\nBari,Italy\n",
     ],
 )
 def test_other_lines_above_the_header_are_asked_about(read, content):
     asked = question(read, content)
     assert asked.option == "header"
-    assert list(read(content, header=int(max(asked.answers))))[0] in ("shop", "town")
+    assert read(content, header=int(max(asked.answers))).columns[0] in ("shop", "town")
