@@ -46,13 +46,9 @@ class Match:
 
 def totals_in(cells: pa.Table) -> list[int]:
     """Below the rows that they sum, or else above them."""
-    if cells.num_rows <= LONG_ROWS:
-        return Totals(cells).find(cells, is_last=True) or _totals_above(cells)
-    # A long table is added up only if one of its ends gives cause.
-    head, tail = cells.slice(0, LONG_ROWS), cells.slice(cells.num_rows - SAMPLE_ROWS)
-    if _ends_high(tail) or Totals(head).find(head, is_last=False):
-        return Totals(cells).find(cells, is_last=True)
-    return _totals_above(cells) if may_lead_with_totals(cells) else []
+    is_short = cells.num_rows <= LONG_ROWS  # a long table is added up only if one of its ends gives cause
+    found = Totals(cells).find(cells, is_last=True) if is_short or _may_trail_totals(cells) else []
+    return found or (_totals_above(cells) if is_short or may_lead_with_totals(cells) else [])
 
 
 def may_lead_with_totals(cells: pa.Table) -> bool:
@@ -62,7 +58,7 @@ def may_lead_with_totals(cells: pa.Table) -> bool:
         values = column.read(head)
         first, sums = values[0], np.cumsum(values[1:])[1:]
         is_reached = first > 1000 * column.unit and (np.abs(sums - first) < column.unit / 2).any()
-        if is_reached or (sums.size and first > sums[-1] > 0):
+        if is_reached or first > np.abs(values[1:]).sum() > 0:
             return True
     return False
 
@@ -72,9 +68,11 @@ def _totals_above(cells: pa.Table) -> list[int]:
     return [cells.num_rows - 1 - row for row in Totals(upturned).find(upturned, is_last=True)]
 
 
-def _ends_high(tail: pa.Table) -> bool:
+def _may_trail_totals(cells: pa.Table) -> bool:
+    """Whether one of the last rows dwarfs those before it, or the first rows have subtotals."""
+    head, tail = cells.slice(0, LONG_ROWS), cells.slice(cells.num_rows - SAMPLE_ROWS)
     sizes = (np.abs(column.read(tail)) for column in Totals(tail).columns)
-    return any(size[-5:].max() > 3 * size[:-5].max() for size in sizes)
+    return any(size[-5:].max() / 3 > size[:-5].max() for size in sizes) or bool(Totals(head).find(head, is_last=False))
 
 
 class Totals:
