@@ -12,9 +12,11 @@ from granviz.errors import AmbiguousFileError
 from granviz.sources.amounts import are_numbers, numbers_among
 from granviz.sources.spaces import find_padding, without_titles
 from granviz.table.dates import parse_dates
+from granviz.table.reading import Reading
 from granviz.words import shorten
 
 RARE_IN_CELLS = ("\t", ";", "|")
+DATE_READINGS = (Reading("date", date_order="dmy"), Reading("date", date_order="mdy"))
 MOST_LINES = 0.8  # the share that a table's rows make up, among titles and notes
 
 
@@ -63,7 +65,7 @@ def _is_spaced(sample: str) -> bool:
     """Or else it is one column, whose cells hold spaces."""
     lines = [line for line in without_titles(sample).split("\n") if line.strip()]
     below = pa.array(lines[1:], pa.string())
-    if any(not parse_dates(below, order)[1].any() for order in ("dmy", "mdy")):
+    if any(not parse_dates(below, reading)[1].any() for reading in DATE_READINGS):
         return False
     padding = find_padding(sample)
     rows = [row for row in (padding.rows(lines) if padding else csv.reader(lines, delimiter=" ")) if any(row)]

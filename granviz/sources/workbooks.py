@@ -29,7 +29,7 @@ Corner = tuple[int, int]  # a row and a column
 
 def read_workbook(path: Path, options: ReadOptions) -> tuple[pa.Table, ReadOptions]:
     sheet, rows, merged = _sheet(path, options.sheet)
-    header = find_header([list(map(level_text, row)) for row in rows[: HEAD_ROWS + 20]], replace(options, sheet=sheet))
+    header = find_header([list(map(level_text, row)) for row in rows[:HEAD_ROWS]], replace(options, sheet=sheet))
     for (top, left), (bottom, _) in merged:
         if header.n_rows <= top < len(rows) and 0 <= left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
