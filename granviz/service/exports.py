@@ -131,7 +131,7 @@ def _for_sheet(cells: pd.Series) -> pd.Series:
 def snippet(session: Session, output: str) -> str:
     """A script that holds the recipe, and applies it to a file that is named when it is run."""
     source = session.state.source
-    options = {name: value for name, value in vars(source.options).items() if value is not None and name != "encoding"}
+    options = {name: value for name, value in vars(source.options).items() if value is not None}
     arguments = "".join(
         f", {name}={value!r}"
         for name, value in {**options, **({"kinds": source.kinds} if source.kinds else {})}.items()

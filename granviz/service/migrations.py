@@ -42,7 +42,7 @@ def _source(stored: str, frame_of: Callable[[Source], pd.DataFrame]) -> Source:
     of_cells = {**json.loads(stored)["options"], **dict.fromkeys(TYPING_OPTIONS)}
     cells = f"cells-{digest(json.dumps(of_cells, separators=(',', ':'), ensure_ascii=False))}.arrow"
     # A row that raised no question then is data, whatever is now asked about it.
-    options = replace(source.options, odd_rows=source.options.odd_rows or "keep")
+    options = replace(source.options, odd_rows=source.options.odd_rows or "keep", subheader="none")
     source = replace(source, options=options, cells=cells)
     return replace(source, weighting=_weighting(source, frame_of(source))) if source.weights else source
 
