@@ -1,8 +1,8 @@
 """The groups of a column's levels."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,7 +14,9 @@ from granviz.lazy import cached_property
 from granviz.recipe.cuts import check_names
 from granviz.words import MISSING, UNSEEN, distinct, level_text
 
-TRUTH_SPELLINGS = {"true": ("True", "true", "TRUE", "1"), "false": ("False", "false", "FALSE", "0")}
+TRUTH_WORDS = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"), ("1.0", "0.0"))
+TRUTH_OF_WORD = {word: word == pair[0] for pair in TRUTH_WORDS for word in pair}
+DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?")
 LABEL_LENGTH = 60
 
 
@@ -65,18 +67,10 @@ class Groups:
         return {level: index for index, group in enumerate(self.groups) for level in group}
 
     @cached_property
-    def spellings(self) -> dict[str, tuple[str, ...]]:
-        """How programs write each level, when the levels are all whole numbers or all truth values."""
-        levels = self.group_of.keys()
-        truths = {level.lower() for level in levels}
-        if truths <= {"true", "false"} and len(truths) == len(levels):
-            return {level: tuple(dict.fromkeys((level, *TRUTH_SPELLINGS[level.lower()]))) for level in levels}
-        whole = all(re.fullmatch(r"0|-?[1-9]\d{0,14}", level) for level in levels)
-        return {level: (level, f"{level}.0") if whole else (level,) for level in levels}
-
-    @cached_property
-    def _group_of_spelling(self) -> dict[str, int]:
-        return {form: self.group_of[level] for level, forms in self.spellings.items() for form in forms}
+    def spellings(self) -> dict[str, int]:
+        """The group of each level, and of the other ways in which programs write truth values and numbers."""
+        others = _truth_spellings(self.group_of) | _number_spellings(self.group_of)
+        return self.group_of | {text: group for text, group in others.items() if text not in self.group_of}
 
     @cached_property
     def labels(self) -> list[str]:
@@ -98,7 +92,7 @@ class Groups:
         """The granule of each level; None is missing."""
         missing = len(self) if self.missing_into is None else self.missing_into
         unseen = len(self) + (self.missing_into is None)
-        granules = [missing if level is None else self._group_of_spelling.get(level, unseen) for level in levels]
+        granules = [missing if level is None else self.spellings.get(level, unseen) for level in levels]
         return np.array(granules, dtype=code_type(unseen))
 
     def with_groups(self, groups: Iterable[Sequence[str]]) -> "Groups":
@@ -112,3 +106,43 @@ class Groups:
         named = {heir(index): name for index, name in reversed(list(enumerate(self.names))) if name}
         missing_into = None if self.missing_into is None else heir(self.missing_into)
         return Groups(new.groups, tuple(map(named.get, range(len(new)))), missing_into)
+
+
+def truth_of(level: str) -> bool | None:
+    return TRUTH_OF_WORD.get(level.lower())
+
+
+def _truth_spellings(group_of: Mapping[str, int]) -> dict[str, int]:
+    """A letter or a digit is a truth value only beside its opposite and nothing else: F may be female, and N north."""
+    truths = {level: truth for level in group_of if (truth := truth_of(level)) is not None}
+    words, alone = {level.lower() for level in truths}, len(truths) == len(group_of)
+    in_full = bool(words & {"true", "false", "yes", "no"})
+    if alone and (in_full or any(words >= set(pair) for pair in TRUTH_WORDS)):
+        others = list(TRUTH_OF_WORD)
+    elif words >= {"yes", "no"} or words >= {"true", "false"}:
+        others = ["true", "false"]
+    else:
+        return {}
+    spellings: dict[str, int] = {}
+    for word in others:
+        groups = {group_of[level] for level, truth in truths.items() if truth == TRUTH_OF_WORD[word]}
+        if len(groups) == 1:
+            spellings |= dict.fromkeys([word, word.title(), word.upper()], groups.pop())
+    return spellings
+
+
+def _number_spellings(group_of: Mapping[str, int]) -> dict[str, int]:
+    """Among numbers, 36 is also 36.0 and 36.00. But 1.1 is not 1.10, which may be another code or version."""
+    if not all(map(DECIMAL.fullmatch, group_of)):
+        return {}
+    is_padded = len({len(level.partition(".")[2]) for level in group_of}) == 1  # as a DECIMAL column is written
+    groups = defaultdict(set)
+    for level, group in group_of.items():
+        shortest = level.rstrip("0").rstrip(".") if "." in level else level
+        if "." not in shortest:
+            forms = [shortest, f"{shortest}.0", f"{shortest}.00"]
+        else:
+            forms = [shortest] if is_padded else []
+        for form in forms:
+            groups[form].add(group)
+    return {form: min(found) for form, found in groups.items() if len(found) == 1}

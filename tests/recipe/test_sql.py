@@ -1,8 +1,5 @@
 """The SQL is executed, and must agree with `apply` and the transformer row for row."""
 
-import os
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import duckdb
@@ -58,67 +55,18 @@ RECIPE = gv.Recipe(
 ).learn(awkward_rows())
 
 
-def on_sqlite(frame):
-    with closing(sqlite3.connect(":memory:")) as db:
-        frame.assign(day=frame["day"].astype(str).str.removesuffix(" 00:00:00").where(frame["day"].notna())).to_sql(
-            "my t", db, index=False
-        )
-        yield lambda query: pd.read_sql(query, db)
+TYPES = {ODD: "double precision", "day": "timestamp", "size": "double precision", "flag": "boolean"}
 
 
-def on_duckdb(frame):
-    with duckdb.connect() as db:
-        db.register("my t", frame)
-        yield lambda query: db.execute(query).df()
-
-
-def plain_rows(frame):
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [[cell.to_pydatetime() if isinstance(cell, pd.Timestamp) else cell for cell in row] for row in rows]
-
-
-TYPES = ["bigint", "double precision", "timestamp", "text", "double precision", "boolean", "bigint"]
-
-
-def on_postgres(frame):
-    import psycopg
-    from psycopg import sql
-
-    with psycopg.connect(os.environ["GRANVIZ_POSTGRES"]) as db:
-        columns = sql.SQL(", ").join(
-            sql.Identifier(name) + sql.SQL(f" {kind}") for name, kind in zip(frame, TYPES, strict=True)
-        )
-        db.execute(sql.SQL('CREATE TEMPORARY TABLE "my t" ({})').format(columns))
-        db.cursor().executemany(f'INSERT INTO "my t" VALUES ({", ".join(["%s"] * len(TYPES))})', plain_rows(frame))
-        yield lambda query: pd.DataFrame(
-            (found := db.execute(query)).fetchall(), columns=[column.name for column in found.description]
-        )
-
-
-def on_spark(frame):
-    from pyspark.sql import SparkSession
-
-    settings = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
-    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as spark:
-        spark.createDataFrame(plain_rows(frame)).toDF(*frame).createOrReplaceTempView("`my t`")
-        yield lambda query: pd.DataFrame((found := spark.sql(query)).collect(), columns=found.columns)
-
-
-OPT_IN = [pytest.mark.opt_in, pytest.mark.filterwarnings("ignore")]
-
-
-@pytest.fixture(
-    scope="module",
-    params=["sqlite", "duckdb", pytest.param("postgres", marks=OPT_IN), pytest.param("spark", marks=OPT_IN)],
-)
-def engine(request):
-    for run in globals()[f"on_{request.param}"](awkward_rows()):
-        yield request.param, run
+@pytest.fixture(scope="module")
+def awkward(engine):
+    engine.load_frame(awkward_rows(), "my t", TYPES | {"n": "bigint", "y": "bigint"})
+    return engine.dialect, engine.run
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
-def test_sql_apply_and_the_transformer_agree(engine, output):
-    (dialect, run), frame = engine, awkward_rows()
+def test_sql_apply_and_the_transformer_agree(awkward, output):
+    (dialect, run), frame = awkward, awkward_rows()
     expected = RECIPE.apply(frame, output).drop(columns="y")
     found = run(RECIPE.sql("my t", dialect, output, keep=["n"])).sort_values("n").reset_index(drop=True)
     transformed = gv.Granulator(recipe=RECIPE, output=output).set_output(transform="pandas").fit_transform(frame)
@@ -135,8 +83,8 @@ def test_sql_apply_and_the_transformer_agree(engine, output):
 
 
 @pytest.mark.parametrize("peaks", [[0.0], [-0.1, 1 / 3, 7.0]])
-def test_sql_gives_the_same_degrees(engine, peaks):
-    (dialect, run), entry = engine, replace(RECIPE.entries[ODD], terms=named_terms(peaks))
+def test_sql_gives_the_same_degrees(awkward, peaks):
+    (dialect, run), entry = awkward, replace(RECIPE.entries[ODD], terms=named_terms(peaks))
     recipe = gv.Recipe({ODD: entry})
     expected = recipe.apply(awkward_rows()[["n", ODD]], "membership")
     found = run(recipe.sql("my t", dialect, "membership", keep=["n"])).sort_values("n")
@@ -144,8 +92,8 @@ def test_sql_gives_the_same_degrees(engine, peaks):
     assert expected.iloc[:, 1].isna().tolist() == (awkward_rows()[ODD].fillna(-1).isin([-999, -1])).tolist()
 
 
-def test_the_counting_query_runs_and_adds_up(engine):
-    dialect, run = engine
+def test_the_counting_query_runs_and_adds_up(awkward):
+    dialect, run = awkward
     counts = run(RECIPE.counts_sql("my t", dialect))
     again = gv.Table(counts.astype({ODD: float}), weights="granviz_rows")
     np.testing.assert_array_equal(

@@ -1,0 +1,326 @@
+"""What each engine says in its own way. An expression is text, and must compile for a column of any type."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from sqlglot import exp
+
+from granviz.errors import GranvizError, unknown
+
+# "clock" is a date or a timestamp with no zone, "instant" is one with a zone, and "time" includes intervals.
+Family = Literal["truth", "number", "clock", "instant", "time"]
+
+WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
+PLAIN_NUMBER = "^[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?|inf|infinity|Infinity)$"
+
+
+class Dialect(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    types: ClassVar[Mapping[Family, tuple[str, ...]]]
+    text_type, double_type = "TEXT", "DOUBLE"
+    guesses_types = False  # when it loads a CSV
+    fence = ""  # keeps the engine from copying a step's expression into each of its uses
+
+    def identifier(self, name: str) -> str:
+        return exp.to_identifier(name, quoted=True).sql(self.name)
+
+    def column(self, table: str, name: str) -> str:
+        return self.identifier(name)
+
+    def string(self, text: str) -> str:
+        return exp.Literal.string(text).sql(self.name, copy=False)
+
+    def literal(self, value: Any) -> str:
+        if pd.isna(value):
+            return "NULL"
+        if not isinstance(value, int | float):
+            return self.string(str(value))
+        if isinstance(value, int) or (value % 1 == 0 and abs(value) < 1e15):
+            return str(int(value))
+        # With an exponent it is a double. Without, it would be a decimal, which some engines round when they compare.
+        return np.format_float_scientific(value, trim="-") if "e" in repr(value) else f"{float(value)!r}e0"
+
+    def one_of(self, value: str, choices: Iterable[Any]) -> str:
+        return f"{value} IN ({', '.join(dict.fromkeys(map(self.literal, choices)))})"
+
+    def holds(self, cell: str, *families: Family) -> str:
+        """Whether the cell's type is of these families."""
+        return self.one_of(self._type_of(cell), self._type_names(families))
+
+    def _type_of(self, cell: str) -> str:
+        return f"split_part(typeof({cell}), '(', 1)"
+
+    def _type_names(self, families: Iterable[Family]) -> list[str]:
+        return [name for family in families for name in self.types.get(family, ())]
+
+    def text(self, value: str) -> str:
+        return f"CAST({value} AS {self.text_type})"
+
+    @abstractmethod
+    def trimmed(self, text: str) -> str:
+        """Without the whitespace that Python strips."""
+
+    def without_leading(self, text: str, characters: str) -> str:
+        return f"ltrim({text}, {self.string(characters)})"
+
+    def leading(self, text: str, characters: str) -> str:
+        return f"substr({text}, 1, length({text}) - length({self.without_leading(text, characters)}))"
+
+    def translated(self, text: str, changes: Mapping[str, str]) -> str:
+        """With single characters replaced, or removed."""
+        removed_last = "".join(sorted(changes, key=lambda old: not changes[old]))
+        return f"translate({text}, {self.string(removed_last)}, {self.string(''.join(changes.values()))})"
+
+    def position(self, text: str, part: str) -> str:
+        return f"instr({text}, {self.string(part)})"
+
+    def field(self, text: str, separator: str, index: int) -> str:
+        """One of the numbers in a text that holds only numbers and separators."""
+        return f"CAST(split_part({text}, '{separator}', {index + 1}) AS {self.double_type})"
+
+    def like(self, text: str, *globs: str) -> str:
+        """Whether the text fits one of these patterns of `*` and `[…]`, in which # is a digit."""
+        pattern = "|".join(glob.replace("#", "[0-9]").replace("*", ".*") for glob in globs)
+        return self._matches(text, f"^({pattern})$")
+
+    def _matches(self, text: str, pattern: str) -> str:
+        return f"regexp_like({text}, {self.string(pattern)})"
+
+    def number(self, text: str) -> str:
+        """The number that a program wrote; NULL for any other text."""
+        return f"CASE WHEN {self._matches(text, PLAIN_NUMBER)} THEN CAST({text} AS {self.double_type}) END"
+
+    def typed_number(self, cell: str) -> str:
+        """By way of its text, a single-precision 0.7 stays 0.7. Widened bit for bit, it would fall below that."""
+        return f"CAST({self.text(cell)} AS {self.double_type})"
+
+    def without_nan(self, number: str) -> str:
+        return f"NULLIF({number}, CAST('NaN' AS {self.double_type}))"
+
+    def typed_seconds(self, cell: str, family: Family) -> str:
+        """The seconds in a cell of that family, since 1970 for a date; NULL for a cell of any other."""
+        return f"CASE WHEN {self.holds(cell, family)} THEN {self._seconds(cell, family)} END"
+
+    def _seconds(self, cell: str, family: Family) -> str:
+        raise NotImplementedError
+
+    @abstractmethod
+    def midnight(self, year: str, month: str, day: str) -> str:
+        """Seconds since 1970; NULL or an error for a day that does not exist."""
+
+    @abstractmethod
+    def failure(self, message: str, type_name: str) -> str:
+        """An expression of that type which stops the query. The message is an expression that depends on the row."""
+
+
+class DuckDB(Dialect):
+    name, title = "duckdb", "DuckDB"
+    guesses_types = True
+    types: ClassVar = {
+        "truth": ("BOOLEAN",),
+        "clock": ("DATE", "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"),
+        "instant": ("TIMESTAMP WITH TIME ZONE",),
+        "time": ("TIME", "TIME_NS", "INTERVAL"),
+    }
+
+    def one_of(self, value: str, choices: Iterable[Any]) -> str:
+        """A longer IN becomes a join, and hundreds of those take a minute to plan. It pays only for a long list."""
+        choices = list(choices)
+        if not 5 < len(choices) < 50:
+            return super().one_of(value, choices)
+        return f"list_contains([{', '.join(map(self.literal, choices))}], {value})"
+
+    def holds(self, cell: str, *families: Family) -> str:
+        names = ["U?[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*"] if "number" in families else []
+        return self._matches(f"typeof({cell})", f"^({'|'.join([*names, *self._type_names(families)])})$")
+
+    def trimmed(self, text: str) -> str:
+        spaces = r"[\pZ\t-\r\x1c-\x1f\x85]+"  # trim() with a list of characters is several times slower
+        return f"regexp_replace({text}, '^{spaces}|{spaces}$', '', 'g')"
+
+    def _matches(self, text: str, pattern: str) -> str:
+        return f"regexp_matches({text}, {self.string(pattern)})"
+
+    def number(self, text: str) -> str:
+        return f"TRY_CAST({text} AS DOUBLE)"
+
+    def typed_number(self, cell: str) -> str:
+        exact = f"typeof({cell}) IN ('DOUBLE', 'BIGINT', 'INTEGER')"
+        return f"CASE WHEN {exact} THEN {self.number(cell)} ELSE {super().typed_number(cell)} END"
+
+    def _seconds(self, cell: str, family: Family) -> str:
+        if family == "time":
+            return f"epoch(TRY_CAST({self.text(cell)} AS INTERVAL))"
+        return f"epoch_us(TRY_CAST({cell} AS {'TIMESTAMP' if family == 'clock' else 'TIMESTAMPTZ'})) / 1e6"
+
+    def midnight(self, year: str, month: str, day: str) -> str:
+        return f"epoch(make_date({_integers(year, month, day)}))"
+
+    def failure(self, message: str, type_name: str) -> str:
+        return f"error({message})"
+
+
+class SQLite(Dialect):
+    name, title = "sqlite", "SQLite"
+    types: ClassVar = {"number": ("integer", "real")}
+    double_type, fence = "REAL", "LIMIT -1 OFFSET 0"
+
+    def column(self, table: str, name: str) -> str:
+        """Unqualified, the name of a column that is not there is taken for a string."""
+        return f"{table}.{self.identifier(name)}"
+
+    def _type_of(self, cell: str) -> str:
+        return f"typeof({cell})"
+
+    def trimmed(self, text: str) -> str:
+        spaces = ",".join(str(ord(space)) for space in WHITESPACE)
+        return f"trim({text}, char({spaces}))"
+
+    def translated(self, text: str, changes: Mapping[str, str]) -> str:
+        for old in sorted(changes, key=lambda old: bool(changes[old])):  # so that no replacement is then removed
+            text = f"replace({text}, {self.string(old)}, {self.string(changes[old])})"
+        return text
+
+    def field(self, text: str, separator: str, index: int) -> str:
+        as_list = f"""'["' || replace({text}, '{separator}', '","') || '"]'"""
+        return f"CAST(json_extract({as_list}, '$[{index}]') AS REAL)" if index else f"CAST({text} AS REAL)"
+
+    def like(self, text: str, *globs: str) -> str:
+        return f"({' OR '.join(f'{text} GLOB ' + self.string(glob.replace('#', '[0-9]')) for glob in globs)})"
+
+    def number(self, text: str) -> str:
+        """CAST takes any text for a number, but the comparison converts only one that is well formed."""
+        return f"CASE WHEN CAST({text} AS NUMERIC) = {text} THEN CAST({text} AS REAL) END"
+
+    def typed_number(self, cell: str) -> str:
+        return f"CAST({cell} AS REAL)"
+
+    def without_nan(self, number: str) -> str:
+        return number
+
+    def typed_seconds(self, cell: str, family: Family) -> str:
+        """SQLite has no such types, but reads ISO text much faster than the general steps do."""
+        if family == "time":
+            return "NULL"
+        ends = f"length({cell}) IN (10, 19)"
+        if family == "instant":
+            ends = self.like(f"substr({cell}, 20)", "Z", "[-+]##:##")
+        clock = f"substr({cell}, 1, 19)"
+        exists = f"datetime({clock}, '+0 days') IN (replace({clock}, 'T', ' '), {cell} || ' 00:00:00')"
+        return f"CASE WHEN {ends} AND {exists} THEN CAST(strftime('%s', {cell}) AS REAL) END"
+
+    def midnight(self, year: str, month: str, day: str) -> str:
+        date = f"printf('%04d-%02d-%02d', {year}, {month}, {day})"
+        return f"CASE WHEN date({date}, '+0 days') = {date} THEN CAST(strftime('%s', {date}) AS REAL) END"
+
+    def failure(self, message: str, type_name: str) -> str:
+        """Only a trigger can raise an error, but a bad JSON path is quoted in one."""
+        return f"json_extract('{{}}', {message})"
+
+
+class PostgreSQL(Dialect):
+    name, title = "postgres", "PostgreSQL"
+    types: ClassVar = {
+        "truth": ("bool",),
+        "number": ("int2", "int4", "int8", "float4", "float8", "numeric"),
+        "clock": ("date", "timestamp"),
+        "instant": ("timestamptz",),
+        "time": ("time", "interval"),
+    }
+    double_type, fence = "FLOAT8", "OFFSET 0"
+
+    def holds(self, cell: str, *families: Family) -> str:
+        """COALESCE turns a domain into the type that it is made of."""
+        return f"pg_typeof(COALESCE({cell}, NULL)) = ANY('{{{','.join(self._type_names(families))}}}'::regtype[])"
+
+    def trimmed(self, text: str) -> str:
+        return f"btrim({text}, E'{_escaped(WHITESPACE)}')"
+
+    def position(self, text: str, part: str) -> str:
+        return f"strpos({text}, {self.string(part)})"
+
+    def _matches(self, text: str, pattern: str) -> str:
+        return f"({text}) ~ {self.string(pattern)}"
+
+    def _seconds(self, cell: str, family: Family) -> str:
+        return f"date_part('epoch', CAST({self.text(cell)} AS {self.types[family][-1]}))"
+
+    def midnight(self, year: str, month: str, day: str) -> str:
+        return f"date_part('epoch', make_date({_integers(year, month, day)}))"
+
+    def failure(self, message: str, type_name: str) -> str:
+        """Plain SQL cannot raise an error, but a failed cast quotes its text."""
+        return f"CAST(CAST({message} AS INTEGER) AS {type_name})"
+
+
+class Spark(Dialect):
+    name, title = "spark", "Spark"
+    guesses_types = True
+    types: ClassVar = {
+        "truth": ("boolean",),
+        "number": ("tinyint", "smallint", "int", "bigint", "float", "double", "decimal"),
+        "clock": ("date", "timestamp_ntz"),
+        "instant": ("timestamp",),
+        "time": ("time", "interval day to second"),
+    }
+    text_type = "STRING"
+
+    def identifier(self, name: str) -> str:
+        if "${" in name:
+            raise GranvizError(f"Spark would take the “${{” in the name “{name}” for a variable. Rename it.")
+        return super().identifier(name)
+
+    def string(self, text: str) -> str:
+        """Spark replaces ${name} by a variable before it parses a query, even inside a string."""
+        return super().string(text).replace("${", "$" + _escaped("{"))
+
+    def trimmed(self, text: str) -> str:
+        return f"btrim({text}, '{_escaped(WHITESPACE)}')"
+
+    def without_leading(self, text: str, characters: str) -> str:
+        return f"TRIM(LEADING {self.string(characters)} FROM {text})"
+
+    def typed_seconds(self, cell: str, family: Family) -> str:
+        seconds = super().typed_seconds(cell, family)
+        if family != "time":
+            return seconds
+        # The CSV loader puts a time of day on today's date.
+        clock = f"({self._seconds(cell, 'clock')})"
+        return f"CASE WHEN {self.holds(cell, 'instant')} THEN round(pmod({clock}, 86400), 6) ELSE {seconds} END"
+
+    def _seconds(self, cell: str, family: Family) -> str:
+        if family == "instant":
+            return f"unix_micros(TRY_CAST({cell} AS TIMESTAMP)) / 1e6"
+        if family == "time":
+            return f"CAST(CAST(TRY_CAST({self.text(cell)} AS INTERVAL DAY TO SECOND) AS DECIMAL(20, 6)) AS DOUBLE)"
+        clock = f"TRY_CAST({self.text(cell)} AS TIMESTAMP_NTZ)"
+        return f"timestampdiff(MICROSECOND, TIMESTAMP_NTZ '1970-01-01', {clock}) / 1e6"
+
+    def midnight(self, year: str, month: str, day: str) -> str:
+        return f"unix_date(make_date({_integers(year, month, day)})) * 86400e0"
+
+    def failure(self, message: str, type_name: str) -> str:
+        return f"raise_error({message})"
+
+
+_BY_NAME = {dialect.name: dialect for dialect in (DuckDB(), SQLite(), PostgreSQL(), Spark())}
+DIALECTS = {name: dialect.title for name, dialect in _BY_NAME.items()}
+
+
+def dialect_named(name: str) -> Dialect:
+    known = {"postgresql": "postgres"}.get(name.lower(), name.lower())
+    if known not in _BY_NAME:
+        raise unknown("SQL dialect", name, DIALECTS)
+    return _BY_NAME[known]
+
+
+def _escaped(text: str) -> str:
+    return "".join(f"\\u{ord(character):04x}" for character in text)
+
+
+def _integers(*numbers: str) -> str:
+    return ", ".join(f"CAST({number} AS INTEGER)" for number in numbers)

@@ -1,0 +1,97 @@
+"""The FROM clause of a query: named steps that work out, once a row, what the SELECT then compares."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from granviz.errors import GranvizError
+from granviz.recipe.sql.dialects import Dialect
+from granviz.words import distinct
+
+TABLE_ALIAS = "granviz_table"
+FIRST_STAGE = "granviz_0"  # which holds the cells
+STEM_BYTES = 32  # PostgreSQL cuts a name to 63
+
+Branch = tuple[str, str]  # a condition, and the value that it gives
+
+
+@dataclass
+class _Step:
+    expression: str
+    first: int  # the stage that works it out
+    last: int  # the last stage that must hand it on
+
+
+class Steps:
+    """The steps of one column. Each goes into the earliest stage at which the steps that it names are known."""
+
+    def __init__(self, dialect: Dialect, name: str, stem: str) -> None:
+        self.dialect, self.name, self._stem = dialect, name, stem
+        self._steps: dict[str, _Step] = {}
+        self.cell = self.let("cell", dialect.column(TABLE_ALIAS, name))
+
+    def let(self, role: str, expression: str) -> str:
+        """The name by which later steps, and the SELECT, know this expression."""
+        if expression == "NULL":
+            return expression
+        inputs = [step for alias, step in self._steps.items() if alias in expression]
+        stage = max((step.first + 1 for step in inputs), default=0)
+        for step in inputs:
+            step.last = max(step.last, stage - 1)
+        alias = self.dialect.identifier(f"{self._stem}:{role}")
+        self._steps[alias] = _Step(expression, stage, stage)
+        return alias
+
+    def failure(self, shown: str, complaint: str, type_name: str = "") -> str:
+        """Stops the query with: granviz: column “name” holds “shown”, complaint."""
+        sql = self.dialect
+        before, after = sql.string(f"granviz: column “{self.name}” holds “"), sql.string(f"”, {complaint}")
+        return sql.failure(f"{before} || {shown} || {after}", type_name or sql.double_type)
+
+    @property
+    def depth(self) -> int:
+        return 1 + max(step.first for step in self._steps.values())
+
+    def at(self, stage: int, query: str) -> tuple[list[str], list[str]]:
+        """What the stage works out, and what it only hands on, to a later stage or to the query."""
+        steps = self._steps.items()
+        new = [f"{step.expression} AS {alias}" for alias, step in steps if step.first == stage]
+        return new, [alias for alias, step in steps if step.first < stage and (stage <= step.last or alias in query)]
+
+
+def steps_for(dialect: Dialect, names: Sequence[str]) -> dict[str, Steps]:
+    """Steps are named after their columns, in a way that every engine tells apart."""
+    stems = (re.sub(r"\W", "_", name.casefold()).encode()[:STEM_BYTES].decode(errors="ignore") for name in names)
+    return {name: Steps(dialect, name, stem) for name, stem in zip(names, distinct(list(stems)), strict=True)}
+
+
+def query_text(dialect: Dialect, table: str, selected: Sequence[tuple[Steps, list[str]]], *more: str) -> str:
+    """A SELECT of the expressions of each column, and then of `more`."""
+    parts, expressions = table.split("."), [expression for _, own in selected for expression in own]
+    if not expressions or not all(parts) or len(parts) > 3:
+        raise GranvizError("SQL needs a recipe with at least one column, and a table name such as loans or risk.loans.")
+    source, stages = f"{'.'.join(map(dialect.identifier, parts))} AS {TABLE_ALIAS}", []
+    uses = [(steps, " ".join(own)) for steps, own in selected]
+    for stage in range(max(steps.depth for steps, _ in uses)):
+        found = [steps.at(stage, query) for steps, query in uses]
+        lines = [line for new, _ in found for line in new]
+        handed_on = ", ".join(alias for _, old in found for alias in old)
+        columns = ",\n    ".join([*lines, handed_on] if handed_on else lines)
+        fence = f" {dialect.fence}" if dialect.fence and stage else ""
+        stages.append(f"granviz_{stage} AS (SELECT\n    {columns}\n  FROM {source}{fence})")
+        source = f"granviz_{stage}"
+    columns, named = ",\n  ".join([*expressions, *more]), ",\n  ".join(stages)
+    return f"SELECT\n  {columns}\nFROM (\n  WITH {named}\n  SELECT * FROM {source}\n) AS granviz_values"
+
+
+def case(branches: Sequence[Branch], otherwise: str = "NULL") -> str:
+    if not branches:
+        return otherwise
+    whens = " ".join(f"WHEN {condition} THEN {value}" for condition, value in branches)
+    return f"CASE {whens} END" if otherwise == "NULL" else f"CASE {whens} ELSE {otherwise} END"
+
+
+def first_of(*values: str) -> str:
+    """The first value that is not NULL."""
+    given = [value for value in values if value != "NULL"]
+    return f"COALESCE({', '.join(given)})" if given[1:] else (given or ["NULL"])[0]
