@@ -17,7 +17,19 @@ from tests.helpers import seeds
 
 ROWS = 120
 FORMATS = ["csv", "xlsx", "parquet"]
-LEVELS = ["it's", 'say "x"', "a,b", "${amount}", "é ü 漢", "NA", "tab\t", " padded", "back\\slash", "two\nlines", "1.10"]
+LEVELS = [
+    "it's",
+    'say "x"',
+    "a,b",
+    "${amount}",
+    "é ü 漢",
+    "NA",
+    "tab\t",
+    " padded",
+    "back\\slash",
+    "two\nlines",
+    "1.10",
+]
 ZONES = ["Asia/Tokyo", "America/New_York", "Asia/Kolkata", "UTC"]
 TRUTHS = [("yes", "no"), ("t", "f"), ("Y", "N"), ("TRUE", "FALSE")]
 TYPES = {

@@ -103,7 +103,12 @@ CASES = {
         [0, 1, 2, 2, 3, 0],
         [],
     ),
-    "month first, with a telling day": (dates("2024-03-14", date_order="mdy"), ["03/13/2024", "04/01/2024"], [0, 1], []),
+    "month first, with a telling day": (
+        dates("2024-03-14", date_order="mdy"),
+        ["03/13/2024", "04/01/2024"],
+        [0, 1],
+        [],
+    ),
     "day first, in full": (dates("2024-03-04", date_order="dmy"), ["03/03/2024", "04/03/2024"], [0, 1], []),
     "month first": (
         dates("2024-03-04 01:00", "2024-03-04 13:00", date_order="mdy"),

@@ -128,11 +128,11 @@ class DuckDB(Dialect):
     }
 
     def one_of(self, value: str, choices: Iterable[Any]) -> str:
-        """A longer IN becomes a join, and hundreds of those take a minute to plan. It pays only for a long list."""
+        """IN and list_contains become joins, which pay only for a long list: hundreds take a minute to plan."""
         choices = list(choices)
         if not 5 < len(choices) < 50:
             return super().one_of(value, choices)
-        return f"list_contains([{', '.join(map(self.literal, choices))}], {value})"
+        return f"COALESCE(list_position([{', '.join(map(self.literal, choices))}], {value}), 0) > 0"
 
     def holds(self, cell: str, *families: Family) -> str:
         names = ["U?[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*"] if "number" in families else []

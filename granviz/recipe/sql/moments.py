@@ -1,15 +1,14 @@
 """A cell's date or time as seconds, whether the engine holds it as one or as text."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-import pandas as pd
+import numpy as np
 
 from granviz.recipe.sql.misreadings import checked_date
 from granviz.recipe.sql.numbers import number_of, or_failure, text_unless
 from granviz.recipe.sql.steps import Steps, case, first_of
-from granviz.table.dates import DAY
+from granviz.table.dates import DAY, on_clock
 from granviz.table.reading import Reading
 
 DIGITS = "0123456789"
@@ -111,11 +110,9 @@ def _offsets(zone: str, points: Iterable[float]) -> list[tuple[int, int]]:
 
     So the query needs no table of zones, which SQLite lacks and in which other engines may differ from Python.
     """
-    rules = pd.Timestamp(0, tz=zone).tzinfo
 
     def offset(instant: int) -> int:
-        moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=instant)
-        return int((moment.astimezone(rules).utcoffset() or timedelta()).total_seconds())
+        return round(on_clock(np.array([instant], float), zone)[0] - instant)
 
     earliest, latest = YEARS_WITH_ZONES
     near = sorted({int(min(max(point, earliest), latest)) + days * DAY for point in points for days in (-2, 2)}) or [0]
