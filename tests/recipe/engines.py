@@ -14,6 +14,7 @@ import duckdb
 import pandas as pd
 
 SESSION_ZONE = "America/St_Johns"
+SPARK_TYPES = {"text": "string", "double precision": "double", "timestamp": "timestamp_ntz", "timestamptz": "timestamp"}
 
 
 def quoted(name):
@@ -126,7 +127,6 @@ class PostgreSQL(Database):
 
 class Spark:
     dialect = "spark"
-    TYPES = {"text": "string", "double precision": "double", "timestamp": "timestamp_ntz", "timestamptz": "timestamp"}  # noqa: RUF012
 
     def __init__(self, folder):
         from pyspark.sql import SparkSession
@@ -163,5 +163,6 @@ class Spark:
 
     def _cast(self, texts, table, types):
         kinds = [types.get(name, "text") for name in texts.columns]
-        columns = [texts[index].cast(self.TYPES.get(kind, kind)) for index, kind in enumerate(kinds)]
-        texts.select(*columns).toDF(*texts.columns).createOrReplaceTempView(f"`{table}`")
+        columns = [f"CAST(c{index} AS {SPARK_TYPES.get(kind, kind)})" for index, kind in enumerate(kinds)]
+        numbered = texts.toDF(*(f"c{index}" for index in range(len(kinds))))
+        numbered.selectExpr(*columns).toDF(*texts.columns).createOrReplaceTempView(f"`{table}`")

@@ -13,7 +13,8 @@ from granviz.recipe.outputs import OUTPUTS
 from granviz.recipe.terms import named_terms
 from granviz.service import bin_edits
 from granviz.service.lines import axis_of, line_of
-from tests.helpers import case
+from granviz.validation.transformer import _feature_name
+from tests.helpers import case, rows_of
 
 ODD = 'o\'dd "na\\me" `x`'
 EDGES = [-0.1, 0.1 + 0.2, 1 / 3, 7, 1e22]
@@ -70,7 +71,7 @@ def test_sql_apply_and_the_transformer_agree(awkward, output):
     expected = RECIPE.apply(frame, output).drop(columns="y")
     found = run(RECIPE.sql("my t", dialect, output, keep=["n"])).sort_values("n").reset_index(drop=True)
     transformed = gv.Granulator(recipe=RECIPE, output=output).set_output(transform="pandas").fit_transform(frame)
-    assert list(transformed) == list(expected)[1:]
+    assert list(transformed) == list(map(_feature_name, expected))[1:]
     # PostgreSQL cuts names to 63 bytes, so columns are matched by position.
     for result, wanted in ((found, expected), (transformed, expected.iloc[:, 1:])):
         for (_, ours), (name, theirs) in zip(result.items(), wanted.items(), strict=True):
@@ -101,8 +102,17 @@ def test_the_counting_query_runs_and_adds_up(awkward):
     )
 
 
+def test_the_counts_of_times_open_as_times(tmp_path):
+    query = gv.Recipe({"x": gv.Cuts(["06:00", "18:00"])}).counts_sql("t")
+    rows = "t(x) AS (VALUES (TIME '05:00'), ('06:00'), ('07:00'), ('23:00'))"
+    duckdb.sql(f"WITH {rows} {query}").df().to_csv(tmp_path / "counts.csv", index=False)
+    assert rows_of(gv.read(tmp_path / "counts.csv"), "x", gv.Cuts(["18:00"]))[:2] == [3, 1]
+
+
 def test_nan_is_missing():
     query = gv.Recipe({"x": gv.Cuts([1])}).sql("t")
+    assert duckdb.sql(f"WITH t AS (SELECT 'nan'::DOUBLE x) {query}").fetchall() == [("Missing",)]
+    query = gv.Recipe({"x": gv.Groups([[1]])}).sql("t")
     assert duckdb.sql(f"WITH t AS (SELECT 'nan'::DOUBLE x) {query}").fetchall() == [("Missing",)]
 
 
