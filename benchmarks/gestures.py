@@ -85,7 +85,7 @@ GESTURES = {
             "choose_method", column="bell0", value=("optimal", "kmeans", "auto", "width", "tree")[trial - 1]
         ),
     ),
-    "One more bin": ("/bins?column=bell0", ".editor", lambda trial: do("step_bins", column="bell0", by=1)),
+    "One more bin": ("/bins?column=bell0", ".editor", lambda trial: do("step_bins", column="bell0", to=5 + trial)),
     "Zoom": ("/bins?column=bell0", ".editor", lambda trial: choose(**{"from": 30 + trial, "to": 70})),
     "Compare: resize a panel": (
         "/compare?column=bell1",

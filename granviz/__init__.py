@@ -9,6 +9,7 @@ from typing import Any
 _HOMES = {
     "GranvizError": "errors",
     "read": "sources.read",
+    "write": "sources.writing",
     "Table": "table.table",
     "Target": "table.outcome",
     "Cuts": "recipe.cuts",
@@ -28,8 +29,8 @@ _HOMES = {
     "quantification": "nominal.quantification",
     "variable_tree": "variables.tree",
     "mixture": "variables.mixture",
-    "fuzzy_rules": "soft.rules",
-    "fuzzy_clusters": "soft.clusters",
+    "fuzzy_rules": "fuzzy.rules",
+    "fuzzy_clusters": "fuzzy.clusters",
     "Granulator": "validation.transformer",
     "classing": "nominal.classing",
 }

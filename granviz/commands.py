@@ -1,9 +1,7 @@
 """What the commands of `granviz` do. Each imports what it needs, so that the help is quick."""
 
 import argparse
-import os
 import sys
-import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
@@ -24,20 +22,11 @@ def serve(options: argparse.Namespace) -> None:
 
 def fit(options: argparse.Namespace) -> None:
     from granviz.binning import all_columns
-    from granviz.sources.read import read
 
-    _say(f"Reading {options.file.name}")
     target, (special, by_column) = _target(options), _column_options(options)
     limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
-        table = read(
-            options.file,
-            weights=options.weights,
-            weighting=options.weighting,
-            kinds=_kinds(options),
-            **vars(_read_options(options)),
-        )
-        _point_out_doubts(table, options)
+        table = _table(options)
         recipe = all_columns.fit(
             table,
             target,
@@ -61,7 +50,7 @@ def apply(options: argparse.Namespace) -> None:
     from granviz.recipe.recipe import Recipe
     from granviz.sources.files import stream_cells
     from granviz.sources.frames import frame_of
-    from granviz.sources.writing import byte_order_mark, csv_chunks, parquet_chunks
+    from granviz.sources.writing import csv_file, parquet_chunks
 
     recipe, given = Recipe.load(options.recipe), _read_options(options)
     formats = {name: value for name in ("decimal", "date_order") if (value := getattr(given, name))}
@@ -86,13 +75,8 @@ def apply(options: argparse.Namespace) -> None:
     if options.output_file and options.output_file.suffix == ".parquet":
         _write(options.output_file, parquet_chunks(frames(), first.schema, recipe), options.file)
     else:
-        commas = any(entry.reading and entry.reading.decimal == "," for entry in recipe.entries.values())
-        mark = byte_order_mark(found) if options.output_file else b""
-        _write(
-            options.output_file,
-            chain([mark], csv_chunks(frames(), found.separator or ",", "," if commas else ".")),
-            options.file,
-        )
+        readings = [entry.reading for entry in recipe.entries.values()]
+        _write(options.output_file, csv_file(frames(), found, readings, marked=bool(options.output_file)), options.file)
     _say("Wrote {rows:,} rows, with {missing:,} missing and {unseen:,} unseen values".format(**totals), final=True)
 
 
@@ -109,28 +93,33 @@ def sql(options: argparse.Namespace) -> None:
 
 
 def report(options: argparse.Namespace) -> None:
-    from granviz.binning.problem import Request
+    from granviz.binning.all_columns import fit
     from granviz.recipe.recipe import Recipe
-    from granviz.service import bin_edits, exports
-    from granviz.service.session import Session
-    from granviz.web import report as page
+    from granviz.study.adapting import adapted
+    from granviz.web.report import report
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # so that it leaves no workspace
-        os.environ["GRANVIZ_HOME"] = home
-        _say(f"Reading {options.file.name}")
-        session = Session.open(_workspace(options))
-        if (question := session.state.source.question) is not None:
-            raise GranvizError(
-                f"{question.text} Give --{question.option.replace('_', '-')} {' or '.join(question.answers)}."
-            )
-        _point_out_doubts(session.table, options)
+    with warnings.catch_warnings(action="ignore", category=DoubtWarning):
+        table, target = _table(options), _target(options)
         if options.recipe:
             recipe = Recipe.load(options.recipe)
-            exports.import_recipe(session, Recipe(recipe, _target(options) or recipe.target, recipe.derived))
+            recipe.target = target or recipe.target
         else:
-            bin_edits.fit_all(session, Request(), lambda share: _say(f"Fitting: {share:.0%}"))
-        _write(options.output_file, [page.report(Session.open(session.workspace.id)).encode()], options.file)
+            recipe = fit(table, target, progress=lambda share: _say(f"Fitting: {share:.0%}"))
+    fitting = adapted(table, recipe)
+    _write(options.output_file, [report(fitting.study, options.file.name, list(recipe)).encode()], options.file)
+    for note in [*recipe.notes, *fitting.notes]:
+        _say(f"granviz: {note}", final=True)
     _say("Wrote the report", final=True)
+
+
+def _table(options: argparse.Namespace) -> Any:
+    from granviz.sources.read import read
+
+    _say(f"Reading {options.file.name}")
+    given = {"weights": options.weights, "weighting": options.weighting, "kinds": _kinds(options)}
+    table = read(options.file, **given, **vars(_read_options(options)))
+    _point_out_doubts(table, options)
+    return table
 
 
 def _point_out_doubts(table: Any, options: argparse.Namespace) -> None:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 import pyarrow as pa
@@ -24,7 +25,7 @@ def each(work: Callable[[T], R], items: Iterable[T], n_rows: int) -> Iterator[R]
     pool, started = ThreadPoolExecutor(n_threads), deque[Future[R]]()
     try:
         for item in items:
-            started.append(pool.submit(work, item))
+            started.append(pool.submit(copy_context().run, work, item))
             if len(started) > AHEAD * n_threads:
                 yield started.popleft().result()
         while started:

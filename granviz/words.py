@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from decimal import Context, Decimal
 from unicodedata import normalize
 
 import numpy as np
@@ -50,6 +51,8 @@ def level_text(value: object) -> str:
     """The name of a level. The number 4.0, the integer 4 and the text " 4" are one level."""
     if isinstance(value, float | np.floating):
         return number_text(float(value))
+    if isinstance(value, Decimal):
+        return format(value.normalize(Context(prec=80)), "f")
     if isinstance(value, datetime):
         return date_text(to_seconds(value))
     return normalize("NFC", str(value).strip())

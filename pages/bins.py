@@ -4,28 +4,29 @@ from typing import Any
 
 import dash
 
-from granviz.web.bins import actions, explainers, levels, overview  # noqa: F401  (the actions register themselves)
-from granviz.web.bins.choices import Bench, chosen_column, open_column
+from granviz.web.bins import explainers, levels, overview
+from granviz.web.bins.choices import SHOWN, Bench
 from granviz.web.bins.editor import editor
 from granviz.web.bins.score_card import score_card
 from granviz.web.bins.table import bin_table
 from granviz.web.bins.toolbar import toolbar
-from granviz.web.controls import card
-from granviz.web.page import Page
-from granviz.web.rail import column_rail
+from granviz.web.kit.controls import card
+from granviz.web.kit.markup import opening
+from granviz.web.kit.page import Page
+from granviz.web.kit.rail import column_rail
+from granviz.web.kit.view import View
 from granviz.web.special_values import codes_note
-from granviz.web.view import View
 
-page = Page("bins", "/bins")
+page = Page("bins", "/bins", follows_column=True)
 
 
 def shows_all(view: View) -> bool:
-    return view.text("view") == "all"
+    return SHOWN.of(view) == "all"
 
 
 @page.rail
 def rail(view: View) -> Any:
-    return column_rail(view, [] if shows_all(view) else [chosen_column(view)], open_column)
+    return column_rail(view, [] if shows_all(view) else [view.column()], lambda name: opening(name, {SHOWN: None}))
 
 
 @page.region()

@@ -8,12 +8,12 @@ from dash import html
 from granviz.nominal.classing import METHODS
 from granviz.web.classing import checks, groups
 from granviz.web.classing.choices import categories, draft_of, plan_of
-from granviz.web.controls import awaited, card, field, heading, menu, select
+from granviz.web.kit.controls import awaited, card, field, heading, menu, select
+from granviz.web.kit.markup import intent
+from granviz.web.kit.page import Page
+from granviz.web.kit.rail import rail_list, switch
+from granviz.web.kit.view import View
 from granviz.web.maps import frame  # noqa: F401  (for its action, choose_subject)
-from granviz.web.markup import intent
-from granviz.web.page import Page
-from granviz.web.rail import rail_list, switch
-from granviz.web.view import View
 from granviz.words import counted, listing
 
 page = Page("classing", "/classing")

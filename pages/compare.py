@@ -4,23 +4,22 @@ from typing import Any
 
 import dash
 
-from granviz.web.bins.choices import chosen_column, open_column
 from granviz.web.compare import areas, joint, one, scan, two
 from granviz.web.compare.frame import chosen_view
-from granviz.web.markup import choose
-from granviz.web.page import Page
-from granviz.web.rail import column_rail
-from granviz.web.view import View
+from granviz.web.kit.markup import choose, opening
+from granviz.web.kit.page import Page
+from granviz.web.kit.rail import column_rail
+from granviz.web.kit.view import View
 
-page = Page("compare", "/compare")
+page = Page("compare", "/compare", follows_column=True)
 VIEWS = {"one": one, "two": two, "areas": areas, "scan": scan}
 
 
 @page.rail
 def rail(view: View) -> Any:
     if chosen_view(view) == "two":
-        return column_rail(view, two.chosen_pair(view), lambda name: choose(column=chosen_column(view), other=name))
-    return column_rail(view, [chosen_column(view)] if chosen_view(view) == "one" else [], open_column)
+        return column_rail(view, two.chosen_pair(view), lambda name: choose(column=view.column(), other=name))
+    return column_rail(view, [view.column()] if chosen_view(view) == "one" else [], opening)
 
 
 @page.region()

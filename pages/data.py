@@ -7,8 +7,8 @@ import dash
 from granviz.errors import GranvizError
 from granviz.web.data import description, start
 from granviz.web.data.columns import columns_card, preview_card
-from granviz.web.page import Page
-from granviz.web.view import View
+from granviz.web.kit.page import Page
+from granviz.web.kit.view import View
 
 page = Page("data", "/", needs_table=False)
 

@@ -7,7 +7,7 @@ from granviz.web.dependency.headline import checks, headline
 from granviz.web.dependency.reducts import reducts
 from granviz.web.dependency.rules import rules
 from granviz.web.dependency.switches import switches
-from granviz.web.page import Page
+from granviz.web.kit.page import Page
 
 page = Page("dependency", "/dependency")
 page.rail(switches)

@@ -5,10 +5,10 @@ from typing import Any
 import dash
 
 from granviz.web.fuzzy import clusters, frame, rules, summaries, term_actions, terms, tree  # noqa: F401  (the actions)
-from granviz.web.page import Page
-from granviz.web.view import View
+from granviz.web.kit.page import Page
+from granviz.web.kit.view import View
 
-page = Page("fuzzy", "/fuzzy")
+page = Page("fuzzy", "/fuzzy", follows_column=True)
 page.rail(frame.rail)
 VIEWS = {"terms": terms, "rules": rules, "clusters": clusters, "tree": tree, "summaries": summaries}
 

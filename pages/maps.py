@@ -4,13 +4,13 @@ from typing import Any
 
 import dash
 
+from granviz.web.kit.page import Page
+from granviz.web.kit.view import View
 from granviz.web.maps import frame
 from granviz.web.maps.analysis import analysis
 from granviz.web.maps.associations import associations
 from granviz.web.maps.choices import Choices
 from granviz.web.maps.scales import scales
-from granviz.web.page import Page
-from granviz.web.view import View
 
 page = Page("maps", "/maps")
 page.rail(frame.rail)

@@ -2,7 +2,7 @@
 
 import dash
 
-from granviz.web.page import Page
+from granviz.web.kit.page import Page
 from granviz.web.tour.showing import contents, demonstration
 
 page = Page("tour", "/tour", needs_table=False)

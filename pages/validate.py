@@ -4,10 +4,10 @@ from typing import Any
 
 import dash
 
-from granviz.web.controls import card, heading, tabs
-from granviz.web.page import Page
+from granviz.web.kit.controls import card, heading, tabs
+from granviz.web.kit.page import Page
+from granviz.web.kit.view import View
 from granviz.web.validate import cross, drift
-from granviz.web.view import View
 
 page = Page("validate", "/validate")
 VIEWS = {"folds": "Cross-validation", "drift": "Drift"}

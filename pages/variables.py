@@ -4,9 +4,9 @@ from typing import Any
 
 import dash
 
-from granviz.web.page import Page
+from granviz.web.kit.page import Page
+from granviz.web.kit.view import View
 from granviz.web.variables import agglomeration, frame, mixtures, transformation
-from granviz.web.view import View
 
 page = Page("variables", "/variables")
 page.rail(frame.rail)

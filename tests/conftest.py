@@ -25,3 +25,8 @@ def opened():
         return lambda: Session.open(workspace.id)
 
     return open_table
+
+
+@pytest.fixture
+def loans(opened):
+    return opened("german_credit", target="credit_risk")

@@ -9,7 +9,7 @@ import pytest
 
 import granviz as gv
 from granviz.cli import main
-from granviz.service import bin_edits, exports
+from granviz.service import bin_edits, exports, recipe_edits
 from granviz.sources import delimited
 from tests.helpers import ROOT
 
@@ -88,23 +88,26 @@ def test_the_snippet_runs(opened, tmp_path):
     latest = opened((tmp_path / "t.csv").read_bytes())
     bin_edits.type_cuts(latest(), "x", "5")
     printed = subprocess.run(
-        [sys.executable, "-", tmp_path / "t.csv"],
+        [sys.executable, "-", tmp_path / "t.csv", tmp_path / "coded.csv"],
         input=exports.snippet(latest(), "label"),
         cwd=ROOT,
         capture_output=True,
         text=True,
         check=True,
     ).stdout
-    assert printed.split()[2:] == ["0", "a'''\"\"\"\\", "under", "5", "1", "b", "5", "and", "over"]
+    assert "Wrote 2 rows" in printed
+    assert pd.read_csv(tmp_path / "coded.csv").to_numpy().tolist() == [["a'''\"\"\"\\", "under 5"], ["b", "5 and over"]]
 
 
-def test_a_recipe_is_imported_whole_or_not_at_all(opened):
+def test_a_recipe_is_imported_as_far_as_the_table_has_its_columns(opened):
     latest = opened("penguins")
-    with pytest.raises(gv.GranvizError, match="names “age”"):
-        exports.import_recipe(latest(), gv.Recipe({"age": gv.Cuts([1]), "year": gv.Cuts([2008])}))
+    with pytest.raises(gv.GranvizError, match="none of the recipe's columns"):
+        recipe_edits.import_recipe(latest(), gv.Recipe({"age": gv.Cuts([1])}))
     assert latest().head.revision == 0
+    recipe_edits.import_recipe(session := latest(), gv.Recipe({"age": gv.Cuts([1]), "year": gv.Cuts([2008])}))
+    assert (list(latest().recipe()), "“age”" in session.notices[0]) == (["year"], True)
     recipe = gv.fit(gv.read(ROOT / "data" / "penguins.csv", kinds={"year": "category"}), "sex")
-    exports.import_recipe(latest(), recipe)
+    recipe_edits.import_recipe(latest(), recipe)
     assert latest().recipe() == recipe
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from granviz.binning.guests import rehoused, with_guests
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.binning.solving import Fit, looks_at_target, solve
@@ -124,9 +126,39 @@ def fitted_entry(column: Column, counted: Tally, request: Request, like: Partiti
         raise GranvizError(
             f"“{column.name}” is the target, so it cannot be fitted against itself. Choose another method."
         )
-    found = solve(ordinary_tally(counted, like), request)
+    seen, hosts = ordinary_tally(counted, like), dict[int, float]()
+    if target is not None:
+        seen, hosts = with_guests(column, seen, like)
+    whole_bins = _pinned_bins(column, like, request.pinned)
+    found = solve(_without_gaps_in(seen, whole_bins), request)
+    found = replace(found, points=tuple(at for at in found.points if not any(a < at < b for a, b in whole_bins)))
     origin = Origin(request.method, request.options, name_of(target), request.pinned)
-    return Entry(partition_of(found, column, counted, like), column.reading, origin)
+    return Entry(rehoused(column, partition_of(found, column, counted, like), hosts), column.reading, origin)
+
+
+def _pinned_bins(column: Column, like: Partition, pinned: Sequence[float]) -> list[tuple[float, float]]:
+    """The ends of the bins that are pinned on both sides."""
+    if len(pinned) < 2:
+        return []
+    if isinstance(like, Cuts):
+        edges = list(like.edges)
+    else:
+        edges = (np.flatnonzero(np.diff(like.assign(column.values).astype(int))) + 1.0).tolist()
+    return [(low, high) for low, high in pairwise(edges) if low in pinned and high in pinned]
+
+
+def _without_gaps_in(counted: Tally, bins: list[tuple[float, float]]) -> Tally:
+    """With the values of each bin as one position, so that no method can cut there."""
+    is_bound = np.arange(len(counted)) > 0
+    for start, end in map(counted.bounds, bins):
+        is_bound[start + 1 : end] = False
+    return counted.coarsened(np.flatnonzero(is_bound)) if bins and len(counted) else counted
+
+
+def scored_tally(column: Column, counted: Tally, partition: Partition) -> Tally:
+    """As the partition sees it: special values aside, and those that it merges into a bin counted there."""
+    ordinary = ordinary_tally(counted, partition)
+    return ordinary if counted.outcome.target is None else with_guests(column, ordinary, partition)[0]
 
 
 def ordinary_tally(counted: Tally, partition: Partition) -> Tally:

@@ -27,6 +27,7 @@ class Document:
     target: Target | None = None
     derived: tuple[Derived, ...] = ()
     columns: dict[str, Entry] = field(default_factory=dict)
+    target_entry: Entry | None = None
 
 
 def to_json(record: object, indent: int | None = None) -> str:

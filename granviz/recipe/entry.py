@@ -1,11 +1,13 @@
 """All that a recipe holds about one column."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Discriminator
 
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.groups import Groups
 from granviz.recipe.learned import Learned
@@ -49,3 +51,7 @@ class Entry:
         check_terms(self.terms)
         if self.terms and not isinstance(self.partition, Cuts):
             raise GranvizError("Only a number or a date can have fuzzy terms.")
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.blake2b(repr(self).encode(), digest_size=16).hexdigest()

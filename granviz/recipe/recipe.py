@@ -36,6 +36,7 @@ class Recipe(Mapping[str, Partition]):
     """
 
     entries: dict[str, Entry]
+    target_entry: Entry | None = None  # the target's own granules, which are kept with the recipe and never applied
     notes: tuple[str, ...] = ()  # what the fit left out or set apart; they are not stored
 
     def __init__(
@@ -135,7 +136,9 @@ class Recipe(Mapping[str, Partition]):
     @classmethod
     def from_json(cls, text: str | bytes) -> "Recipe":
         document = read_document(text)
-        return cls(document.columns, document.target, document.derived)
+        recipe = cls(document.columns, document.target, document.derived)
+        recipe.target_entry = document.target_entry
+        return recipe
 
     def save(self, path: str | PathLike[str]) -> None:
         with replacing(Path(path)) as draft:
@@ -156,7 +159,7 @@ class Recipe(Mapping[str, Partition]):
         return self.entries
 
     def _document(self) -> Document:
-        return Document(target=self.target, derived=self.derived, columns=self.entries)
+        return Document(target=self.target, derived=self.derived, columns=self.entries, target_entry=self.target_entry)
 
     def _table(self, data: Data) -> Table:
         table = with_derived(as_table(data), self.derived)

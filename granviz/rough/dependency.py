@@ -14,8 +14,15 @@ from granviz.measures.chance import are_whole, code_sum, expected_information, r
 from granviz.measures.information import entropy, xlogx
 from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
-from granviz.rough.luck import HeldOut, Permutation, chance_gamma, held_out_rules, permutation_test, shuffled_rows_test
 from granviz.rough.shuffling import Shuffler
+from granviz.rough.significance import (
+    HeldOut,
+    Permutation,
+    chance_gamma,
+    held_out_rules,
+    permutation_test,
+    shuffled_rows_test,
+)
 from granviz.table.column import Column
 from granviz.table.counting import Part, count_codes
 from granviz.table.ranks import sort_keys

@@ -12,16 +12,12 @@ from granviz.binning.scores import SCORES, score_names
 from granviz.binning.summary import Summary
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
-from granviz.recipe.derived import with_derived
 from granviz.recipe.granules import Partition
-from granviz.recipe.outputs import entry_reading
-from granviz.recipe.recipe import Recipe
-from granviz.service.columns import stats_of
 from granviz.service.session import Session
-from granviz.sources.writing import byte_order_mark, csv_chunks, is_plain, parquet_chunks, spelled_out
+from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
+from granviz.study.columns import stats_of
 from granviz.table.cells import DATE_TYPES, TEXT_TYPES, as_arrow, held_type, spellings_of
 from granviz.table.dates import zone_of
-from granviz.table.outcome import resolve_target
 from granviz.table.table import Table
 from granviz.words import listing, shorten
 
@@ -33,9 +29,8 @@ MOST_CELL_CHARACTERS = 32_767
 def binned_csv(session: Session, output: str) -> Iterator[bytes]:
     """In the separator and decimal mark of the upload. The cells of other columns are as they were."""
     source = session.state.source
-    commas = any(reading.decimal == "," for reading in source.readings.values())
-    chunks = csv_chunks(_coded(session, output, typed=False), source.options.separator or ",", "," if commas else ".")
-    return chain([byte_order_mark(source.options) + next(chunks)], chunks)  # a refusal comes before any byte is sent
+    chunks = csv_file(_coded(session, output, typed=False), source.options, source.readings.values())
+    return chain([next(chunks)], chunks)  # a refusal comes before any byte is sent
 
 
 def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
@@ -109,7 +104,9 @@ def workbook_notes(session: Session, output: str) -> list[str]:
         texts = as_arrow(cells) if held == "string" else spellings_of(cells)[0]
         return (pc.max(pc.utf8_length(texts)).as_py() or 0) > MOST_CELL_CHARACTERS
 
-    long = session.cached(("long cells",), [], lambda: [f"“{name}”" for name in session.table.names if is_cut(name)])
+    long = session.table.remember(
+        ("long cells",), lambda: [f"“{name}”" for name in session.table.names if is_cut(name)]
+    )
     limit = f"A workbook's cell holds {MOST_CELL_CHARACTERS:,} characters"
     return (
         [f"{limit}, so longer ones in {listing(long)} are cut short. CSV and Parquet keep them whole."] if long else []
@@ -138,36 +135,15 @@ def snippet(session: Session, output: str) -> str:
     )
     lines = "\n".join(f"    {line!r}" for line in session.recipe().to_json().split("\n") if line)
     return (
-        '"""Applies a granviz recipe. Run it as: python THIS_FILE TABLE.csv"""\n\n'
-        "import sys\n\nimport granviz as gv\n\n"
+        '"""Applies a granviz recipe. Run it as: python THIS_FILE TABLE.csv [CODED.csv]"""\n\n'
+        "import sys\nfrom pathlib import Path\n\nimport granviz as gv\n\n"
         f"RECIPE = (\n{lines}\n)\n\n"
         "recipe = gv.Recipe.from_json(RECIPE)\n"
         f"coded = recipe.apply(gv.read(sys.argv[1]{arguments}), output={output!r})\n"
-        "print(coded)\n"
+        'written = sys.argv[2] if sys.argv[2:] else f"{Path(sys.argv[1]).stem}-coded.csv"\n'
+        "gv.write(coded, written)\n"
+        'print(f"Wrote {len(coded):,} rows to {written}")\n'
     )
-
-
-def import_recipe(session: Session, recipe: Recipe) -> None:
-    """Replaces the working recipe. Columns are read as the kinds that the recipe knows them by."""
-    source = session.state.source
-    table = with_derived(session.workspace.table(source), recipe.derived)
-    if absent := [name for name in recipe if name not in table.names]:
-        raise GranvizError(
-            f"The recipe names {listing([f'“{name}”' for name in absent])}, which this table does not have."
-        )
-    entries = {
-        name: replace(entry, reading=table.column(name, entry_reading(table, name, entry)).reading, learned=None)
-        for name, entry in recipe.entries.items()
-    }
-    readings = {
-        name: entry.reading
-        for name, entry in entries.items()
-        if entry.reading and name in source.readings and entry.reading != source.readings[name]
-    }
-    source = source.with_chosen(readings)
-    target = recipe.target if recipe.target and recipe.target.column in table.names else session.state.target
-    target = target and resolve_target(with_derived(session.workspace.table(source), recipe.derived), target)
-    session.edit("the import of a recipe", source=source, entries=entries, target=target, derived=recipe.derived)
 
 
 def _width(session: Session, output: str) -> int:

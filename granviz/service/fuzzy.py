@@ -7,16 +7,16 @@ import numpy as np
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
+from granviz.fuzzy import clusters, rules, summaries, tree
+from granviz.fuzzy.cases import Cases, cases_of
+from granviz.fuzzy.granulation import STEPS
+from granviz.fuzzy.rules import FuzzyRules
+from granviz.fuzzy.terms import SoftTally
 from granviz.progress import Progress, part_of
 from granviz.recipe.terms import degrees
-from granviz.service.lines import Line, axis_of
 from granviz.service.session import Session
 from granviz.service.term_edits import number_line, terms_of
-from granviz.soft import clusters, rules, summaries, tree
-from granviz.soft.cases import Cases, cases_of
-from granviz.soft.granulation import STEPS
-from granviz.soft.rules import FuzzyRules
-from granviz.soft.terms import SoftTally
+from granviz.study.cut_line import CutLine, axis_of
 from granviz.table.column import Column
 from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
@@ -28,7 +28,7 @@ MOST_WORDS = 30  # of a category: the commonest granules. A rarer one has too fe
 MOST_SENTENCES = 20
 
 
-def soft_tally(session: Session, line: Line) -> SoftTally:
+def soft_tally(session: Session, line: CutLine) -> SoftTally:
     key = session.key(("soft tally", line.column.name, line.cuts.special_values), target=True)
     return session.kept(key, lambda: SoftTally.of(axis_of(session, line).tally))
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from granviz.table.reading import Kind, Reading
 from granviz.table.weights import Weighting
 
 VERSION = 2
+LOOKED_BACK = 200  # edits
 
 # A state names its source and its entries by hash, so an edit stores only the part that it changed.
 SCHEMA = f"""
@@ -73,12 +75,19 @@ class Source:
 
 @dataclass(frozen=True)
 class State:
-    """`entries` holds only the columns that were edited. The others have their starting partitions."""
+    """`entries` holds only the columns that were edited. The others have their starting partitions.
+
+    `dormant` holds entries that were made while their column was of another kind. `left_out` columns are not exported.
+    `imported_target` is the one against which the figures that some entries have were learned.
+    """
 
     source: Source
     target: Target | None = None
     entries: dict[str, Entry] = field(default_factory=dict)
     derived: tuple[Derived, ...] = ()
+    dormant: tuple[tuple[str, Entry], ...] = ()
+    left_out: tuple[str, ...] = ()
+    imported_target: Target | None = None
 
 
 @with_config(STRICT)
@@ -88,6 +97,9 @@ class _Step:
     target: Target | None
     entries: dict[str, str]
     derived: tuple[Derived, ...]
+    dormant: tuple[tuple[str, str], ...] = ()
+    left_out: tuple[str, ...] = ()
+    imported_target: Target | None = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +145,19 @@ class History:
             db.execute("DELETE FROM steps WHERE position >= ?", (position,))
             db.execute("INSERT INTO steps VALUES (?, ?, ?)", (position, label, self._store(db, state, seen)))
 
+    def past(self) -> Iterator[tuple[str, State]]:
+        """From the latest edit backwards: its label, and the state before it."""
+        with self._transaction() as db:
+            select = (
+                "SELECT label, state FROM steps WHERE position <= (SELECT position FROM head) ORDER BY position DESC"
+            )
+            for (label, _), (_, before) in pairwise(db.execute(f"{select} LIMIT {LOOKED_BACK}").fetchall()):
+                yield label, self._state(db, from_json(_Step, before, "workspace"))
+
+    def before_run(self, label: str) -> list[State]:
+        """The states before each of the latest edits, for as long as those have this label."""
+        return [state for _, state in takewhile(lambda step: step[0] == label, self.past())]
+
     def undo(self, seen: Head) -> None:
         if seen.undo is not None:
             with self._transaction("IMMEDIATE") as db:
@@ -170,24 +195,34 @@ class History:
             name: seen.hashes[name] if seen and seen.state.entries.get(name) is entry else part(entry)
             for name, entry in state.entries.items()
         }
-        return to_json(_Step(part(state.source), state.target, entries, state.derived))
+        dormant = tuple((name, part(entry)) for name, entry in state.dormant)
+        return to_json(
+            _Step(
+                part(state.source), state.target, entries, state.derived, dormant, state.left_out, state.imported_target
+            )
+        )
 
-    def _head(self, db: sqlite3.Connection) -> Head:
+    def _state(self, db: sqlite3.Connection, step: _Step) -> State:
         def part(shape: type, key: str) -> Any:
             select = "SELECT json FROM parts WHERE hash = ?"
-            return STORE.get(
+            return STORE.remember(
                 self._path.parent.name,
                 key,
                 lambda: from_json(shape, db.execute(select, (key,)).fetchone()[0], "workspace"),
             )
 
+        entries = {column: part(Entry, key) for column, key in step.entries.items()}
+        dormant = tuple((column, part(Entry, key)) for column, key in step.dormant)
+        source = part(Source, step.source)
+        return State(source, step.target, entries, step.derived, dormant, step.left_out, step.imported_target)
+
+    def _head(self, db: sqlite3.Connection) -> Head:
         name, position, revision = db.execute("SELECT name, position, revision FROM head").fetchone()
         steps = db.execute(
             "SELECT label, state FROM steps WHERE position >= ? ORDER BY position LIMIT 2", (position,)
         ).fetchall()
         step = from_json(_Step, steps[0][1], "workspace")
-        entries = {column: part(Entry, key) for column, key in step.entries.items()}
-        state = State(part(Source, step.source), step.target, entries, step.derived)
+        state = self._state(db, step)
         return Head(
             name, revision, state, steps[0][0] if position else None, steps[1][0] if steps[1:] else None, step.entries
         )

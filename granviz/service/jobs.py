@@ -1,15 +1,21 @@
-"""Long work on worker threads, with progress and cancel."""
+"""Long work on a few threads, with progress and cancel. A job that nobody waits for stops."""
 
 import threading
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
 
-ABANDONED_AFTER = 90  # seconds with nobody asking; a hidden tab asks only once a minute
+from granviz.progress import WATCHER, Progress
+from granviz.service.memory import digest
+from granviz.study.memo import Call, NotComputedError
 
+N_WORKERS = 4
+PATIENCE_SECONDS = 1.5  # with nobody asking; a page asks four times a second
+UNCLAIMED_SECONDS = 60
 GIVE_WAY_SECONDS = 0.25  # jobs pause this long for the answer to a gesture, and at most half of the time
 
 T = TypeVar("T")
@@ -22,90 +28,131 @@ def note_gesture() -> None:
     _gesture_at = time.monotonic()
 
 
-class _CancelledError(Exception):
-    pass
+class _StoppedError(BaseException):
+    """Not an Exception, so that no handler in the work swallows it."""
 
 
-@dataclass(eq=False)
 class Job(Generic[T]):
-    key: str
-    owner: str
-    share: float = 0.0
-    partial: Any = None  # what the work has to show so far
-    cancelled: bool = False
-    finished: threading.Event = field(default_factory=threading.Event)
-    _outcome: T | Exception | None = None
-    _gave_way_at: float = 0.0
-    _started_at: float = field(default_factory=time.monotonic)
-    _asked_at: float = field(default_factory=time.monotonic)
+    def __init__(self, key: str, patience: float = PATIENCE_SECONDS, call: Call[T] | None = None) -> None:
+        self.key, self.patience, self.call = key, patience, call
+        self.share = 0.0
+        self.partial: Any = None  # what the work has to show so far
+        self.cancelled = False
+        self.finished = threading.Event()
+        self._outcome: T | BaseException | None = None
+        self._started_at = self.wanted_until = time.monotonic()
+        self._gave_way_at = 0.0
 
     @property
     def done(self) -> bool:
-        return self.finished.is_set() and not isinstance(self._outcome, _CancelledError)
+        return self.finished.is_set() and not isinstance(self._outcome, _StoppedError)
 
     @property
     def result(self) -> T:
-        if isinstance(self._outcome, Exception):
+        if isinstance(self._outcome, BaseException):
             raise self._outcome
         return self._outcome  # type: ignore[return-value]
 
     def progress(self, share: float) -> None:
+        self.check()
+        self.share = share
+
+    def check(self) -> None:
         now = time.monotonic()
+        if self.cancelled or now > self.wanted_until + self.patience:
+            raise _StoppedError
         if self._started_at < _gesture_at > now - GIVE_WAY_SECONDS and now - self._gave_way_at > 2 * GIVE_WAY_SECONDS:
             self._gave_way_at = now
             time.sleep(GIVE_WAY_SECONDS)
-        if self.cancelled or time.monotonic() - self._asked_at > ABANDONED_AFTER:
-            raise _CancelledError
-        self.share = share
+
+    def wait(self, seconds: float) -> "Job[T]":
+        """Says that the job is still wanted, and gives it a moment to finish."""
+        self.wanted_until = max(self.wanted_until, time.monotonic() + seconds)
+        deadline = time.monotonic() + seconds
+        while not (self.cancelled or self.finished.wait(min(seconds, 0.05))) and time.monotonic() < deadline:
+            pass
+        return self
+
+    def perform(self, work: Callable[[Progress], T]) -> "Job[T]":
+        token = WATCHER.set(self)
+        try:
+            self.check()
+            self._outcome = work(self.progress)
+        except (Exception, _StoppedError) as error:  # raised again in the thread that asks for the result
+            self._outcome = error.with_traceback(None) if isinstance(error, _StoppedError) else error
+        finally:
+            WATCHER.reset(token)
+            self.finished.set()
+        return self
 
 
 class Jobs:
-    """Finished jobs stay for a while, as the cache of their results."""
+    """A job is kept only until its result has been taken. After that, the memoizer has it."""
 
     def __init__(self) -> None:
-        self._jobs: LRUCache[str, Job[Any]] = LRUCache(256)
+        self._pool = ThreadPoolExecutor(N_WORKERS, "job")
+        self._jobs: dict[str, Job[Any]] = {}
         self._slots: LRUCache[Hashable, str] = LRUCache(1024)
         self._lock = threading.Lock()
 
-    def run(self, owner: str, key: str, slot: Hashable, work: Callable[[Job[T]], T], wait: float) -> Job[T]:
-        """The job with this key, started if need be. It takes the place of what else was running in its slot."""
+    def compute(self, call: Call[T], slot: Hashable, wait: float) -> Job[T]:
+        """The job of a memoized call, started if need be. It takes the place of what else ran in its slot."""
+        key = digest(repr(call.key))
         with self._lock:
-            earlier, self._slots[slot] = self._jobs.get(self._slots.get(slot, "")), key
-            if earlier and not earlier.finished.is_set() and earlier.key not in self._slots.values():
-                self._jobs.pop(earlier.key).cancelled = True
+            self._claim(slot, key)
+            with suppress(NotComputedError):
+                result = call.known()
+                return Job[T](key).perform(lambda _: result)
             job = self._jobs.get(key)
+            if job is not None and job.call is not None and not job.call.holds_for(call.study):
+                self._jobs.pop(key).cancelled, job = True, None
             if job is None or (job.finished.is_set() and not job.done and not job.cancelled):
-                job = self._jobs[key] = Job(key, owner)
-                threading.Thread(target=_work, args=(job, work), daemon=True).start()
-        return self.watch(job, wait)
-
-    def watch(self, job: Job[T], wait: float = 0.2) -> Job[T]:
-        """Says that the job is still wanted, and gives it a moment to finish."""
-        job._asked_at = time.monotonic()
-        job.finished.wait(wait)
+                # One that was given up and is wanted after all had a slow page, or a hidden one.
+                job = Job(key, PATIENCE_SECONDS if job is None else 2 * job.patience, call)
+                self._start(job, call.result_with)
+        if job.wait(wait).done:
+            with self._lock:
+                self._jobs.pop(key, None)
+            if job.call is not None and not job.call.holds_for(call.study):
+                return self.compute(call, slot, wait)
         return job
 
-    def find(self, key: str) -> Job[Any] | None:
+    def start(self, what: tuple[str, ...], work: Callable[[Progress], T]) -> Job[T]:
+        """Work that makes an edit. It goes on when the user leaves the page, and is not started twice."""
+        key = digest(what)
         with self._lock:
-            return self._jobs.get(key)
+            if (job := self._jobs.get(key)) is None or job.finished.is_set():
+                self._start(job := Job(key, patience=float("inf")), work)
+            return job
+
+    def find(self, key: str) -> Job[Any] | None:
+        return self._jobs.get(key)
 
     def cancel(self, key: str) -> None:
         if (job := self.find(key)) and not job.done:
             job.cancelled = True
 
-    def forget(self, key_or_owner: str) -> None:
+    def forget(self, key: str) -> None:
         """So that it starts afresh when next asked for."""
         with self._lock:
-            for job in [job for job in self._jobs.values() if key_or_owner in (job.key, job.owner)]:
-                self._jobs.pop(job.key).cancelled = True
+            if job := self._jobs.pop(key, None):
+                job.cancelled = True
 
+    def stop_all(self) -> None:
+        for key in list(self._jobs):
+            self.forget(key)
 
-def _work(job: Job[T], work: Callable[[Job[T]], T]) -> None:
-    try:
-        job._outcome = work(job)
-    except Exception as error:  # raised again in the thread that asks for the result
-        job._outcome = error
-    job.finished.set()
+    def _start(self, job: Job[T], work: Callable[[Progress], T]) -> None:
+        long_ago = time.monotonic() - UNCLAIMED_SECONDS
+        for old in [old for old in self._jobs.values() if old.finished.is_set() and old.wanted_until < long_ago]:
+            del self._jobs[old.key]
+        self._jobs[job.key] = job
+        self._pool.submit(job.perform, work)
+
+    def _claim(self, slot: Hashable, key: str) -> None:
+        earlier, self._slots[slot] = self._slots.get(slot), key
+        if earlier in self._jobs and earlier not in self._slots.values():
+            self._jobs.pop(earlier).cancelled = True
 
 
 JOBS = Jobs()

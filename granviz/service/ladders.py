@@ -8,17 +8,17 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.binning.fitting import fitted_entry, ordinary_tally
 from granviz.binning.held_out import density_bits, held_out_scores
-from granviz.binning.methods import METHODS
 from granviz.binning.problem import Request
 from granviz.binning.scores import SCORES, fit_score
 from granviz.binning.solving import Fit
 from granviz.errors import GranvizError
 from granviz.progress import Progress
 from granviz.recipe.cuts import Cuts
-from granviz.recipe.entry import BY_HAND, START, Entry
+from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granule_of_code, granule_stats
-from granviz.service.lines import Line, line_of
 from granviz.service.session import Session
+from granviz.study.cut_line import CutLine, line_of
+from granviz.study.refitting import usable_methods
 
 RECIPE, PINNED = "recipe", "pinned"
 MOST_BINS = 64
@@ -33,20 +33,11 @@ class Rung:
     entry: Entry
     request: Request | None
     stats: Array
-    line: Line | None
+    line: CutLine | None
 
     @property
     def method(self) -> str:
         return self.spec.partition(":")[0]
-
-
-def usable_methods(session: Session, name: str) -> dict[str, str]:
-    reading, has_target = session.table.reading(name), session.outcome_for(name).target is not None
-    return {
-        key: method.title
-        for key, method in METHODS.items()
-        if method.suits(reading) and (has_target or method.target != "needed")
-    }
 
 
 def rung(session: Session, name: str, spec: str) -> Rung | None:
@@ -119,15 +110,3 @@ def _fixed(session: Session, name: str, found: Rung) -> Fit:
     groups = granule_of_code(found.entry.partition, session.table.column(name))[:-1]
     order = np.argsort(groups, kind="stable")
     return Fit(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)
-
-
-def origin_title(entry: Entry) -> str:
-    method = entry.origin.method
-    others = {
-        BY_HAND: "edited by hand",
-        START: "starting bins",
-        "joint": "cut jointly",
-        "classing": "from Classing",
-        "mixture": "from a mixture",
-    }
-    return METHODS[method].title if method in METHODS else others.get(method, method)

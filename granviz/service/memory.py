@@ -1,32 +1,32 @@
-"""The two caches. Small results go to flask-caching; arrays go to a store that is bounded in bytes."""
+"""The one cache: encodings, counts and results, bounded in bytes."""
 
 import hashlib
+import sys
 import threading
-from collections import ChainMap
+from collections import ChainMap, deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import lru_cache
+from itertools import islice
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import numpy as np
+import pandas as pd
 from cachetools import LRUCache
-from flask import Flask
-from flask_caching import Cache
+from flask_caching.backends.base import BaseCache
 
-from granviz.recipe.document import to_json
+from granviz.progress import checkpoint, holding
+from granviz.study.study import Study
+from granviz.table.table import EncodedTable, Table
 
 STORE_BYTES = 2048 * 1024**2
 LARGE_SHARE = 0.625  # enough for all that Bins needs of one column of ten million distinct values
-SMALLEST_ITEM, LARGE_ITEM = 16 * 1024, 21 * 1024**2
+LARGE_ITEM = 21 * 1024**2
+ITEM_BYTES = 2048  # for its place in the store
+SAMPLED_PARTS = 50
 
 T = TypeVar("T")
-
-# Taken from an app of its own, so that worker threads can use it outside any request.
-_APP = Flask(__name__)
-with _APP.app_context():
-    _results = Cache(
-        _APP, config={"CACHE_TYPE": "SimpleCache", "CACHE_THRESHOLD": 5000, "CACHE_DEFAULT_TIMEOUT": 0}
-    ).cache
+Key = tuple[str, Hashable]  # a workspace's id, and a key within it
 
 
 def digest(*parts: str | float | tuple[Any, ...] | None) -> str:
@@ -34,40 +34,52 @@ def digest(*parts: str | float | tuple[Any, ...] | None) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
 
-@lru_cache(4096)
-def record_digest(record: Hashable) -> str:
-    return digest(to_json(record))
-
-
-def small_result(key: str, compute: Callable[[], T]) -> T:
-    if (found := _results.get(key)) is None:
-        _results.set(key, found := (compute(),))
-    return found[0]
-
-
-class Store:
-    """The least recently used go first. Threads that want the same item wait for one computation of it."""
+class Store(BaseCache):
+    """A flask-caching backend that holds objects as they are. The least recently used go first."""
 
     def __init__(self, n_bytes: int = STORE_BYTES) -> None:
+        super().__init__(default_timeout=0)
         # Each size has its own part, so that one pass over a long table's columns does not flush all else.
-        self._small: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes * (1 - LARGE_SHARE), getsizeof=_size)
-        self._large: LRUCache[tuple[str, Hashable], Any] = LRUCache(n_bytes * LARGE_SHARE, getsizeof=_size)
-        self._items = ChainMap(self._small, self._large)
+        self._small: LRUCache[Key, _Held]
+        self._large: LRUCache[Key, _Held]
+        self._small, self._large = (
+            LRUCache(n_bytes * share, getsizeof=lambda held: held.n_bytes) for share in (1 - LARGE_SHARE, LARGE_SHARE)
+        )
+        self._items: ChainMap[Key, _Held] = ChainMap(self._small, self._large)
         self._lock = threading.Lock()
-        self._busy: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+        self._busy: WeakValueDictionary[Key, Any] = WeakValueDictionary()
 
-    def get(self, owner: str, key: Hashable, compute: Callable[[], T]) -> T:
+    @property
+    def n_bytes(self) -> int:
+        return int(self._small.currsize + self._large.currsize)
+
+    def get(self, key: Any) -> "_Held | None":
         with self._lock:
-            if (owner, key) in self._items:
-                return self._items[owner, key]
+            held = self._items.get(key)
+        if held is not None and held.has_grown:
+            self.set(key, held.item)
+        return held
+
+    def set(self, key: Any, value: Any, timeout: Any = None) -> bool:
+        held = _Held(value, key)
+        with self._lock, suppress(ValueError):  # raised for an item larger than the whole store
+            self._small.pop(key, None)
+            self._large.pop(key, None)
+            (self._large if held.n_bytes > LARGE_ITEM else self._small)[key] = held
+            return True
+        return False
+
+    def remember(self, owner: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """Threads that want the same item wait for one computation of it."""
+        if (held := self.get((owner, key))) is not None:
+            return held.item
+        checkpoint()
+        with self._lock:
             busy = self._busy.setdefault((owner, key), threading.RLock())
-        with busy:
-            with self._lock:
-                if (owner, key) in self._items:
-                    return self._items[owner, key]
-            item = compute()
-            with self._lock, suppress(ValueError):  # raised for an item larger than the whole store
-                (self._large if _size(item) > LARGE_ITEM else self._small)[owner, key] = item
+        with holding(busy):
+            if (held := self.get((owner, key))) is not None:
+                return held.item
+            self.set((owner, key), item := compute())
             return item
 
     def forget(self, owner: str) -> None:
@@ -77,9 +89,44 @@ class Store:
                     del part[key]
 
 
-def _size(item: Any) -> int:
-    sparse_bytes = 16 * getattr(item, "nnz", 0)
-    return SMALLEST_ITEM + sparse_bytes + getattr(item, "nbytes", 0)
+class _Held:
+    def __init__(self, item: Any, key: Key) -> None:
+        self.item = item
+        self._n_attributes = len(getattr(item, "__dict__", ()))
+        self.n_bytes = ITEM_BYTES + size_of(item, set()) + size_of(key, set())
+
+    @property
+    def has_grown(self) -> bool:
+        """A cached property adds an attribute when it is first read."""
+        return len(getattr(self.item, "__dict__", ())) != self._n_attributes
+
+
+def size_of(item: Any, seen: set[int]) -> int:
+    """The bytes that an object keeps alive. Long collections are judged by their first members."""
+    if item is None or isinstance(item, str | int | float | bytes | np.generic):
+        return sys.getsizeof(item)
+    if id(item) in seen or callable(item) or isinstance(item, Study):
+        return 0
+    seen.add(id(item))
+    if isinstance(item, np.ndarray):
+        if isinstance(item.base, np.ndarray):  # a view keeps the whole array alive
+            return size_of(item.base, seen)
+        return item.nbytes + (_members_size(item.flat, item.size, seen) if item.dtype == object else 0)
+    if isinstance(item, pd.DataFrame | pd.Series | pd.Index):  # a file's cells stay on disk
+        columns = [cells for _, cells in item.items()] if isinstance(item, pd.DataFrame) else [item]
+        return sum(cells.nbytes for cells in columns if not isinstance(cells.dtype, pd.ArrowDtype))
+    if isinstance(item, Table) and not isinstance(item, EncodedTable):  # its encodings are items of their own
+        return getattr(item, "nbytes", 0)
+    if isinstance(item, dict):
+        return sys.getsizeof(item) + sum(_members_size(part, len(item), seen) for part in (item, item.values()))
+    if isinstance(item, list | tuple | set | frozenset | deque):
+        return sys.getsizeof(item) + _members_size(item, len(item), seen)
+    return sys.getsizeof(item) + sum(size_of(part, seen) for part in list(getattr(item, "__dict__", {}).values()))
+
+
+def _members_size(members: Any, count: int, seen: set[int]) -> int:
+    first = list(islice(members, SAMPLED_PARTS))
+    return sum(size_of(member, seen) for member in first) * count // max(len(first), 1)
 
 
 STORE = Store()

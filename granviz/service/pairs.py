@@ -21,8 +21,8 @@ from granviz.recipe.groups import Groups
 from granviz.resolution.grid_search import pooled
 from granviz.resolution.implications import Implication, implications, is_echoed
 from granviz.resolution.joint import joint_grid
-from granviz.service.lines import Line, moving
 from granviz.service.session import Session
+from granviz.study.cut_line import CutLine, moving
 from granviz.table.column import Column
 from granviz.table.counting import crosstab
 from granviz.table.outcome import Outcome
@@ -110,7 +110,7 @@ def is_classed(session: Session, name: str) -> bool:
     return not session.table.reading(name).has_order and session.n_values(name) <= MOST_BINS
 
 
-def moving_stats(session: Session, grid: PairGrid, axis: int, line: Line, stops: Array) -> list[tuple[Array, Array]]:
+def moving_stats(session: Session, grid: PairGrid, axis: int, line: CutLine, stops: Array) -> list[tuple[Array, Array]]:
     """For each cut of one axis: its edges at each stop, and the statistics × stop × first column × second."""
     fine = Cuts(tuple(np.union1d(stops, line.edges).tolist()), special=line.cuts.special_values)
     column, other = line.column, grid.columns[1 - axis]

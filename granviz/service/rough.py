@@ -10,8 +10,8 @@ from granviz.lazy import cached_property
 from granviz.progress import Progress, part_of
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.dependency import Dependency, dependency
-from granviz.rough.luck import HeldOut, Permutation
 from granviz.rough.reducts import Reducts, reducts
+from granviz.rough.significance import HeldOut, Permutation
 from granviz.rough.subsets import Subset, best_subsets
 from granviz.service.session import Session
 

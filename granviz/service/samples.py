@@ -25,5 +25,4 @@ def samples() -> dict[str, Sample]:
 def open_sample(name: str) -> workspaces.Workspace:
     if name not in samples():
         raise unknown("sample", name, samples())
-    with (ROOT / "data" / name).open("rb") as file:
-        return workspaces.create(name, file, target=samples()[name].target)
+    return workspaces.untouched(name, (ROOT / "data" / name).read_bytes(), samples()[name].target)

@@ -4,29 +4,34 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from granviz.binning.fitting import fitted_entry, request_of
 from granviz.errors import GranvizError
+from granviz.recipe.carrying import losses, relabelled
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Derived, Lookup
-from granviz.recipe.entry import BY_HAND, Entry, Origin
-from granviz.service.bin_edits import parse_list, require_line
+from granviz.recipe.entry import Entry
+from granviz.service.actions import action
 from granviz.service.session import Session
+from granviz.study.cut_line import require_line
+from granviz.study.refitting import refitted, standing_request
+from granviz.study.study import Study
 from granviz.table.outcome import resolve_target
 
 
-def set_special(session: Session, name: str, text: str) -> None:
-    values = parse_list(require_line(session, name), text)
-    _set(session, f"the special values of {name}", {name: values}, chosen=True)
+@action
+def set_special(session: Session, column: str, value: str) -> None:
+    values = require_line(session, column).parse_list(value)
+    _set(session, f"the special values of {column}", {column: values}, chosen=True)
 
 
-def add_everywhere(session: Session, text: str) -> None:
+@action
+def add_special_everywhere(session: Session, value: str) -> None:
     """Sets the values apart in every column that can hold them."""
     special = {}
     for name in session.names:
         if session.table.reading(name).is_numeric and name in session.state.source.readings:
             with suppress(GranvizError):  # a date is no special value of a number
-                special[name] = [*session.special_values(name), *parse_list(require_line(session, name), text)]
-    if not special or not text.strip():
+                special[name] = [*session.special_values(name), *require_line(session, name).parse_list(value)]
+    if not special or not value.strip():
         raise GranvizError("Type values that a number or a date column can hold, such as -999, 9999.")
     _set(session, "the special values of all columns", special, chosen=False)
 
@@ -59,10 +64,13 @@ def _entry(session: Session, name: str, values: tuple[float, ...], chosen: bool)
     cuts = replace(old.partition, special=special, special_into=tuple(map(into.get, special)))
     if cuts == old.partition:
         return old
-    if request := request_of(old.origin):  # the method now sees other rows
-        new = fitted_entry(session.table.column(name), session.tally(name), request, cuts)
-        return replace(new, origin=replace(new.origin, chosen=chosen or old.origin.chosen), terms=old.terms)
-    return replace(old, partition=cuts, origin=Origin(BY_HAND, {}, old.origin.target, old.origin.pinned), scale={})
+    new = replace(relabelled(old, cuts), origin=replace(old.origin, chosen=chosen or old.origin.chosen))
+    if request := standing_request(session, name):  # the method now sees other rows
+        new = refitted(
+            Study(session.table, {**session.edited, name: new}, session.target, session.fingerprint), name, request
+        )
+    session.note_losses(name, losses(old, new))
+    return new
 
 
 def _derived(column: Derived, special: Mapping[str, tuple[float, ...]]) -> Derived:

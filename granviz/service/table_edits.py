@@ -1,65 +1,135 @@
-"""Edits to how the file is read, and to the target."""
+"""Edits to how the file is read, to the weights, and to the target."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.derived import with_derived
-from granviz.service.history import Source
+from granviz.service.actions import action
+from granviz.service.history import Source, State
+from granviz.service.recipe_edits import without_imported_figures
+from granviz.service.respelling import respelled
 from granviz.service.session import Session
 from granviz.service.workspaces import weighted
 from granviz.sources.read import infer_readings
+from granviz.study.cut_line import require_line
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind
 from granviz.table.weights import Weighting
+from granviz.words import listing
 
 
-def choose_target(session: Session, target: Target | None) -> None:
+@action
+def choose_target(session: Session, value: str) -> None:
+    if value != (session.target_name or ""):
+        set_target(session, Target(value) if value else None)
+
+
+@action
+def set_target_mode(session: Session, column: str, value: Literal["classes", "number"]) -> None:
+    if session.target is None or (session.target.column, session.target.mode) != (column, value):
+        set_target(session, Target(column, value))
+
+
+@action
+def set_event(session: Session, column: str, value: str) -> None:
+    set_target(session, Target(column, "classes", value))
+
+
+def set_target(session: Session, target: Target | None) -> None:
     if target is not None and target.column not in session.table.names:
         raise unknown("column", target.column, session.table.names)
-    session.edit("the choice of target", target=target and resolve_target(session.table, target))
+    target, imported = target and resolve_target(session.table, target), session.state.imported_target
+    changes = {}
+    if target and imported and replace(target, even_padding=imported.even_padding) != imported:
+        changes = without_imported_figures(session)
+        session.notices.append(
+            f"The imported figures were about {imported.text}. Exports now take them from this table."
+        )
+    session.edit("the choice of target", target=target, **changes)
 
 
 def reread(session: Session, **options: Any) -> None:
     """With other reading options, or with the answer to the question that the last reading raised."""
     old = replace(session.state.source, weighting=options.pop("weighting", session.state.source.weighting))
-    if "sheet" in options:  # what was said of one sheet's rows is not true of another's
+    if (
+        "sheet" in options and options["sheet"] != old.options.sheet
+    ):  # what was said of one sheet is not true of another
         options = {**vars(ReadOptions()), **options}
-    new = session.workspace.source(replace(old.options, **options), old)
-    _adopt(session, "how the file is read", _with_choices(session, new))
+    source, state = session.workspace.source(replace(old.options, **options), old), session.state
+    if source.question is None:
+        earlier = [state, *(before for _, before in session.workspace.history.past())]
+        last_read = next((own for own in earlier if own.source.question is None), state)
+        if last_read.source.options.encoding != source.options.encoding and _is_same_shape(last_read.source, source):
+            state = respelled(session.workspace, last_read, source)
+        elif (same := _latest_with_columns(earlier, source)) is not state:
+            # Columns that went with another sheet or header row come back as they were left.
+            state = replace(state, source=same.source, target=same.target)
+        if state is not session.state:
+            source = session.workspace.source(source.options, state.source)
+        source = _with_choices(source, state.source)
+    _adopt(session, "how the file is read", replace(state, source=source))
 
 
-def _with_choices(session: Session, new: Source) -> Source:
+def _latest_with_columns(states: list[State], source: Source) -> State:
+    return next((own for own in states if own.source.readings.keys() == source.readings.keys()), states[0])
+
+
+def _is_same_shape(old: Source, new: Source) -> bool:
+    return (old.n_rows, len(old.readings)) == (new.n_rows, len(new.readings))
+
+
+def _with_choices(new: Source, old: Source) -> Source:
     """With the orders and the special values that the user gave, where a column is still of the same kind."""
-    old, readings = session.state.source, dict(new.readings)
+    readings = dict(new.readings)
     for name in old.kinds.keys() & old.readings.keys() & readings.keys():
         if (own := old.readings[name]).kind == readings[name].kind:
             readings[name] = replace(readings[name], order=own.order, special=own.special)
     return replace(new, readings=readings)
 
 
-def set_kind(session: Session, name: str, kind: Kind) -> None:
+@action
+def set_kind(session: Session, column: str, value: Kind) -> None:
     source = session.state.source
     frame = session.workspace.frame(source)
-    if name not in frame:
-        raise GranvizError(f"“{name}” is not a column of the file, so its kind cannot be changed.")
+    if column not in frame:
+        raise GranvizError(f"“{column}” is not a column of the file, so its kind cannot be changed.")
     settled = [
         other
         for other in source.readings.values()
         if other.date_order in ("dmy", "mdy") or (other.kind == "number" and not other.whole)
     ]
-    found = infer_readings(frame[[name]], source.options, {name: kind}, settled=settled)
-    _adopt(session, f"the kind of {name}", source.with_chosen(found))
+    # A kind that the column had before comes back with its order and its special values.
+    earlier = [source, *(state.source for _, state in session.workspace.history.past())]
+    readings = [own.readings[column] for own in earlier if own.options == source.options and column in own.readings]
+    reading = next((own for own in readings if own.kind == value), None)
+    reading = reading or infer_readings(frame[[column]], source.options, {column: value}, settled=settled)[column]
+    _adopt(session, f"the kind of {column}", replace(session.state, source=source.with_chosen({column: reading})))
 
 
-def set_order(session: Session, name: str, order: Sequence[str]) -> None:
+@action
+def place_level(session: Session, column: str, level: str, before: str) -> None:
+    order = [own for own in session.table.column(column).values.tolist() if own != level]
+    if before in order and level in session.table.column(column).values:
+        order.insert(order.index(before), level)
+        _set_order(session, column, order)
+
+
+@action
+def type_order(session: Session, column: str, value: str) -> None:
+    """Levels that are not named keep their order, after those that are."""
+    levels = session.table.column(column).values.tolist()
+    named = [levels[int(rank)] for rank in require_line(session, column).parse_list(value)]
+    _set_order(session, column, list(dict.fromkeys([*named, *levels])))
+
+
+def _set_order(session: Session, name: str, order: list[str]) -> None:
     source = session.state.source
-    _adopt(
-        session, f"the order of {name}", source.with_chosen({name: replace(source.readings[name], order=tuple(order))})
-    )
+    if source.readings[name].kind == "ordered" and order != session.table.column(name).values.tolist():
+        source = source.with_chosen({name: replace(source.readings[name], order=tuple(order))})
+        _adopt(session, f"the order of {name}", replace(session.state, source=source))
 
 
 def set_weights(session: Session, name: str | None, weighting: Weighting | None = None) -> None:
@@ -70,17 +140,29 @@ def set_weights(session: Session, name: str | None, weighting: Weighting | None 
         fresh = infer_readings(frame, source.options, source.kinds)
         readings = {**readings, **{column: own for column, own in fresh.items() if own.kind == "identifier"}}
     source = replace(source, weights=name, weighting=weighting if name else None, readings=readings)
-    _adopt(session, "the choice of weights", weighted(source, frame))
+    _adopt(session, "the choice of weights", replace(session.state, source=weighted(source, frame)))
 
 
-def _adopt(session: Session, label: str, source: Source) -> None:
+def _adopt(session: Session, label: str, state: State) -> None:
     """The target stays if it still can be one."""
-    old, target = session.state.target, None
-    if source.question is None:
-        table = with_derived(session.workspace.table(source), session.state.derived)
+    old, target = state.target, None
+    if state.source.question is None:
+        table = with_derived(session.workspace.table(state.source), state.derived)
         if not table.total:
             raise GranvizError("Every weight is 0, so no row would count. Choose another column.")
         for candidate in [] if old is None or old.column not in table.names else [Target(old.column), old]:
             with suppress(GranvizError):
                 target = resolve_target(table, candidate)
-    session.edit(label, source=source, target=target)
+        if session.state.source.question is None:
+            _note_dormant(
+                session, Session(session.workspace, replace(session.head, state=replace(state, target=target)))
+            )
+    session.edit(label, **{**vars(state), "target": target})
+
+
+def _note_dormant(before: Session, after: Session) -> None:
+    gone = [f"“{name}”" for name in before.edited if name not in after.edited and name in after.state.entries]
+    if gone:
+        before.notices.append(f"The edits of {listing(gone, 6)} are set aside until the column is read as it was.")
+    if before.target and not after.target:
+        before.notices.append(f"“{before.target.column}” is no longer the target.")

@@ -7,13 +7,12 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
+from granviz.fuzzy.clusters import MOST_CLUSTERS
+from granviz.fuzzy.terms import cluster_peaks, cut_peaks, even_peaks
 from granviz.recipe.terms import Term, named_terms, usual_names
-from granviz.resolution.axis import Axis
-from granviz.service.bin_edits import require_line
-from granviz.service.lines import Line, axis_of
 from granviz.service.session import Session
-from granviz.soft.clusters import MOST_CLUSTERS
-from granviz.soft.terms import cluster_peaks, cut_peaks, even_peaks
+from granviz.study.axis import Axis
+from granviz.study.cut_line import CutLine, axis_of, require_line
 from granviz.words import distinct
 
 PLACINGS = {"cuts": "The recipe's cuts", "grid": "An even grid", "clusters": "Fuzzy c-means"}
@@ -48,7 +47,7 @@ def peak_stops(axis: Axis) -> Array:
     return np.union1d(axis.stops(), axis.tally.values[[0, -1]])
 
 
-def number_line(session: Session, name: str) -> Line:
+def number_line(session: Session, name: str) -> CutLine:
     if not session.table.reading(name).is_numeric:
         raise GranvizError(f"“{name}” is not a number or a date, so it has no fuzzy terms.")
     if not (line := require_line(session, name)).tally.rows.any():
@@ -94,5 +93,5 @@ def rename_term(session: Session, name: str, index: int, text: str) -> None:
     set_terms(session, name, "the name of a term", terms)
 
 
-def _named(line: Line, peaks: Sequence[float]) -> tuple[Term, ...]:
+def _named(line: CutLine, peaks: Sequence[float]) -> tuple[Term, ...]:
     return named_terms(peaks, dates=line.cuts.dates)

@@ -8,8 +8,8 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.progress import Progress, part_of, unwatched
 from granviz.recipe.entry import Origin
-from granviz.service.bin_edits import require_line
 from granviz.service.session import Session
+from granviz.study.cut_line import require_line
 from granviz.variables.mixture import Mixture, mixture
 from granviz.variables.points import number_columns, points_of
 from granviz.variables.transforms import MOST_ROWS, Transformation, transform

@@ -2,6 +2,7 @@
 memory.
 """
 
+import io
 import re
 import secrets
 import shutil
@@ -20,15 +21,16 @@ import pyarrow as pa
 
 from granviz.errors import AmbiguousFileError, GranvizError
 from granviz.locations import home
+from granviz.recipe.document import to_json
 from granviz.safe_files import replacing, sync
 from granviz.service.history import History, Question, Source, State
-from granviz.service.memory import STORE, record_digest
+from granviz.service.memory import STORE, digest
 from granviz.service.migrations import from_format_1
 from granviz.sources.files import format_of, read_cells
 from granviz.sources.frames import frame_of
 from granviz.sources.read import for_counts, infer_readings, weight_column
 from granviz.table.options import ReadOptions
-from granviz.table.outcome import Target, resolve_target
+from granviz.table.outcome import Target, name_of, resolve_target
 from granviz.table.reading import Kind
 from granviz.table.table import Table
 from granviz.table.weights import Weighting
@@ -69,7 +71,7 @@ class Workspace:
             kinds = {name: kind for name, kind in like.kinds.items() if name in cells.column_names}
             weights = weight_column(cells, like.weights if like.weights in cells.column_names else None)
             weighting = like.weighting if weights and like.weights in (weights, None) else None
-            name = f"cells-{record_digest(options.of_cells())}.arrow"
+            name = f"cells-{digest(to_json(options.of_cells()))}.arrow"
             source = Source(options, cells.num_rows, {}, kinds, weights, None, weighting, name)
             # A copy that is there may be mapped to memory, and Windows cannot replace it then.
             with _meanwhile(lambda: None if (self.folder / name).exists() else self._keep(cells, name)):
@@ -88,7 +90,7 @@ class Workspace:
         return cells
 
     def frame(self, source: Source) -> pd.DataFrame:
-        return STORE.get(self.id, source.cells, lambda: frame_of(self.cells(source)))
+        return STORE.remember(self.id, source.cells, lambda: frame_of(self.cells(source)))
 
     def table(self, source: Source) -> Table:
         fingerprint = (source.cells, source.weights, source.weighting)
@@ -99,10 +101,10 @@ class Workspace:
                 source.weights,
                 source.readings,
                 weighting=source.weighting,
-                memo=lambda key, compute: STORE.get(self.id, (fingerprint, key), compute),
+                memo=lambda key, compute: STORE.remember(self.id, (fingerprint, key), compute),
             )
 
-        return STORE.get(self.id, ("table", source.digest), build)
+        return STORE.remember(self.id, ("table", source.digest), build)
 
     def delete(self) -> None:
         STORE.forget(self.id)
@@ -162,6 +164,18 @@ def create(
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
     return Workspace(folder)
+
+
+def untouched(name: str, content: bytes, target: str | None, n_edits: int = 0) -> Workspace:
+    """A workspace of this content that has had no more than its first `n_edits`, made only if there is none."""
+    for listing in listings():
+        if listing.name == name and listing.n_rows is not None:
+            workspace = find(listing.id)
+            head = workspace.history.head()
+            is_same = name_of(head.state.target) == target and (workspace.folder / "upload").read_bytes() == content
+            if head.revision <= n_edits and is_same:
+                return workspace
+    return create(name, io.BytesIO(content), target=target)
 
 
 def clear_drafts() -> None:

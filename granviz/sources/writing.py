@@ -5,6 +5,8 @@ import io
 import json
 from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from granviz.safe_files import replacing
 from granviz.table.cells import MIXED_TYPES, TIME_TYPES, held_type, is_nested, spellings_of
 from granviz.table.options import ReadOptions
+from granviz.table.reading import Reading
 from granviz.words import number_text, time_text
 
 FORMULA_MARKS = "=+@\t\r-"  # the minus is last, where a pattern does not read it as a range
@@ -94,10 +98,25 @@ def _bytes_of(text: pa.Array) -> bytes:
     return data[start:end].to_pybytes() if end > start else b""
 
 
-def byte_order_mark(source: ReadOptions) -> bytes:
-    """Excel needs the mark to see UTF-8. A sheet, or a file in any other encoding, most likely came from Excel."""
-    is_utf8 = codecs.lookup(source.encoding or "utf-8").name in ("ascii", "utf-8")
-    return b"" if is_utf8 and source.sheet is None else codecs.BOM_UTF8
+def csv_file(
+    frames: Iterable[pd.DataFrame], source: ReadOptions, readings: Iterable[Reading | None], *, marked: bool = True
+) -> Iterator[bytes]:
+    """In the separator and the decimal mark of the file that the frames came from.
+
+    Excel needs a byte-order mark to see UTF-8. A sheet, or a file in any other encoding, most likely came from Excel.
+    """
+    commas = any(reading is not None and reading.decimal == "," for reading in readings)
+    is_plain_utf8 = codecs.lookup(source.encoding or "utf-8").name in ("ascii", "utf-8") and source.sheet is None
+    chunks = csv_chunks(frames, source.separator or ",", "," if commas else ".")
+    yield (b"" if is_plain_utf8 or not marked else codecs.BOM_UTF8) + next(chunks)
+    yield from chunks
+
+
+def write(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+    """As Parquet if the name ends so; else as CSV in which a spreadsheet runs no cell as a formula."""
+    is_parquet = Path(path).suffix == ".parquet"
+    with replacing(Path(path)) as draft, draft.open("ab") as file:
+        file.writelines(parquet_chunks([frame], pa.schema([]), ()) if is_parquet else csv_chunks([frame]))
 
 
 def parquet_chunks(frames: Iterable[pd.DataFrame], source: pa.Schema, coded: Collection[str]) -> Iterator[bytes]:

@@ -13,6 +13,7 @@ from granviz.binning.fitting import fitted_entry, outcome_for, request_of, start
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
 from granviz.progress import Progress, part_of, unwatched
+from granviz.recipe.carrying import carried
 from granviz.recipe.entry import START, Entry
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import learn
@@ -125,7 +126,7 @@ def _features(
         progress(done / len(columns))
         entry, counted = entries[column.name], tally(column, outcome, weights)
         if entry.origin.method == START:
-            entry = starting_entry(column, counted)
+            entry = carried(entry, starting_entry(column, counted, entry.partition).partition, entry.origin)
         elif (request := request_of(entry.origin)) is not None:
             entry = fitted_entry(column, counted, request, entry.partition)
         entry = replace(entry, reading=column.reading, learned=learn(entry.partition, column, counted))

@@ -8,12 +8,12 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from granviz.locations import ROOT
-from granviz.web.controls import card, note
 from granviz.web.guards import guard
+from granviz.web.kit.controls import card, note
+from granviz.web.kit.view import View
 from granviz.web.routes import routes
 from granviz.web.shell import header
 from granviz.web.tokens import access_token
-from granviz.web.view import View
 
 # Python takes these from the Windows registry, which other programs change. Browsers run no script of a wrong type.
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}

@@ -5,7 +5,7 @@ from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.table.outcome import Outcome
-from granviz.web.markup import percent, tag
+from granviz.web.kit.markup import percent, tag
 from granviz.web.palette import Layer, layers
 from granviz.words import amount
 

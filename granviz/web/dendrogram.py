@@ -9,7 +9,7 @@ from markupsafe import Markup
 from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
 from granviz.nominal.ward import Tree
-from granviz.web.markup import percent, tag
+from granviz.web.kit.markup import percent, tag
 from granviz.web.palette import GREY, SERIES
 from granviz.words import shorten
 

@@ -14,13 +14,16 @@ from flask import Response, request
 from granviz.errors import unknown
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
-from granviz.service import exports
+from granviz.service import exports, recipe_edits
 from granviz.service.session import Session
-from granviz.web.controls import field, file_zone, folded, hint, menu
-from granviz.web.markup import intent
+from granviz.web.kit import navigation
+from granviz.web.kit.choices import OneOf, Text
+from granviz.web.kit.controls import button, field, file_zone, folded, hint, menu
+from granviz.web.kit.markup import intent
+from granviz.web.kit.view import View
 from granviz.web.report import report
 from granviz.web.routes import download, routes
-from granviz.web.view import View
+from granviz.words import counted
 
 MOST_RECIPE_BYTES = 200 << 20
 CODINGS = {
@@ -36,6 +39,8 @@ CODINGS = {
     "scale": "level scales",
     "membership": "fuzzy degrees",
 }
+OUTPUT, DIALECT = OneOf("output", CODINGS, scope="workspace"), OneOf("dialect", DIALECTS, scope="workspace")
+SQL_TABLE = Text("sql_table", scope="workspace")
 
 
 def _table_name(session: Session) -> str:
@@ -65,7 +70,7 @@ def _applying_sql(session: Session, chosen: Choices) -> str:
 
 EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | bytes | str]]] = {
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
-    "report.html": ("Report as one HTML file", lambda session, _: report(session)),
+    "report.html": ("Report as one HTML file", lambda session, _: report(session, session.head.name, session.recipe())),
     "table.csv": ("Table as CSV", lambda session, chosen: exports.binned_csv(session, chosen.output)),
     "table.parquet": ("Table as Parquet", lambda session, chosen: exports.binned_parquet(session, chosen.output)),
     "bins.xlsx": ("Excel workbook", lambda session, chosen: exports.workbook(session, chosen.output)),
@@ -79,7 +84,7 @@ EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | byt
 
 
 def export_menu(view: View) -> Component:
-    session, target = view.session, view.session.state.target
+    session, target = view.session, view.session.target or view.session.state.imported_target
     absent = {
         "woe": not target or target.mode != "classes",
         "target": not target,
@@ -87,8 +92,8 @@ def export_menu(view: View) -> Component:
         "membership": not any(entry.terms for entry in session.state.entries.values()),
     }
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
-    chosen = {"output": view.choice("output", codings), "dialect": view.choice("dialect", DIALECTS)}
-    chosen["sql_table"] = table = view.text("sql_table").strip() or _table_name(session)
+    chosen: dict[str, str] = {OUTPUT: OUTPUT.of(view, codings), DIALECT: DIALECT.of(view)}
+    chosen[SQL_TABLE] = table = SQL_TABLE.of(view).strip() or _table_name(session)
     links: list[Any] = [
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
@@ -102,17 +107,34 @@ def export_menu(view: View) -> Component:
         "small",
     )
     parts = [
+        *_imported(session),
         *links[:2],
-        menu("Code columns as", "output", codings, chosen["output"]),
+        menu("Code columns as", OUTPUT, codings, chosen[OUTPUT]),
         *links[2:5],
-        *map(hint, exports.workbook_notes(session, chosen["output"])),
+        *map(hint, exports.workbook_notes(session, chosen[OUTPUT])),
         links[5],
-        menu("Dialect", "dialect", DIALECTS, chosen["dialect"]),
-        field("From the table", table, intent("choose_value", key="sql_table"), size=16),
+        menu("Dialect", DIALECT, DIALECTS, chosen[DIALECT]),
+        field("From the table", table, intent(navigation.choose_value, key=SQL_TABLE), size=16),
         *links[6:],
         bring,
     ]
     return folded("Export", *parts, kind="export")
+
+
+def _imported(session: Session) -> list[Component]:
+    """What exports still owe to an imported recipe, each with the way to end that."""
+    parts = []
+    if any(entry.learned for entry in session.edited.values()):
+        parts += [
+            hint("WoE and other figures are those of the imported recipe."),
+            button("Relearn from this table", intent(recipe_edits.relearn)),
+        ]
+    if left_out := session.state.left_out:
+        parts += [
+            hint(f"The imported recipe leaves out {counted(len(left_out), 'column')}."),
+            button("Export every column", intent(recipe_edits.export_every_column)),
+        ]
+    return parts
 
 
 @routes.get("/<workspace>/<name>")
@@ -131,8 +153,9 @@ def export(workspace: str, name: str) -> Response:
 @routes.put("/<workspace>/recipe.json")
 def import_recipe(workspace: str) -> dict[str, Any]:
     request.max_content_length = MOST_RECIPE_BYTES
-    exports.import_recipe(Session.open(workspace), Recipe.from_json(request.get_data()))
+    recipe_edits.import_recipe(session := Session.open(workspace), Recipe.from_json(request.get_data()))
     return {
         "url": View.back(request.args.get("back", f"/?w={workspace}")).url(),
         "revision": Session.open(workspace).head.revision,
+        "notice": " ".join(session.notices),
     }

@@ -12,12 +12,12 @@ from markupsafe import Markup
 from granviz.arrays import Array, ratio
 from granviz.binning.summary import granule_figures
 from granviz.recipe.learned import target_level
-from granviz.resolution.axis import Axis
-from granviz.service.lines import Line
+from granviz.study.axis import Axis
+from granviz.study.cut_line import CutLine
 from granviz.table.outcome import Outcome, name_of
 from granviz.table.scale import Scale
-from granviz.web.live import Mark, across, pixels
-from granviz.web.markup import percent, tag
+from granviz.web.kit.live import Mark, across, pixels
+from granviz.web.kit.markup import percent, tag
 from granviz.web.palette import BLUE, ORANGE, layers
 from granviz.words import amount, counted, rounded, share_text, shorten
 
@@ -53,7 +53,9 @@ def shading(left: Array, right: Array, band: Band) -> Mark:
     )
 
 
-def value_bars(line: Line, axis: Axis, top: float, bottom: float, most: int, *, labelled: bool = True) -> list[Markup]:
+def value_bars(
+    line: CutLine, axis: Axis, top: float, bottom: float, most: int, *, labelled: bool = True
+) -> list[Markup]:
     """The histogram, stacked by the target."""
     edges = axis.bar_edges(most)
     bounds = axis.tally.bounds(edges)
@@ -86,13 +88,13 @@ def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bo
     return [tag("text", write(tick), x=-8, y=float(band.y(tick)) + 4, class_="end") for tick in ticks]
 
 
-def value_ticks(line: Line, axis: Axis, y: float, characters: int) -> list[Markup]:
+def value_ticks(line: CutLine, axis: Axis, y: float, characters: int) -> list[Markup]:
     return [
         tag("text", text, x=percent(place), y=y, class_="middle") for place, text in tick_labels(line, axis, characters)
     ]
 
 
-def tick_labels(line: Line, axis: Axis, characters: int) -> list[tuple[float, str]]:
+def tick_labels(line: CutLine, axis: Axis, characters: int) -> list[tuple[float, str]]:
     """As many as fit in so many characters, each with its place."""
     if not line.column.reading.is_numeric:
         ranks = np.arange(np.ceil(axis.low), min(axis.high, len(line.column.values)))
@@ -234,7 +236,7 @@ def drawn(marks: Sequence[Mark], n_bins: int) -> list[Markup]:
 
 
 def small_histogram(
-    line: Line, axis: Axis, levels: Levels | None, height: int, characters: int, *, labelled: bool = False
+    line: CutLine, axis: Axis, levels: Levels | None, height: int, characters: int, *, labelled: bool = False
 ) -> Markup:
     """The histogram with its cuts, above the target's levels if those are given, which may be `labelled`."""
     bottom = height - 20 if levels is None else levels.band.top - 12

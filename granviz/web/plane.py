@@ -14,7 +14,7 @@ from markupsafe import Markup
 from granviz.arrays import Array, sum_by
 from granviz.table.scale import Scale
 from granviz.web.histogram import Band
-from granviz.web.markup import percent, tag
+from granviz.web.kit.markup import percent, tag
 from granviz.words import number_text, shorten
 
 MARGIN = 0.03

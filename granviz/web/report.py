@@ -3,47 +3,46 @@
 It has no scripts, and no rows of the table.
 """
 
+from collections.abc import Collection
+
 from markupsafe import Markup
 
 from granviz.binning.scores import SCORES, fit_score, score_names
 from granviz.binning.summary import shown_granules
 from granviz.locations import ROOT
-from granviz.service import bins
-from granviz.service.columns import strength
 from granviz.service.exports import contents
-from granviz.service.ladders import origin_title
-from granviz.service.lines import axis_of
-from granviz.service.session import Session
+from granviz.study.columns import held_out, stats_of, strength
+from granviz.study.cut_line import axis_of
+from granviz.study.refitting import origin_title
+from granviz.study.study import Study
 from granviz.table.outcome import Outcome
 from granviz.web.bars import small_bars
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.score_card import notes, story
 from granviz.web.bins.table import cell_marks, column_title
 from granviz.web.histogram import Levels, small_histogram
-from granviz.web.markup import table, tag
+from granviz.web.kit.markup import table, tag
 from granviz.web.palette import class_colours
-from granviz.web.view import View
 from granviz.words import counted
 
 MOST_GRANULES, MOST_CHARACTERS = 60, 5000
 
 
-def report(session: Session) -> str:
-    view, outcome = View("/", {"w": [session.workspace.id]}), session.outcome
-    names = sorted(session.inputs, key=lambda name: -strength(session, name).excess)
-    lead, title = SCORES[score_names(outcome)[0]], f"{session.head.name}: a granviz report"
+def report(study: Study, name: str, columns: Collection[str]) -> str:
+    outcome = study.outcome
+    names = sorted((own for own in study.inputs if own in columns), key=lambda own: -strength(study, own).worth)
+    lead, title = SCORES[score_names(outcome)[0]], f"{name}: a granviz report"
 
     def line(index: int, name: str) -> list[object]:
-        found, held = strength(session, name), bins.held_out(session, name)
-        chance = "–" if found.chance is None else lead.text(found.chance)
-        checked = "–" if held is None else f"{SCORES[held[0]].text(held[2])} of {SCORES[held[0]].text(held[1])}"
+        own, held, checked = strength(study, name), held_out(study, name), SCORES[fit_score(outcome)]
+        on_all_rows = checked.text(float(checked.compute(stats_of(study, name), outcome)))
         return [
             tag("a", name, href=f"#c{index}"),
-            origin_title(session.entry(name)),
-            found.n_granules,
-            lead.text(found.score),
-            chance,
-            checked,
+            origin_title(study.entry(name)),
+            own.n_granules,
+            lead.text(own.score),
+            "–" if own.chance is None else lead.text(own.chance),
+            "–" if held is None else f"{checked.text(held)} of {on_all_rows}",
         ]
 
     head = [
@@ -54,10 +53,11 @@ def report(session: Session) -> str:
         "By chance",
         f"Held out: {SCORES[fit_score(outcome)].title.lower()}",
     ]
-    about = counted(session.table.total, "row") + (
-        f", against {session.target_name}." if session.target_name else ", with no target."
+    about = counted(study.table.total, "row") + (
+        f", against {study.target_name}." if study.target_name else ", with no target."
     )
     method = (
+        "Fitted columns are ranked by their held-out score, and the others by their score less chance. "
         "Chance is the score's mean with the target shuffled. A held-out score refits the method in each of five "
         "folds. Granules that no method on the Bins page made have none."
     )
@@ -75,7 +75,7 @@ def report(session: Session) -> str:
     )
     body = tag(
         "div",
-        tag("main", overview, (_section(Bench(view, name), index) for index, name in enumerate(names))),
+        tag("main", overview, (_section(Bench(study, name), index) for index, name in enumerate(names))),
         class_="page",
     )
     return "<!doctype html>" + str(
@@ -102,7 +102,7 @@ def _section(bench: Bench, index: int) -> Markup:
         picture = small_bars(bench.stats, outcome, partition.labels, 12, in_order=True)
     else:
         levels = Levels.fitting(outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, 124, 186)
-        picture = small_histogram(line, axis_of(bench.session, line), levels, 206, 110, labelled=True)
+        picture = small_histogram(line, axis_of(bench.study, line), levels, 206, 110, labelled=True)
     shown, marks = shown_granules(partition, bench.stats).tolist(), cell_marks(bench.stats[:, None], outcome)
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
     holds = zip(partition.labels[:MOST_GRANULES], contents(partition, MOST_CHARACTERS), strict=False)

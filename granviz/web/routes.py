@@ -13,11 +13,12 @@ from werkzeug.exceptions import HTTPException
 
 from granviz.errors import GranvizError
 from granviz.service import workspaces
+from granviz.service.actions import ACTIONS, takes_session
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import note_gesture
 from granviz.service.session import Session
-from granviz.web.page import ACTIONS, UNEXPECTED
-from granviz.web.view import View
+from granviz.web.kit.page import UNEXPECTED
+from granviz.web.kit.view import View
 from granviz.words import shorten
 
 MOST_INTENT_BYTES = 4 << 20
@@ -31,6 +32,7 @@ class Intent(BaseModel):
     revision: int | None
     action: str
     arguments: dict[str, Any]
+    then: dict[str, Any] = {}
 
 
 @routes.post("/intent")
@@ -40,16 +42,20 @@ def act() -> dict[str, Any]:
     try:
         intent = Intent.model_validate(request.get_json())
         view = View.of("/" + intent.path.lstrip("/\\"), intent.search, revision=intent.revision)
-        outcome = ACTIONS[intent.action](view, **intent.arguments)
+        if (perform := ACTIONS.get(intent.action)) is None:
+            raise GranvizError("That is no longer on the page. Reload it, and try again.")
+        if takes_session(perform):
+            perform(view.session, **intent.arguments)
+            outcome = None
+        else:
+            outcome = perform(view, **intent.arguments)
     except ValidationError as error:
         problem = error.errors()[0]
         raise GranvizError(f"“{shorten(str(problem['input']), 30)}” will not do here. {problem['msg']}.") from error
-    except LookupError as error:
-        raise GranvizError("That is no longer on the page. Reload it, and try again.") from error
-    url = outcome if isinstance(outcome, str) else view.url(outcome)
-    after = View.of(view.path, url.partition("?")[2])
+    url = outcome if isinstance(outcome, str) else view.url({**(outcome or {}), **intent.then})
     try:
-        return {"url": url, "revision": after.session.head.revision}
+        revision = View.of(view.path, url.partition("?")[2]).session.head.revision
+        return {"url": url, "revision": revision, "notice": " ".join(view.notices)}
     except GranvizError:
         return {"url": url, "revision": None}
 

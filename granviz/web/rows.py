@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.table.table import Table
-from granviz.web.markup import markup, table, tag
+from granviz.web.kit.markup import markup, table, tag
 from granviz.words import shorten
 
 

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import waitress
 
 from granviz.errors import GranvizError
+from granviz.service.jobs import JOBS
 from granviz.service.workspaces import clear_drafts
 from granviz.sources.limits import MOST_BYTES
 from granviz.web.app import create_app
@@ -44,4 +45,7 @@ def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None
     threading.Thread(target=import_module, args=("prince",), daemon=True).start()  # spares the first map its wait
     if browser:
         threading.Thread(target=open_browser, args=(url,), daemon=True).start()
-    server.run()
+    try:
+        server.run()
+    finally:
+        JOBS.stop_all()  # the interpreter waits for their threads

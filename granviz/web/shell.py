@@ -9,21 +9,25 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.service import table_edits
-from granviz.service.jobs import JOBS
+from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.table.outcome import Target
-from granviz.web.controls import button, select
 from granviz.web.export import export_menu
-from granviz.web.markup import intent
-from granviz.web.page import PAGES, action
-from granviz.web.view import Changes, View
+from granviz.web.kit.choices import WORKSPACE
+from granviz.web.kit.controls import button, select
+from granviz.web.kit.markup import intent
+from granviz.web.kit.page import PAGES
+from granviz.web.kit.view import View
+from granviz.web.kit.visits import link_to, note_visit
 from granviz.words import counted
 
 
 def header(view: View) -> list[Component]:
+    visits = note_visit(view)
     links = [
         dcc.Link(
-            page["name"], href=view.url(path=page["path"]), className="current" if page["path"] == view.path else ""
+            page["name"],
+            href=link_to(view, page["path"], visits),
+            className="current" if page["path"] == view.path else "",
         )
         for page in dash.page_registry.values()
     ]
@@ -34,7 +38,7 @@ def header(view: View) -> list[Component]:
         marks = {"data-workspace": view.session.workspace.id, "data-revision": view.session.head.revision}
     parts = [html.Header(bar, **marks)]
     needs_table = all(page.needs_table for page in PAGES.values() if page.path == view.path)
-    if view.problem and (needs_table or (view.text("w") and not marks)):
+    if view.problem and (needs_table or (WORKSPACE.of(view) and not marks)):
         way_out = dcc.Link("Go to Data", href=view.url(path="/") if marks else "/", className="button primary")
         return [
             *parts,
@@ -47,8 +51,8 @@ def _workspace_controls(view: View, session: Session) -> list[Any]:
     head = session.head
     size = "not read yet" if head.state.source.question else counted(head.state.source.n_rows, "row")
     history = [
-        button("↶", intent("undo"), label=f"Undo {head.undo or ''}".strip(), disabled=head.undo is None, kind="undo"),
-        button("↷", intent("redo"), label=f"Redo {head.redo or ''}".strip(), disabled=head.redo is None, kind="redo"),
+        button("↶", intent(undo), label=f"Undo {head.undo or ''}".strip(), disabled=head.undo is None, kind="undo"),
+        button("↷", intent(redo), label=f"Redo {head.redo or ''}".strip(), disabled=head.redo is None, kind="redo"),
     ]
     name = html.Span(f"{head.name} · {size}", className="muted table-name", title=head.name)
     if view.problem:
@@ -56,32 +60,10 @@ def _workspace_controls(view: View, session: Session) -> list[Any]:
     targets = {"": "none", **{name: name for name in session.names}}
     return [
         name,
-        select("Target", targets, session.target_name or "", intent("choose_target")),
+        select("Target", targets, session.target_name or "", intent(table_edits.choose_target, {"targets": None})),
         *history,
         export_menu(view),
     ]
-
-
-@action
-def choose(view: View, changes: dict[str, Any]) -> Changes:
-    return changes
-
-
-@action
-def choose_value(view: View, key: str, value: str | int) -> Changes:
-    return {key: value}
-
-
-@action
-def visit(view: View, path: str, changes: dict[str, Any]) -> str:
-    return view.url(changes, "/" + path.lstrip("/\\"))
-
-
-@action
-def toggle(view: View, key: str, item: str, default: tuple[str, ...] = ()) -> Changes:
-    """It acts on the URL as it is now, so quick clicks add up even before the page has been redrawn."""
-    items = view.texts(key) or list(default)
-    return {key: [other for other in items if other != item] if item in items else [*items, item]}
 
 
 @action
@@ -92,19 +74,3 @@ def undo(view: View) -> None:
 @action
 def redo(view: View) -> None:
     view.session.workspace.history.redo(view.session.head)
-
-
-@action
-def choose_target(view: View, value: str) -> Changes:
-    table_edits.choose_target(view.session, Target(value) if value else None)
-    return {"targets": None}
-
-
-@action
-def cancel_job(view: View, key: str) -> None:
-    JOBS.cancel(key)
-
-
-@action
-def restart_job(view: View, key: str) -> None:
-    JOBS.forget(key)

@@ -5,10 +5,8 @@ from dash.development.base_component import Component
 from granviz.service import special_edits
 from granviz.service.session import Session
 from granviz.table.doubts import codes_remark
-from granviz.web.controls import button, note, row
-from granviz.web.markup import intent
-from granviz.web.page import action
-from granviz.web.view import View
+from granviz.web.kit.controls import button, note, row
+from granviz.web.kit.markup import intent
 
 
 def codes_note(session: Session, name: str) -> Component | None:
@@ -18,15 +16,5 @@ def codes_note(session: Session, name: str) -> Component | None:
         return None
     return row(
         note(codes_remark(name, reading, reading.special)),
-        button("Treat as ordinary", intent("set_special", column=name, value="")),
+        button("Treat as ordinary", intent(special_edits.set_special, column=name, value="")),
     )
-
-
-@action
-def set_special(view: View, column: str, value: str) -> None:
-    special_edits.set_special(view.session, column, value)
-
-
-@action
-def add_special_everywhere(view: View, value: str) -> None:
-    special_edits.add_everywhere(view.session, value)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from granviz.service.stages import two_blocks
+from granviz.service.demo_tables import two_blocks
 from tests.helpers import checkerboard
 
 

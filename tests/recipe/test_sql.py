@@ -1,8 +1,5 @@
 """The SQL is executed, and must agree with `apply` and the transformer row for row."""
 
-import os
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import duckdb
@@ -11,12 +8,14 @@ import pandas as pd
 import pytest
 
 import granviz as gv
+from granviz.binning.problem import Request
 from granviz.recipe.derived import Linear
 from granviz.recipe.outputs import OUTPUTS
 from granviz.recipe.terms import named_terms
-from granviz.service import bin_edits
-from granviz.service.lines import axis_of, line_of
-from tests.helpers import case
+from granviz.service import bin_edits, fit_edits
+from granviz.study.cut_line import axis_of, line_of
+from granviz.validation.transformer import _feature_name
+from tests.helpers import case, rows_of
 
 ODD = 'o\'dd "na\\me" `x`'
 EDGES = [-0.1, 0.1 + 0.2, 1 / 3, 7, 1e22]
@@ -58,71 +57,22 @@ RECIPE = gv.Recipe(
 ).learn(awkward_rows())
 
 
-def on_sqlite(frame):
-    with closing(sqlite3.connect(":memory:")) as db:
-        frame.assign(day=frame["day"].astype(str).str.removesuffix(" 00:00:00").where(frame["day"].notna())).to_sql(
-            "my t", db, index=False
-        )
-        yield lambda query: pd.read_sql(query, db)
+TYPES = {ODD: "double precision", "day": "timestamp", "size": "double precision", "flag": "boolean"}
 
 
-def on_duckdb(frame):
-    with duckdb.connect() as db:
-        db.register("my t", frame)
-        yield lambda query: db.execute(query).df()
-
-
-def plain_rows(frame):
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [[cell.to_pydatetime() if isinstance(cell, pd.Timestamp) else cell for cell in row] for row in rows]
-
-
-TYPES = ["bigint", "double precision", "timestamp", "text", "double precision", "boolean", "bigint"]
-
-
-def on_postgres(frame):
-    import psycopg
-    from psycopg import sql
-
-    with psycopg.connect(os.environ["GRANVIZ_POSTGRES"]) as db:
-        columns = sql.SQL(", ").join(
-            sql.Identifier(name) + sql.SQL(f" {kind}") for name, kind in zip(frame, TYPES, strict=True)
-        )
-        db.execute(sql.SQL('CREATE TEMPORARY TABLE "my t" ({})').format(columns))
-        db.cursor().executemany(f'INSERT INTO "my t" VALUES ({", ".join(["%s"] * len(TYPES))})', plain_rows(frame))
-        yield lambda query: pd.DataFrame(
-            (found := db.execute(query)).fetchall(), columns=[column.name for column in found.description]
-        )
-
-
-def on_spark(frame):
-    from pyspark.sql import SparkSession
-
-    settings = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
-    with SparkSession.builder.master("local[1]").config(map=settings).getOrCreate() as spark:
-        spark.createDataFrame(plain_rows(frame)).toDF(*frame).createOrReplaceTempView("`my t`")
-        yield lambda query: pd.DataFrame((found := spark.sql(query)).collect(), columns=found.columns)
-
-
-OPT_IN = [pytest.mark.opt_in, pytest.mark.filterwarnings("ignore")]
-
-
-@pytest.fixture(
-    scope="module",
-    params=["sqlite", "duckdb", pytest.param("postgres", marks=OPT_IN), pytest.param("spark", marks=OPT_IN)],
-)
-def engine(request):
-    for run in globals()[f"on_{request.param}"](awkward_rows()):
-        yield request.param, run
+@pytest.fixture(scope="module")
+def awkward(engine):
+    engine.load_frame(awkward_rows(), "my t", TYPES | {"n": "bigint", "y": "bigint"})
+    return engine.dialect, engine.run
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
-def test_sql_apply_and_the_transformer_agree(engine, output):
-    (dialect, run), frame = engine, awkward_rows()
+def test_sql_apply_and_the_transformer_agree(awkward, output):
+    (dialect, run), frame = awkward, awkward_rows()
     expected = RECIPE.apply(frame, output).drop(columns="y")
     found = run(RECIPE.sql("my t", dialect, output, keep=["n"])).sort_values("n").reset_index(drop=True)
     transformed = gv.Granulator(recipe=RECIPE, output=output).set_output(transform="pandas").fit_transform(frame)
-    assert list(transformed) == list(expected)[1:]
+    assert list(transformed) == list(map(_feature_name, expected))[1:]
     # PostgreSQL cuts names to 63 bytes, so columns are matched by position.
     for result, wanted in ((found, expected), (transformed, expected.iloc[:, 1:])):
         for (_, ours), (name, theirs) in zip(result.items(), wanted.items(), strict=True):
@@ -135,8 +85,8 @@ def test_sql_apply_and_the_transformer_agree(engine, output):
 
 
 @pytest.mark.parametrize("peaks", [[0.0], [-0.1, 1 / 3, 7.0]])
-def test_sql_gives_the_same_degrees(engine, peaks):
-    (dialect, run), entry = engine, replace(RECIPE.entries[ODD], terms=named_terms(peaks))
+def test_sql_gives_the_same_degrees(awkward, peaks):
+    (dialect, run), entry = awkward, replace(RECIPE.entries[ODD], terms=named_terms(peaks))
     recipe = gv.Recipe({ODD: entry})
     expected = recipe.apply(awkward_rows()[["n", ODD]], "membership")
     found = run(recipe.sql("my t", dialect, "membership", keep=["n"])).sort_values("n")
@@ -144,8 +94,8 @@ def test_sql_gives_the_same_degrees(engine, peaks):
     assert expected.iloc[:, 1].isna().tolist() == (awkward_rows()[ODD].fillna(-1).isin([-999, -1])).tolist()
 
 
-def test_the_counting_query_runs_and_adds_up(engine):
-    dialect, run = engine
+def test_the_counting_query_runs_and_adds_up(awkward):
+    dialect, run = awkward
     counts = run(RECIPE.counts_sql("my t", dialect))
     again = gv.Table(counts.astype({ODD: float}), weights="granviz_rows")
     np.testing.assert_array_equal(
@@ -153,8 +103,17 @@ def test_the_counting_query_runs_and_adds_up(engine):
     )
 
 
+def test_the_counts_of_times_open_as_times(tmp_path):
+    query = gv.Recipe({"x": gv.Cuts(["06:00", "18:00"])}).counts_sql("t")
+    rows = "t(x) AS (VALUES (TIME '05:00'), ('06:00'), ('07:00'), ('23:00'))"
+    duckdb.sql(f"WITH {rows} {query}").df().to_csv(tmp_path / "counts.csv", index=False)
+    assert rows_of(gv.read(tmp_path / "counts.csv"), "x", gv.Cuts(["18:00"]))[:2] == [3, 1]
+
+
 def test_nan_is_missing():
     query = gv.Recipe({"x": gv.Cuts([1])}).sql("t")
+    assert duckdb.sql(f"WITH t AS (SELECT 'nan'::DOUBLE x) {query}").fetchall() == [("Missing",)]
+    query = gv.Recipe({"x": gv.Groups([[1]])}).sql("t")
     assert duckdb.sql(f"WITH t AS (SELECT 'nan'::DOUBLE x) {query}").fetchall() == [("Missing",)]
 
 
@@ -172,7 +131,7 @@ def test_cuts_made_on_the_counts_are_true_of_the_rows(opened):
     assert len(latest().table) <= 200
     assert set(axis_of(latest(), line_of(latest(), "x")).stops()) == set(fine["x"].points)
     for method in ("optimal", "width"):
-        bin_edits.change_request(latest(), "x", method=method, bins=6)
+        fit_edits.refit(latest(), "x", Request(method, 6))
         cuts = latest().entry("x").partition
         np.testing.assert_array_equal(
             gv.summary(latest().table, "x", cuts, "y").stats, gv.summary(rows, "x", cuts, "y").stats

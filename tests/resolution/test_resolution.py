@@ -5,9 +5,9 @@ import pytest
 import granviz as gv
 from granviz.binning.fitting import tally_of
 from granviz.resolution.areas import Ground
-from granviz.resolution.axis import Axis
 from granviz.resolution.implications import implications
-from granviz.service.stages import two_blocks
+from granviz.service.demo_tables import two_blocks
+from granviz.study.axis import Axis
 from granviz.table.outcome import Outcome
 from tests.helpers import checkerboard, pure_noise, repeated, sample, seeds
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.rough import luck, reducts
+from granviz.rough import reducts, significance
 from granviz.rough.rules import induce_rules
 from granviz.rough.subsets import best_subsets
 from tests.helpers import references, repeated, sample, seeds
@@ -94,7 +94,7 @@ def test_chance_and_p_are_those_of_all_shuffles(beta, monkeypatch):
     )
     found = gv.dependency(frame, ["x"], ["t"], beta)
     assert (found.chance, found.p_value) == pytest.approx((gammas.mean(), (gammas >= found.gamma).mean()))
-    monkeypatch.setattr(luck, "EXACT_ROWS", 0)
+    monkeypatch.setattr(significance, "EXACT_ROWS", 0)
     assert found.permutation().shuffles > 0
     assert found.permutation().p_value == pytest.approx(found.p_value, abs=0.04)
 

@@ -6,9 +6,9 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from granviz.service import special_edits
-from granviz.web.controls import Waiting
-from granviz.web.page import PAGES, UNEXPECTED
-from granviz.web.view import View
+from granviz.web.kit.controls import Waiting
+from granviz.web.kit.page import PAGES, UNEXPECTED
+from granviz.web.kit.view import View
 
 VIEWS = {
     "bins": [

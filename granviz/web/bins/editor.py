@@ -12,17 +12,19 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES, score_names
 from granviz.lazy import cached_property
-from granviz.resolution.axis import Axis
-from granviz.service.bins import MOST_DRAGGED_CUTS, Sweep
-from granviz.service.lines import Line
+from granviz.service import bin_edits
+from granviz.study.axis import Axis
+from granviz.study.bins import MOST_DRAGGED_CUTS, Sweep
+from granviz.study.cut_line import CutLine
 from granviz.table.dates import DAY
+from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import score_marks
 from granviz.web.bins.table import cell_marks
-from granviz.web.controls import hint, legend, row
 from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, shading, value_bars, value_ticks
-from granviz.web.live import Mark, across, handles, pixels, track
-from granviz.web.markup import intent, link_button, markup, percent, tag
+from granviz.web.kit.controls import hint, legend, row
+from granviz.web.kit.live import Mark, across, handles, pixels, track
+from granviz.web.kit.markup import intent, link_button, markup, percent, tag
 from granviz.web.palette import layers
 from granviz.web.plane import point_list, stretched
 from granviz.words import rounded, shorten
@@ -33,7 +35,7 @@ STRIP_TOP, STRIP_BOTTOM = 378.0, 420.0
 CHARACTERS = 120  # that fit across the picture in a narrow window
 
 
-def editor(bench: Bench, line: Line) -> list[Component]:
+def editor(bench: Bench, line: CutLine) -> list[Component]:
     picture = _Picture(bench, line)
     advice = (
         "Drag a cut, or double-click to add one. Drag across the bars to zoom."
@@ -59,7 +61,7 @@ def _lead_mark(score: str, values: Array) -> Mark:
 @dataclass(frozen=True)
 class _Picture:
     bench: Bench
-    line: Line
+    line: CutLine
 
     @cached_property
     def levels(self) -> Levels:
@@ -70,7 +72,7 @@ class _Picture:
 
     @cached_property
     def bars(self) -> str:
-        return self.bench.view.choice("bars", BARS)
+        return BARS.of(self.bench.view)
 
     @cached_property
     def bin_band(self) -> Band:
@@ -105,8 +107,8 @@ class _Picture:
             tag("svg", parts, height=STRIP_BOTTOM + 2, role="img", aria_label=f"The histogram of {bench.name}"),
             self._handles(tracks),
             class_="plot",
-            data_add=intent("add_cut", column=bench.name),
-            data_brush=intent("brush_zoom", column=bench.name),
+            data_add=intent(actions.add_cut, column=bench.name),
+            data_brush=intent(actions.brush_zoom, column=bench.name),
         )
         return markup(plot, map(self._tools, bench.sweeps), className="editor", tracks=tracks)
 
@@ -148,21 +150,20 @@ class _Picture:
             (f"label.{index}", "value", [line.bin_label(index, before, stop) for stop in stops]),
             (f"label.{index + 1}", "value", [line.bin_label(index + 1, stop, after) for stop in stops]),
         ]
-        do = intent("move_cut", column=bench.name, index=index, n_cuts=len(line.edges))
-        keys = {
-            key: self._do(name, sweep)
-            for key, name in {
-                "Delete": "remove_cut",
-                "Backspace": "remove_cut",
-                "b": "snap_cut",
-                "p": "pin_cut",
-            }.items()
-        }
+        do = intent(bin_edits.move_cut, column=bench.name, at=line.edges[index])
+        snap, pin, remove = self._edits(sweep)
+        keys = {"Delete": remove, "Backspace": remove, "b": snap, "p": pin}
         texts = [shorten(line.text(stop), 20) for stop in stops]
         return track(do, stops, bench.axis.place(stops), texts, stops.index(line.edges[index]), frames, keys=keys)
 
-    def _do(self, action: str, sweep: Sweep) -> str:
-        return intent(action, column=self.bench.name, index=sweep.index)
+    def _edits(self, sweep: Sweep) -> tuple[str, str, str]:
+        """The intents that snap a cut to its best stop, pin or unpin it, and remove it."""
+        cut = {"column": self.bench.name, "at": self.line.edges[sweep.index]}
+        return (
+            intent(bin_edits.move_cut, **cut, value=float(sweep.stops[sweep.best])),
+            intent(bin_edits.pin_cut, **cut, pinned=cut["at"] not in self.bench.entry.origin.pinned),
+            intent(bin_edits.remove_cut, **cut),
+        )
 
     def _handles(self, tracks: dict[str, Any]) -> Iterator[Markup]:
         pinned, indices = self.bench.entry.origin.pinned, [sweep.index for sweep in self.bench.sweeps]
@@ -194,10 +195,11 @@ class _Picture:
 
     def _tools(self, sweep: Sweep) -> Markup:
         pinned = self.line.edges[sweep.index] in self.bench.entry.origin.pinned
+        snap, pin, remove = self._edits(sweep)
         tools = [
-            link_button("Snap to best", self._do("snap_cut", sweep), "Key: B"),
-            link_button("Unpin" if pinned else "Pin", self._do("pin_cut", sweep), "A refit keeps a pinned cut. Key: P"),
-            link_button("Remove", self._do("remove_cut", sweep), "Key: Delete"),
+            link_button("Snap to best", snap, "Key: B"),
+            link_button("Unpin" if pinned else "Pin", pin, "A refit keeps a pinned cut. Key: P"),
+            link_button("Remove", remove, "Key: Delete"),
         ]
         return tag(
             "div",

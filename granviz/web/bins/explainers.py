@@ -5,34 +5,32 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from granviz.binning.scores import SCORES
+from granviz.binning.scores import SCORES, fit_score
 from granviz.recipe.cuts import Cuts
-from granviz.service import bins
-from granviz.service.lines import Line, line_of
+from granviz.service import bin_edits
+from granviz.study import bins
+from granviz.study.columns import held_out
+from granviz.study.cut_line import CutLine, line_of
 from granviz.web import figures
-from granviz.web.bins.choices import Bench
-from granviz.web.controls import awaited, button, card, figure, heading, note, row, sentence, slider, tabs
+from granviz.web.bins.choices import STEP, Bench
 from granviz.web.histogram import small_histogram
-from granviz.web.markup import choose, intent, markup
+from granviz.web.kit.choices import OneOf
+from granviz.web.kit.controls import awaited, button, card, figure, heading, note, row, sentence, slider, tabs
+from granviz.web.kit.markup import choose, intent, markup
 from granviz.web.palette import BLUE, GREY, ORANGE, PALE
 from granviz.words import counted, rounded
 
-SMOOTHERS = {"mean": "Bin mean", "median": "Bin median", "boundary": "Nearer boundary"}
+SMOOTHER = OneOf("smooth", {"": "Off", "mean": "Bin mean", "median": "Bin median", "boundary": "Nearer boundary"})
 
 
 def held_out_card(bench: Bench) -> Any:
-    session, name = bench.session, bench.name
-    key = session.key(("held out", repr(bench.entry.origin)), [name], target=True)
-    return awaited(
-        bench.view.job(key, "held out", lambda job: bins.held_out(session, name)), "Refitting in each fold", _held_out
-    )
+    job = bench.view.compute(held_out, bench.study, bench.name)
+    return awaited(job, "Refitting in each fold", lambda held: None if held is None else _held_out(bench, held))
 
 
-def _held_out(found: tuple[str, float, float] | None) -> Component | None:
-    if found is None:
-        return None
-    name, fitted, held = found
-    score = SCORES[name]
+def _held_out(bench: Bench, held: float) -> Component:
+    score = SCORES[fit_score(bench.outcome)]
+    fitted = float(score.compute(bench.stats, bench.outcome))
     if held <= 0:
         verdict = "On rows that the fit did not see, these bins are worth nothing: what they show here is chance."
     else:
@@ -49,16 +47,16 @@ def _held_out(found: tuple[str, float, float] | None) -> Component | None:
     return card(shown, className="verdict")
 
 
-def steps_card(bench: Bench, line: Line) -> Component | None:
-    history = bins.history(bench.session, line)
+def steps_card(bench: Bench, line: CutLine) -> Component | None:
+    history = bins.history(bench.study, bench.name)
     if history is None:
         return None
     if not history.steps:
         return card(heading(f"{history.verb}s, step by step"), sentence(history.stop))
     n_steps = len(history.steps)
-    at = bench.view.integer("step", n_steps, 0, n_steps)
+    at = STEP.of(bench.view, n_steps, high=n_steps)
     points = history.points_after(at)
-    shown = line_of(bench.session, bench.name, line.with_edges(points)) or line
+    shown = line_of(bench.study, bench.name, line.with_edges(points)) or line
     if at:
         step = history.steps[at - 1]
         story = f"{history.verb} {at} of {n_steps}, at {line.text(step.point)}. {step.account}"
@@ -78,9 +76,13 @@ def steps_card(bench: Bench, line: Line) -> Component | None:
             figures.plain(f"{history.verb} at {line.text(step.point)}: {rounded(step.criterion, 3)}")
             for step in history.steps
         ],
-        "customdata": [choose(step=number) for number in numbers],
+        "customdata": [choose({STEP: number}) for number in numbers],
     }
-    adopt = button("Use these cuts", intent("use_cuts", column=bench.name, edges=points), disabled=at == n_steps)
+    adopt = button(
+        "Use these cuts",
+        intent(bin_edits.use_cuts, {STEP: None}, column=bench.name, edges=points),
+        disabled=at == n_steps,
+    )
     chart = figures.graph(
         "step-criteria",
         [bars],
@@ -89,7 +91,7 @@ def steps_card(bench: Bench, line: Line) -> Component | None:
         yaxis=figures.axis(history.criterion, showgrid=True),
     )
     return card(
-        heading(f"{history.verb}s, step by step", None, slider("Step", "step", at, 0, n_steps), adopt),
+        heading(f"{history.verb}s, step by step", None, slider("Step", STEP, at, 0, n_steps), adopt),
         sentence(story),
         row(markup(small_histogram(shown, bench.axis, None, 170, 60), className="wide"), chart),
         note(f"Why it stopped. {history.stop}"),
@@ -98,20 +100,18 @@ def steps_card(bench: Bench, line: Line) -> Component | None:
     )
 
 
-def smoothing_card(bench: Bench, line: Line) -> Component | None:
+def smoothing_card(bench: Bench, line: CutLine) -> Component | None:
     if not isinstance(line.partition, Cuts) or line.cuts.dates or not len(bench.axis.tally):
         return None
-    chosen = bench.view.choice("smooth", ["", *SMOOTHERS])
-    title = heading(
-        "Smoothing", "what each value would be replaced by", tabs("smooth", {"": "Off", **SMOOTHERS}, chosen)
-    )
+    chosen = SMOOTHER.of(bench.view)
+    title = heading("Smoothing", "what each value would be replaced by", tabs(SMOOTHER, SMOOTHER.options, chosen))
     if not chosen:
         return card(title)
-    values, smoothed, moved = bins.smoothed(bench.session, line, chosen)
+    values, smoothed, moved = bins.smoothed(bench.study, line, chosen)
     shares = np.linspace(0, 100, len(values)).round(1)
     data = [
         figures.curve(shares, values, "as they are", GREY),
-        figures.curve(shares, smoothed, f"by {SMOOTHERS[chosen].lower()}", ORANGE),
+        figures.curve(shares, smoothed, f"by {SMOOTHER.options[chosen].lower()}", ORANGE),
     ]
     chart = figures.graph(
         "smoothing",

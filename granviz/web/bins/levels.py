@@ -9,39 +9,44 @@ from markupsafe import Markup
 
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import target_level
+from granviz.service import bin_edits, table_edits
+from granviz.service.actions import action
 from granviz.table.column import Column
 from granviz.web.bars import stacked_bar
 from granviz.web.bins.choices import Bench
-from granviz.web.controls import button, card, field, heading, hint, legend, menu, pager, row
-from granviz.web.markup import choose, intent, link_button, markup, table, tag
+from granviz.web.kit import navigation
+from granviz.web.kit.choices import Integer, OneOf, Several, Text
+from granviz.web.kit.controls import button, card, field, heading, hint, legend, menu, pager, row
+from granviz.web.kit.markup import choose, intent, link_button, markup, table, tag
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import layers
 from granviz.words import amount, rounded, share_text
 
 PER_PAGE = 40
-SORTS = {"group": "by group", "rows": "by rows", "target": "by the target"}
+SORT = OneOf("sort", {"group": "by group", "rows": "by rows", "target": "by the target"})
+SOUGHT, LEVELS_PAGE = Text("level", scope="column"), Integer("levels", scope="column")
+PICKED = Several("picked", scope="column")
 
 
-def picked_levels(bench: Bench) -> list[str]:
-    values = bench.session.table.column(bench.name).values
-    return [
-        values[int(code)]
-        for code in bench.view.texts("picked")
-        if code.isascii() and code.isdigit() and int(code[:9]) < len(values)
-    ]
+@action
+def regroup_picked(view: View, column: str, together: bool) -> Changes:
+    """By the URL as it is now, so that a level that was picked a moment ago is among them."""
+    bin_edits.regroup(view.session, column, PICKED.of(view), together)
+    return {PICKED: None}
 
 
 def level_bars(bench: Bench) -> list[Any]:
     view, name, outcome = bench.view, bench.name, bench.outcome
-    column, stats = bench.session.table.column(name), bench.session.tally(name).stats[:, :-1]
+    column, stats = bench.study.table.column(name), bench.study.tally(name).stats[:, :-1]
     groups = granule_of_code(bench.entry.partition, column)[:-1]
     levels = np.zeros(len(groups)) if outcome.target is None else target_level(stats, outcome)
-    sort = view.choice("sort", SORTS)
+    sort = SORT.of(view)
     order = np.lexsort((-stats[0], {"group": groups, "rows": -stats[0], "target": -levels}[sort]))
     order = order[stats[0, order] > 0]
-    if wanted := view.text("level").casefold():
+    if wanted := SOUGHT.of(view).casefold():
         order = np.array([code for code in order if wanted in column.values[code].casefold()], dtype=int)
-    page = view.integer("levels", 0, 0, max(len(order) - 1, 0) // PER_PAGE)
-    picked, stack = picked_levels(bench), layers(stats, outcome)
+    page = LEVELS_PAGE.of(view, high=(len(order) - 1) // PER_PAGE)
+    picked, stack = PICKED.of(view), layers(stats, outcome)
     labels, sizes = bench.entry.partition.labels, np.bincount(groups)
 
     def line(code: int) -> Markup:
@@ -53,7 +58,7 @@ def level_bars(bench: Bench) -> list[Any]:
             role="checkbox",
             aria_checked=str(level in picked).lower(),
             title=level,
-            data_do=intent("toggle", key="picked", item=str(code)),
+            data_do=intent(navigation.switch_item, key=PICKED, item=level, on=level not in picked),
             data_key=f"level:{code}",
         )
         cells = [box, stacked_bar(stack, code, stats[0].max()), amount(stats[0, code])]
@@ -71,16 +76,18 @@ def level_bars(bench: Bench) -> list[Any]:
     )
     tools = row(
         button(
-            "Merge selected", intent("regroup", column=name, together=True), kind="primary" if len(picked) > 1 else ""
+            "Merge selected",
+            intent(regroup_picked, column=name, together=True),
+            kind="primary" if len(picked) > 1 else "",
         ),
         button(
             "Split out",
-            intent("regroup", column=name, together=False),
+            intent(regroup_picked, column=name, together=False),
             label="Split out: give each selected level a group of its own",
         ),
-        button(f"Clear {len(picked)}", choose(picked=None)) if picked else None,
-        menu("Sort", "sort", {key: text for key, text in SORTS.items() if key != "target" or target}, sort),
-        field("Find", view.text("level"), intent("choose_value", key="level"), size=12, placeholder="a level")
+        button(f"Clear {len(picked)}", choose({PICKED: None})) if picked else None,
+        menu("Sort", SORT, {key: text for key, text in SORT.options.items() if key != "target" or target}, sort),
+        field("Find", SOUGHT.of(view), intent(navigation.choose_value, key=SOUGHT), size=12, placeholder="a level")
         if len(groups) > 15
         else None,
     )
@@ -93,32 +100,28 @@ def level_bars(bench: Bench) -> list[Any]:
     return [
         html.Div([tools, key], className="heading"),
         markup(bars),
-        pager("levels", page, len(order), PER_PAGE, "Levels"),
+        pager(LEVELS_PAGE, page, len(order), PER_PAGE, "Levels"),
     ]
 
 
 def order_card(bench: Bench, column: Column) -> Component:
     """For an ordered column."""
 
-    def level(index: int, text: str) -> Markup:
-        moves = [
-            link_button(
-                arrow,
-                intent("move_level", column=bench.name, level=text, by=by),
-                f"Move {text} {word}",
-                data_key=f"order:{by}:{text}",
-            )
-            for arrow, by, word in (("‹", -1, "earlier"), ("›", 1, "later"))
-        ]
-        return tag(
-            "span",
-            moves[0] if index else None,
-            text,
-            moves[1] if index + 1 < len(column.values) else None,
-            class_="chip",
+    def swap(arrow: str, word: str, own: str, index: int) -> Markup | None:
+        """Of the level at `index` and the one before it."""
+        if not 0 < index < len(column.values):
+            return None
+        do = intent(
+            table_edits.place_level, column=bench.name, level=column.values[index], before=column.values[index - 1]
         )
+        return link_button(arrow, do, f"Move {own} {word}", data_key=f"order:{word}:{own}")
 
-    typed = field("Or type it", "", intent("type_order", column=bench.name), size=40, placeholder="low, medium, high")
+    def level(index: int, text: str) -> Markup:
+        return tag("span", swap("‹", "earlier", text, index), text, swap("›", "later", text, index + 1), class_="chip")
+
+    typed = field(
+        "Or type it", "", intent(table_edits.type_order, column=bench.name), size=40, placeholder="low, medium, high"
+    )
     return card(
         heading("Order of the levels", "only neighbours can share a bin", typed),
         markup((level(index, text) for index, text in enumerate(column.values[:100])), className="chips"),

@@ -9,11 +9,13 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES
 from granviz.recipe.learned import target_level
-from granviz.service import bins
+from granviz.study import bins
+from granviz.study.columns import was_searched
+from granviz.study.refitting import trend_holds
 from granviz.web.bins.choices import Bench
-from granviz.web.controls import card, note, sentence
-from granviz.web.live import Mark
-from granviz.web.markup import markup, tag, term
+from granviz.web.kit.controls import card, note, sentence
+from granviz.web.kit.live import Mark
+from granviz.web.kit.markup import markup, tag, term
 from granviz.words import counted, rounded, share_text, shorten
 
 OTHERS: dict[str, tuple[str, str, Callable[[float], str]]] = {
@@ -44,9 +46,9 @@ def score_marks(scores: dict[str, Array]) -> list[Mark]:
 
 
 def score_card(bench: Bench) -> Component:
-    session, name, line = bench.session, bench.name, bench.line
-    scores = bins.scores_of(session, name, bench.stats[:, np.newaxis], line, np.array([line.edges]) if line else None)
-    chances = bins.chances(session, name)
+    study, name, line = bench.study, bench.name, bench.line
+    scores = bins.scores_of(study, name, bench.stats[:, np.newaxis], line, np.array([line.edges]) if line else None)
+    chances = bins.chances(study, name)
 
     def described(score: str, mark: Mark, leading: bool) -> Markup:
         title, help, write = _described(score)
@@ -81,7 +83,9 @@ def notes(bench: Bench) -> list[str]:
     found, outcome = list(bench.entry.partition.notes), bench.outcome
     if unlabelled := bins.unlabelled_rows(bench.stats, outcome):
         found.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
-    if len(bench.entry.partition) > 1 and bins.was_searched(bench.session, bench.name):
+    if not trend_holds(bench.study, bench.name):
+        found.append("The trend that these bins were fitted with does not hold of this target and these weights.")
+    if len(bench.entry.partition) > 1 and was_searched(bench.study, bench.name):
         found.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
     return found
 
@@ -101,7 +105,7 @@ def story(bench: Bench) -> str:
         high, low = int(rows.argmax()), int(rows.argmin())
         advice = (
             "This column is the target."
-            if bench.name == bench.session.target_name
+            if bench.name == bench.study.target_name
             else "Choose a target to see what the granules tell about it."
         )
         shares = [share_text(rows[index] / bench.stats[0].sum(), 0) for index in (high, low)]
@@ -120,7 +124,7 @@ def story(bench: Bench) -> str:
         )
     else:
         text = (
-            f"Rows in {first} are {outcome.labels[outcome.event]} {levels[high]:.0%} of the time, against "
+            f"Rows in {first} are “{outcome.labels[outcome.event]}” {levels[high]:.0%} of the time, against "
             f"{levels[low]:.0%} for {second}."
         )
     if high == low:

@@ -9,19 +9,22 @@ from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.binning.summary import granule_figures, shown_granules
-from granviz.recipe.cuts import Cuts
+from granviz.recipe.cuts import Cuts, Destination
+from granviz.service import bin_edits
 from granviz.table.outcome import Outcome
 from granviz.web.bins.choices import Bench
-from granviz.web.controls import card, hint, pager, select
-from granviz.web.controls import row as control_row
-from granviz.web.live import Mark
-from granviz.web.markup import intent, link_button, markup, name_field, table, tag, term
+from granviz.web.kit.choices import Integer
+from granviz.web.kit.controls import card, hint, pager, select
+from granviz.web.kit.controls import row as control_row
+from granviz.web.kit.live import Mark
+from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
 from granviz.words import MISSING, amount, rounded, share_text, shorten
 
 PER_PAGE = 60
+ROWS_PAGE = Integer("rows", scope="column")
 MOST_CLASS_COLUMNS = 8
 LONGEST_BIN, LONGEST_GROUP = 48, 22  # characters of a name that the table makes room for
-SMOOTHED = "* The bin has one class only, so 0.5 is added to both of its counts."
+SMOOTHED = "* The bin has one class only, so it is smoothed by half a row of the other."
 HELP = {
     "interval": "Where the true figure lies, with 95% confidence.",
     "woe": "Weight of evidence: ln(share of the other rows / share of the events).",
@@ -58,7 +61,7 @@ def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
 def bin_table(bench: Bench) -> Component:
     partition, outcome = bench.entry.partition, bench.outcome
     shown = shown_granules(partition, bench.stats)
-    page = bench.view.integer("rows", 0, 0, max(len(shown) - 1, 0) // PER_PAGE)
+    page = ROWS_PAGE.of(bench.view, high=(len(shown) - 1) // PER_PAGE)
     marks = cell_marks(bench.stats[:, np.newaxis], outcome)
     lines = [
         [_label(bench, index), *(mark.draw(index) for mark in marks), _tools(bench, index)]
@@ -71,7 +74,7 @@ def bin_table(bench: Bench) -> Component:
     ]
     return card(
         markup(table(head, lines, "bins")),
-        pager("rows", page, len(shown), PER_PAGE, "Granules"),
+        pager(ROWS_PAGE, page, len(shown), PER_PAGE, "Granules"),
         hint(SMOOTHED) if outcome.has_classes and granule_figures(bench.stats, outcome)["smoothed"].any() else None,
         _merges(bench),
         span=8,
@@ -94,7 +97,7 @@ def _label(bench: Bench, index: int) -> Markup:
     label = partition.labels[index]
     if index >= len(partition):
         return tag("span", label, class_="aside")
-    do = intent("rename_bin", column=bench.name, index=index)
+    do = intent(bin_edits.rename_granule, column=bench.name, granule=bench.identities[index])
     return name_field(
         label,
         do,
@@ -110,10 +113,16 @@ def _tools(bench: Bench, index: int) -> list[Markup]:
     n_bins = len(bench.entry.partition)
     if bench.line is None or index >= n_bins:
         return []
-    tools = [link_button("split", intent("split_bin", column=bench.name, index=index), "Split this bin at its median")]
+    tools = [
+        link_button(
+            "split",
+            intent(bin_edits.split_bin, column=bench.name, granule=bench.identities[index]),
+            "Split this bin at its median",
+        )
+    ]
     merge = link_button(
         "merge↓",
-        intent("remove_cut", column=bench.name, index=index),
+        intent(bin_edits.remove_cut, column=bench.name, at=[*bench.line.edges, 0][index]),
         "Merge this bin with the next",
         disabled="" if index == n_bins - 1 else None,
     )
@@ -123,22 +132,19 @@ def _tools(bench: Bench, index: int) -> list[Markup]:
 def _merges(bench: Bench) -> Component | None:
     """Where Missing and each special value go."""
     partition, name = bench.entry.partition, bench.name
-    bins = {
-        "": "a granule of its own",
-        **{str(index): label for index, label in enumerate(partition.labels[: min(len(partition), 200)])},
-    }
+    granules = {"": "a granule of its own", **dict(zip(bench.identities[:200], partition.labels, strict=False))}
+
+    def destination(title: str, special: float | None, to: Destination) -> Component:
+        options = granules if special is None else {**granules, "missing": MISSING}
+        chosen = bench.identities[to] if isinstance(to, int) else to or ""
+        return select(f"{title} goes to", options, chosen, intent(bin_edits.send_aside, column=name, special=special))
+
     controls = []
     if isinstance(partition, Cuts):
-        for index, (value, to) in enumerate(zip(partition.special_values, partition.special_into, strict=True)):
-            do = intent("send_aside", column=name, special=index)
-            controls.append(
-                select(
-                    f"{partition.text(value)} goes to", {**bins, "missing": MISSING}, "" if to is None else str(to), do
-                )
-            )
-    if bench.session.table.column(name).has_missing or partition.missing_into is not None:
-        chosen = "" if partition.missing_into is None else str(partition.missing_into)
-        controls.append(select("Missing goes to", bins, chosen, intent("send_aside", column=name, special=None)))
+        going = zip(partition.special_values, partition.special_into, strict=True)
+        controls = [destination(partition.text(value), value, to) for value, to in going]
+    if bench.study.table.column(name).has_missing or partition.missing_into is not None:
+        controls.append(destination(MISSING, None, partition.missing_into))
     return (
         control_row(*controls[:20], hint(f"and {len(controls) - 20} more") if len(controls) > 20 else None)
         if controls

@@ -5,37 +5,39 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.binning.fitting import request_of
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
-from granviz.recipe.cuts import MOST_BINS, Cuts
-from granviz.service.columns import profile
-from granviz.service.ladders import origin_title, usable_methods
-from granviz.web.bins.choices import BARS, SPACINGS, Bench
-from granviz.web.controls import button, field, folded, heading, menu, row, select, stepper
-from granviz.web.markup import choose, intent
+from granviz.recipe.cuts import Cuts
+from granviz.service import bin_edits, fit_edits, special_edits
+from granviz.study.columns import profile
+from granviz.study.refitting import origin_title, standing_request, steps_from, usable_methods
+from granviz.web.bins import actions
+from granviz.web.bins.choices import BARS, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
+from granviz.web.compare.one import pin_to_compare
+from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper
+from granviz.web.kit.markup import choose, intent
 from granviz.words import amount, counted, number_text
 
 
 def toolbar(bench: Bench) -> list[Component]:
-    name, reading = bench.name, bench.session.table.reading(bench.name)
-    found = profile(bench.session, name)
+    name, reading = bench.name, bench.study.table.reading(bench.name)
+    about = profile(bench.study, name)
     detail = (
-        f"{reading.kind} · {counted(found.n_distinct, 'distinct value')} · "
-        f"{amount(found.missing) if found.missing else 'no'} missing"
+        f"{reading.kind} · {counted(about.n_distinct, 'distinct value')} · "
+        f"{amount(about.missing) if about.missing else 'no'} missing"
     )
-    request = request_of(bench.entry.origin)
+    request = standing_request(bench.study, name)
     top = heading(
         name,
         detail,
-        button("Pin to Compare", intent("pin_to_compare", column=name), disabled=bench.line is None),
+        button("Pin to Compare", intent(pin_to_compare, column=name), disabled=bench.line is None),
         button(
             "Reset",
-            intent("reset_column", column=name),
+            intent(bin_edits.reset_column, column=name),
             label="Reset to the starting bins",
-            disabled=not bench.session.is_edited(name),
+            disabled=not bench.study.is_edited(name),
         ),
-        button("All columns", choose(view="all")),
+        button("All columns", choose({SHOWN: "all"})),
         main=True,
     )
     return [top, row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench))]
@@ -43,14 +45,14 @@ def toolbar(bench: Bench) -> list[Component]:
 
 def _method(bench: Bench) -> Component:
     method = bench.entry.origin.method
-    options = usable_methods(bench.session, bench.name)
+    options = usable_methods(bench.study, bench.name)
     if method not in options:
         options = {method: origin_title(bench.entry), **options}
     return select(
         "Method",
         options,
         method,
-        intent("choose_method", column=bench.name),
+        intent(fit_edits.choose_method, {STEP: None}, column=bench.name),
         help=METHODS[method].help if method in METHODS else None,
     )
 
@@ -58,17 +60,22 @@ def _method(bench: Bench) -> Component:
 def _count(bench: Bench, request: Request | None) -> Component:
     n, noun = len(bench.entry.partition), "bin" if bench.line else "group"
     text = counted(n, noun) + (f" (up to {request.bins})" if request and request.bins and request.bins > n else "")
-    fewer, more = (intent("step_bins", column=bench.name, by=by) for by in (-1, 1))
-    return stepper(text, fewer if n > 1 else None, more if n < MOST_BINS else None, f"{noun}s")
+    fewer, more = (
+        intent(fit_edits.step_bins, {STEP: None}, column=bench.name, to=to) if to else None
+        for to in steps_from(bench.entry)
+    )
+    return stepper(text, fewer, more, f"{noun}s")
 
 
 def _limits(bench: Bench, request: Request | None) -> list[Component]:
-    if request is None or request.method not in usable_methods(bench.session, bench.name):
+    if request is None or request.method not in usable_methods(bench.study, bench.name):
         return []
     if request.method == "auto" and bench.outcome.target is None:
         return []
     return limit_controls(
-        request, lambda limit: intent("set_limit", column=bench.name, limit=limit), has_order=bench.line is not None
+        request,
+        lambda limit: intent(fit_edits.set_limit, {STEP: None}, column=bench.name, limit=limit),
+        has_order=bench.line is not None,
     )
 
 
@@ -120,7 +127,7 @@ def _cut_controls(bench: Bench) -> list[Any]:
         field(
             "Give a value its own bin",
             "",
-            intent("isolate_value", column=name),
+            intent(bin_edits.isolate_value, column=name),
             size=10,
             help="A singleton bucket: cuts on both sides of it",
         )
@@ -132,7 +139,7 @@ def _cut_controls(bench: Bench) -> list[Any]:
             field(
                 "Special values",
                 special,
-                intent("set_special", column=name),
+                intent(special_edits.set_special, column=name),
                 size=14,
                 placeholder="-999, -1",
                 help="Codes that are not on the scale. Each gets a granule of its own",
@@ -144,16 +151,20 @@ def _cut_controls(bench: Bench) -> list[Any]:
             field(
                 "Zoom to",
                 f"{low}, {high}" if low else "",
-                intent("type_zoom", column=name),
+                intent(actions.type_zoom, column=name),
                 size=22,
                 placeholder="from, to",
             )
         )
-    spacings = {key: text for key, text in SPACINGS.items() if key != "log" or line.column.reading.kind == "number"}
+    spacings = {
+        key: text for key, text in SPACING.options.items() if key != "log" or line.column.reading.kind == "number"
+    }
     return [
-        field("Cuts", cuts, intent("type_cuts", column=name), size=min(max(len(cuts), 10), 34), placeholder="none"),
-        menu("Axis", "axis", spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
-        menu("Bars", "bars", BARS, bench.view.choice("bars", BARS)),
+        field(
+            "Cuts", cuts, intent(bin_edits.type_cuts, column=name), size=min(max(len(cuts), 10), 34), placeholder="none"
+        ),
+        menu("Axis", SPACING, spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
+        menu("Bars", BARS, BARS.options, BARS.of(bench.view)),
         folded("More", *rare),
-        button("Zoom out", choose(**{"from": None, "to": None})) if bench.window else None,
+        button("Zoom out", choose({ZOOM_FROM: None, ZOOM_TO: None})) if bench.window else None,
     ]

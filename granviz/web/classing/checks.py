@@ -13,10 +13,10 @@ from granviz.progress import part_of
 from granviz.service.classings import Draft
 from granviz.web import figures
 from granviz.web.classing.choices import draft_of, plan_of
-from granviz.web.controls import Waiting, awaited, button, card, explained, heading, hint, sentence
-from granviz.web.markup import choose, intent, markup, table, tag, term
+from granviz.web.kit.controls import Waiting, awaited, button, card, explained, heading, hint, sentence
+from granviz.web.kit.markup import choose, intent, markup, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, GREEN, GREY, ORANGE, faded
-from granviz.web.view import View
 from granviz.words import listing, share_text, shorten
 
 COLOURS = {"focused": BLUE, "mca": GREEN, "simple": ORANGE, "frequency": GREY}

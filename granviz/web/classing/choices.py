@@ -5,11 +5,11 @@ from contextlib import suppress
 from granviz.errors import GranvizError, unknown
 from granviz.nominal.classing import METHODS, Classing
 from granviz.service import classings
+from granviz.service.actions import action
 from granviz.service.classings import MOST_GROUPS, Draft, Plan
-from granviz.service.columns import first_interesting
+from granviz.study.columns import first_interesting
+from granviz.web.kit.view import Changes, View
 from granviz.web.maps.choices import chosen_partners
-from granviz.web.page import action
-from granviz.web.view import Changes, View
 
 
 def categories(view: View) -> list[str]:

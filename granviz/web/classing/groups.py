@@ -12,13 +12,13 @@ from granviz.lazy import cached_property
 from granviz.nominal.classing import Classing, pooled
 from granviz.service.classings import MOST_GROUPS, Draft, Plan, target_levels
 from granviz.web.bars import stacked_bar
-from granviz.web.controls import button, card, field, heading, hint, legend, note, row, sentence, stepper
 from granviz.web.dendrogram import Dendrogram
 from granviz.web.histogram import level_figure, level_title
-from granviz.web.live import handle, track
-from granviz.web.markup import choose, intent, link_button, markup, name_field, tag, term
+from granviz.web.kit.controls import button, card, field, heading, hint, legend, note, row, sentence, stepper
+from granviz.web.kit.live import handle, track
+from granviz.web.kit.markup import choose, intent, link_button, markup, name_field, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
-from granviz.web.view import View
 from granviz.words import counted, rounded, share_text, shorten
 
 MOST_CHIPS, MOST_LAYERS = 10, 8

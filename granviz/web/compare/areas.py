@@ -14,10 +14,10 @@ from granviz.resolution.areas import ACROSS, BASE, LATITUDE, LONGITUDE, SHIFTS, 
 from granviz.service.areas import Survey
 from granviz.web import figures
 from granviz.web.compare.frame import PATIENCE_SECONDS, title_card
-from granviz.web.controls import awaited, card, heading, hint, legend, menu, note, sentence, slider, tabs
-from granviz.web.markup import intent, markup, tag
+from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, sentence, slider, tabs
+from granviz.web.kit.markup import intent, markup, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, GREEN, ORANGE, diverging
-from granviz.web.view import View
 from granviz.words import counted, rounded
 
 UNITS = {"squares": "Squares", "regions": "The table's regions"}

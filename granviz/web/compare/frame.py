@@ -4,9 +4,9 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.web import controls
-from granviz.web.markup import choose
-from granviz.web.view import View
+from granviz.web.kit import controls
+from granviz.web.kit.markup import choose
+from granviz.web.kit.view import View
 
 VIEWS = {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"}
 MOST_PANELS = 6

@@ -12,15 +12,15 @@ from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
 from granviz.measures.information import expected_counts
 from granviz.recipe.learned import target_level
-from granviz.resolution.axis import Axis
 from granviz.service import pairs
-from granviz.service.lines import Line, axis_of, line_of
 from granviz.service.pairs import PairGrid
 from granviz.service.session import Session
+from granviz.study.axis import Axis
+from granviz.study.cut_line import CutLine, axis_of, line_of
 from granviz.table.outcome import Outcome
 from granviz.web.histogram import bin_places, tick_labels
-from granviz.web.live import Mark, across, handle, track
-from granviz.web.markup import intent, markup, percent, tag
+from granviz.web.kit.live import Mark, across, handle, track
+from granviz.web.kit.markup import intent, markup, percent, tag
 from granviz.web.palette import BLUE, class_colours, diverging, faded
 from granviz.words import amount, counted, rounded, share_text, shorten
 
@@ -58,7 +58,7 @@ class _Side:
     """One axis. Bins lie on the column's scale, with any other granules in bands after them; groups are equal bands."""
 
     labels: list[str]
-    line: Line | None
+    line: CutLine | None
     axis: Axis | None
 
     @property
@@ -244,8 +244,8 @@ class GridPicture:
                     frame for mark in self._marks(stats, *ends) for cell in touched for frame in mark.frames(cell)
                 ]
                 stops, name = edges[:, index].tolist(), line.column.name
-                do = intent("move_cut", column=name, index=index, n_cuts=len(line.edges))
-                keys = {"Delete": intent("remove_cut", column=name, index=index)}
+                do = intent("move_cut", column=name, at=line.edges[index])
+                keys = {"Delete": intent("remove_cut", column=name, at=line.edges[index])}
                 texts, places = [shorten(line.text(stop), 14) for stop in stops], side.fitted(side.axis.place(stops))
                 yield (
                     f"{self.key}:{axis}:{index}",

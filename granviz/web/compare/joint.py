@@ -11,10 +11,10 @@ from granviz.service.pairs import ALONE, JOINT, PairGrid
 from granviz.web import figures
 from granviz.web.compare.frame import PATIENCE_SECONDS, with_panel
 from granviz.web.compare.two import TITLES, chosen_pair, grid_specs, panel
-from granviz.web.controls import awaited, card, heading, hint, menu, sentence
-from granviz.web.markup import choose, markup, tag
+from granviz.web.kit.controls import awaited, card, heading, hint, menu, sentence
+from granviz.web.kit.markup import choose, markup, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import GREEN
-from granviz.web.view import View
 from granviz.words import counted, listing, shorten
 
 

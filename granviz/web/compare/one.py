@@ -6,12 +6,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits, ladders
+from granviz.service import ladders
+from granviz.service.actions import action
 from granviz.service.ladders import MOST_BINS, PINNED, RECIPE, Rung
-from granviz.service.lines import axis_of
+from granviz.study.cut_line import axis_of, require_line
 from granviz.web import figures
 from granviz.web.bars import small_bars
-from granviz.web.bins.choices import chosen_column
 from granviz.web.compare.frame import (
     MOST_PANELS,
     PATIENCE_SECONDS,
@@ -22,12 +22,23 @@ from granviz.web.compare.frame import (
     with_panel,
 )
 from granviz.web.compare.ribbons import ribbons
-from granviz.web.controls import awaited, button, card, facts, heading, hint, legend, menu, select, sentence, stepper
 from granviz.web.histogram import Levels, small_histogram
-from granviz.web.markup import choose, intent, markup, tag, term
-from granviz.web.page import action
+from granviz.web.kit.controls import (
+    awaited,
+    button,
+    card,
+    facts,
+    heading,
+    hint,
+    legend,
+    menu,
+    select,
+    sentence,
+    stepper,
+)
+from granviz.web.kit.markup import choose, intent, markup, tag, term
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import GREEN, GREY, class_colours
-from granviz.web.view import Changes, View
 from granviz.words import counted
 
 HELD_OUT = (
@@ -53,7 +64,7 @@ def panel_specs(view: View, name: str) -> list[str]:
 
 
 def title(view: View) -> Component:
-    name, outcome = chosen_column(view), view.session.outcome_for(chosen_column(view))
+    name, outcome = view.column(), view.session.outcome_for(view.column())
     specs = panel_specs(view, name)
     add = button(
         "Add a panel",
@@ -69,7 +80,7 @@ def title(view: View) -> Component:
 
 
 def panels(view: View) -> Any:
-    session, name = view.session, chosen_column(view)
+    session, name = view.session, view.column()
     specs = panel_specs(view, name)
 
     def work(job: Any) -> tuple[list[Rung], list[tuple[float, float | None]]]:
@@ -148,7 +159,7 @@ def _panel(
 
 
 def below(view: View) -> Any:
-    session, name = view.session, chosen_column(view)
+    session, name = view.session, view.column()
     specs, usable = panel_specs(view, name), ladders.usable_methods(session, name)
     method = view.choice(
         "curve",
@@ -259,6 +270,6 @@ def adopt_rung(view: View, column: str, spec: str) -> None:
 
 @action
 def pin_to_compare(view: View, column: str) -> str:
-    spec = f"{PINNED}:{','.join(map(repr, bin_edits.require_line(view.session, column).edges))}"
+    spec = f"{PINNED}:{','.join(map(repr, require_line(view.session, column).edges))}"
     kept = [other for other in view.texts("panels") if other != spec] or panel_specs(view, column)[:3]
     return view.url({"column": column, "panels": [spec, *kept][:MOST_PANELS]}, "/compare")

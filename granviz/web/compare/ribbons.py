@@ -7,8 +7,8 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array, prefix_sums
-from granviz.web.controls import sentence
-from granviz.web.markup import markup, percent, tag
+from granviz.web.kit.controls import sentence
+from granviz.web.kit.markup import markup, percent, tag
 from granviz.web.palette import GREEN, GREY
 from granviz.words import counted, shorten
 

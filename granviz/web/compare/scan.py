@@ -12,10 +12,10 @@ from granviz.service.jobs import Job
 from granviz.service.pairs import JOINT, RECIPE
 from granviz.web.compare.frame import title_card
 from granviz.web.compare.grid_picture import small_grid
-from granviz.web.controls import awaited, card, hint, pager, sentence
-from granviz.web.markup import choose, markup, percent, tag
+from granviz.web.kit.controls import awaited, card, hint, pager, sentence
+from granviz.web.kit.markup import choose, markup, percent, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import layers
-from granviz.web.view import View
 from granviz.words import counted
 
 PER_PAGE = 20

@@ -9,16 +9,15 @@ from markupsafe import Markup
 from granviz.errors import GranvizError
 from granviz.resolution.implications import Implication
 from granviz.service import pairs
+from granviz.service.actions import action
 from granviz.service.pairs import ALONE, JOINT, MOST_BINS, RECIPE, PairGrid
 from granviz.table.scale import Scale
-from granviz.web.bins.choices import chosen_column
 from granviz.web.compare.frame import MOST_PANELS, PATIENCE_SECONDS, remove_button, replaced, title_card, with_panel
 from granviz.web.compare.grid_picture import GridPicture
-from granviz.web.controls import awaited, button, card, field, heading, hint, legend, menu, note, row, stepper
-from granviz.web.markup import choose, intent, markup, tag
-from granviz.web.page import action
+from granviz.web.kit.controls import awaited, button, card, field, heading, hint, legend, menu, note, row, stepper
+from granviz.web.kit.markup import choose, intent, markup, tag
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import BLUE, ORANGE, class_colours
-from granviz.web.view import Changes, View
 from granviz.words import counted, shorten
 
 TITLES = {RECIPE: "Working recipe", JOINT: "Cut jointly", ALONE: "Each cut alone"}
@@ -28,7 +27,7 @@ SPARE = (RECIPE, "3x3", "6x6", "16x16", "4x4", "12x12", "5x5")
 
 
 def chosen_pair(view: View) -> list[str]:
-    session, first = view.session, chosen_column(view)
+    session, first = view.session, view.column()
     others = [name for name in session.names if name != first]
     if not others:
         raise GranvizError("This view sets two columns against each other, and the table has only one.")

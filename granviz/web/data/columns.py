@@ -7,29 +7,32 @@ import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.service import table_edits
-from granviz.service.columns import Profile, doubt, profile
+from granviz.service import special_edits, table_edits
 from granviz.service.session import Session
+from granviz.study.columns import Profile, surveyed
 from granviz.table.cells import is_nested
-from granviz.table.doubts import NESTED
-from granviz.table.reading import KINDS, Kind
-from granviz.web.controls import awaited, button, card, field, heading, note, pager, row
-from granviz.web.markup import intent, link_button, markup, percent, table, tag
-from granviz.web.page import action
+from granviz.table.doubts import NESTED, Doubt
+from granviz.table.reading import KINDS
+from granviz.web.data.description import reread
+from granviz.web.kit import navigation
+from granviz.web.kit.choices import COLUMN, Integer
+from granviz.web.kit.controls import awaited, button, card, field, heading, note, pager, row
+from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE
 from granviz.web.rows import row_table
 from granviz.web.special_values import codes_note
-from granviz.web.view import View
 from granviz.words import amount, listing
 
 PER_PAGE = 40
 PREVIEW_ROWS = 8
 MOST_DOUBTS = 5
+COLUMNS_PAGE = Integer("columns")
 
 
 def _page(view: View) -> tuple[int, list[str]]:
     names = view.session.table.names
-    page = view.integer("columns", 0, 0, max(len(names) - 1, 0) // PER_PAGE)
+    page = COLUMNS_PAGE.of(view, high=(len(names) - 1) // PER_PAGE)
     return page, names[page * PER_PAGE :][:PER_PAGE]
 
 
@@ -45,15 +48,7 @@ def preview_card(view: View) -> Component:
 def columns_card(view: View) -> Any:
     session, (page, names) = view.session, _page(view)
 
-    def work(job: Any) -> dict[str, Profile]:
-        found: dict[str, Profile] = {}
-        for name in names:
-            job.progress(len(found) / len(names))
-            found[name] = profile(session, name)
-            doubt(session, name)  # while the column is encoded
-        return found
-
-    def draw(found: dict[str, Profile]) -> Component:
+    def draw(surveys: dict[str, tuple[Profile, Doubt | None]]) -> Component:
         head = [
             "Column",
             "Kind",
@@ -66,41 +61,41 @@ def columns_card(view: View) -> Any:
         everywhere = field(
             "Special values in all columns",
             "",
-            intent("add_special_everywhere"),
+            intent(special_edits.add_special_everywhere),
             size=12,
             placeholder="-999, -1",
             help="Codes that are not on the scale. Each gets a granule of its own",
         )
-        listed = markup(table(head, (_column_line(session, name, found[name]) for name in names), "columns"))
+        listed = markup(table(head, (_column_line(session, name, surveys[name][0]) for name in names), "columns"))
         return card(
-            heading("Columns", None, everywhere, pager("columns", page, len(session.table.names), PER_PAGE, "Columns")),
-            *_doubt_notes(session, names),
+            heading(
+                "Columns", None, everywhere, pager(COLUMNS_PAGE, page, len(session.table.names), PER_PAGE, "Columns")
+            ),
+            *_doubt_notes(session, names, [doubt for _, doubt in surveys.values() if doubt]),
             listed,
             id="columns",
         )
 
-    return awaited(
-        view.job(session.value_key(("profiles", page), names), "profiles", work), "Counting the columns", draw
-    )
+    return awaited(view.compute(surveyed, session, names), "Counting the columns", draw)
 
 
-def _doubt_notes(session: Session, names: list[str]) -> Iterator[Component]:
+def _doubt_notes(session: Session, names: list[str], doubts: list[Doubt]) -> Iterator[Component]:
     """Each with its remedies."""
     yield from [said for name in names if (said := codes_note(session, name)) is not None][:MOST_DOUBTS]
     if nested := [f"“{name}”" for name in names if is_nested(session.table.cells(name))]:
         yield note(f"Left out, {NESTED}: {listing(nested)}.")
-    found = [own for name in names if (own := doubt(session, name))]
+    found = [own for own in doubts if not own.is_answered(session.state.source.options, session.state.source.kinds)]
     if cases := [own for own in found if own.about == "case"]:
         yield from (note(own.text) for own in cases[:MOST_DOUBTS])
         yield row(
-            button("Merge such levels", intent("reread", option="case", value="merge")),
-            button("Keep them apart", intent("reread", option="case", value="keep")),
+            button("Merge such levels", intent(reread, option="case", value="merge")),
+            button("Keep them apart", intent(reread, option="case", value="keep")),
         )
     for own in [own for own in found if own.about == "serials"][:MOST_DOUBTS]:
         yield note(own.text)
         yield row(
-            button("Read them as dates", intent("set_kind", column=own.column, value="date")),
-            button("Keep the numbers", intent("set_kind", column=own.column, value="number")),
+            button("Read them as dates", intent(table_edits.set_kind, column=own.column, value="date")),
+            button("Keep the numbers", intent(table_edits.set_kind, column=own.column, value="number")),
         )
 
 
@@ -110,7 +105,7 @@ def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
     kinds = tag(
         "span",
         tag("select", options, aria_label=f"Kind of {name}", data_key=f"kind:{name}"),
-        data_do=intent("set_kind", column=name),
+        data_do=intent(table_edits.set_kind, column=name),
     )
     if kind == "identifier":
         title, role = (
@@ -118,11 +113,13 @@ def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
             tag("span", "left out", class_="muted", title="Change its kind to use it"),
         )
     else:
-        title = link_button(name, intent("visit", path="/bins", changes={"column": name}), name)
+        title = link_button(name, intent(navigation.visit, path="/bins", changes={COLUMN: name}), name)
         role = (
             tag("span", "target", class_="chip")
             if name == session.target_name
-            else link_button("make target", intent("choose_target", value=name), aria_label=f"Make {name} the target")
+            else link_button(
+                "make target", intent(table_edits.choose_target, value=name), aria_label=f"Make {name} the target"
+            )
         )
     return [
         title,
@@ -143,8 +140,3 @@ def _sketch(bars: list[float]) -> Markup:
         for index, height in enumerate(heights)
     ]
     return tag("svg", rects, height=22, class_="sketch", fill=BLUE, aria_hidden="true")
-
-
-@action
-def set_kind(view: View, column: str, value: Kind) -> None:
-    table_edits.set_kind(view.session, column, value)

@@ -5,14 +5,14 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError, unknown
 from granviz.service import table_edits
+from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.sources.files import has_own_types, is_workbook
 from granviz.table.options import ReadOptions
-from granviz.web.controls import button, card, field, folded, heading, note, row, select, sentence
 from granviz.web.data.target import target_rows, weight_controls, weight_text, weighting_question
-from granviz.web.markup import intent
-from granviz.web.page import action
-from granviz.web.view import View
+from granviz.web.kit.controls import button, card, field, folded, heading, note, row, select, sentence
+from granviz.web.kit.markup import intent
+from granviz.web.kit.view import View
 from granviz.words import counted, listing
 
 ANSWERS = {
@@ -31,7 +31,7 @@ def table_card(view: View) -> Component:
     if (question := source.question) is not None:
         answers = [
             button(
-                meaning[0].upper() + meaning[1:], intent("reread", option=question.option, value=value), kind="primary"
+                meaning[0].upper() + meaning[1:], intent(reread, option=question.option, value=value), kind="primary"
             )
             for value, meaning in question.answers.items()
         ]
@@ -82,30 +82,30 @@ def _reading_controls(session: Session) -> Component:
     zone = field(
         "Time zone",
         options.zone or "",
-        intent("reread", option="zone"),
+        intent(reread, option="zone"),
         size=16,
         help=zone_help,
         placeholder="their own",
     )
     return folded(
         "Reading",
-        *([field("Sheet", options.sheet, intent("reread", option="sheet"), size=18)] if options.sheet else []),
+        *([field("Sheet", options.sheet, intent(reread, option="sheet"), size=18)] if options.sheet else []),
         *_layout_controls(session),
         select(
             "1.234 has the decimal mark",
             {"": "as inferred", ".": "point", ",": "comma"},
             options.decimal or "",
-            intent("reread", option="decimal"),
+            intent(reread, option="decimal"),
         ),
         select(
             "03/04/2025 starts with the",
             {"": "as inferred", "dmy": "day", "mdy": "month"},
             options.date_order or "",
-            intent("reread", option="date_order"),
+            intent(reread, option="date_order"),
         ),
         *([zone] if has_zones else []),
         *(
-            select("In this file,", answers, value, intent("reread", option=option))
+            select("In this file,", answers, value, intent(reread, option=option))
             for option, answers in ANSWERS.items()
             if (value := getattr(options, option))
         ),
@@ -117,16 +117,14 @@ def _layout_controls(session: Session) -> list[Component]:
     source = session.state.source
     options, is_read = source.options, source.question is None
     separator, row_number = options.separator or ",", "" if options.header is None else str(options.header)
-    header = field(
-        "Header in row", row_number, intent("reread", option="header"), size=4, help="0 if the file has none"
-    )
-    encoding = field("Encoding", options.encoding or "", intent("reread", option="encoding"), size=14)
+    header = field("Header in row", row_number, intent(reread, option="header"), size=4, help="0 if the file has none")
+    encoding = field("Encoding", options.encoding or "", intent(reread, option="encoding"), size=14)
     if is_read and has_own_types(options):
         return [] if session.workspace.format == "Parquet" else [encoding]
     if is_read and is_workbook(options):
         return [header]
     separators = {separator: separator, **SEPARATORS}
-    return [encoding, select("Separator", separators, separator, intent("reread", option="separator")), header]
+    return [encoding, select("Separator", separators, separator, intent(reread, option="separator")), header]
 
 
 @action

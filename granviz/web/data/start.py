@@ -7,13 +7,13 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.service import samples, workspaces
-from granviz.service.jobs import JOBS
+from granviz.service.actions import action
 from granviz.sources.limits import MOST_BYTES
-from granviz.web.controls import card, file_zone, heading, hint, row
-from granviz.web.markup import intent, link_button, markup, table, tag
-from granviz.web.page import action
+from granviz.web.kit.choices import WORKSPACE
+from granviz.web.kit.controls import card, file_zone, heading, hint, row
+from granviz.web.kit.markup import intent, link_button, markup, table, tag
+from granviz.web.kit.view import View
 from granviz.web.tour.demos import DEMOS
-from granviz.web.view import View
 from granviz.words import shorten
 
 
@@ -54,7 +54,7 @@ def sample_card() -> Component:
             tag("span", sample.about, class_="muted"),
             class_="sample",
             title=name,
-            data_do=intent("open_sample", name=name),
+            data_do=intent(open_sample, name=name),
         )
 
     return card(
@@ -65,17 +65,17 @@ def sample_card() -> Component:
 def workspace_card(view: View) -> Component:
     def line(listing: workspaces.Listing) -> list[Any]:
         name = shorten(listing.name, 40)
-        is_open = listing.id == view.text("w")
+        is_open = listing.id == WORKSPACE.of(view)
         warning = f"Delete the workspace of {name}, with its copy of the file and all its edits? This cannot be undone."
         return [
             tag("strong", f"{name} (open)")
             if is_open
-            else link_button(name, intent("open_workspace", workspace=listing.id), listing.name),
+            else link_button(name, intent(open_workspace, workspace=listing.id), listing.name),
             "" if listing.n_rows is None else f"{listing.n_rows:,}",
             f"{listing.changed:%Y-%m-%d %H:%M}",
             link_button(
                 "Delete",
-                intent("delete_workspace", workspace=listing.id),
+                intent(delete_workspace, workspace=listing.id),
                 data_confirm=warning,
                 aria_label=f"Delete {name}",
             ),
@@ -104,6 +104,5 @@ def open_workspace(view: View, workspace: str) -> str:
 
 @action
 def delete_workspace(view: View, workspace: str) -> str:
-    JOBS.forget(workspace)
     workspaces.find(workspace).delete()
-    return "/" if workspace == view.text("w") else view.url()
+    return "/" if workspace == WORKSPACE.of(view) else view.url()

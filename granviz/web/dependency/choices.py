@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Literal
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits
+from granviz.service import fit_edits
+from granviz.service.actions import action
 from granviz.service.rough import Selection
-from granviz.web.page import action
-from granviz.web.view import Changes, View
+from granviz.study.refitting import steps_from
+from granviz.web.kit.view import Changes, View
 
 STARTING_COLUMNS = 4
 MOST_STEPS = 10
@@ -90,7 +91,7 @@ def tolerate(view: View, value: float) -> Changes:
 @action
 def change_grain(view: View, name: str, by: Literal[-1, 1]) -> Changes:
     changes = _stepped(view, f"{name} {'finer' if by > 0 else 'coarser'}")
-    bin_edits.step_bins(view.session, name, by)
+    fit_edits.step_bins(view.session, name, steps_from(view.session.entry(name))[by > 0] or 1)
     return changes
 
 

@@ -9,13 +9,13 @@ from markupsafe import Markup
 
 from granviz.rough.classes import BOUNDARY
 from granviz.service.rough import Conditions, Selection, Tile
-from granviz.web.controls import awaited, button, card, heading, hint, legend, pager, row
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.conditions import condition_chip, short_names
-from granviz.web.markup import choose, markup, percent, table, tag, term
+from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager, row
+from granviz.web.kit.markup import choose, markup, percent, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import class_colours, series_colour
 from granviz.web.rows import row_table
-from granviz.web.view import View
 from granviz.words import amount, counted, shorten
 
 WIDTH, HEIGHT = 1000, 270

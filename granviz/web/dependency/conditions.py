@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from granviz.web.markup import tag
+from granviz.web.kit.markup import tag
 from granviz.words import distinct, shorten
 
 LONGEST_NAME = 24  # so that a column's name leaves room for its condition

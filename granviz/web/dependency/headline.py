@@ -8,7 +8,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from granviz.service.rough import Checks, Selection
-from granviz.web.controls import (
+from granviz.web.dependency.choices import Step, selection_of, trail_of
+from granviz.web.histogram import Band, count_ticks
+from granviz.web.kit.controls import (
     awaited,
     button,
     card,
@@ -21,11 +23,9 @@ from granviz.web.controls import (
     select,
     sentence,
 )
-from granviz.web.dependency.choices import Step, selection_of, trail_of
-from granviz.web.histogram import Band, count_ticks
-from granviz.web.markup import choose, intent, markup, percent, tag
+from granviz.web.kit.markup import choose, intent, markup, percent, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, GREY
-from granviz.web.view import View
 from granviz.words import amount, counted, listing, shorten
 
 BETAS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)

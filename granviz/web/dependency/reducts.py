@@ -10,10 +10,10 @@ from markupsafe import Markup
 from granviz.rough.reducts import Reducts
 from granviz.rough.subsets import Subset
 from granviz.service.rough import search_columns
-from granviz.web.controls import awaited, button, card, explained, heading, hint, note, pager, sentence
 from granviz.web.dependency.choices import selection_of
-from granviz.web.markup import choose, intent, markup, table, tag
-from granviz.web.view import View
+from granviz.web.kit.controls import awaited, button, card, explained, heading, hint, note, pager, sentence
+from granviz.web.kit.markup import choose, intent, markup, table, tag
+from granviz.web.kit.view import View
 from granviz.words import counted, listing
 
 PER_PAGE = 10

@@ -9,12 +9,12 @@ from flask import Response, request
 
 from granviz.rough.rules import MOST_RULES, Rule, Rules, induce_rules
 from granviz.sources.writing import csv_chunks
-from granviz.web.controls import awaited, card, heading, hint, pager, tabs
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.conditions import condition_chip, short_names
-from granviz.web.markup import choose, markup, table, tag
+from granviz.web.kit.controls import awaited, card, heading, hint, pager, tabs
+from granviz.web.kit.markup import choose, markup, table, tag
+from granviz.web.kit.view import View
 from granviz.web.routes import download, routes
-from granviz.web.view import View
 from granviz.words import amount, share_text, shorten
 
 PER_PAGE = 12

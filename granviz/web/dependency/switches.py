@@ -5,11 +5,11 @@ from typing import Any
 from dash import html
 from markupsafe import Markup
 
-from granviz.web.controls import Waiting, tabs
 from granviz.web.dependency.choices import selection_of
-from granviz.web.markup import intent, link_button, tag
-from granviz.web.rail import rail_list, switch
-from granviz.web.view import View
+from granviz.web.kit.controls import Waiting, tabs
+from granviz.web.kit.markup import intent, link_button, tag
+from granviz.web.kit.rail import rail_list, switch
+from granviz.web.kit.view import View
 
 SIDES = {"known": "Known", "targets": "Target"}
 

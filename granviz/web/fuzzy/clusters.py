@@ -9,12 +9,15 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array
+from granviz.fuzzy.clusters import FuzzyClusters
+from granviz.fuzzy.terms import round_peaks
 from granviz.recipe.terms import CLEAR
 from granviz.service import fuzzy, term_edits
-from granviz.service.lines import axis_of
-from granviz.soft.clusters import FuzzyClusters
-from granviz.soft.terms import round_peaks
-from granviz.web.controls import (
+from granviz.service.actions import action
+from granviz.study.cut_line import axis_of
+from granviz.web.fuzzy import frame
+from granviz.web.histogram import Band, value_ticks
+from granviz.web.kit.controls import (
     awaited,
     button,
     card,
@@ -26,13 +29,10 @@ from granviz.web.controls import (
     sentence,
     slider,
 )
-from granviz.web.fuzzy import frame
-from granviz.web.histogram import Band, value_ticks
-from granviz.web.markup import intent, markup, percent, table, tag
-from granviz.web.page import action
+from granviz.web.kit.markup import intent, markup, percent, table, tag
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import PALE, SERIES, mixed, series_colour
 from granviz.web.plane import Plane, polyline, stretched
-from granviz.web.view import Changes, View
 from granviz.words import amount, counted, rounded, share_text, shorten
 
 HEIGHT = 380.0

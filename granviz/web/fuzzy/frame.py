@@ -5,12 +5,12 @@ from typing import Any
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
-from granviz.service.columns import first_interesting, strength
-from granviz.soft.cases import Cases
-from granviz.web.bins.choices import open_column
-from granviz.web.controls import note, title_card
-from granviz.web.rail import column_rail, switch_rail
-from granviz.web.view import View
+from granviz.fuzzy.cases import Cases
+from granviz.study.columns import first_interesting, strength
+from granviz.web.kit.controls import note, title_card
+from granviz.web.kit.markup import opening
+from granviz.web.kit.rail import column_rail, switch_rail
+from granviz.web.kit.view import View
 from granviz.words import counted
 
 VIEWS = {"terms": "Terms", "rules": "Rules", "clusters": "Clusters", "tree": "Tree", "summaries": "Summaries"}
@@ -70,7 +70,7 @@ def chosen_columns(view: View) -> list[str]:
             return inputs
         ranked = inputs[:CANDIDATES]
         if session.target_name:
-            ranked.sort(key=lambda name: -strength(session, name).excess)
+            ranked.sort(key=lambda name: -strength(session, name).worth)
         carried = [name for name in inputs if name == view.text("column")]
         return list(dict.fromkeys([*carried, *ranked]))[: 1 if kind == "rules" else 2]
 
@@ -79,7 +79,7 @@ def chosen_columns(view: View) -> list[str]:
 
 def rail(view: View) -> Any:
     if (kind := chosen_view(view)) == "terms":
-        return column_rail(view, [term_column(view)], open_column, only=with_terms(view))
+        return column_rail(view, [term_column(view)], opening, only=with_terms(view))
     heading = {"summaries": "Columns", "clusters": "Number columns"}.get(kind, "Inputs")
     return switch_rail(view, heading, KEYS[kind], eligible(view), chosen_columns(view))
 

@@ -8,10 +8,10 @@ import numpy as np
 from markupsafe import Markup
 
 from granviz.arrays import Array
+from granviz.fuzzy.rule_base import NO_RULE
+from granviz.fuzzy.rules import FuzzyRules
 from granviz.recipe.terms import degrees, ranks_among
-from granviz.soft.rule_base import NO_RULE
-from granviz.soft.rules import FuzzyRules
-from granviz.web.markup import tag
+from granviz.web.kit.markup import tag
 from granviz.web.palette import BLUE, GREY, ORANGE, diverging
 from granviz.web.plane import Plane, point_list, polyline, stretched
 from granviz.words import rounded

@@ -11,11 +11,14 @@ from granviz.lazy import cached_property
 from granviz.progress import part_of
 from granviz.recipe.terms import about, degrees
 from granviz.service import fuzzy
+from granviz.service.actions import action
 from granviz.service.fuzzy import Fit
 from granviz.service.jobs import Job
 from granviz.table.scale import Scale
 from granviz.web import figures
-from granviz.web.controls import (
+from granviz.web.fuzzy import frame
+from granviz.web.fuzzy.rule_picture import colour_scale, rule_picture
+from granviz.web.kit.controls import (
     awaited,
     button,
     card,
@@ -31,12 +34,9 @@ from granviz.web.controls import (
     sentence,
     slider,
 )
-from granviz.web.fuzzy import frame
-from granviz.web.fuzzy.rule_picture import colour_scale, rule_picture
-from granviz.web.markup import choose, intent, markup, tag
-from granviz.web.page import action
+from granviz.web.kit.markup import choose, intent, markup, tag
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import BLUE, GREY, ORANGE
-from granviz.web.view import Changes, View
 from granviz.words import counted, number_text, rounded
 
 METHODS = {"grid": ("Fixed grid", BLUE), "adaptive": ("Adaptive", ORANGE)}

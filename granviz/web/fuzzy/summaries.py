@@ -5,12 +5,12 @@ from typing import Any
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
+from granviz.fuzzy.summaries import Sentence
 from granviz.service import fuzzy
-from granviz.soft.summaries import Sentence
-from granviz.web.controls import awaited, card, heading, hint, menu, note, sentence
 from granviz.web.fuzzy import frame
-from granviz.web.markup import markup, percent, table, tag, term
-from granviz.web.view import View
+from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence
+from granviz.web.kit.markup import markup, percent, table, tag, term
+from granviz.web.kit.view import View
 from granviz.words import amount, counted, listing, share_text
 
 HEAD = [

@@ -7,13 +7,12 @@ from pydantic import NonNegativeInt
 
 from granviz.errors import GranvizError
 from granviz.service import term_edits
-from granviz.service.bin_edits import parse_list
-from granviz.service.lines import axis_of
+from granviz.service.actions import action
 from granviz.service.term_edits import MOST_PLACED, number_line, terms_of
+from granviz.study.cut_line import axis_of
 from granviz.web.fuzzy.terms import placing_of
-from granviz.web.live import Place
-from granviz.web.page import action
-from granviz.web.view import Changes, View
+from granviz.web.kit.live import Place
+from granviz.web.kit.view import Changes, View
 
 
 def _peaks(view: View, column: str) -> list[float]:
@@ -61,7 +60,7 @@ def add_term(view: View, column: str, value: Place) -> None:
 
 @action
 def type_peaks(view: View, column: str, value: str) -> None:
-    if not (peaks := parse_list(number_line(view.session, column), value)):
+    if not (peaks := number_line(view.session, column).parse_list(value)):
         raise GranvizError("Type at least one peak.")
     term_edits.set_peaks(view.session, column, "the typed peaks", peaks)
 

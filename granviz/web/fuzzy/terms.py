@@ -9,15 +9,17 @@ from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.binning.summary import granule_figures
+from granviz.fuzzy.terms import SoftTally
 from granviz.lazy import cached_property
 from granviz.recipe.learned import target_level
 from granviz.recipe.terms import CLEAR, MOST_TERMS, degrees
-from granviz.resolution.axis import Axis
 from granviz.service import fuzzy, term_edits
-from granviz.service.lines import Line, axis_of, moving
 from granviz.service.term_edits import MOST_PLACED, PLACINGS, peak_stops, terms_of
-from granviz.soft.terms import SoftTally
-from granviz.web.controls import (
+from granviz.study.axis import Axis
+from granviz.study.cut_line import CutLine, axis_of, moving
+from granviz.web.fuzzy import frame
+from granviz.web.histogram import Band, Levels, value_bars, value_ticks
+from granviz.web.kit.controls import (
     button,
     card,
     field,
@@ -30,13 +32,11 @@ from granviz.web.controls import (
     sentence,
     stepper,
 )
-from granviz.web.fuzzy import frame
-from granviz.web.histogram import Band, Levels, value_bars, value_ticks
-from granviz.web.live import Mark, across, handles, track
-from granviz.web.markup import intent, link_button, markup, name_field, table, tag, term
+from granviz.web.kit.live import Mark, across, handles, track
+from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, GREY, ORANGE, series_colour
 from granviz.web.plane import point_list, stretched
-from granviz.web.view import View
 from granviz.words import amount, counted, share_text, shorten
 
 DEGREES = Band(48, 250)
@@ -93,7 +93,7 @@ def result(view: View) -> list[Component]:
 @dataclass(frozen=True)
 class _Picture:
     view: View
-    line: Line
+    line: CutLine
     axis: Axis
     soft: SoftTally
 

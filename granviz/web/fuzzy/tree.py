@@ -7,15 +7,15 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import SEED
+from granviz.fuzzy.cases import Cases
+from granviz.fuzzy.tree import NUDGE, Leaf, Tree, Verdict
 from granviz.service import fuzzy
-from granviz.soft.cases import Cases
-from granviz.soft.tree import NUDGE, Leaf, Tree, Verdict
-from granviz.web.controls import awaited, card, count_stepper, facts, heading, legend, note, sentence, slider
 from granviz.web.fuzzy import frame
-from granviz.web.markup import markup, tag
+from granviz.web.kit.controls import awaited, card, count_stepper, facts, heading, legend, note, sentence, slider
+from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import class_colours, faded
 from granviz.web.plane import Plane
-from granviz.web.view import View
 from granviz.words import counted, number_text, share_text
 
 HEIGHT = 300.0

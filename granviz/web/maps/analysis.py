@@ -11,9 +11,10 @@ from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.service import bin_edits, maps
+from granviz.service.actions import action
 from granviz.service.maps import Map
 from granviz.web import figures
-from granviz.web.controls import (
+from granviz.web.kit.controls import (
     awaited,
     button,
     card,
@@ -28,13 +29,12 @@ from granviz.web.controls import (
     row,
     sentence,
 )
+from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.view import Changes, View
 from granviz.web.maps.choices import Choices
 from granviz.web.maps.picture import MOST_POINTS, Projection, map_picture
 from granviz.web.maps.tables import table_card
-from granviz.web.markup import choose, intent
-from granviz.web.page import action
 from granviz.web.palette import BLUE, ORANGE, PALE, series_colour
-from granviz.web.view import Changes, View
 from granviz.words import counted, listing, shorten
 
 SCALINGS = {"symmetric": "symmetric", "asymmetric": "asymmetric"}
@@ -221,7 +221,7 @@ def lasso(view: View, value: list[tuple[str, int]]) -> Changes:
 
 @action
 def merge_levels(view: View, column: str, codes: list[int]) -> Changes:
-    bin_edits.merge_granules(view.session, column, codes)
+    bin_edits.merge_granules(view.session, column, [view.session.granules(column).labels[code] for code in codes])
     return {"lasso": None}
 
 

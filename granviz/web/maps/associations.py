@@ -9,11 +9,11 @@ from granviz.nominal.tables import DEFAULT_PARTNERS
 from granviz.progress import Progress
 from granviz.service import maps
 from granviz.web import figures
-from granviz.web.controls import awaited, card, explained, heading, hint, note
+from granviz.web.kit.controls import awaited, card, explained, heading, hint, note
+from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.view import View
 from granviz.web.maps.choices import Choices
-from granviz.web.markup import choose, intent
 from granviz.web.palette import GREEN, ORANGE
-from granviz.web.view import View
 from granviz.words import distinct, listing, shorten
 
 HELP = "Theil's U(row | column): the share of the uncertainty about the row that knowing the column removes."

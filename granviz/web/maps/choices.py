@@ -9,8 +9,7 @@ from granviz.measures.chance import are_whole
 from granviz.nominal.axes import rare_limit
 from granviz.service import maps
 from granviz.service.session import Session
-from granviz.web.bins.choices import chosen_column
-from granviz.web.view import View
+from granviz.web.kit.view import View
 
 VIEWS = {"simple": "Two columns", "multiple": "Many columns", "focused": "Focused", "scales": "Scales"}
 STARTING_COLUMNS = 6
@@ -37,7 +36,7 @@ class Choices:
 
     @cached_property
     def subject(self) -> str:
-        return chosen_column(self.view, numeric=False)
+        return self.view.column(numeric=False)
 
     @cached_property
     def names(self) -> list[str]:

@@ -5,12 +5,12 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.web.controls import menu, select, tabs, title_card
+from granviz.service.actions import action
+from granviz.web.kit.controls import menu, select, tabs, title_card
+from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.rail import rail_list, switch
+from granviz.web.kit.view import Changes, View
 from granviz.web.maps.choices import VIEWS, Choices
-from granviz.web.markup import choose, intent
-from granviz.web.page import action
-from granviz.web.rail import rail_list, switch
-from granviz.web.view import Changes, View
 from granviz.words import counted
 
 SIDES = {"active": "In the analysis", "extra": "Supplementary"}

@@ -10,8 +10,8 @@ from granviz.arrays import Array
 from granviz.service.maps import Cloud, Map
 from granviz.web import figures
 from granviz.web.figures import Figure, plain
+from granviz.web.kit.markup import intent
 from granviz.web.maps.labels import place_labels
-from granviz.web.markup import intent
 from granviz.web.palette import series_colour
 from granviz.words import counted, listing, shorten
 

@@ -13,11 +13,11 @@ from markupsafe import Markup
 from granviz.arrays import Array, ratio
 from granviz.nominal.quantification import METHODS, Quantification
 from granviz.service import maps
-from granviz.web.controls import awaited, button, card, figure, heading, hint, sentence
+from granviz.service.actions import action
+from granviz.web.kit.controls import awaited, button, card, figure, heading, hint, sentence
+from granviz.web.kit.markup import intent, markup, percent, table, tag
+from granviz.web.kit.view import View
 from granviz.web.maps.choices import Choices
-from granviz.web.markup import intent, markup, percent, table, tag
-from granviz.web.page import action
-from granviz.web.view import View
 from granviz.words import counted, shorten
 
 MOST_COLUMNS, MOST_LINKS, MOST_LEVELS = 12, 200, 300

@@ -9,16 +9,16 @@ from dash.development.base_component import Component
 from granviz.arrays import ratio
 from granviz.measures.information import residuals
 from granviz.service.maps import Map
-from granviz.web.controls import (
+from granviz.web.kit.controls import (
     card,
     heading,
     pager,
     tabs,
 )
+from granviz.web.kit.markup import markup, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.maps.picture import Projection
-from granviz.web.markup import markup, table, tag, term
 from granviz.web.palette import BLUE, diverging, faded
-from granviz.web.view import View
 from granviz.words import amount, share_text, shorten
 
 TABLES = {"profiles": "Profiles", "counts": "Counts", "residuals": "Residuals", "levels": "Levels"}

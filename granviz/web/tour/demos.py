@@ -7,11 +7,11 @@ from functools import partial
 from granviz.binning.problem import Request
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
-from granviz.service import stages
-from granviz.service.stages import Stage
+from granviz.service import demo_tables
+from granviz.service.demo_tables import Stage
+from granviz.web.kit.view import Changes, View
 from granviz.web.tour import scenes
 from granviz.web.tour.scenes import Scene
-from granviz.web.view import Changes, View
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Demo:
 DEMOS = {
     "implications": Demo(
         "Implications appear at a coarser grain",
-        Stage("two_blocks.csv", make=stages.two_blocks),
+        Stage("two_blocks.csv", make=demo_tables.two_blocks),
         "/compare?view=two&column=X&other=Y&alpha=1&colour=count",
         "Grain",
         {"Four values": {"grids": "4x4"}, "Merged in pairs": {"grids": "2x2"}},
@@ -48,7 +48,7 @@ DEMOS = {
     ),
     "noise": Demo(
         "γ reaches 1 on pure noise",
-        Stage("noise.csv", "coin", partial(stages.noise, 200, 10)),
+        Stage("noise.csv", "coin", partial(demo_tables.noise, 200, 10)),
         "/dependency",
         "Columns of noise",
         {str(count): {"known": [f"noise {index + 1}" for index in range(count)]} for count in (3, 4, 5, 6, 10)},
@@ -57,7 +57,7 @@ DEMOS = {
     ),
     "checkerboard": Demo(
         "Binning each column alone erases a checkerboard",
-        Stage("checkerboard.csv", "label", stages.checkerboard),
+        Stage("checkerboard.csv", "label", demo_tables.checkerboard),
         "/compare?view=two&column=x&other=y",
         "Cuts",
         {
@@ -88,7 +88,7 @@ DEMOS = {
     ),
     "leak": Demo(
         "Binning before validating leaks the target",
-        Stage("wide_noise.csv", "coin", partial(stages.noise, 200, 15), Request("tree", 6)),
+        Stage("wide_noise.csv", "coin", partial(demo_tables.noise, 200, 15), Request("tree", 6)),
         "/validate?view=folds",
         "Fit the bins",
         {"Before validating": {"refitted": "no"}, "Inside each fold": {"refitted": "yes"}},

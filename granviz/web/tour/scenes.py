@@ -9,23 +9,23 @@ from dash.development.base_component import Component
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
 from granviz.service import fuzzy, ladders, pairs, validations
-from granviz.service.columns import stats_of
-from granviz.service.lines import axis_of
+from granviz.study.columns import stats_of
+from granviz.study.cut_line import axis_of
 from granviz.web.bars import stacked_bar
 from granviz.web.compare import areas, two
 from granviz.web.compare.grid_picture import GridPicture
-from granviz.web.controls import facts, heading, hint, legend, row
 from granviz.web.dependency import classes, headline
 from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
 from granviz.web.fuzzy.rule_picture import rule_picture
 from granviz.web.histogram import Levels, small_histogram
+from granviz.web.kit.controls import facts, heading, hint, legend, row
+from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.view import View
 from granviz.web.maps.choices import Choices
 from granviz.web.maps.scales import quantified
-from granviz.web.markup import markup, tag
 from granviz.web.palette import class_colours, layers
 from granviz.web.validate import cross
-from granviz.web.view import View
 from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350

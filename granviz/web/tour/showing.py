@@ -6,14 +6,13 @@ from typing import Any, Literal
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.service.jobs import JOBS
+from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.web.controls import awaited, button, card, heading, hint, row, sentence, tabs
-from granviz.web.markup import choose, intent, markup, tag
-from granviz.web.page import action
+from granviz.web.kit.controls import awaited, button, card, heading, hint, row, sentence, tabs
+from granviz.web.kit.markup import choose, intent, markup, tag
+from granviz.web.kit.view import Changes, View
 from granviz.web.tour.demos import DEMOS, Demo
 from granviz.web.tour.scenes import Scene
-from granviz.web.view import Changes, View
 
 PATIENCE_SECONDS = 2
 
@@ -66,11 +65,13 @@ def demonstration(view: View) -> Any:
             id="demo",
         )
 
-    def work(job: Any) -> Scene:
+    def work(job: Any) -> Scene:  # LEGACY: a job with a key by hand
         path, _, search = View.back(demo.opens).url(demo.steps[step]).partition("?")
         return demo.scene(_StagedView.of(path, search, staged=demo.stage.session()), job.progress)
 
-    job = JOBS.run("tour", f"tour {key} {step}", (view.tab, "tour"), work, PATIENCE_SECONDS)
+    job = _StagedView("/tour", tab=view.tab, staged=demo.stage.session()).job(
+        f"{key} {step}", "tour", work, PATIENCE_SECONDS
+    )
     return awaited(
         job, "Working it out", lambda scene: framed(sentence(scene.sentence), *scene.picture), lambda bar: [framed(bar)]
     )

@@ -9,10 +9,10 @@ from granviz.service import validations
 from granviz.service.memory import digest
 from granviz.validation.cross import CODINGS, MODELS, Validation
 from granviz.web import figures
-from granviz.web.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
-from granviz.web.markup import choose, markup, table, tag
+from granviz.web.kit.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
+from granviz.web.kit.markup import choose, markup, table, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import GREEN, GREY, ORANGE
-from granviz.web.view import View
 from granviz.words import counted, listing
 
 REFITTED = "The cuts and their WoE are fitted on four folds, and the model is scored on the fifth."

@@ -8,12 +8,13 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.service import validations, workspaces
+from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.sources.files import MOST_BYTES
 from granviz.table.scale import scale_of
 from granviz.validation.drift import Drift
 from granviz.web import figures
-from granviz.web.controls import (
+from granviz.web.kit.controls import (
     awaited,
     card,
     field,
@@ -27,10 +28,9 @@ from granviz.web.controls import (
     select,
     sentence,
 )
-from granviz.web.markup import choose, intent, link_button, markup, table, tag, term
-from granviz.web.page import action
+from granviz.web.kit.markup import choose, intent, link_button, markup, table, tag, term
+from granviz.web.kit.view import Changes, View
 from granviz.web.palette import BLUE, ORANGE
-from granviz.web.view import Changes, View
 from granviz.words import amount, counted, distinct, listing, shorten
 
 PER_PAGE, MOST_BARS = 15, 25

@@ -12,15 +12,15 @@ from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.nominal.ward import Tree
 from granviz.service import derived_edits, variables
+from granviz.service.actions import action
 from granviz.variables.tree import CRITERIA, VariableTree
-from granviz.web.controls import awaited, card, heading, hint, legend, menu, note, sentence
 from granviz.web.dendrogram import Dendrogram
-from granviz.web.live import handle, track
-from granviz.web.markup import intent, link_button, markup, percent, table, tag, term
-from granviz.web.page import action
+from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, sentence
+from granviz.web.kit.live import handle, track
+from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, PALE
 from granviz.web.variables.frame import chosen_columns, title_card
-from granviz.web.view import View
 from granviz.words import counted, listing, shorten
 
 SAME_HEIGHT = 0.02  # of the range of the scores

@@ -5,11 +5,11 @@ from typing import Any
 from dash.development.base_component import Component
 
 from granviz.service import derived_edits, variables
-from granviz.web import controls
-from granviz.web.markup import intent, link_button, markup, tag
-from granviz.web.page import action
-from granviz.web.rail import switch_rail
-from granviz.web.view import View
+from granviz.service.actions import action
+from granviz.web.kit import controls
+from granviz.web.kit.markup import intent, link_button, markup, tag
+from granviz.web.kit.rail import switch_rail
+from granviz.web.kit.view import View
 
 VIEWS = {"tree": "Agglomeration", "transform": "Transformation", "mixture": "Mixtures"}
 KEYS = {"tree": "joined", "transform": "turned", "mixture": "mixed"}

@@ -6,20 +6,19 @@ import numpy as np
 from dash.development.base_component import Component
 
 from granviz.service import derived_edits, variables
-from granviz.service.bin_edits import require_line
-from granviz.service.lines import axis_of
+from granviz.service.actions import action
+from granviz.study.cut_line import axis_of, require_line
 from granviz.variables.gaussians import Gaussians
 from granviz.variables.mixture import Mixture
 from granviz.variables.points import points_of
 from granviz.web import figures
-from granviz.web.controls import awaited, button, card, count_stepper, heading, note, row, sentence
 from granviz.web.histogram import Band
-from granviz.web.markup import intent, markup, percent, tag
-from granviz.web.page import action
+from granviz.web.kit.controls import awaited, button, card, count_stepper, heading, note, row, sentence
+from granviz.web.kit.markup import intent, markup, percent, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, GREEN, ORANGE, PALE, series_colour
 from granviz.web.plane import polyline, stretched
 from granviz.web.variables.frame import chosen_columns, title_card
-from granviz.web.view import View
 from granviz.words import counted, listing, shorten
 
 CRITERIA = {"aic": ("AIC", ORANGE), "bic": ("BIC", BLUE), "mdl": ("MDL", GREEN)}

@@ -8,16 +8,16 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.service import derived_edits, variables
+from granviz.service.actions import action
 from granviz.variables.points import Points
 from granviz.variables.transforms import METHODS, Transformation
 from granviz.web import figures
-from granviz.web.controls import awaited, card, heading, hint, menu, note, sentence, tabs
-from granviz.web.markup import intent, link_button, markup, table, tag
-from granviz.web.page import action
+from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence, tabs
+from granviz.web.kit.markup import intent, link_button, markup, table, tag
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, PALE, class_colours, diverging
 from granviz.web.variables.density import density_traces
 from granviz.web.variables.frame import chosen_columns, title_card
-from granviz.web.view import View
 from granviz.words import counted, listing, shorten
 
 ABOUT = {

@@ -1,0 +1,51 @@
+"""Bringing a recipe into a workspace."""
+
+from dataclasses import replace
+
+from granviz.recipe.recipe import Recipe
+from granviz.service.actions import action
+from granviz.service.session import Session
+from granviz.study.adapting import adapted
+
+
+def import_recipe(session: Session, recipe: Recipe) -> None:
+    """Replaces the working recipe. Its figures are kept, where these rows would give others."""
+    source = session.state.source
+    fitting = adapted(session.workspace.table(source), recipe)
+    readings = {name: entry.reading for name, entry in fitting.entries.items() if entry.reading}
+    changed = {name: own for name, own in readings.items() if source.readings.get(name, own) != own}
+    inputs = {name: entry for name, entry in fitting.entries.items() if name in recipe}
+    relearned = Recipe(inputs, fitting.target).learn(fitting.table).entries
+    entries = {
+        name: replace(entry, learned=None) if relearned.get(name, entry).learned == entry.learned else entry
+        for name, entry in fitting.entries.items()
+    }
+    target = fitting.target
+    if recipe.target is None and session.target_name in fitting.table.names:
+        target = session.target
+    session.notices += fitting.notes
+    session.edit(
+        "the import of a recipe",
+        source=source.with_chosen(changed),
+        entries=entries,
+        target=target,
+        derived=fitting.derived,
+        left_out=tuple(name for name in fitting.study.inputs if name not in entries),
+        imported_target=recipe.target if any(entry.learned for entry in entries.values()) else None,
+    )
+
+
+@action
+def relearn(session: Session) -> None:
+    """Exports then take their WoE and other figures from this table."""
+    session.edit("the relearning of the figures", **without_imported_figures(session))
+
+
+def without_imported_figures(session: Session) -> dict[str, object]:
+    entries = {name: replace(own, learned=None) if own.learned else own for name, own in session.state.entries.items()}
+    return {"entries": entries, "imported_target": None}
+
+
+@action
+def export_every_column(session: Session) -> None:
+    session.edit("the choice of columns to export", left_out=())

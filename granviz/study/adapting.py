@@ -1,0 +1,57 @@
+"""Laying a recipe over a table that it may not have been made on."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from granviz.errors import GranvizError
+from granviz.recipe.derived import Derived, with_derived
+from granviz.recipe.entry import Entry
+from granviz.recipe.outputs import entry_reading
+from granviz.recipe.recipe import Recipe
+from granviz.study.study import Study
+from granviz.table.outcome import Target, resolve_target
+from granviz.table.table import Table
+from granviz.words import listing
+
+
+@dataclass(frozen=True, eq=False)
+class Adapted:
+    """What of a recipe fits the table, which is read as the recipe knows its columns. `notes` name the rest."""
+
+    table: Table
+    entries: dict[str, Entry]
+    derived: tuple[Derived, ...]
+    target: Target | None
+    notes: list[str]
+
+    @property
+    def study(self) -> Study:
+        readings = repr([entry.reading for entry in self.entries.values()])
+        return Study(self.table, self.entries, self.target, readings)
+
+
+def adapted(table: Table, recipe: Recipe) -> Adapted:
+    derived = []
+    for column in recipe.derived:
+        if column.parents.keys() <= {*table.frame.columns}:
+            table = with_derived(table, [column])
+            derived.append(column)
+    given = dict(recipe.entries)
+    if recipe.target and recipe.target_entry:
+        given[recipe.target.column] = recipe.target_entry
+    entries = {}
+    for name, entry in given.items():
+        if name in table.names:
+            reading = table.column(name, entry_reading(table, name, entry)).reading  # raises if a cell does not fit
+            entries[name], table = replace(entry, reading=reading), table.rereading(name, reading)
+    if recipe and not entries:
+        raise GranvizError(f"This table has none of the recipe's columns, such as “{next(iter(recipe))}”.")
+    notes, target = [], None
+    if absent := [f"“{name}”" for name in recipe if name not in entries]:
+        notes.append(f"This table lacks {listing(absent, 30)}, so the recipe goes without.")
+    if recipe.target is not None:
+        with suppress(GranvizError):  # new rows often have no target yet, or no event
+            target = resolve_target(table, recipe.target)
+        if target is None:
+            notes.append(f"These rows cannot be scored against the recipe's target, {recipe.target.text}.")
+    return Adapted(table, entries, tuple(derived), target, notes)

@@ -1,0 +1,122 @@
+"""One column's granules: their scores, what moving each cut would give, and how a method came to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array, ratio
+from granviz.binning.compactness import Compactness
+from granviz.binning.fitting import request_of, scored_tally
+from granviz.binning.problem import History
+from granviz.binning.scores import SCORES, chance_levels, score_names
+from granviz.binning.solving import solve
+from granviz.binning.summary import finest_information
+from granviz.recipe.entry import Entry
+from granviz.recipe.learned import Learned, learn
+from granviz.recipe.recipe import Recipe
+from granviz.study.axis import Axis
+from granviz.study.columns import stats_of, was_searched
+from granviz.study.cut_line import CutLine, moving
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.outcome import Outcome
+
+WITH_HISTORY = ("mdlp", "tree", "chimerge")
+MOST_DRAGGED_CUTS = 59
+SMOOTHED_POINTS = 500
+
+
+def scores_of(
+    study: Study, name: str, stats: Array, line: CutLine | None = None, edges: Array | None = None
+) -> dict[str, Array]:
+    """Every score that applies, the leading one first. `stats` and `edges` may hold alternatives."""
+    outcome = study.outcome_for(name)
+    scores = {score: SCORES[score].compute(stats, outcome) for score in score_names(outcome)}
+    finest = _finest_information(study, name)
+    scores["kept"] = np.minimum(ratio(scores.get("information", scores.get("entropy", 0)), finest, 1), 1)
+    if line is not None and edges is not None and line.column.reading.kind == "number":
+        compactness = _compactness(study, name, line.cuts.special_values)
+        scores |= {"inertia": compactness.inertia(edges), "dunn": compactness.dunn(edges)}
+    return scores
+
+
+@memoized
+def _finest_information(study: Study, name: str) -> float:
+    return finest_information(study.tally(name))
+
+
+@memoized
+def _compactness(study: Study, name: str, special: tuple[float, ...]) -> Compactness:
+    return Compactness.of(study.tally(name).setting_aside(special))
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """One cut at each stop that it can take: the edges, the statistics and the scores that each would give."""
+
+    index: int
+    edges: Array
+    stats: Array
+    scores: dict[str, Array]
+
+    @property
+    def stops(self) -> Array:
+        return self.edges[:, self.index]
+
+    @property
+    def lead(self) -> Array:
+        return next(iter(self.scores.values()))
+
+    @property
+    def best(self) -> int:
+        return int(np.argmax(self.lead.round(12)))
+
+
+def sweeps(study: Study, line: CutLine, axis: Axis) -> list[Sweep]:
+    """For each cut on the axis; none when there are too many to drag."""
+    shown = [index for index, edge in enumerate(line.edges) if axis.low <= edge <= axis.high]
+    if len(shown) > MOST_DRAGGED_CUTS:
+        return []
+    stops, found = axis.stops(), []
+    for index in shown:
+        edges = moving(line.edges, index, stops)
+        stats = line.stats_at(edges)
+        found.append(Sweep(index, edges, stats, scores_of(study, line.column.name, stats, line, edges)))
+    return found
+
+
+@memoized
+def chances(study: Study, name: str) -> dict[str, float]:
+    outcome = study.outcome_for(name)
+    return chance_levels(stats_of(study, name), outcome, score_names(outcome))
+
+
+@memoized
+def history(study: Study, name: str) -> History | None:
+    entry = study.entry(name)
+    request = request_of(entry.origin)
+    if request is None or request.method not in WITH_HISTORY or not was_searched(study, name):
+        return None
+    return solve(scored_tally(study.table.column(name), study.tally(name), entry.partition), request).history
+
+
+@memoized
+def _learned(study: Study, name: str) -> Learned:
+    return learn(study.entry(name).partition, study.table.column(name), study.tally(name))
+
+
+def smoothed(study: Study, line: CutLine, output: str) -> tuple[Array, Array, float]:
+    """Values at even shares of the rows, what the output replaces them by, and how far a value moves on average."""
+    name, tally = line.column.name, line.tally.occupied().finite()
+    below = tally.cumulative[0]
+    values = tally.values[
+        np.searchsorted(below, (np.arange(SMOOTHED_POINTS) + 0.5) / SMOOTHED_POINTS * below[-1], side="right") - 1
+    ]
+    recipe = Recipe({name: Entry(line.partition, learned=_learned(study, name))})
+    replaced = recipe.apply(pd.DataFrame({name: values}), output)[name].to_numpy()
+    return values, replaced, float(np.abs(replaced - values).mean())
+
+
+def unlabelled_rows(stats: Array, outcome: Outcome) -> float:
+    return 0 if outcome.target is None else max(float((stats[0] - outcome.labelled(stats)).sum().round(6)), 0)

@@ -1,0 +1,142 @@
+"""What can be said of each column alone: its profile, its statistics and its strength."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.fitting import request_of, scored_tally
+from granviz.binning.held_out import held_out_scores
+from granviz.binning.scores import SCORES, chance_levels, fit_score, score_names
+from granviz.progress import Progress, unwatched
+from granviz.recipe.granules import granule_stats
+from granviz.study.axis import Axis
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.column import Column
+from granviz.table.doubts import Doubt, doubt_about
+from granviz.table.scale import scale_of
+from granviz.table.target_defaults import FEW_VALUES
+
+SKETCH_BARS = 24
+
+
+@dataclass(frozen=True)
+class Profile:
+    n_distinct: int
+    missing: float
+    bars: list[float]
+    example: str
+
+
+@memoized
+def profile(study: Study, name: str) -> Profile:
+    column = study.table.column(name)
+    rows = study.table.level_rows(column)
+    present, missing = rows[: len(column.values)], float(rows[len(column.values) :].sum())
+    if not len(present):
+        return Profile(0, missing, [], "")
+    if column.reading.is_numeric:
+        return Profile(len(present), missing, *_line_sketch(study, column, present))
+    order = np.arange(len(present)) if column.reading.has_order else np.argsort(-present, kind="stable")
+    return Profile(
+        len(present), missing, present[order[:SKETCH_BARS]].tolist(), ", ".join(map(column.label, order[:4]))
+    )
+
+
+@memoized
+def surveyed(
+    study: Study, names: Sequence[str], progress: Progress = unwatched
+) -> dict[str, tuple[Profile, Doubt | None]]:
+    """Each column's profile and its doubt, both while it is encoded."""
+    surveys = {}
+    for done, name in enumerate(names):
+        progress(done / len(names))
+        surveys[name] = profile(study, name), doubt_about(study.table, name)
+    return surveys
+
+
+def _line_sketch(study: Study, column: Column, rows: Array) -> tuple[list[float], str]:
+    """The bars and the range of the ordinary values, and then the special ones."""
+    special, text = study.special_values(column.name), scale_of(column.reading).text
+    ordinary = ~np.isin(column.values, special)
+    values, apart = column.values[ordinary], [f"apart: {', '.join(map(text, special))}"] if special else []
+    if not len(values):
+        return [], apart[0]
+    edges = Axis.over(study.tally(column.name).setting_aside(special), "linear").bar_edges(SKETCH_BARS)
+    bars = np.add.reduceat(np.r_[rows[ordinary], 0], bounds := np.searchsorted(values, edges[:-1]))
+    bars = bars * (np.diff(bounds, append=len(values)) > 0)
+    return bars.tolist(), "; ".join([f"{text(values[0])} to {text(values[-1])}", *apart])
+
+
+@memoized
+def stats_of(study: Study, name: str) -> Array:
+    """The statistics of each of the column's granules."""
+    return granule_stats(study.entry(name).partition, study.table.column(name), study.tally(name))
+
+
+@memoized
+def held_out(study: Study, name: str, progress: Progress = unwatched) -> float | None:
+    """The column's `fit_score` on rows that its method did not see. None when no method made the partition."""
+    entry, outcome = study.entry(name), study.outcome_for(name)
+    if (request := request_of(entry.origin)) is None or outcome.target is None:
+        return None
+    counted = scored_tally(study.table.column(name), study.tally(name), entry.partition)
+    return float(held_out_scores(counted, [request], progress)[0])
+
+
+def was_searched(study: Study, name: str) -> bool:
+    """Whether the partition owes something to a fit against the present target."""
+    return study.target_name is not None and study.entry(name).origin.target == study.target_name
+
+
+@dataclass(frozen=True)
+class Strength:
+    """A column's leading score and its chance level; and its `worth`, by which columns are ranked.
+
+    That is the `fit_score` less chance or, since a search beats chance even on noise, the score on held-out rows.
+    """
+
+    n_granules: int
+    score: float
+    chance: float | None
+    worth: float
+    is_held_out: bool = False
+
+
+@memoized
+def strength(study: Study, name: str) -> Strength:
+    stats, outcome = stats_of(study, name), study.outcome_for(name)
+    lead, ranking = score_names(outcome)[0], fit_score(outcome)
+    chances = chance_levels(stats, outcome, [lead, ranking])
+    held = held_out(study, name) if was_searched(study, name) else None
+    worth = float(SCORES[ranking].compute(stats, outcome)) - chances.get(ranking, 0) if held is None else held
+    score = float(SCORES[lead].compute(stats, outcome))
+    return Strength(len(study.entry(name).partition), score, chances.get(lead), worth, held is not None)
+
+
+@memoized
+def strengths(study: Study, progress: Progress = unwatched) -> dict[str, Strength]:
+    by_column = {}
+    for done, name in enumerate(study.names):
+        progress(done / len(study.names))
+        by_column[name] = strength(study, name)
+        study.granules(name)  # while the column is encoded: the other pages need only these
+    return by_column
+
+
+def first_interesting(study: Study, *, numeric: bool) -> str | None:
+    """A column for a page to open on, chosen without encoding more than a few."""
+    names = [name for name in study.inputs or study.names if study.table.reading(name).is_numeric == numeric]
+    names = names[: 3 if numeric else 8]
+    if numeric and (fine := next((name for name in names if study.n_values(name) > FEW_VALUES), None)):
+        return fine
+    any_column = next(iter(study.inputs or study.names), None)
+    return max(names, key=lambda name: min(study.n_values(name), 60), default=any_column)
+
+
+def suggested_target(study: Study) -> str | None:
+    """By custom the last column, if it could be one."""
+    name = study.names[-1] if len(study.names) > 1 else None
+    return name if name and (study.table.reading(name).kind == "number" or 1 < study.n_values(name) <= 20) else None

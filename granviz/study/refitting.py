@@ -1,0 +1,96 @@
+"""Fitting a column anew within what the user has said of it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from granviz.binning.fitting import fitted_entry, request_of
+from granviz.binning.methods import METHODS, method_named
+from granviz.binning.problem import Request
+from granviz.recipe.carrying import carried
+from granviz.recipe.cuts import MOST_BINS
+from granviz.recipe.entry import BY_HAND, START, Entry
+from granviz.recipe.learned import target_level
+from granviz.study.columns import stats_of
+from granviz.study.study import Study
+
+ORIGIN_TITLES = {
+    BY_HAND: "edited by hand",
+    START: "starting bins",
+    "joint": "cut jointly",
+    "classing": "from Classing",
+    "mixture": "from a mixture",
+}
+# The ways in which each trend may move, in order.
+COURSES: dict[str, list[tuple[int, ...]]] = {
+    "ascending": [(1,)],
+    "descending": [(-1,)],
+    "monotone": [(1,), (-1,)],
+    "peak": [(1, -1)],
+    "valley": [(-1, 1)],
+}
+
+
+def refitted(study: Study, name: str, request: Request) -> Entry:
+    old = study.entry(name)
+    request = replace(request, pinned=old.origin.pinned)
+    new = fitted_entry(study.table.column(name), study.tally(name), request, old.partition)
+    return carried(old, new.partition, replace(new.origin, chosen=old.origin.chosen))
+
+
+def trend_holds(study: Study, name: str) -> bool:
+    """Whether the bins follow the trend that they were fitted with. Another target or other weights can break it."""
+    entry, outcome = study.entry(name), study.outcome_for(name)
+    if (trend := entry.origin.options.get("trend")) is None or not study.table.reading(name).has_order:
+        return True
+    if outcome.target is None:
+        return False
+    levels = target_level(stats_of(study, name)[:, : len(entry.partition)], outcome)
+    levels = levels[~np.isnan(levels)]
+    steps = np.diff(levels)
+    moves = np.sign(steps[np.abs(steps) > 1e-9 * np.abs(levels).max(initial=0)])
+    course = tuple(moves[np.diff(moves, prepend=0) != 0].tolist())
+    return any(course in (allowed, allowed[:1], allowed[1:], ()) for allowed in COURSES[str(trend)])
+
+
+def standing_request(study: Study, name: str) -> Request | None:
+    """The method and the limits that are true of the column's granules."""
+    request = request_of(study.entry(name).origin)
+    return request if request is None or trend_holds(study, name) else replace(request, trend=None)
+
+
+def usable_methods(study: Study, name: str) -> dict[str, str]:
+    reading, has_target = study.table.reading(name), study.outcome_for(name).target is not None
+    return {
+        key: method.title
+        for key, method in METHODS.items()
+        if method.suits(reading) and (has_target or method.target != "needed")
+    }
+
+
+def request_for(study: Study, name: str, method: str | None = None) -> Request:
+    """The column's request, under `method` if one is given. A new method keeps the limits that it takes."""
+    entry, has_order = study.entry(name), study.table.reading(name).has_order
+    old, usable = standing_request(study, name), usable_methods(study, name)
+    if method is None:
+        usual = "frequency" if has_order else "tree" if "tree" in usable else "pool"
+        method = old.method if old and old.method in usable else usual
+    takes = method_named(method).defaults
+    kept = {limit: value for limit, value in (old.options if old else {}).items() if limit in takes}
+    if old is None or method != old.method:
+        kept.pop("bins", None)
+        if takes["bins"] is not None and 1 < len(entry.partition) <= (100 if has_order else takes["bins"]):
+            kept["bins"] = max(len(entry.partition), len(entry.origin.pinned) + 1)
+    return Request(method, **kept)
+
+
+def steps_from(entry: Entry) -> tuple[int | None, int | None]:
+    """The numbers of granules to ask for, to get fewer and to get more. A method may give fewer than it is allowed."""
+    request, count = request_of(entry.origin), len(entry.partition)
+    allowed = max(count, request.bins or 0) if request else count
+    return count - 1 or None, allowed + 1 if allowed < MOST_BINS else None
+
+
+def origin_title(entry: Entry) -> str:
+    method = entry.origin.method
+    return METHODS[method].title if method in METHODS else ORIGIN_TITLES.get(method, method)

@@ -1,0 +1,183 @@
+"""A table under a recipe."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.fitting import explanatory_names, outcome_for, starting_entry, tally_of
+from granviz.lazy import cached_property
+from granviz.progress import Progress, unwatched
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.entry import Entry
+from granviz.recipe.granules import Partition, granulated, granule_of_code
+from granviz.table.column import Column
+from granviz.table.outcome import Outcome, Target, name_of
+from granviz.table.special import without_special
+from granviz.table.table import EncodedTable, Table
+from granviz.table.tally import Tally
+from granviz.table.target_defaults import FEW_VALUES
+
+# Something that a result can depend on: the target, or the entry or the special values of a column.
+Fact = tuple[str, str]
+
+
+class Study:
+    """Columns that have no entry are at their starting granules.
+
+    `fingerprint` tells apart the tables that share one store of encodings. A study notes in `facts` what is read of its
+    recipe, which is how `memoized` knows what a result depends on.
+    """
+
+    facts: dict[Fact, Hashable] | None = None
+    _watcher: "Study | None" = None
+
+    def __init__(
+        self,
+        table: Table,
+        entries: Mapping[str, Entry] | None = None,
+        target: Target | None = None,
+        fingerprint: str = "",
+    ) -> None:
+        self.table = table
+        self.fingerprint = fingerprint
+        self._entries: Mapping[str, Entry] = entries or {}
+        self._target = target
+
+    def watched(self) -> "Study":
+        """A copy that notes what is read of it, and tells this one."""
+        copy = Study(self.table, self._entries, self._target, self.fingerprint)
+        copy.facts, copy._watcher = {}, self
+        return copy
+
+    def fact(self, fact: Fact) -> Hashable:
+        """Every reader of the recipe goes through this."""
+        about, name = fact
+        value: Hashable
+        if self._watcher is not None:
+            value = self._watcher.fact(fact)
+        elif about == "target":
+            value = self._target
+        elif about == "special":
+            value = self._special_values(name)
+        else:
+            value = self._entries[name].digest if name in self._entries else None
+        if self.facts is not None:
+            self.facts[fact] = value
+        return value
+
+    @cached_property
+    def recipe_key(self) -> Hashable:
+        return self._target, tuple((name, entry.digest) for name, entry in self._entries.items())
+
+    @property
+    def target(self) -> Target | None:
+        self.fact(("target", ""))
+        return self._target
+
+    def is_edited(self, name: str) -> bool:
+        return self.fact(("entry", name)) is not None
+
+    def entry(self, name: str) -> Entry:
+        return self._entries[name] if self.is_edited(name) else self.starting_entry(name)
+
+    def special_values(self, name: str) -> tuple[float, ...]:
+        self.fact(("special", name))
+        return self._special_values(name)
+
+    def _special_values(self, name: str) -> tuple[float, ...]:
+        if name not in self._entries:
+            return self.table.reading(name).special
+        partition = self._entries[name].partition
+        return partition.special_values if isinstance(partition, Cuts) else ()
+
+    @property
+    def target_name(self) -> str | None:
+        return name_of(self.target)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The columns that have granules: all but the identifiers."""
+        return explanatory_names(self.table, None)
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        target_name = self.target_name
+        return [name for name in self.names if name != target_name]
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return [name for name in self.names if self.table.reading(name).kind == "number"]
+
+    @cached_property
+    def categories(self) -> list[str]:
+        """The columns that have levels, whether ordered or not."""
+        return [name for name in self.names if not self.table.reading(name).is_numeric]
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        if (target := self.target) is None:
+            return Outcome()
+        partition = self.entry(target.column).partition if target.mode == "number" else None
+        key = ("outcome", target, self.table.reading(target.column), partition)
+        return self.table.remember(key, lambda: outcome_for(self.table, target, partition))
+
+    def outcome_for(self, *names: str) -> Outcome:
+        """The target is not scored against itself."""
+        return Outcome() if self.target_name in names else self.outcome
+
+    def tally(self, name: str) -> Tally:
+        return tally_of(self.table, name, self.outcome_for(name))
+
+    def starting_entry(self, name: str) -> Entry:
+        table = self.table
+        return table.remember(
+            ("start", name, table.reading(name)),
+            lambda: starting_entry(table.column(name), tally_of(table, name, Outcome())),
+        )
+
+    def n_values(self, name: str) -> int:
+        table = self.table
+        return table.remember(("values", name, table.reading(name)), lambda: len(table.column(name).values))
+
+    def granules(self, name: str, *, starting: bool = False) -> Column:
+        """The column at the recipe's grain, or at its starting one."""
+        reading = self.table.reading(name)
+        is_a_granule_a_value = not reading.is_numeric or (self.n_values(name) <= FEW_VALUES and not reading.special)
+        if not starting and self.is_edited(name):
+            partition = self.entry(name).partition
+            if not is_a_granule_a_value or partition != self.starting_entry(name).partition:
+                return self.under(name, partition)
+        if is_a_granule_a_value:
+            return self.table.column(name)  # the value is the better label
+        return self.under(name, self.starting_entry(name).partition)
+
+    def granule_numbers(self, name: str) -> Array:
+        """For each code of `granules(name)`, its granule in the column's partition."""
+        shown = self.granules(name)
+        if shown.grain:
+            return np.arange(shown.width)
+        return granule_of_code(self.entry(name).partition, shown)[: shown.width]
+
+    def under(self, name: str, partition: Partition) -> Column:
+        """It takes a byte a row, and outlasts the column's own encoding in the store."""
+        key = ("granules", name, self.table.reading(name), partition)
+        return self.table.remember(key, lambda: granulated(partition, self.table.column(name)))
+
+    def over(self, columns: Sequence[Column]) -> Table:
+        return EncodedTable.over(self.table, columns)
+
+    def measured(self, names: Sequence[str]) -> Table:
+        """A table of these columns in which special values are missing, since they are not on the scale."""
+        special = {name: self.special_values(name) for name in names}
+        if not any(special.values()):
+            return self.table
+        return self.over([without_special(column, special[column.name]) for column in self.table.columns(names)])
+
+    def grain(self, names: Iterable[str], *, starting: bool = False, progress: Progress = unwatched) -> Table:
+        """These columns at the recipe's grain, or at their starting one."""
+        names, columns = list(dict.fromkeys(names)), []
+        for done, name in enumerate(names):
+            progress(done / len(names))
+            columns.append(self.granules(name, starting=starting))
+        return self.over(columns)

@@ -1,0 +1,87 @@
+"""Pictures and long tables as escaped markup.
+
+Dash has no SVG elements, and a component for each cell of a table takes longer to mount than the numbers take to
+compute.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+from markupsafe import Markup, escape
+
+from granviz.web.kit import navigation
+
+
+def tag(name: str, /, *children: Any, **attributes: Any) -> Markup:
+    """Text is escaped unless it is already markup. `class_` gives class, and `stroke_width` gives stroke-width."""
+    listed = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{escape(f"{value:.1f}" if isinstance(value, float) else value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return Markup(f"<{name}{listed}>" if name == "input" else f"<{name}{listed}>{_joined(children)}</{name}>")
+
+
+def markup(*children: Any, className: str | None = None, tracks: dict[str, Any] | None = None) -> Component:
+    """A component that shows the markup. `tracks` describes the handles in it that can be dragged."""
+    data: dict[str, Any] = {"data-markup": _joined(children)}
+    if tracks:
+        data["data-tracks"] = json.dumps(tracks, separators=(",", ":"), ensure_ascii=False)
+    # Nothing else is a Figure, so Dash never hands this element on to a component that has children of its own.
+    return html.Figure(className=className, **data)
+
+
+def intent(action: Callable[..., Any] | str, then: Mapping[Any, Any] | None = None, /, **arguments: Any) -> str:
+    """What a control's `data-do` holds. A field or a menu adds its `value`. `then` changes the view's choices after."""
+    name = action if isinstance(action, str) else action.__name__  # LEGACY: no names as text
+    return json.dumps({"action": name, "arguments": arguments, **({"then": then} if then else {})}, ensure_ascii=False)
+
+
+def choose(changes: Mapping[Any, Any] | None = None, /, **legacy: Any) -> str:
+    """An intent that only changes the view's choices."""
+    return intent(navigation.choose, changes={**(changes or {}), **legacy})
+
+
+def opening(column: str, then: Mapping[Any, Any] | None = None) -> str:
+    """The intent that turns the page to a column."""
+    return intent(navigation.open_column, then, value=column)
+
+
+def link_button(text: str, do: str, title: str | None = None, **attributes: Any) -> Markup:
+    return tag("button", text, class_="link", data_do=do, title=title, **attributes)
+
+
+def name_field(name: str, do: str, label: str, key: str, swatch: str | None = None, **attributes: Any) -> Markup:
+    """A name that is edited where it stands. `key` keeps the focus in it across a redraw."""
+    entry = tag("input", value=name, aria_label=label, data_key=key, **attributes)
+    return tag("span", entry, class_="bin-name", style=swatch and f"--swatch:{swatch}", data_do=do)
+
+
+def table(head: Sequence[Any], rows: Iterable[Any], class_: str = "") -> Markup:
+    """Cells that are not yet `th`, `td` or `tr` are wrapped."""
+
+    def cell(name: str, content: Any) -> Markup:
+        return content if isinstance(content, Markup) and content.startswith(("<td", "<th")) else tag(name, content)
+
+    body = [row if isinstance(row, Markup) else tag("tr", [cell("td", item) for item in row]) for row in rows]
+    content = tag(
+        "table", tag("thead", tag("tr", [cell("th", item) for item in head])), tag("tbody", body), class_=class_ or None
+    )
+    return tag("div", content, class_="scroll", tabindex=0)
+
+
+def term(text: str, help: str) -> Markup:
+    return tag("span", text, class_="term", tabindex=0, data_help=help)
+
+
+def percent(share: float) -> str:
+    """A position across a picture, which stretches with the window."""
+    return f"{100 * share:.2f}%"
+
+
+def _joined(children: Iterable[Any]) -> str:
+    parts = (child for child in children if child is not None)
+    return "".join(escape(part) if isinstance(part, str | int | float) else _joined(part) for part in parts)

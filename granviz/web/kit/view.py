@@ -1,0 +1,129 @@
+"""What a tab is looking at. The workspace and every choice are in the query string, so reload and Back just work."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import parse_qs, urlencode
+
+from granviz.errors import GranvizError
+from granviz.lazy import cached_property
+from granviz.progress import WATCHER
+from granviz.service.jobs import JOBS, Job
+from granviz.service.session import Session
+from granviz.study.columns import first_interesting
+from granviz.study.memo import Call
+from granviz.web.kit.choices import COLUMN, WORKSPACE, in_scope
+
+MOST_CHOICES = 5000
+QUICK_SECONDS = 0.25  # work that ends this soon never shows a progress bar
+
+T = TypeVar("T")
+Changes = Mapping[Any, Any]  # None removes a choice; a list repeats it
+
+
+@dataclass(frozen=True)
+class View:
+    path: str
+    query: dict[str, list[str]] = field(default_factory=dict)
+    tab: str = ""
+    search_text: str = ""  # what is typed in the rail
+    revision: int | None = None  # the one that the tab has seen; an edit on top of any other is refused
+
+    @classmethod
+    def of(cls, path: str, search: str | None, **others: Any) -> "View":
+        pairs = (search or "").lstrip("?").split("&")[:MOST_CHOICES]
+        return cls(path, parse_qs("&".join(pairs), keep_blank_values=True), **others)
+
+    @classmethod
+    def back(cls, url: str) -> "View":
+        """The view at a URL of this app, whatever host the text names."""
+        path, _, search = url.partition("?")
+        return cls.of("/" + re.sub(r"\W", "", path), search)
+
+    @cached_property
+    def session(self) -> Session:
+        if not WORKSPACE.of(self):
+            raise GranvizError("No table is open. Drop a file or pick a sample on the Data page.")
+        return Session.open(WORKSPACE.of(self), self.revision)
+
+    @property
+    def notices(self) -> list[str]:
+        """What the edits that were made through this view could not keep."""
+        return self.session.notices if "session" in vars(self) else []
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why there is no table to show, if there is none."""
+        try:
+            self.session.table  # noqa: B018
+        except GranvizError as error:
+            return str(error)
+        return None
+
+    def column(self, *, numeric: bool = True) -> str:
+        """The column in hand; or else one to open on, which is a number or a date unless `numeric` is false."""
+        session = self.session
+        if (name := self.query.get(COLUMN, [""])[0]) in session.names:
+            return name
+        return COLUMN.of(self, session.names, first_interesting(session, numeric=numeric))
+
+    # LEGACY: text, texts, choice, choices, number and integer go once every page declares its choices.
+    def text(self, key: str, default: str = "") -> str:
+        return self.query.get(key, [default])[0]
+
+    def texts(self, key: str) -> list[str]:
+        return [text for text in self.query.get(key, []) if text]
+
+    def choice(self, key: str, options: Iterable[str], default: str | None = None) -> str:
+        """By default, the first option."""
+        options = list(options)
+        if self.text(key) in options:
+            return self.text(key)
+        if not options:
+            raise GranvizError("This view needs another column. Change a column's kind on the Data page.")
+        return default if default in options else options[0]
+
+    def choices(self, key: str, options: Collection[str], default: Callable[[], Sequence[str]] = tuple) -> list[str]:
+        return (
+            [text for text in dict.fromkeys(self.texts(key)) if text in options]
+            if key in self.query
+            else list(default())
+        )
+
+    def number(self, key: str, default: float, low: float = -math.inf, high: float = math.inf) -> float:
+        with suppress(ValueError):
+            if math.isfinite(number := float(self.text(key))):
+                return min(max(number, low), high)
+        return default
+
+    def integer(self, key: str, default: int, low: int, high: int) -> int:
+        return int(min(max(self.number(key, default), low), high))
+
+    def url(self, changes: Changes | None = None, path: str | None = None) -> str:
+        """Another page gets only the column, and the choices of the whole workspace."""
+        kept = self.query
+        if path not in (None, self.path):
+            kept = {key: kept[key] for key in kept if key == COLUMN or key in in_scope("workspace")}
+        query = {
+            key: [""] if value == [] else value
+            for key, value in {**kept, **(changes or {})}.items()
+            if value is not None
+        }
+        return f"{path or self.path}?{urlencode(query, doseq=True)}".rstrip("?")
+
+    def compute(
+        self, function: Callable[..., T], *arguments: Any, wait: float = QUICK_SECONDS, **keywords: Any
+    ) -> Job[T]:
+        """Calls a memoized function as a job, which takes the place of this tab's last call of it."""
+        call = Call[T](function.__wrapped__, arguments, keywords)  # type: ignore[attr-defined]
+        return JOBS.compute(call, (self.tab, function.__qualname__), wait)
+
+    # LEGACY below: delete once no page calls it.
+    def job(self, key: str, slot: str, work: Callable[[Any], T], wait: float = QUICK_SECONDS) -> Job[T]:
+        def keyed(_study: Any, _key: str) -> T:
+            return work(WATCHER.get())
+
+        return JOBS.compute(Call(keyed, (self.session, key), {}), (self.tab, slot), wait)
