@@ -71,6 +71,7 @@ window.granviz = window.granviz || {};
     clearTimeout(held.timer);
     if (held.value !== held.start) granviz.send(held.intent, held.value);
     document.body.classList.remove("dragging");
+    granviz.unsent.delete(held);
     held = null;
   }
 
@@ -119,6 +120,7 @@ window.granviz = window.granviz || {};
     hold(handle);
     moveTo((track) => (track.shown ?? track.at) + by * (event.shiftKey ? 10 : 1));
     held.timer = setTimeout(release, KEY_PAUSE_MS);
+    granviz.unsent.add(held);
   }, true);
 
   document.addEventListener("dblclick", (event) => {

@@ -48,7 +48,9 @@ window.granviz = window.granviz || {};
 
   granviz.send = (intent, value, control) => {
     const full = value === undefined ? intent : { ...intent, arguments: { ...intent.arguments, value } };
-    queue = queue.then(() => deliver(full, control)).catch(console.error);
+    const delivery = queue.then(() => deliver(full, control)).catch(console.error);
+    granviz.unsent.add(delivery);
+    queue = delivery.then(() => granviz.unsent.delete(delivery));
   };
 
   // Dash keeps the old picture when a redraw fails, and would say nothing.

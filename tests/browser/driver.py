@@ -15,6 +15,10 @@ from tests.browser.chromium import ADVICE, find
 from tests.helpers import ROOT
 
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+IS_IDLE_WITHIN = """seconds => new Promise((resolve) => {
+    granviz.idle().then(() => resolve(true));
+    setTimeout(resolve, 1000 * seconds, false);
+})"""
 
 
 def launch(playwright):
@@ -55,17 +59,14 @@ class Tab:
     def __init__(self, context, server):
         context.request.get(server.printed, max_redirects=0)  # leaves its cookie in the browser
         self.page, self.server = context.new_page(), server
-        self.problems, self.requests, self._open = [], [], set()
+        self.problems, self.requests = [], []
         self.page.set_default_timeout(20_000)
         self.page.on("console", lambda message: message.type == "error" and self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("request", self._started)
-        for event in ("requestfinished", "requestfailed"):
-            self.page.on(event, lambda request: self._open.discard(request))
 
     def _started(self, request):
         self.requests.append(request.url)
-        self._open.add(request)
         if not request.url.startswith((self.server.url, "data:", "blob:")):
             self.problems.append(f"A request went to {request.url}")
 
@@ -102,21 +103,13 @@ class Tab:
         assert "error" not in answer, answer
 
     def visit(self, path, **choices):
-        self._open.clear()
         self.page.goto(f"{self.server.url}{path}?{urlencode({'w': self.workspace, **choices}, doseq=True)}")
-        self.page.wait_for_selector("header")
         return self.settle()
 
     def settle(self, seconds=90):
-        """Waits until the page has stopped asking and drawing."""
-        deadline, quiet = time.monotonic() + seconds, 0
-        while quiet < 4:
-            assert time.monotonic() < deadline, "the page never came to rest"
-            self.page.wait_for_timeout(50)
-            busy = self.page.evaluate("!!document.querySelector('[data-dash-is-loading], main progress:not([hidden])')")
-            quiet = 0 if busy or self._open else quiet + 1
-            if quiet == 1:
-                self.rested_at = time.perf_counter()
+        """Waits for the page's own signal that nothing is left to send, compute or paint."""
+        assert self.page.evaluate(IS_IDLE_WITHIN, seconds), "the page never came to rest"
+        self.rested_at = time.perf_counter()
         assert "Something went wrong" not in self.page.inner_text("body")
         return self.page
 

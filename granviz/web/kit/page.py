@@ -74,7 +74,7 @@ class Page:
 
     def _draw_later(self, region: str, draw: Draw, triggers: list[Input], search: Input | State) -> None:
         @callback(
-            Output(region, "children"),
+            output=[Output(region, "children"), Output(region, "data-waiting")],
             inputs={
                 "search": search,
                 "triggers": triggers,
@@ -84,14 +84,14 @@ class Page:
         )
         def draw_later(search: str, triggers: list[Any], tab: str, poll: int | None) -> Any:
             if triggers == [None]:
-                return no_update
+                return no_update, no_update
             part = self.drawn(
                 draw, View.of(self.path, search, tab=tab, search_text="".join(filter(None, triggers[1:])))
             )
             if isinstance(part, Waiting):
                 timer = dcc.Interval(id=f"{region}-poll", interval=POLL_MILLISECONDS, n_intervals=0, max_intervals=1)
-                return [*part.children, remount(timer)]
-            return _explained([part])[0]
+                return [*part.children, remount(timer)], "true"
+            return _explained([part])[0], "false"
 
     def drawn(self, draw: Draw, view: View) -> Any:
         """What the region shows, or the error that stands in its place."""
