@@ -4,7 +4,7 @@ import argparse
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -50,22 +50,24 @@ def apply(options: argparse.Namespace) -> None:
     from granviz.recipe.recipe import Recipe
     from granviz.sources.files import stream_cells
     from granviz.sources.frames import frame_of
+    from granviz.sources.read import respelled_readings
     from granviz.sources.writing import csv_file, parquet_chunks
+    from granviz.table.reading import Reading
+    from granviz.table.table import Table
 
     recipe, given = Recipe.load(options.recipe), _read_options(options)
-    formats = {name: value for name in ("decimal", "date_order") if (value := getattr(given, name))}
-    recipe.entries = {
-        name: replace(entry, reading=entry.reading and replace(entry.reading, **formats))
-        for name, entry in recipe.entries.items()
-    }
     found, batches = stream_cells(options.file, given)
     first = next(batches)
+    stored = {name: entry.reading for name, entry in recipe.entries.items() if entry.reading}
+    for column in recipe.derived:
+        stored |= {name: own for name, own in column.parents.items() if isinstance(own, Reading) and name not in stored}
+    readings = respelled_readings(frame_of(first), found, stored)
     totals = {"rows": 0, "missing": 0, "unseen": 0}
 
     def frames() -> Iterator[Any]:
         for cells in chain([first], batches):
             frame = frame_of(cells)
-            coded = recipe.apply(frame.set_axis(frame.index + totals["rows"]), options.output)
+            coded = recipe.apply(Table(frame.set_axis(frame.index + totals["rows"]), kinds=readings), options.output)
             totals["rows"] += len(coded)
             for kind in ("missing", "unseen"):
                 totals[kind] += sum(counts[kind] for counts in coded.attrs["report"].values())
@@ -75,8 +77,11 @@ def apply(options: argparse.Namespace) -> None:
     if options.output_file and options.output_file.suffix == ".parquet":
         _write(options.output_file, parquet_chunks(frames(), first.schema, recipe), options.file)
     else:
-        readings = [entry.reading for entry in recipe.entries.values()]
-        _write(options.output_file, csv_file(frames(), found, readings, marked=bool(options.output_file)), options.file)
+        _write(
+            options.output_file,
+            csv_file(frames(), found, readings.values(), marked=bool(options.output_file)),
+            options.file,
+        )
     _say("Wrote {rows:,} rows, with {missing:,} missing and {unseen:,} unseen values".format(**totals), final=True)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 EPOCH = datetime(1970, 1, 1)
 MISSING = "Missing"
 UNSEEN = "Unseen"
+VISIBLE = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 
 
 def number_text(number: float) -> str:
@@ -72,6 +73,8 @@ def distinct(labels: Sequence[str]) -> list[str]:
 
 
 def shorten(text: str, length: int) -> str:
+    """For a page or a message. A control character shows as its symbol."""
+    text = text[: length + 1].translate(VISIBLE)
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 

@@ -89,7 +89,7 @@ def fit(
     if strays := stray_class_remark(table, outcome.target):
         recipe.notes += (strays,)
         if target is not None and target.event is None:
-            warnings.warn(f"{strays} Correct them, or name the event in gv.Target.", DoubtWarning, stacklevel=2)
+            warnings.warn(f"{strays} Name the event in gv.Target if that is right.", DoubtWarning, stacklevel=2)
     return recipe
 
 

@@ -30,7 +30,7 @@ def from_format_1(db: sqlite3.Connection, frame_of: Callable[[Source], pd.DataFr
             moved[step["source"]] = digest(source)
         step["source"] = moved[step["source"]]
         if step["target"] and step["target"]["mode"] == "classes":
-            step["target"]["even_padding"] = True
+            step["target"] |= {"even_padding": True, "keep_unanswered": True}
         db.execute("UPDATE steps SET state = ? WHERE position = ?", (json.dumps(step), position))
     db.executemany("DELETE FROM parts WHERE hash = ?", [(old,) for old in moved])
 

@@ -43,7 +43,7 @@ def set_target(session: Session, target: Target | None) -> None:
         raise unknown("column", target.column, session.table.names)
     target, imported = target and resolve_target(session.table, target), session.state.imported_target
     changes = {}
-    if target and imported and replace(target, even_padding=imported.even_padding) != imported:
+    if target and imported and target.text != imported.text:
         changes = without_imported_figures(session)
         session.notices.append(
             f"The imported figures were about {imported.text}. Exports now take them from this table."

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
@@ -11,10 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from granviz.errors import AmbiguousFileError, DoubtWarning, unknown
+from granviz.errors import AmbiguousFileError, DoubtWarning, GranvizError, unknown
 from granviz.sources.files import has_own_types, read_cells
 from granviz.sources.frames import frame_of
-from granviz.table.cells import is_nested
+from granviz.table.cells import TEXT_TYPES, held_type, is_nested
 from granviz.table.column import case_variants, encode
 from granviz.table.dates import AS_WRITTEN, on_clock
 from granviz.table.doubts import NESTED, open_doubts
@@ -26,6 +27,8 @@ from granviz.table.table import Table
 from granviz.table.weights import Weighting
 from granviz.threads import each
 from granviz.words import listing, shorten
+
+SAMPLE_ROWS = 2000
 
 
 def read(
@@ -106,6 +109,34 @@ def infer_readings(
             for name, reading in readings.items()
             if reading.is_numeric
         }
+    return readings
+
+
+def respelled_readings(frame: pd.DataFrame, options: ReadOptions, stored: Mapping[str, Reading]) -> dict[str, Reading]:
+    """The stored readings of numbers and dates, in the decimal mark and the order of day and month of this file.
+
+    Where a column's cells leave that open, the file's other columns tell; or else the stored reading does.
+    """
+    guesses = {}
+    for name in frame.columns:
+        kind = stored[name].kind if name in stored else None
+        if held_type(frame[name]) in TEXT_TYPES and (kind is None or stored[name].is_numeric):
+            with suppress(GranvizError):  # applying the stored reading names the cell
+                guesses[name] = guess_column(frame[name][: None if kind else SAMPLE_ROWS], kind, options, typed=False)
+    telling = [guess.readings[0] for guess in guesses.values() if guess.telling]
+    readings = {}
+    for name in [name for name in frame.columns if name in stored and stored[name].is_numeric]:
+        old, guess = stored[name], guesses.get(name, Guess((stored[name],)))
+        option = "decimal" if old.kind == "number" else "date_order"
+        in_file = {
+            getattr(own, option) for own in ([guess.readings[0]] if guess.telling else telling) if own.kind == old.kind
+        }
+        value = getattr(options, option) or (in_file.pop() if len(in_file) == 1 else None)
+        # A recipe from typed numbers, or from ISO dates, has no word on these.
+        is_untold = old.date_order == "ymd" if old.kind == "date" else old.decimal == "." and "," in guess.witness
+        if value is None and guess.witness and is_untold and (old.kind == "date" or options.separator != ","):
+            raise guess.question(name)
+        readings[name] = old if value is None or old.date_order == "serial" else replace(old, **{option: value})
     return readings
 
 

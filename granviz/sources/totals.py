@@ -231,7 +231,9 @@ def _is_telling(value: float, members: Array, n_members: int) -> bool:
     repeats = bool((np.abs(members[-1:] - value) <= MOST_ROUNDING * abs(value)).any())
     is_copy = repeats or (n_members <= len(members) and np.count_nonzero(members) < 2)
     is_doubling = len(members) > 2 and value == 2 * members[-1] == 4 * members[-2]
-    return not (is_copy or is_doubling)
+    # Changes from row to row add up to a change again, and often to a recent one.
+    cancels = n_members <= len(members) and abs(value) <= np.abs(members).max(initial=0)
+    return not (is_copy or is_doubling or cancels)
 
 
 def _agreeing_digits(value: float, total: float, members: Array, unit: float) -> float:

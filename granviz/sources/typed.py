@@ -18,7 +18,7 @@ from granviz.table.orders import is_no_answer
 from granviz.words import distinct, level_text, shorten
 
 STATISTICAL_READERS = {"SPSS": "read_sav", "Stata": "read_dta", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}
-SCALE_POINTS = 11  # of the longest rating scale, of which only the ends may have labels
+MOST_BARE_POINTS = 5  # of a rating scale whose ends alone have labels; a longer one is a measurement
 
 
 def read_parquet(path: Path) -> pa.Table:
@@ -72,7 +72,7 @@ def _labelled(name: str, cells: pd.Series, labels: Mapping[Any, str]) -> tuple[p
         present = set(cells.dropna().unique().tolist())
         bare = present - labels.keys()
         answers = [value for value, label in labels.items() if not is_no_answer(label)]
-        if is_text or not bare or (len(bare) < SCALE_POINTS and len(answers) >= 2):
+        if is_text or not bare or (len(bare) <= MOST_BARE_POINTS and len(answers) >= 2):
             values = sorted(present | labels.keys(), key=lambda value: (value not in (*answers, *bare), value))
             levels = distinct([level_text(labels.get(value) or value) for value in values])
             cells = pd.Series(

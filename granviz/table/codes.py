@@ -12,10 +12,10 @@ from granviz.arrays import Array
 from granviz.table.numbers import all_whole
 from granviz.table.reading import Reading
 
-CODE_NAME = re.compile(
-    r"(?i:(^|[\W_])(zip|zip ?code|post(al)?[\W_]?code|postal|plz|postleitzahl|cep|fips|naics|nace|icd)($|[\W_\d]))"
-    r"|(?i:(^|(?<!of)[\W_])code)$|[a-z](?<!Of)Code$"
+POSTAL_NAME = re.compile(
+    r"(?i)(^|[\W_])(zip|zip ?code|post(al)?[\W_]?code|postal|plz|postleitzahl|cep|fips|naics|nace)($|[\W_\d])"
 )
+CODE_NAME = re.compile(r"(?i:(^|(?<!of)[\W_])code$|(^|[\W_])icd($|[\W_\d]))|[a-z](?<!Of)Code$")
 IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|key)|^(row[\W_]?)?index|unnamed: 0)$|[a-z](Id|ID)$")
 FEWEST_IDENTIFIERS = 10
 FEW_SPELLINGS = 20
@@ -23,7 +23,21 @@ HEAD = 1000
 
 
 def is_named_as_code(name: object) -> bool:
-    return bool(CODE_NAME.search(str(name)))
+    return bool(POSTAL_NAME.search(str(name)) or CODE_NAME.search(str(name)))
+
+
+def are_named_codes(name: object, numbers: Array) -> bool:
+    """The name alone is not enough: "share_in_zip" is a measurement, and so is a "TaxCode" that counts its words."""
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers) or numbers.min() < 0:
+        return False
+    if POSTAL_NAME.search(str(name)):
+        return all_whole(numbers) and bool(np.median(numbers) >= 1000 or "zip" not in str(name).lower())
+    return (
+        bool(CODE_NAME.search(str(name)))
+        and all_whole(np.round(numbers * 100, 6))
+        and 2 * len(np.unique(numbers)) <= len(numbers)
+    )
 
 
 def look_like_codes(texts: pa.Array, numbers: Array) -> bool:

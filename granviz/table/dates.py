@@ -29,6 +29,7 @@ _UNAMBIGUOUS = (
     rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?|{_MONTH_NAME})[-/.]{_DAY}",
     rf"{_DAY}[-/. ]*(?P<month>{_MONTH_NAME})[-/., ]*{_YEAR}",
     rf"(?P<month>{_MONTH_NAME})[-/. ]+{_DAY}[-/, ]+{_YEAR}",
+    rf"(?P<month>{_MONTH_NAME})[-/. ]+(?P<year>\d{{4}})(?P<day>)",
     r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)(?P<day>)",
 )
 _BY_ORDER = {

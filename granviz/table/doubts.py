@@ -12,7 +12,7 @@ from granviz.table.cells import is_nested
 from granviz.table.column import case_variants
 from granviz.table.dates import from_serials
 from granviz.table.options import ReadOptions, row_list
-from granviz.table.outcome import Target
+from granviz.table.outcome import Target, unanswered
 from granviz.table.reading import Reading
 from granviz.table.scale import scale_of
 from granviz.table.table import Table
@@ -86,14 +86,21 @@ def left_out_remarks(table: Table, target: str | None) -> list[str]:
 
 
 def stray_class_remark(table: Table, target: Target | None) -> str | None:
-    """Of a target that has two classes and a few slips. Among many classes, rare ones are usual."""
+    """Of values that say "unknown"; and of slips beside two classes. Among many classes, rare ones are usual."""
     if target is None or target.mode != "classes":
         return None
     column = table.column(target.column)
-    present = np.flatnonzero(rows := table.level_rows(column)[: len(column.values)])
-    labels = [column.labels[code] for code in present]
-    strays = [at for at in strays_among(labels, rows[present]) if labels[at] != target.event]
-    if not strays or len(labels) - len(strays) > 2:
-        return None
-    named = listing([f"“{shorten(labels[at], 30)}” ({counted(rows[present[at]], 'row')})" for at in strays])
-    return f"The target “{column.name}” also holds {named}. Such rows count against the event, “{target.event}”."
+    rows = table.level_rows(column)[: len(column.values)]
+    is_unknown = unanswered(column, rows, target)
+    classes = np.flatnonzero(rows * ~is_unknown)
+    strays = [code for code in classes[strays_among(rows[classes])] if column.label(code) != target.event]
+    remarks = {
+        "have no target": np.flatnonzero(is_unknown).tolist(),
+        f"count against the event, “{target.event}”": strays if len(classes) - len(strays) <= 2 else [],
+    }
+
+    def named(codes: list[int]) -> str:
+        return listing([f"“{shorten(column.label(code), 30)}” ({counted(rows[code], 'row')})" for code in codes])
+
+    said = [f"also holds {named(codes)}. Such rows {fate}." for fate, codes in remarks.items() if codes]
+    return f"The target “{column.name}” {' It '.join(said)}" if said else None

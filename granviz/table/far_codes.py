@@ -10,11 +10,12 @@ from granviz.table.dates import DAY
 from granviz.words import number_text, to_seconds
 
 MOST_CODES = 5  # at each end
-FEWEST_VALUES, FEWEST_ROWS = 10, 3  # to tell a code by its distance alone
-FAR = 3  # times the range of the other values
-CODE_DIGITS = re.compile(r"-?(9+[5-9]|9{3,}\.9+|9{2,}00?|8{3,}|7{3,})|-[7-9]|-(88|77)")
+FEWEST_VALUES, FEWEST_ROWS, LEAST_SHARE = 10, 3, 0.01  # to tell a code by its place alone
+FAR = 10  # times the range of the other values
+CODE_DIGITS = re.compile(r"-?(9+[5-9]|9{3,}\.9+|9{2,}00?|8{2,}|7{2,}|6{2,})|-[7-9]")
 TYPE_LIMITS = (2**15 - 1, -(2**15), 2**16 - 1, 2**31 - 1, -(2**31), 1 - 2**31, 2**32 - 1, 2.0**63, -(2.0**63))
 HUGE = 1e20  # and above are the fill values of floating-point formats
+BOUNDS = (0, 1, 100)  # of shares and percentages, which are values however far from the others they lie
 # What databases, spreadsheets and programs write for "no date" and for "no end".
 FIRST_DAYS = ((1, 1, 1), (1753, 1, 1), (1800, 1, 1), (1899, 12, 30), (1899, 12, 31), (1900, 1, 1), (1970, 1, 1))
 CODE_DAYS = {to_seconds(datetime(*day)) // DAY for day in FIRST_DAYS}
@@ -29,11 +30,13 @@ def far_codes(numbers: Array, *, dates: bool = False) -> tuple[float, ...]:
     starts = np.flatnonzero(run_starts(ordered))
     values, rows = ordered[starts], np.diff(starts, append=len(ordered))
     low, high = _written_as_codes(values, dates)
-    if high - low >= FEWEST_VALUES:
-        repeated = rows[[low, high - 1]] >= FEWEST_ROWS
-        inner = values[low + repeated[0] : high - repeated[1]]
-        far_below, far_above = _are_far(values[low], values[high - 1], inner, dates)
-        low, high = low + (repeated[0] and far_below), high - (repeated[1] and far_above)
+    if high == len(values) - 1 and rows[-1] == 1 and 0 < values[-1] < 99 and not dates:
+        high += 1  # a lone 95 is a long race
+    if not dates:
+        high -= _digits_after_a_scale(values[low:high], rows[low:high])
+    if high - low > FEWEST_VALUES:
+        low += _is_far(values[low:high], rows[low]) or (not dates and _is_lone_negative(values[low:], rows[low:]))
+        high -= _is_far(values[low:high][::-1], rows[high - 1])
     return (*values[:low].tolist(), *values[high:].tolist())
 
 
@@ -58,14 +61,15 @@ def _written_as_codes(values: Array, dates: bool) -> tuple[int, int]:
         looks = [_looks_like_code(value, dates) for value in end[:MOST_CODES].tolist()]
         return [*looks, False].index(False)
 
-    low, high = run(values), len(values) - run(values[::-1])
+    low, high = run(values if dates else values[values < 0]), len(values) - run(values[::-1])
     rest = values[low:high]
-    if len(rest) < 2 or (not dates and _end_in_nines(rest)):
+    if len(rest) < 2 or (not dates and (_end_in_nines(rest) or np.abs(rest).max() > HUGE / 1e6)):
         return 0, len(values)
     # A value that only looks like a code, as 98 does among percentages, joins the rest and widens it.
     while True:
         width = values[high - 1] / 2 - values[low] / 2
-        if low and values[low] / 2 - values[low - 1] / 2 <= _reach_below(values, low, width, dates):
+        is_below_zero = values[low] >= 0 and not dates  # then -9 is far, however wide the ages or incomes spread
+        if low and not is_below_zero and values[low] / 2 - values[low - 1] / 2 <= width:
             low -= 1
         elif high < len(values) and values[high] / 2 - values[high - 1] / 2 <= width:
             high += 1
@@ -73,20 +77,32 @@ def _written_as_codes(values: Array, dates: bool) -> tuple[int, int]:
             return low, high
 
 
-def _reach_below(values: Array, low: int, width: float, dates: bool) -> float:
-    """Under values that are never negative, as ages and incomes are, -9 is far however wide those spread."""
-    return 0.0 if values[low] >= 0 and not dates else width
-
-
 def _end_in_nines(values: Array) -> bool:
     """As prices do, among which 999 is one more."""
     return 2 * sum(number_text(value).endswith("9") for value in values[:50].tolist()) > len(values[:50])
 
 
-def _are_far(least: float, greatest: float, inner: Array, dates: bool) -> tuple[bool, bool]:
-    """Whether each end would be a code if it repeats. Zero is a value, however far from the others it lies."""
-    width = float(inner[-1]) - float(inner[0])
-    below, above = float(inner[0]) - float(least), float(greatest) - float(inner[-1])
-    step = (float(inner[:FEWEST_VALUES][-1]) - float(inner[0])) / FEWEST_VALUES
-    lone_negative = least < 0 <= inner[0] and not dates and -least > 2 * FEWEST_VALUES * step
-    return bool(least != 0 and (below > FAR * width or lone_negative)), bool(greatest != 0 and above > FAR * width)
+def _digits_after_a_scale(values: Array, rows: Array) -> int:
+    """How many of 7, 8 and 9 follow, after a gap, a scale such as 0 and 1, or 1 to 5, that is used to its top."""
+    if len(values) > 8:
+        return 0
+    scale, digits = values[values < 7].tolist(), values[values >= 7].tolist()
+    is_scale = scale in ([0, 1], [1, 2], [1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5])
+    if not is_scale or digits not in ([9], [8, 9], [7, 8, 9], [7, 9]) or digits[0] - scale[-1] < 3:
+        return 0
+    of_scale, of_digits = rows[: len(scale)], rows[len(scale) :].sum()
+    return len(digits) * bool(of_scale.min() >= FEWEST_VALUES and FEWEST_ROWS <= of_digits < of_scale.sum() / 2)
+
+
+def _is_far(values: Array, n_rows: int) -> bool:
+    """Of the first value, if it repeats."""
+    end, nearest, furthest = map(float, values[[0, 1, -1]])
+    is_far = abs(end - nearest) > FAR * abs(furthest - nearest)
+    return bool(is_far and n_rows >= FEWEST_ROWS and end % 1 == 0 and end not in BOUNDS)
+
+
+def _is_lone_negative(values: Array, rows: Array) -> bool:
+    """As -1 or -200 is among days or readings: common, and more so than the values that follow it."""
+    is_common = rows[0] >= max(FEWEST_VALUES, LEAST_SHARE * rows.sum())
+    stands_out = values[1] - values[0] > 1 or rows[0] > 3 * rows[1:4].max()
+    return bool(values[0] < 0 <= values[1] and values[0] % 1 == 0 and is_common and stands_out)

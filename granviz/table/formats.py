@@ -147,7 +147,9 @@ class _TextColumn:
         if form.kind == "date":
             return False
         if all_whole(numbers):
-            return look_like_codes(self.spellings, numbers) or _mixes_currencies(self.spellings)
+            # A ledger puts the minus after some amounts; "50-", "55-" and "60-" are the starts of bands.
+            are_bands = pc.all(pc.match_substring_regex(self.spellings, r"^\d+[-+]$|^\D*$")).as_py()
+            return are_bands or look_like_codes(self.spellings, numbers) or _mixes_currencies(self.spellings)
         head = self.codes[: 20 * HEAD]
         head = head[head >= 0]
         are_codes = form.decimal == "." and look_like_codes(self.spellings.take(head), numbers[head])

@@ -18,7 +18,7 @@ from granviz.table.cells import (
     numbers_of,
     spellings_of,
 )
-from granviz.table.codes import HEAD, is_identifier, is_named_as_code
+from granviz.table.codes import HEAD, are_named_codes, is_identifier, is_named_as_code
 from granviz.table.dates import DAY, zone_of
 from granviz.table.far_codes import far_codes
 from granviz.table.formats import Guess, guess_formats
@@ -91,9 +91,8 @@ def _described(cells: pd.Series, reading: Reading, numbers: Array) -> Reading:
 
 
 def _are_codes(cells: pd.Series, reading: Reading) -> bool:
-    """Typed decimals under such a name are measurements all the same, but in text a code may have a point."""
     is_plain = reading.kind == "number" and not reading.times and not reading.unit
-    return is_plain and is_named_as_code(cells.name) and (reading.whole or held_type(cells) == "string")
+    return is_plain and is_named_as_code(cells.name) and are_named_codes(cells.name, numbers_of(cells, reading))
 
 
 def _are_digit_levels(cells: pd.Series) -> bool:

@@ -17,12 +17,14 @@ Ranks = Sequence[float | tuple[float, float] | None]
 
 
 def plain(text: str) -> str:
-    """In lower case, without accents."""
+    """In lower case, without accents, and with the words of "Very_High" and "StronglyAgree" apart."""
+    text = re.sub(r"_|(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text)
     return "".join(c for c in normalize("NFKD", text.casefold().replace("’", "'")) if not combining(c)).strip()
 
 
 def is_no_answer(level: str) -> bool:
-    return plain(level) in NO_VALUE or bool(vocabulary.NO_ANSWER.fullmatch(plain(level)))
+    """But "None" is an answer."""
+    return plain(level) in set(NO_VALUE) - {"none"} or bool(vocabulary.NO_ANSWER.fullmatch(plain(level)))
 
 
 def order_of(levels: Sequence[str]) -> tuple[str, ...]:
@@ -91,6 +93,10 @@ def _bands(levels: list[str]) -> Ranks:
 
 def _span(level: str) -> tuple[float, float] | None:
     amounts = list(AMOUNT.finditer(level))
+    if level in vocabulary.NOTHING:
+        return -float("inf"), -float("inf")
+    if years := re.fullmatch(r"(1[89]|20)(\d\d)[-–/](\d\d)", level):  # as in 1960-64
+        return (start := int(years[1] + years[2])), start + (int(years[3]) - int(years[2])) % 100
     if len(amounts) == 1:
         value = _amount(amounts[0], amounts[0])
         if OPEN_BELOW.search(level):

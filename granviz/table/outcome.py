@@ -10,6 +10,7 @@ from granviz.arrays import Array, code_type, looked_up
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.table.column import Column
+from granviz.table.orders import is_no_answer
 from granviz.table.special import without_special
 from granviz.table.table import Table
 from granviz.table.target_defaults import default_event, is_amount
@@ -22,13 +23,15 @@ MOST_CLASSES = 200
 class Target:
     """The column to explain. `mode` and `event` are worked out from the data when they are not given.
 
-    With `even_padding`, the WoE of a granule that holds one class only is from half a row more of each class.
+    With `even_padding`, the WoE of a granule that holds one class only is from half a row more of each class. With
+    `keep_unanswered`, special values and classes such as "Refused" count as classes; else their rows have no target.
     """
 
     column: str
     mode: Literal["classes", "number"] | None = None
     event: str | None = None
     even_padding: bool = field(default=False, repr=False)
+    keep_unanswered: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.mode not in (None, "classes", "number"):
@@ -129,6 +132,8 @@ def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[st
     else:
         labels, class_of_value = column.labels[: len(column.values)], np.arange(len(column.values))
     rows = _rows_by_value(table, column)
+    if target.mode == "classes":
+        rows = rows * ~unanswered(column, rows, target)
     present = np.bincount(class_of_value, rows, len(labels)) > 0
     labels = [label for label, kept in zip(labels, present, strict=True) if kept]
     class_of_code = np.append((np.cumsum(present) * present)[class_of_value], 0).astype(code_type(len(labels)))
@@ -136,6 +141,15 @@ def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[st
         return Outcome(target, tuple(labels), labels.index(str(target.event)), column, class_of_code)
     centre = float(np.average(column.values, weights=rows))
     return Outcome(target, tuple(labels), len(labels) - 1, column, class_of_code, centre)
+
+
+def unanswered(column: Column, rows: Array, target: Target) -> Array:
+    """Which of a target's values only say that it is unknown. The event never does, and two classes must be left."""
+    marks = np.zeros(len(column.values), bool)
+    for code in [] if target.keep_unanswered else np.flatnonzero(rows).tolist():
+        label = column.label(code)
+        marks[code] = label != target.event and (column.values[code] in column.reading.special or is_no_answer(label))
+    return marks & (np.count_nonzero(rows * ~marks) >= 2)
 
 
 def _rows_by_value(table: Table, column: Column) -> Array:
@@ -160,6 +174,7 @@ def _resolve(table: Table, target: Target) -> Target:
             f"The target “{column.name}” has {len(present):,} classes, and the limit is {MOST_CLASSES}. "
             "Choose a number, or a column with fewer values."
         )
+    present = np.flatnonzero(rows * ~unanswered(column, rows, target))
     labels = [column.labels[code] for code in present]
     return replace(target, mode="classes", event=_event(target, labels, rows[present]))
 

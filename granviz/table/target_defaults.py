@@ -8,7 +8,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.table.column import Column
 from granviz.table.numbers import all_whole
-from granviz.table.orders import is_no_answer, plain
+from granviz.table.orders import plain
 from granviz.table.vocabulary import NO, YES
 
 FEW_VALUES = 10
@@ -28,20 +28,16 @@ def is_amount(column: Column, rows: Array) -> bool:
     return bool(COUNT_NAME.search(column.name) or (are_counts and rows[-1] < min(rows[-3], rows.mean() / 2)))
 
 
-def strays_among(labels: Sequence[str], rows: Array) -> list[int]:
-    """The classes that look like slips or like spellings of "no value". The two commonest others never do."""
-    unanswered = [at for at, label in enumerate(labels) if is_no_answer(label)]
-    answered = np.delete(rows, unanswered)
-    if len(answered) < 2:
-        return []
-    second = np.sort(answered)[-2]
+def strays_among(rows: Array) -> list[int]:
+    """The classes that are so rare as to look like slips. The two commonest never do."""
+    second = np.sort(rows)[-2:][0]
     rare = (rows < STRAY_SHARE * rows.sum()) & (rows <= second / 20) | (rows <= 2) & (rows <= second / 10)
-    return sorted({*unanswered, *np.flatnonzero(rare).tolist()})
+    return np.flatnonzero(rare).tolist()
 
 
 def default_event(labels: Sequence[str], rows: Array) -> str:
     """Of no and yes, the yes. Otherwise the rarest class that is no stray, and on a tie the last."""
-    strays = set(strays_among(labels, rows))
+    strays = set(strays_among(rows))
     kept = [at for at in range(len(labels)) if at not in strays]
     no, yes = ([at for at in kept if plain(labels[at]) in words] for words in (NO, YES))
     if no and yes and len(no) + len(yes) == len(kept):

@@ -49,6 +49,7 @@ LADDERS = (
     "not at all, very little, a little/slightly, somewhat, moderately, quite a bit, very/very much/a lot, "
     "extremely/a great deal",
     "none, minimal, mild, moderate, severe, very severe, critical",
+    "aaa, aa+, aa, aa-, a+, a, a-, bbb+, bbb, bbb-, bb+, bb, bb-, b+, b, b-, ccc+, ccc, ccc-, cc",
     "xxs, xs, s, m, l, xl, xxl/2xl, xxxl/3xl",
     "nie, sehr selten, selten, gelegentlich, manchmal, oft/haufig, meistens, sehr oft/sehr haufig, immer",
     "jamais, rarement, parfois/quelquefois, souvent, tres souvent, toujours",
@@ -97,6 +98,7 @@ STRENGTHS = (
     (0.3, _any_of("slightly, a little, etwas, un poco, um pouco")),
 )
 
+NOTHING = {"none", "never", "current", "zero", "keine", "aucun", "ninguno", "nenhum", "nessuno", "geen"}
 BELOW = "under|below|less|fewer|up to|younger|unter|bis|weniger|moins|jusqu|menos|hasta|ate|meno|fino|minder|tot"
 ABOVE = "over|above|more|up|older|plus|uber|ab|mehr|alter|mas|mais|acima|oltre|piu|meer|ouder"
 RANGE_WORDS = "to|and|through|under|bis|a|et|y|e|ate|tot"

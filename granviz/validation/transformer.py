@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import (
     _check_feature_names_in,
     _check_sample_weight,
@@ -88,7 +89,10 @@ class Granulator(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._coded(self._frame(X, reset=False)).to_numpy(object if self.output == "label" else None)
+        coded = self._coded(self._frame(X, reset=False))
+        if _get_output_config("transform", self)["dense"] == "pandas" and self.output != "label":
+            return coded  # as one array, numbers beside a category's labels would become objects
+        return coded.to_numpy(object if self.output == "label" else None)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         check_is_fitted(self)

@@ -119,7 +119,7 @@ def test_the_first_workspace_format_opens_whole(home):
     with closing(sqlite3.connect(folder / "history.sqlite")) as db:
         db.executescript((ROOT / "tests" / "formats" / "workspace-1.sql").read_text())
         session = Session.open(folder.name)
-        assert session.state.target == gv.Target("sex", "classes", "female", even_padding=True)
+        assert session.state.target == gv.Target("sex", "classes", "female", even_padding=True, keep_unanswered=True)
         assert session.entry("body_mass_g").partition == gv.Cuts(
             [3500, 5000], names=["light", None, None], missing_into=0
         )

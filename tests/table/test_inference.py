@@ -42,6 +42,9 @@ def table_of(request, read):
         (RNG.integers(2, 1480, 500).tolist(), [-200] * 30),
         (RNG.normal(size=300).tolist(), [-999.9, 2147483647]),
         ([1, 2, 3, 4, 5] * 20, [98, 99]),
+        ([*range(11)] * 20, [77, 88, 99]),
+        ([1, 2, 3, 4, 5] * 20, [9] * 4),
+        ([*range(1, 800)], [-1] * 40),
     ],
 )
 def test_a_far_code_is_set_apart_and_said_so(table_of, values, codes):
@@ -70,7 +73,11 @@ def test_a_far_date_is_set_apart(table_of, code):
         [0, 99] * 9,
         [*range(-9, 10)] * 5,
         [*INCOMES, 25_000],
-        [-1] * 40 + [*range(1, 800)],
+        [*range(95, 180)] * 3,
+        [0] * 90 + [*np.linspace(0.01, 0.05, 30)] + [1] * 20,
+        [*range(-1, 30)] * 20,
+        [0] * 90 + [1] * 30 + [2] * 9 + [3] * 3 + [9] * 3,
+        [*INCOMES, -500, -500, -500],
     ],
 )
 def test_a_value_that_is_no_code_stays_on_the_scale(values):
@@ -134,6 +141,12 @@ SCALES = [
     "1 - Not likely|2|3|4|5 - Very likely",
     "Never|Rarely|Sometimes|Often|Always",
     "Poor|Fair|Good|Very good|Excellent",
+    "Very_Low|Low|High|Very_High",
+    "StronglyDisagree|Disagree|Agree|StronglyAgree",
+    "None|Mild|Severe",
+    "Current|1-29|30-89|90+",
+    "1960-64|1965-69|1995-04",
+    "AAA|AA|A-|BBB|B",
     "low|medium|high|very high",
     "January|February|April|December",
     "jan|mar|jun|jul|oct",
@@ -175,6 +188,10 @@ def test_codes_are_categories(table_of, name, cells):
 def test_numbers_that_only_resemble_codes_stay_numbers(read):
     assert read([f"{value:06.2f}" for value in RNG.uniform(0, 200, 100)]).kinds["x"] == "number"
     assert read(["1.5"] * 20 + ["2.25", "1.50"]).kinds["x"] == "number"
+    assert read(RNG.random(50).round(4), "share_in_zip").kinds["share_in_zip"] == "number"
+    assert read([172, 395, 758, 1330], "TaxCode").kinds["TaxCode"] == "number"
+    assert read(["50-", "55-", "60-"] * 3).kinds["x"] == "category"
+    assert read(["50-", "55", "60-"] * 3).kinds["x"] == "number"
     assert read([120, 4000, 75] * 5, "lines_of_code").kinds["lines_of_code"] == "number"
 
 
@@ -213,6 +230,7 @@ def test_two_digit_years(read):
         read(["14/03/67", "20/01/24"])
     assert years(read(["14/03/67", "20/01/24"], century="past")) == [1967, 2024]
     assert years(read(["14/03/67", "20/01/24"], century="future")) == [2067, 2024]
+    assert years(read(["Dec-2011", "January 2012"])) == [2011, 2012]
     assert years(read(["0001-01-01", "0099-05-01"])) == [1, 99]
 
 

@@ -48,6 +48,15 @@ def test_a_stray_class_is_never_the_event_and_is_pointed_out(rows, event, stray)
         assert gv.fit(holding(rows), "y").target.event == event
 
 
+@pytest.mark.parametrize(("no", "yes", "unknown"), [(0, 1, -99), (0, 1, 9), (1, 2, 99), ("No", "Yes", "Don't know")])
+def test_a_row_whose_target_is_unknown_has_none(no, yes, unknown):
+    frame = holding({no: 60, yes: 20, unknown: 15})
+    with pytest.warns(DoubtWarning, match="15 rows.. Such rows have no target"):
+        recipe = gv.fit(frame, "y")
+    assert (recipe.target.event, recipe.apply(frame, "target")["x"][0]) == (str(yes), 0.25)
+    assert gv.fit(frame, gv.Target("y", event=unknown)).apply(frame, "target")["x"][0] == 15 / 95
+
+
 def test_a_rising_rate_gives_rising_bins():
     y = np.concatenate([np.arange(300) % 10 < tenths for tenths in (3, 6, 9)]).astype(int)
     frame = pd.DataFrame({"x": np.repeat([1, 2, 3], 300), "y": y})
@@ -187,3 +196,8 @@ def test_feature_names_hold_no_mark_that_boosting_libraries_refuse(loans, output
     names = model.fit_transform(inputs, loans["y"]).columns
     assert names.is_unique
     assert not set("".join(names)) & set('[]<{}":,')
+
+
+def test_granulators_frame_keeps_numbers_beside_labels(loans):
+    coded = gv.Granulator("frequency", "mean").set_output(transform="pandas").fit_transform(loans[["age", "y"]])
+    assert [dtype.name for dtype in coded.dtypes] == ["float64", "category"]

@@ -52,10 +52,11 @@ def target_rows(session: Session) -> list[Any]:
 
 def _padding_offer(target: Target) -> Component:
     return row(
-        note("In this workspace, a bin that holds one class only can get a WoE of the wrong sign."),
-        button(
-            "Smooth towards the overall rate", intent(table_edits.set_event, column=target.column, value=target.event)
+        note(
+            "In this workspace, a bin that holds one class only can get a WoE of the wrong sign, "
+            "and a target such as “Refused” counts as a class."
         ),
+        button("Mend both", intent(table_edits.set_event, column=target.column, value=target.event)),
     )
 
 
