@@ -161,7 +161,8 @@ def _adopt(session: Session, label: str, state: State) -> None:
 
 
 def _note_dormant(before: Session, after: Session) -> None:
-    gone = [f"“{name}”" for name in before.edited if name not in after.edited and name in after.state.entries]
+    stored, in_use = [*after.state.entries.items(), *after.state.dormant], after.edited
+    gone = [f"“{name}”" for name, own in before.edited.items() if (name, own) in stored and in_use.get(name) != own]
     if gone:
         before.notices.append(f"The edits of {listing(gone, 6)} are set aside until the column is read as it was.")
     if before.target and not after.target:
