@@ -103,7 +103,11 @@ GESTURES = {
         lambda trial: do("flip_column", name=NUMBERS[trial], target=False),
     ),
     "Maps: another partner": ("/maps?column=few0&other=few1", "#map", lambda trial: choose(other=NUMBERS[trial])),
-    "Classing: cut the tree": ("/classing?column=many0&k=2", "#groups", lambda trial: do("cut_tree", value=2 + trial)),
+    "Classing: cut the tree": (
+        "/classing?column=many0&k=2",
+        "#groups",
+        lambda trial: do("cut_tree", column="many0", value=2 + trial),
+    ),
     "Variables: toggle a column": (
         "/variables?joined=few0&joined=few1",
         "#joins",

@@ -5,15 +5,21 @@ from typing import Any
 import dash
 from dash import html
 
-from granviz.nominal.classing import METHODS
-from granviz.web.classing import checks, groups
-from granviz.web.classing.choices import categories, draft_of, plan_of
+from granviz.nominal.classing import Classing
+from granviz.nominal.plans import classed
+from granviz.web.classing import checks
+from granviz.web.classing.actions import set_axes
+from granviz.web.classing.choices import METHOD, grouping_of, plan_of
+from granviz.web.classing.groups import group_card
+from granviz.web.classing.tree import tree_card
+from granviz.web.dendrogram import Dendrogram
 from granviz.web.kit.controls import awaited, card, field, heading, menu, select
 from granviz.web.kit.markup import intent
+from granviz.web.kit.navigation import open_column
 from granviz.web.kit.page import Page
 from granviz.web.kit.rail import rail_list, switch
 from granviz.web.kit.view import View
-from granviz.web.maps import frame  # noqa: F401  (for its action, choose_subject)
+from granviz.web.maps.choices import switch_partner
 from granviz.words import counted, listing
 
 page = Page("classing", "/classing")
@@ -22,10 +28,10 @@ page = Page("classing", "/classing")
 @page.rail
 def rail(view: View) -> Any:
     plan = plan_of(view)
-    default = [] if view.texts("partners") else list(plan.partners)
 
     def item(name: str) -> Any:
-        return switch(name, name in plan.partners, intent("toggle", key="partners", item=name, default=default))
+        is_on = name in plan.partners
+        return switch(name, is_on, intent(switch_partner, column=plan.name, partner=name, on=not is_on))
 
     head = html.Div([html.H2("Partners"), html.Span("they place the levels", className="muted")], className="rail-head")
     return [head, rail_list(view, [name for name in view.session.names if name != plan.name], item)]
@@ -35,24 +41,23 @@ def rail(view: View) -> Any:
 def title(view: View) -> Any:
     plan = plan_of(view)
     detail = f"{counted(view.session.table.column(plan.name).width, 'level')}, placed by {listing(plan.partners)}"
-    default = "elbow" if plan.method == "mca" else "all"
     controls = [
-        select("Column", categories(view), plan.name, intent("choose_subject")),
-        menu("Class by", "by", METHODS, plan.method),
-        field("Axes", str(plan.n_axes or ""), intent("set_axes"), size=5, placeholder=default)
-        if plan.method != "frequency"
-        else None,
+        select("Column", view.session.categories, plan.name, intent(open_column)),
+        menu("Class by", METHOD, METHOD.options, plan.method),
     ]
+    if plan.method != "frequency":
+        usual = "elbow" if plan.method == "mca" else "all"
+        controls.append(field("Axes", str(plan.n_axes or ""), intent(set_axes), size=5, placeholder=usual))
     return card(heading(plan.name, detail, *controls, main=True))
 
 
 @page.region("later")
 def tree(view: View) -> Any:
-    plan = plan_of(view)
-    job = view.job(plan.key, "classing", lambda job: plan.run(job.progress), wait=2)
-    return awaited(
-        job, "Joining the levels", lambda found: groups.cards(groups.Bench(view, plan, draft_of(view, found)))
-    )
+    def cards(classing: Classing) -> Any:
+        grouping, picture = grouping_of(view), Dendrogram(classing.tree, classing.tree.totals(classing.rows))
+        return [tree_card(grouping, picture), group_card(view, grouping, picture)]
+
+    return awaited(view.compute(classed, plan_of(view), wait=2), "Joining the levels", cards)
 
 
 page.region("later")(checks.losses)

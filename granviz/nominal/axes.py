@@ -11,9 +11,10 @@ from scipy import sparse
 
 from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
+from granviz.progress import checkpoint
 from granviz.table.column import Column
 
-DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are found
+DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are computed
 SPARSE_AXES = 30
 FEW_CELLS = 100_000  # a sparse table of no more is slower to work on than a full one
 NEGLIGIBLE = 1e-7  # a singular value that is rounding error
@@ -144,6 +145,7 @@ def _decompose(
         return _leading_axes(counts, np.sqrt(row_masses), np.sqrt(column_masses), n_axes, burt=burt)
     import prince  # takes seconds to load
 
+    checkpoint()
     frame = pd.DataFrame(counts if isinstance(counts, np.ndarray) else counts.toarray())
     svd = prince.CA(n_components=side - 1, engine="scipy", check_input=False).fit(frame).svd_
     return svd.U, svd.s, svd.V.T
@@ -162,6 +164,7 @@ def _leading_axes(
     turned = scaled.T
 
     def across(vector: Array) -> Array:
+        checkpoint()
         # Not `@`: NumPy and SciPy each have a pool of BLAS threads, and taking turns between them is ten times slower.
         return turned @ vector - column_roots * (row_roots * vector).sum()
 

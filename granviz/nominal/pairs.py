@@ -16,19 +16,15 @@ LONG = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class FilledCells:
     """The cells of a two-way table that hold rows."""
 
     first: Array
     second: Array
     rows: Array
 
-    @property
-    def nbytes(self) -> int:
-        return 3 * self.rows.nbytes
 
-
-class Pairs:
+class PairCounter:
     """Among `columns`, narrow ones are packed into blocks, so that one pass over the rows counts several pairs.
 
     A column of granules joins no block: its cuts may move, and then only its own tables should be counted again.
@@ -59,24 +55,24 @@ class Pairs:
             return self._table.level_rows(column).astype(float)
         return self._table.remember_counts([column], lambda: self._from_blocks([column]), "rows").astype(float)
 
-    def cells(self, first: Column, second: Column) -> Cells:
+    def cells(self, first: Column, second: Column) -> FilledCells:
         if first.key == second.key:
             rows = self.margin(first)
-            return Cells(np.flatnonzero(rows), np.flatnonzero(rows), rows[rows > 0])
+            return FilledCells(np.flatnonzero(rows), np.flatnonzero(rows), rows[rows > 0])
         if first.name > second.name:
             turned = self.cells(second, first)
-            return Cells(turned.second, turned.first, turned.rows)
+            return FilledCells(turned.second, turned.first, turned.rows)
         return self._table.remember_counts([first, second], lambda: self._count(first, second), "pair")
 
-    def _count(self, first: Column, second: Column) -> Cells:
+    def _count(self, first: Column, second: Column) -> FilledCells:
         if first.key in self._block_of and second.key in self._block_of:
             counts = self._from_blocks([first, second])
             firsts, seconds = np.nonzero(counts)
-            return Cells(firsts, seconds, counts[firsts, seconds].astype(float))
+            return FilledCells(firsts, seconds, counts[firsts, seconds].astype(float))
         firsts, seconds, rows = count_pairs(
             (first.codes, first.width), (second.codes, second.width), self._table.weights
         )
-        return Cells(firsts.astype(np.intp), seconds.astype(np.intp), rows.astype(float))
+        return FilledCells(firsts.astype(np.intp), seconds.astype(np.intp), rows.astype(float))
 
     def _from_blocks(self, columns: list[Column]) -> Array:
         own = {self._block_of[column.key] for column in columns}

@@ -30,11 +30,11 @@ class Quantification:
 
     def correlation(self, other: "Quantification") -> pd.Series:
         """For each column, the correlation over the rows between its two scales."""
-        found = {}
+        correlations = {}
         for name, rows in self.rows.items():
             a, b = self.scales[name].to_numpy(), other.scales[name].to_numpy()
-            found[name] = float(ratio(rows @ (a * b), np.sqrt((rows @ a**2) * (rows @ b**2))))
-        return pd.Series(found)
+            correlations[name] = float(ratio(rows @ (a * b), np.sqrt((rows @ a**2) * (rows @ b**2))))
+        return pd.Series(correlations)
 
 
 def quantification(
@@ -67,9 +67,7 @@ def quantification(
             _scale(table, [column], _partners(table, column, variables, partners), min_rows) for column in variables
         ]
     else:
-        scales = [
-            np.argsort(np.argsort([label.casefold() for label in column.labels])) / column.width for column in variables
-        ]
+        scales = [_alphabetical(column) for column in variables]
     scales = [scale - np.average(scale, weights=rows) for scale, rows in zip(scales, margins, strict=True)]
     scores = sparse.block_diag([sparse.coo_array(scale[:, np.newaxis]) for scale in scales], format="csr")
     covariances = (scores.T @ side_by_side(table, variables, variables) @ scores).toarray() / table.total
@@ -82,6 +80,12 @@ def quantification(
         float(squared.mean()),
         {column.name: rows[rows > 0] for column, rows in zip(variables, margins, strict=True)},
     )
+
+
+def _alphabetical(column: Column) -> Array:
+    # Sorted as a list: an array of text is as wide in every row as in its longest.
+    order = sorted(range(column.width), key=lambda code: column.labels[code].casefold())
+    return np.argsort(order) / column.width
 
 
 def _partners(

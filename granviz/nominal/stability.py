@@ -12,6 +12,8 @@ from granviz.table.column import Column
 from granviz.table.counting import count_codes, pack_columns
 from granviz.table.table import EncodedTable, Table
 
+SETTLED = 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class Stability:
@@ -21,9 +23,19 @@ class Stability:
     by_level: Array  # each leaf with the others of its own group
     resamples: int
 
+    @property
+    def mean(self) -> float | None:
+        """Over the levels. None when each is a group of its own."""
+        return None if np.isnan(self.by_level).all() else float(np.nanmean(self.by_level))
+
+    @property
+    def unsettled(self) -> list[int]:
+        """The leaves that often part from their group, the loosest first."""
+        return [leaf for leaf in np.argsort(self.by_level, kind="stable").tolist() if self.by_level[leaf] < SETTLED]
+
 
 def stability(
-    found: Classing,
+    classing: Classing,
     clusters: Array,
     columns: list[Column],
     redo: Callable[[Table], Classing],
@@ -32,7 +44,7 @@ def stability(
     """Bootstraps the rows of `columns`, runs `redo` on each resample, and cuts it into as many groups as `clusters`
     has.
     """
-    table, k = found.table, int(clusters.max()) + 1
+    table, k = classing.table, int(clusters.max()) + 1
     keys, first, combinations = np.unique(pack_columns(columns, len(table))[0], return_index=True, return_inverse=True)
     shares = count_codes(combinations, len(keys), table.weights) / table.total
     distinct = [replace(column, codes=column.codes[first]) for column in columns]
@@ -43,7 +55,7 @@ def stability(
     for done in range(resamples):
         progress(done / resamples)
         again = redo(EncodedTable(distinct, rng.multinomial(max(round(table.total), 1), shares), len(keys)))
-        leaves = np.searchsorted(found.codes, again.codes)
+        leaves = np.searchsorted(classing.codes, again.codes)
         own, new = clusters[leaves], again.tree.clusters(min(k, again.tree.n_leaves))
         overlap = np.bincount(own * k + new, minlength=k * k).reshape(k, k)
         sizes = overlap.sum(axis=1)

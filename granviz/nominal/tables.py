@@ -11,12 +11,12 @@ from scipy import sparse
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
 from granviz.measures.chance import code_sum
-from granviz.nominal.pairs import Pairs
+from granviz.nominal.pairs import PairCounter
 from granviz.progress import Progress, unwatched
 from granviz.table.column import Column
 from granviz.table.table import Data, Table, as_table
 
-MOST_LEVELS = 10_000
+MOST_MAPPED_LEVELS = 10_000
 DEFAULT_PARTNERS = 3
 
 
@@ -26,9 +26,9 @@ def levelled(table: Table, names: str | Sequence[str]) -> list[Column]:
     if not table.total:
         raise GranvizError("The table has no rows. Give it at least one.")
     for column in columns:
-        if column.width > MOST_LEVELS:
+        if column.width > MOST_MAPPED_LEVELS:
             raise GranvizError(
-                f"“{column.name}” has {column.width:,} distinct values, and the limit here is {MOST_LEVELS:,}. "
+                f"“{column.name}” has {column.width:,} distinct values, and the limit here is {MOST_MAPPED_LEVELS:,}. "
                 "Cut or group it first."
             )
     return columns
@@ -40,12 +40,12 @@ def pair_table(table: Table, rows: Column, columns: Column) -> sparse.csr_array:
 
 def margin(table: Table, column: Column) -> Array:
     """The rows of each level."""
-    return Pairs(table).margin(column)
+    return PairCounter(table).margin(column)
 
 
 def side_by_side(table: Table, rows: Sequence[Column], columns: Sequence[Column]) -> sparse.csr_array:
     """Each of `rows` against each of `columns`, in blocks. With the same columns on both sides, the Burt table."""
-    pairs = Pairs(table, rows)
+    pairs = PairCounter(table, rows)
     tops, lefts = (np.cumsum([0, *(column.width for column in side)]) for side in (rows, columns))
     blocks = [
         (top, left, pairs.cells(a, b))
@@ -68,7 +68,7 @@ def uncertainties(data: Data, columns: Sequence[str], progress: Progress = unwat
     """Theil's U(row | column) = I(row; column) / H(row): the share of a row's uncertainty that a column removes."""
     table = as_table(data)
     encoded = levelled(table, columns)
-    counter, total, joint = Pairs(table, encoded), table.total, np.zeros((len(encoded), len(encoded)))
+    counter, total, joint = PairCounter(table, encoded), table.total, np.zeros((len(encoded), len(encoded)))
     pairs = list(combinations_with_replacement(range(len(encoded)), 2))
     for done, (i, j) in enumerate(pairs):
         progress(done / len(pairs))
@@ -83,7 +83,7 @@ def partners_of(table: Table, column: Column, pool: Sequence[Column], most: int 
     others = [other for other in pool if other.name != column.name]
     if not others:
         raise GranvizError(f"The levels of “{column.name}” are placed by other columns. Choose at least one.")
-    counter, total = Pairs(table), table.total
+    counter, total = PairCounter(table), table.total
 
     def shared_bits(other: Column) -> float:
         cells = counter.cells(column, other)

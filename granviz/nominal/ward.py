@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from granviz.arrays import Array
 from granviz.lazy import cached_property
-from granviz.progress import Progress, unwatched
+from granviz.progress import Progress, checkpoint, unwatched
 
 Join = tuple[int, int, float]  # a leaf of each of two clusters, and the cost of joining them
 
@@ -127,6 +127,7 @@ def neighbour_joins(points: Array, masses: Array, loose: int | None = None) -> l
     between = [cost(first, second) for first, second in pairwise(line)]
     joins: list[Join] = []
     while between or (loose is not None and line):
+        checkpoint()
         to_loose = (
             [] if loose is None else join_costs(points[line], masses[line], points[loose], masses[loose]).tolist()
         )

@@ -89,13 +89,13 @@ class Dendrogram:
 
     def colouring(self, k: int) -> dict[int, str]:
         """Each node's colour under a cut: its group's, or grey above the cut."""
-        found = {2 * self.tree.n_leaves - 2: GREY if k > 1 and self.forks else SERIES[0]}
+        colouring = {2 * self.tree.n_leaves - 2: GREY if k > 1 and self.forks else SERIES[0]}
         for count, fork in enumerate(self.forks, start=1):
             for child in self.children(fork):
-                found[child] = (
-                    found[fork] if count >= k else GREY if child in self.forks[: k - 1] else self.colours[child]
+                colouring[child] = (
+                    colouring[fork] if count >= k else GREY if child in self.forks[: k - 1] else self.colours[child]
                 )
-        return found
+        return colouring
 
     def frames(self, ks: Sequence[int]) -> Iterator[tuple[str, str, list[str]]]:
         colourings = [self.colouring(k) for k in ks]

@@ -1,49 +1,100 @@
+import tracemalloc
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.nominal.pairs import Pairs
-from granviz.service import (
-    bin_edits,
-    classings,
-    maps,
-)
+from granviz.measures.information import residuals
+from granviz.nominal import plans
+from granviz.nominal.grouping import recipe_grouping
+from granviz.nominal.maps import level_map
+from granviz.nominal.pairs import PairCounter
+from granviz.nominal.plans import ClassingPlan, classed
+from granviz.nominal.scales import scales_by_method
+from granviz.progress import WATCHER
+from granviz.service import bin_edits
+from granviz.study.study import Study
+from tests.helpers import hidden_groups
 
 
 def test_after_a_cut_moves_only_that_columns_tables_are_counted_again(loans, monkeypatch):
-    names, counted, count = ["age", "purpose", "savings", "job"], [], Pairs._count
-    maps.build_map(loans(), names, [], 0, multiple=True)
-    monkeypatch.setattr(Pairs, "_count", lambda own, a, b: counted.append({a.name, b.name}) or count(own, a, b))
+    names, counted, count = ["age", "purpose", "savings", "job"], [], PairCounter._count
+    level_map(loans(), names, multiple=True)
+    monkeypatch.setattr(PairCounter, "_count", lambda own, a, b: counted.append({a.name, b.name}) or count(own, a, b))
     bin_edits.type_cuts(loans(), "age", "26, 35, 53")
-    maps.build_map(loans(), names, [], 0, multiple=True)
+    level_map(loans(), names, multiple=True)
     assert sorted(map(sorted, counted)) == [["age"], ["age", "job"], ["age", "purpose"], ["age", "savings"]]
 
 
 def test_axes_keep_their_direction_when_a_cut_moves(opened):
-    latest, ours, plain = opened("iris"), [], []
+    latest, names, ours, plain = opened("iris"), ["petal_length", "species"], [], []
     for cut in np.arange(2, 5.6, 0.3).round(1):
         bin_edits.type_cuts(latest(), "petal_length", f"{cut}, 5.7")
-        ours.append(
-            maps.build_map(latest(), ["petal_length", "species"], [], 0, multiple=False)
-            .clouds[1]
-            .points.principal[0, 0]
-        )
-        plain.append(
-            gv.correspondence(latest().grain(["petal_length", "species"]), "petal_length", "species").columns.iloc[0, 0]
-        )
+        ours.append(level_map(latest(), names).clouds[1].points.principal[0, 0])
+        plain.append(gv.correspondence(latest().grain(names), *names).columns.iloc[0, 0])
     assert len(set(np.sign(plain))) == 2
     assert len(set(np.sign(ours))) == 1
+
+
+def test_a_part_of_the_cross_table_has_the_figures_of_the_whole(loans):
+    crosstab = level_map(loans(), ["purpose", "housing", "job"]).crosstab
+    jobs = pd.crosstab(*(loans().table.column(name).codes for name in ("purpose", "job"))).to_numpy()
+    lines, columns = np.array([1, 4]), np.array([4, 5])  # housing has three levels
+    assert crosstab.residuals(lines, columns) == pytest.approx(residuals(jobs)[lines, 1:3])
+    assert crosstab.profiles(lines, columns) == pytest.approx((jobs / jobs.sum(axis=1, keepdims=True))[lines, 1:3])
 
 
 def test_classing_starts_from_the_groups_in_the_recipe(loans):
     bin_edits.regroup(loans(), "purpose", ["new car", "repairs", "other"], together=True)
     bin_edits.rename_granule(loans(), "purpose", "new car and 2 more", "mine")
-    found = classings.Plan(loans(), "purpose", ("job", "housing"), "focused").run()
-    draft = classings.Draft.of(found, 2, [], {}, classings.stored_groups(loans(), found))
-    groups, partner = draft.groups(), found.partners[0].name
-    assert (draft.k, set(groups.groups[groups.names.index("mine")])) == (8, {"new car", "repairs", "other"})
+    grouping = recipe_grouping(ClassingPlan(loans(), "purpose", ("job", "housing")))
+    groups, partner = grouping.groups, grouping.classing.partners[0].name
+    assert (grouping.k, set(groups.groups[groups.names.index("mine")])) == (8, {"new car", "repairs", "other"})
     kept, whole = (
         gv.summary(loans().table, "purpose", own, partner).information
         for own in (groups, loans().starting_entry("purpose").partition)
     )
-    assert draft.loss == pytest.approx(1 - kept / whole)
+    assert grouping.loss == pytest.approx(1 - kept / whole)
+
+
+def test_the_loss_of_a_cut_is_its_point_on_the_curve(loans):
+    classing = classed(ClassingPlan(loans(), "purpose", ("job", "housing")))
+    assert [classing.loss_of(classing.tree.clusters(k)) for k in classing.loss.index] == pytest.approx(classing.loss)
+
+
+def test_other_axes_need_no_new_analysis(loans, monkeypatch):
+    analyses, place = [], plans.placement
+    monkeypatch.setattr(plans, "placement", lambda *arguments: analyses.append(1) or place(*arguments))
+    trees = [classed(ClassingPlan(loans(), "purpose", ("job", "housing"), "mca", n)).tree for n in (1, 2, 5)]
+    assert len({tree.costs.sum() for tree in trees}) == 3
+    assert len(analyses) == 1
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_joining_levels_can_be_stopped_at_each_of_them(ordered):
+    frame = hidden_groups(0, 0, n_levels=200, n_rows=4000)[0].astype(str)
+    frame["x"] = pd.Categorical(frame["x"], ordered=ordered)
+
+    class Counting:
+        checks = 0
+
+        def check(self):
+            self.checks += 1
+
+    token = WATCHER.set(watcher := Counting())
+    classing = gv.classing(frame, "x", min_rows=25)
+    WATCHER.reset(token)
+    assert watcher.checks >= len(classing.codes) - 1
+
+
+def test_one_long_label_does_not_widen_the_others():
+    levels = ["x" * 98_000, *(f"level {number}" for number in range(999))]
+    study = Study(gv.Table(pd.DataFrame({"a": levels * 3, "b": list("pqrst") * 600}), kinds={"a": "category"}))
+    scales_by_method(study, ["b", "a"], {})  # loads the libraries
+    tracemalloc.start()
+    scales = scales_by_method(study, ["a", "b"], {})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert scales["alphabetical"].scales["a"].idxmax() == levels[0]
+    assert peak < 40e6

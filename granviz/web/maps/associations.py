@@ -2,36 +2,27 @@
 
 from typing import Any
 
-import pandas as pd
 from dash.development.base_component import Component
 
-from granviz.nominal.tables import DEFAULT_PARTNERS
-from granviz.progress import Progress
-from granviz.service import maps
+from granviz.nominal.associations import MOST_MAPPED_COLUMNS, Associations, associations
 from granviz.web import figures
 from granviz.web.kit.controls import awaited, card, explained, heading, hint, note
-from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.markup import intent, opening
 from granviz.web.kit.view import View
-from granviz.web.maps.choices import Choices
+from granviz.web.maps.choices import OTHER, PARTNERS, MapChoices, switch_partner
 from granviz.web.palette import GREEN, ORANGE
 from granviz.words import distinct, listing, shorten
 
 HELP = "Theil's U(row | column): the share of the uncertainty about the row that knowing the column removes."
 
 
-def associations(view: View) -> Any:
-    chosen, session = Choices(view), view.session
-    if chosen.kind not in ("simple", "focused"):
+def heat_map(view: View) -> Any:
+    chosen, session = MapChoices(view), view.session
+    if not chosen.has_subject:
         return None
-    listed = {*chosen.names, *session.names[: maps.MOST_COLUMNS]}
-    names = [name for name in session.names if name in listed]
-
-    def compute(progress: Progress) -> tuple[pd.DataFrame, dict[str, float]]:
-        matrix = maps.uncertainty_matrix(session, names, progress)
-        return matrix, maps.lucky_columns(session, list(matrix.index))
-
-    job = view.job(session.key(("uncertainties",), names), "uncertainties", lambda job: compute(job.progress))
-    return awaited(job, "Setting the columns against each other", lambda found: _heat_map(chosen, *found))
+    listed = {*chosen.names, *session.names[:MOST_MAPPED_COLUMNS]}
+    job = view.compute(associations, session, [name for name in session.names if name in listed])
+    return awaited(job, "Setting the columns against each other", lambda associated: _card(chosen, associated))
 
 
 def _chance_note(chances: dict[str, float]) -> Component | None:
@@ -41,19 +32,19 @@ def _chance_note(chances: dict[str, float]) -> Component | None:
     return note(f"With few rows to a level, a column seems to tell about any other. Chance alone gives {columns}.")
 
 
-def _heat_map(chosen: Choices, matrix: pd.DataFrame, chances: dict[str, float]) -> Component:
-    names, (subject, *partners) = list(matrix.index), chosen.names
+def _card(chosen: MapChoices, associated: Associations) -> Component:
+    matrix, (subject, *partners) = associated.uncertainties, chosen.names
+    names = list(matrix.index)
+    best = {} if chosen.kind == "simple" else {name: associated.partners(name) for name in names}
 
     def click(row: str, column: str) -> str | None:
         if row == column:
             return None
         if chosen.kind == "simple":
-            return choose(column=row, other=column, partners=None, lasso=None)
+            return opening(row, {OTHER: column})
         if row == subject:
-            return intent("toggle", key="partners", item=column, default=partners)
-        return choose(
-            column=row, partners=matrix.loc[row].drop(row).nlargest(DEFAULT_PARTNERS).index.tolist(), lasso=None
-        )
+            return intent(switch_partner, column=subject, partner=column, on=column not in partners)
+        return opening(row, {PARTNERS: best[row]})
 
     labels = dict(zip(names, distinct([figures.plain(name, 24) for name in names]), strict=True))
     heat = {
@@ -102,7 +93,7 @@ def _heat_map(chosen: Choices, matrix: pd.DataFrame, chances: dict[str, float]) 
     return card(
         heading(explained("Which columns tell about which", HELP), "U(row | column)"),
         hint(advice),
-        _chance_note(chances),
+        _chance_note(associated.by_chance),
         chart,
         id="associations",
     )

@@ -1,38 +1,56 @@
 """What the Maps page is looking at."""
 
-import math
 from dataclasses import dataclass
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.measures.chance import are_whole
-from granviz.nominal.axes import rare_limit
-from granviz.service import maps
-from granviz.service.session import Session
-from granviz.web.kit.view import View
+from granviz.nominal.associations import MOST_MAPPED_COLUMNS, best_partners
+from granviz.nominal.maps import Projection, usual_min_rows
+from granviz.service.actions import action
+from granviz.web.kit.choices import Integer, Number, OneOf, Several
+from granviz.web.kit.view import Changes, View
 
-VIEWS = {"simple": "Two columns", "multiple": "Many columns", "focused": "Focused", "scales": "Scales"}
+KIND = OneOf("view", {"simple": "Two columns", "multiple": "Many columns", "focused": "Focused", "scales": "Scales"})
+OTHER = OneOf("other")
+PARTNERS = Several("partners", scope="column")
+AMONG = Several("among")
+SUPPLEMENTARY = Several("extra")
+MIN_ROWS = Number("rare", low=0)
+ACROSS, UP = Integer("across", 1, low=1), Integer("up", 2, low=1)
+FLIPPED = Several("flip")
+SCALING = OneOf("scaling", {"symmetric": "symmetric", "asymmetric": "asymmetric"})
+
 STARTING_COLUMNS = 6
+MOST_SUPPLEMENTARY = 10
 
 
 def chosen_partners(view: View, subject: str) -> list[str]:
-    others = {name for name in view.session.names if name != subject}
-    if not others:
+    if not (others := set(view.session.names) - {subject}):
         raise GranvizError("Levels are placed by other columns, and the table has only one.")
-    return view.choices("partners", others)[: maps.MOST_COLUMNS] or maps.best_partners(view.session, subject)
+    return PARTNERS.of(view, others)[:MOST_MAPPED_COLUMNS] or best_partners(view.session, subject)
+
+
+@action
+def switch_partner(view: View, column: str, partner: str, on: bool) -> Changes:
+    if column not in view.session.names:
+        raise GranvizError(f"“{column}” is no longer a column to map. Reload the page.")
+    partners = chosen_partners(view, column)
+    if not (partners := [*partners, partner] if on else [other for other in partners if other != partner]):
+        raise GranvizError("Levels are placed by their partners. Switch another on first.")
+    return {PARTNERS: list(dict.fromkeys(partners))}
 
 
 @dataclass(frozen=True)
-class Choices:
+class MapChoices:
     view: View
 
     @property
-    def session(self) -> Session:
-        return self.view.session
+    def kind(self) -> str:
+        return KIND.of(self.view)
 
     @property
-    def kind(self) -> str:
-        return self.view.choice("view", VIEWS)
+    def has_subject(self) -> bool:
+        return self.kind in ("simple", "focused")
 
     @cached_property
     def subject(self) -> str:
@@ -41,30 +59,33 @@ class Choices:
     @cached_property
     def names(self) -> list[str]:
         """The active columns, with any subject first."""
-        session, subject = self.session, self.subject
+        view, session, subject = self.view, self.view.session, self.subject
         if self.kind == "focused":
-            return [subject, *chosen_partners(self.view, subject)]
+            return [subject, *chosen_partners(view, subject)]
         if self.kind == "simple":
             others = [name for name in session.names if name != subject]
-            return [
-                subject,
-                self.view.text("other")
-                if self.view.text("other") in others
-                else chosen_partners(self.view, subject)[0],
-            ]
-        categories_first = sorted(session.names, key=lambda name: session.table.reading(name).is_numeric)
-        return self.view.choices(
-            "among", set(session.names), lambda: list(dict.fromkeys([subject, *categories_first]))[:STARTING_COLUMNS]
-        )[: maps.MOST_COLUMNS]
+            return [subject, OTHER.of(view, ["", *others]) or chosen_partners(view, subject)[0]]
+        usual = list(dict.fromkeys([subject, *session.categories, *session.names]))[:STARTING_COLUMNS]
+        return AMONG.of(view, set(session.names), lambda: usual)[:MOST_MAPPED_COLUMNS]
 
     @property
-    def extra(self) -> list[str]:
-        return self.view.choices("extra", set(self.session.names) - set(self.names))[:10]
+    def supplementary(self) -> list[str]:
+        return SUPPLEMENTARY.of(self.view, set(self.view.session.names) - set(self.names))[:MOST_SUPPLEMENTARY]
+
+    @property
+    def own_partners(self) -> dict[str, list[str]]:
+        """The subject's, if the user chose some."""
+        partners = PARTNERS.of(self.view, set(self.view.session.names) - {self.subject})
+        return {self.subject: partners} if partners else {}
 
     @property
     def min_rows(self) -> float:
-        table = self.session.table
-        limit = rare_limit(table.total)
-        if table.weights is None or are_whole(table.weights):  # the same levels are rare, and the limit reads as rows
-            limit = math.ceil(limit)
-        return self.view.number("rare", limit, 0)
+        return MIN_ROWS.of(self.view, usual_min_rows(self.view.session))
+
+    def projection(self, rank: int) -> Projection:
+        across, up = ACROSS.of(self.view, high=rank), UP.of(self.view, high=max(rank, 2))
+        if up == across:
+            up = across % max(rank, 2) + 1
+        flipped = FLIPPED.of(self.view)
+        asymmetric = SCALING.of(self.view) == "asymmetric"
+        return Projection((across - 1, up - 1), (str(across) in flipped, str(up) in flipped), asymmetric)

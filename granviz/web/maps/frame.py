@@ -4,64 +4,60 @@ from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
+from markupsafe import Markup
 
-from granviz.service.actions import action
+from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import menu, select, tabs, title_card
 from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.navigation import open_column, switch_item
 from granviz.web.kit.rail import rail_list, switch
-from granviz.web.kit.view import Changes, View
-from granviz.web.maps.choices import VIEWS, Choices
+from granviz.web.kit.view import View
+from granviz.web.maps.choices import AMONG, KIND, OTHER, SUPPLEMENTARY, MapChoices, switch_partner
 from granviz.words import counted
 
-SIDES = {"active": "In the analysis", "extra": "Supplementary"}
+SIDE = OneOf("side", {"active": "In the analysis", "extra": "Supplementary"})
+ANALYSES = {
+    "simple": "correspondence analysis",
+    "multiple": "multiple correspondence analysis",
+    "focused": "focused correspondence analysis",
+    "scales": "quantification",
+}
 
 
 def title(view: View) -> Component:
-    chosen, names = Choices(view), view.session.names
-    subject, controls = chosen.subject, []
-    text = f"{counted(len(chosen.names), 'column')}{' together' if chosen.kind == 'multiple' else ', each on a line'}"
-    if chosen.kind in ("simple", "focused"):
-        controls.append(select("Levels of", names, subject, intent("choose_subject")))
-        text = (
-            f"{subject} and {chosen.names[1]}"
-            if chosen.kind == "simple"
-            else f"{subject}, by {counted(len(chosen.names) - 1, 'partner')}"
-        )
+    chosen, names = MapChoices(view), view.session.names
+    subject, n_columns = chosen.subject, len(chosen.names)
+    controls = [select("Levels of", names, subject, intent(open_column))] if chosen.has_subject else []
     if chosen.kind == "simple":
-        controls.append(menu("Against", "other", [name for name in names if name != subject], chosen.names[1]))
-    kinds = {
-        "simple": "correspondence analysis",
-        "multiple": "multiple correspondence analysis",
-        "focused": "focused correspondence analysis",
-        "scales": "quantification",
-    }
-    return title_card(text, VIEWS, chosen.kind, *controls, detail=kinds[chosen.kind])
+        text = " and ".join(chosen.names)
+        controls.append(menu("Against", OTHER, [name for name in names if name != subject], chosen.names[1]))
+    elif chosen.kind == "focused":
+        text = f"{subject}, by {counted(n_columns - 1, 'partner')}"
+    else:
+        text = counted(n_columns, "column") + (" together" if chosen.kind == "multiple" else ", each on a line")
+    return title_card(text, KIND.options, chosen.kind, *controls, detail=ANALYSES[chosen.kind])
 
 
 def rail(view: View) -> Any:
-    chosen = Choices(view)
-    sides = {"active": SIDES["active"]} if chosen.kind == "scales" else SIDES
-    side, names = view.choice("side", sides), view.session.names
-    has_subject = chosen.kind in ("simple", "focused")
+    chosen = MapChoices(view)
+    sides = {"active": SIDE.options["active"]} if chosen.kind == "scales" else SIDE.options
+    side = SIDE.of(view, sides)
+    switched_on = chosen.supplementary if side == "extra" else chosen.names
 
-    def item(name: str) -> Any:
+    def item(name: str) -> Markup:
+        is_on = name in switched_on
         if side == "extra":
-            return switch(name, name in chosen.extra, intent("toggle", key="extra", item=name))
-        if chosen.kind == "simple":
-            return switch(name, name in chosen.names, choose(other=name, lasso=None))
-        key, on = ("partners", chosen.names[1:]) if has_subject else ("among", chosen.names)
-        return switch(name, name in on, intent("toggle", key=key, item=name, default=[] if view.texts(key) else on))
+            do = intent(switch_item, key=SUPPLEMENTARY, item=name, on=not is_on)
+        elif chosen.kind == "simple":
+            do = choose({OTHER: name})
+        elif chosen.kind == "focused":
+            do = intent(switch_partner, column=chosen.subject, partner=name, on=not is_on)
+        else:
+            do = intent(switch_item, key=AMONG, item=name, on=not is_on, default=switched_on)
+        return switch(name, is_on, do)
 
-    left_out = chosen.names if side == "extra" else [chosen.subject] * has_subject
+    unlisted = chosen.names if side == "extra" else [chosen.subject] if chosen.has_subject else []
     return [
-        html.Div(tabs("side", sides, side), className="rail-head"),
-        rail_list(view, [name for name in names if name not in left_out], item),
+        html.Div(tabs(SIDE, sides, side), className="rail-head"),
+        rail_list(view, [name for name in view.session.names if name not in unlisted], item),
     ]
-
-
-@action
-def choose_subject(view: View, value: str) -> Changes:
-    return {
-        "column": value,
-        **dict.fromkeys(("partners", "lasso", "rows", "k", "moves", "names", "level", "stability")),
-    }

@@ -1,182 +1,196 @@
 """The map itself."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from dash.development.base_component import Component
 
 from granviz.arrays import Array
-from granviz.service.maps import Cloud, Map
+from granviz.nominal.maps import Cloud, LevelMap, Projection
 from granviz.web import figures
 from granviz.web.figures import Figure, plain
 from granviz.web.kit.markup import intent
 from granviz.web.maps.labels import place_labels
-from granviz.web.palette import series_colour
+from granviz.web.maps.pointing import lasso
+from granviz.web.palette import ORANGE, series_colour
 from granviz.words import counted, listing, shorten
 
 HEIGHT = 560
+MARGIN = {"l": 58, "r": 8, "t": 22, "b": 48}
 # Labels are placed for the narrowest window. In a wider one the points only move apart.
-PLOT = np.array([540.0, HEIGHT - 70])
+PLOT = np.array([540.0, HEIGHT - MARGIN["t"] - MARGIN["b"]])
+ROOM_FOR_LABELS = [110, 60]
 MOST_POINTS = 2500
 SAME_SPOT_PIXELS = 3
+CLEAR = "rgba(0,0,0,0)"
 
 
-@dataclass(frozen=True)
-class Projection:
-    axes: tuple[int, int]  # from 0; an axis that the map does not have is flat
-    flipped: tuple[bool, bool]
-    asymmetric: bool
+@dataclass(eq=False)
+class Dot:
+    cloud: Cloud
+    code: int
+    place: Array
+    radius: float
+    hover: str
 
-    def of(self, values: Array) -> Array:
-        return np.column_stack(
-            [values[:, axis] if axis < values.shape[1] else np.zeros(len(values)) for axis in self.axes]
-        )
+    @property
+    def label(self) -> str:
+        return self.cloud.column.labels[self.code]
 
-    def coordinates(self, cloud: Cloud) -> Array:
-        standard = self.asymmetric and cloud.role != "rows"
-        return self.of(cloud.points.standard if standard else cloud.points.principal) * np.where(self.flipped, -1, 1)
-
-
-def axis_title(found: Map, axis: int) -> str:
-    if axis >= found.rank:
-        return "no second axis" if axis else "no axis"
-    if found.adjusted_shares is None:
-        return f"Axis {axis + 1}: {found.shares[axis]:.1%} of inertia"
-    adjusted = found.adjusted_shares[axis] if axis < len(found.adjusted_shares) else 0
-    return f"Axis {axis + 1}: {found.shares[axis]:.1%} of raw inertia, {adjusted:.1%} adjusted (Greenacre)"
+    @property
+    def rows(self) -> float:
+        return self.cloud.points.rows[self.code]
 
 
-def map_picture(found: Map, projection: Projection) -> Component:
-    levels = [
-        (index, code) for index, cloud in enumerate(found.clouds) for code in np.flatnonzero(cloud.points.rows).tolist()
-    ]
-    levels = sorted(sorted(levels, key=lambda level: -found.clouds[level[0]].points.rows[level[1]])[:MOST_POINTS])
-    owners, codes = np.array(levels).T
-
-    def gathered(values: list[Array]) -> Array:
-        return np.concatenate([part[codes[owners == index]] for index, part in enumerate(values)])
-
-    points, rows = (
-        gathered([projection.coordinates(cloud) for cloud in found.clouds]),
-        gathered([cloud.points.rows for cloud in found.clouds]),
-    )
-    radii = 3 + 10 * np.sqrt(rows / rows.max())
-    low, high = np.minimum(points.min(axis=0), 0), np.maximum(points.max(axis=0), 0)
-    centre, scale = (low + high) / 2, float(((PLOT - [110, 60]) / np.maximum(high - low, 1e-3)).min())
-    pixels = (points - centre) * scale
-    spots = defaultdict(list)
-    for index, spot in enumerate(np.round(pixels / SAME_SPOT_PIXELS).tolist()):
-        spots[tuple(spot)].append(index)
-    names = _names(found, levels)
-    hovers = [
-        text for index, cloud in enumerate(found.clouds) for text in _hovers(cloud, codes[owners == index], projection)
-    ]
-    texts, shown = [""] * len(levels), [""] * len(levels)
-    for together in spots.values():
-        together.sort(key=lambda index: -rows[index])
-        texts[together[0]] = shorten(listing([names[index] for index in together], 2), 40)
-        joined = "<br><br>".join(
-            [
-                *(hovers[index] for index in together[:5]),
-                *([f"and {len(together) - 5} more here"] if together[5:] else []),
-            ]
-        )
-        for index in together:
-            shown[index] = joined if len(together) < 20 or index == together[0] else hovers[index]
-    order = np.argsort(-np.sqrt(rows) * (np.abs(pixels).sum(axis=1) + 30), kind="stable")
-    order = order[[bool(texts[index]) for index in order]]
-    rare = gathered([~cloud.points.active & (cloud.role != "supplementary") for cloud in found.clouds])
-    placed = place_labels(pixels, radii, texts, order, np.r_[-PLOT, PLOT] / 2, rare)
+def map_picture(
+    level_map: LevelMap, projection: Projection, window: Array | None, selected: Mapping[str, list[str]], zoom: str
+) -> Component:
+    """`window` is the corners of the part to show, and `zoom` the intent that asks for another."""
+    dots = _dots(level_map, projection, window)
+    window = _window_round(dots) if window is None else window
+    scale = PLOT[1] / (window[1, 1] - window[0, 1])
+    spots = _spots(dots, scale)
     data = []
-    for index, cloud in enumerate(found.clouds):
-        own = np.flatnonzero(owners == index).tolist()
-        labelled = {
-            "text": [plain(texts[at]) if at in placed else "" for at in own],
-            "textposition": [placed.get(at, "top center") for at in own],
-        }
-        data += _traces(
-            cloud,
-            codes[own],
-            points[own],
-            series_colour(index),
-            {**labelled, "hovertext": [shown[at] for at in own]},
-            radii[own],
-        )
-    ranges = [[centre[axis] - PLOT[axis] / scale / 2, centre[axis] + PLOT[axis] / scale / 2] for axis in (0, 1)]
+    for index, cloud in enumerate(level_map.clouds):
+        own = sorted((dot for dot in dots if dot.cloud is cloud), key=lambda dot: dot.code)
+        data += _cloud_traces(cloud, own, series_colour(index))
+    marked = [dot for dot in dots if dot.label in selected.get(dot.cloud.column.name, ())]
+    data += [_rings(marked), _labels(spots, window, scale)]
     x, y = (
-        figures.axis(axis_title(found, axis), range=span, zeroline=True, fixedrange=False, automargin=False)
-        for axis, span in zip(projection.axes, ranges, strict=True)
+        figures.axis(_axis_title(level_map, axis), range=span, zeroline=True, fixedrange=False, automargin=False)
+        for axis, span in zip(projection.axes, window.T.tolist(), strict=True)
     )
-    settings = {
-        "dragmode": "lasso",
-        "meta": intent("lasso"),
-        "showlegend": False,
-        "margin": {"l": 58, "r": 8, "t": 22, "b": 48},
-    }
     return figures.graph(
         "map",
         data,
         HEIGHT,
-        tools=["lasso2d", "zoom2d", "pan2d", "resetScale2d"],
+        tools=["lasso2d", "zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"],
         xaxis=x,
         yaxis={**y, "scaleanchor": "x"},
-        **settings,
+        dragmode="lasso",
+        modebar={"uirevision": "kept"},  # the tool in hand outlasts a redraw
+        meta=intent(lasso),
+        zoom=zoom,
+        showlegend=False,
+        margin=MARGIN,
     )
 
 
-def _names(found: Map, levels: list[tuple[int, int]]) -> list[str]:
-    """A level whose label says little alone, or that another column also has, is named with its column."""
-    labels = [found.clouds[index].column.labels[code] for index, code in levels]
-    counts = dict(zip(*np.unique(labels, return_counts=True), strict=True))
-    return [
-        shorten(label, 24)
-        if counts[label] == 1 and label not in ("yes", "no") and not label.isdigit()
-        else f"{shorten(found.clouds[index].column.name, 14)}: {shorten(label, 16)}"
-        for label, (index, _) in zip(labels, levels, strict=True)
-    ]
+def _axis_title(level_map: LevelMap, axis: int) -> str:
+    if axis >= level_map.rank:
+        return "no second axis" if axis else "no axis"
+    if level_map.adjusted_shares is None:
+        return f"Axis {axis + 1}: {level_map.shares[axis]:.1%} of inertia"
+    adjusted = level_map.adjusted_shares[axis] if axis < len(level_map.adjusted_shares) else 0
+    return f"Axis {axis + 1}: {level_map.shares[axis]:.1%} of raw inertia, {adjusted:.1%} adjusted (Greenacre)"
 
 
-def _hovers(cloud: Cloud, codes: Array, projection: Projection) -> list[str]:
-    points = cloud.points
-    contributions, qualities = projection.of(points.contribution), projection.of(points.quality).sum(axis=1)
+def _dots(level_map: LevelMap, projection: Projection, window: Array | None) -> list[Dot]:
+    """Those in the window come first, and then the heaviest."""
+    most_rows = max(cloud.points.rows.max() for cloud in level_map.clouds)
+    dots = []
+    for cloud in level_map.clouds:
+        places, radii = projection.coordinates(cloud), 3 + 10 * np.sqrt(cloud.points.rows / most_rows)
+        dots += [Dot(cloud, code, places[code], radii[code], hover) for code, hover in _hovers(cloud, projection)]
+    dots.sort(key=lambda dot: (window is not None and not _holds(window, dot), -dot.rows))
+    return dots[:MOST_POINTS]
+
+
+def _holds(window: Array, dot: Dot) -> bool:
+    (left, bottom), (right, top) = window.tolist()
+    return left <= dot.place[0] <= right and bottom <= dot.place[1] <= top
+
+
+def _hovers(cloud: Cloud, projection: Projection) -> list[tuple[int, str]]:
+    points, contributions, qualities = cloud.points, projection.contributions(cloud), projection.qualities(cloud)
+    passive = "supplementary" if cloud.role == "supplementary" else "too rare to shape the axes"
 
     def hover(code: int) -> str:
-        passive = "supplementary" if cloud.role == "supplementary" else "too rare to shape the axes"
         share = "contribution {:.1%} across, {:.1%} up".format(*contributions[code]) if points.active[code] else passive
         title = plain(f"{cloud.column.name}: {cloud.column.labels[code]}", 90)
-        return (
-            f"<b>{title}</b><br>{counted(points.rows[code], 'row')}, mass "
-            f"{points.mass[code]:.3f}<br>{share}<br>quality {qualities[code]:.0%}"
-        )
+        size = f"{counted(points.rows[code], 'row')}, mass {points.mass[code]:.3f}"
+        return f"<b>{title}</b><br>{size}<br>{share}<br>quality {qualities[code]:.0%}"
 
-    return [hover(code) for code in codes.tolist()]
+    return [(code, hover(code)) for code in cloud.codes.tolist()]
 
 
-def _traces(cloud: Cloud, codes: Array, points: Array, colour: str, texts: Figure, radii: Array) -> list[Figure]:
-    symbols = np.where(
-        cloud.points.active[codes], "circle", "diamond-open" if cloud.role == "supplementary" else "circle-open"
-    ).tolist()
-    x, y = points.round(6).T.tolist()
-    marks = {
-        "type": "scatter",
+def _window_round(dots: list[Dot]) -> Array:
+    """It holds the origin too."""
+    places = np.array([[0, 0], *(dot.place for dot in dots)])
+    low, high = places.min(axis=0), places.max(axis=0)
+    reach = PLOT / 2 / ((PLOT - ROOM_FOR_LABELS) / np.maximum(high - low, 1e-3)).min()
+    return (low + high) / 2 + np.array([-reach, reach])
+
+
+def _spots(dots: list[Dot], scale: float) -> list[list[Dot]]:
+    """The dots that cover each other. They are given each other's hover text."""
+    spots = defaultdict(list)
+    for dot in dots:
+        spots[tuple(np.round(dot.place * scale / SAME_SPOT_PIXELS).tolist())].append(dot)
+    for together in spots.values():
+        hovers = [dot.hover for dot in together[:5]]
+        if together[5:]:
+            hovers.append(f"and {len(together) - 5} more here")
+        for dot in together if len(together) < 20 else together[:1]:
+            dot.hover = "<br><br>".join(hovers)
+    return list(spots.values())
+
+
+def _labels(spots: list[list[Dot]], window: Array, scale: float) -> Figure:
+    """A trace of their own, with no empty text: updating in place, Plotly never labels a point that once had none."""
+    uses = Counter(dot.label for together in spots for dot in together)
+    spots = [together for together in spots if _holds(window, together[0])]
+    texts = [shorten(listing([_name(dot, uses) for dot in together], 2), 40) for together in spots]
+    dots = [together[0] for together in spots]
+    pixels = (_places(dots) - window.mean(axis=0)) * scale
+    # Heavy points and those far from the middle are tried first.
+    order = np.argsort(-np.sqrt([dot.rows for dot in dots]) * (np.abs(pixels).sum(axis=1) + 30), kind="stable")
+    radii = np.array([dot.radius for dot in dots])
+    rare = np.array([dot.cloud.is_rare[dot.code] for dot in dots], bool)
+    placed = place_labels(pixels, radii, texts, order, (window - window.mean(axis=0)).ravel() * scale, rare)
+    return {
+        **_markers([dots[at] for at in placed], color=CLEAR),
         "mode": "markers+text",
-        "name": plain(cloud.column.name),
-        "x": x,
-        "y": y,
-        "marker": {
-            "color": colour,
-            "size": (2 * radii).round(1).tolist(),
-            "symbol": symbols,
-            "opacity": 0.8,
-            "line": {"width": 1.2, "color": colour},
-        },
+        "text": [plain(texts[at]) for at in placed],
+        "textposition": list(placed.values()),
         "textfont": {"size": 11},
+    }
+
+
+def _name(dot: Dot, uses: Mapping[str, int]) -> str:
+    """A level whose label says little alone, or that another column also has, is named with its column."""
+    if uses[dot.label] == 1 and dot.label not in ("yes", "no") and not dot.label.isdigit():
+        return shorten(dot.label, 24)
+    return f"{shorten(dot.cloud.column.name, 14)}: {shorten(dot.label, 16)}"
+
+
+def _rings(dots: list[Dot]) -> Figure:
+    return {**_markers(dots, 4, color=CLEAR, line={"width": 2.5, "color": ORANGE}), "name": "selected"}
+
+
+def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Figure]:
+    hollow = "diamond-open" if cloud.role == "supplementary" else "circle-open"
+    symbols = ["circle" if cloud.points.active[dot.code] else hollow for dot in dots]
+    marks = {
+        **_markers(dots, color=colour, symbol=symbols, opacity=0.8, line={"width": 1.2, "color": colour}),
+        "name": plain(cloud.column.name),
         "hoverinfo": "text",
-        "customdata": [[cloud.column.name, code] for code in codes.tolist()],
-        **texts,
+        "hovertext": [dot.hover for dot in dots],
+        "customdata": [[cloud.column.name, dot.label] for dot in dots],
     }
     if not cloud.column.reading.has_order:
         return [marks]
-    in_order = points[codes < cloud.column.n_ordinary]
-    return [figures.curve(in_order[:, 0], in_order[:, 1], "", colour, hoverinfo="skip", opacity=0.5), marks]
+    x, y = _places([dot for dot in dots if dot.code < cloud.column.n_ordinary]).T
+    return [figures.curve(x, y, "", colour, hoverinfo="skip", opacity=0.5), marks]
+
+
+def _markers(dots: Sequence[Dot], outset: float = 0, **look: object) -> Figure:
+    x, y = _places(dots).round(6).T.tolist()
+    marker = {"size": [round(2 * (dot.radius + outset), 1) for dot in dots], **look}
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"}
+
+
+def _places(dots: Sequence[Dot]) -> Array:
+    return np.reshape([dot.place for dot in dots], (-1, 2))

@@ -1,7 +1,6 @@
 """Three ways to put levels on a line, as parallel coordinates."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -12,15 +11,18 @@ from markupsafe import Markup
 
 from granviz.arrays import Array, ratio
 from granviz.nominal.quantification import METHODS, Quantification
-from granviz.service import maps
+from granviz.nominal.scales import level_scales, scales_by_method, shared_rows
 from granviz.service.actions import action
+from granviz.service.grouping_edits import store_scales
+from granviz.service.session import Session
+from granviz.study.study import Study
 from granviz.web.kit.controls import awaited, button, card, figure, heading, hint, sentence
 from granviz.web.kit.markup import intent, markup, percent, table, tag
 from granviz.web.kit.view import View
-from granviz.web.maps.choices import Choices
+from granviz.web.maps.choices import MapChoices
 from granviz.words import counted, shorten
 
-MOST_COLUMNS, MOST_LINKS, MOST_LEVELS = 12, 200, 300
+MOST_SCALES, MOST_LINKS, MOST_DOTS = 12, 200, 300
 STEP, TOP, CHARACTERS = 92, 34, 44
 FIT = (
     "The mean, over the columns, of each one's squared correlation with the rows' average score. Higher means "
@@ -28,39 +30,35 @@ FIT = (
 )
 
 
-def quantified(chosen: Choices, method: str) -> Quantification:
-    partners = chosen.view.choices("partners", set(chosen.session.names) - {chosen.subject})
-    found = maps.scales(
-        chosen.session, chosen.names[:MOST_COLUMNS], method, {chosen.subject: partners} if partners else {}
-    )
-    if method == "focused" and found.correlation(quantified(chosen, "mca")).sum() < 0:  # so that the two face alike
-        return replace(found, scales={name: -scale for name, scale in found.scales.items()})
-    return found
-
-
 def scales(view: View) -> Any:
-    chosen = Choices(view)
-    key = view.session.key(
-        ("scales", chosen.subject, tuple(view.texts("partners"))),
-        [*chosen.names, *view.choices("partners", view.session.names)],
-    )
+    chosen = MapChoices(view)
+    names, partners = chosen.names[:MOST_SCALES], chosen.own_partners
 
-    def draw(found: dict[str, Quantification]) -> list[Component]:
-        return [*(_scale_card(chosen, method, found[method]) for method in METHODS), _agreement(chosen, found)]
+    def cards(by_method: dict[str, Quantification]) -> list[Component]:
+        pictures = [
+            _scale_card(
+                view.session, method, scaled, intent(keep_scales, method=method, names=names, partners=partners)
+            )
+            for method, scaled in by_method.items()
+        ]
+        return [*pictures, _agreement(chosen, by_method)]
 
-    return awaited(
-        view.job(key, "map", lambda job: {method: quantified(chosen, method) for method in METHODS}, wait=2),
-        "Scaling",
-        draw,
-    )
+    return awaited(view.compute(scales_by_method, view.session, names, partners, wait=2), "Scaling", cards)
 
 
-def _scale_card(chosen: Choices, method: str, found: Quantification) -> Component:
-    session = chosen.session
-    places = {name: _places(scale.reindex(session.granules(name).labels)) for name, scale in found.scales.items()}
+@action
+def keep_scales(
+    session: Session, method: Literal["mca", "focused"], names: list[str], partners: dict[str, list[str]]
+) -> None:
+    store_scales(session, level_scales(session, names, method, partners), f"the {METHODS[method]} scales")
+
+
+def _scale_card(study: Study, method: str, scaled: Quantification, keeping: str) -> Component:
+    places = {name: _places(scale.reindex(study.granules(name).labels)) for name, scale in scaled.scales.items()}
     parts: list[Any] = []
     for index, (upper, lower) in enumerate(pairwise(places)):
-        first, second, rows = maps.links(session, upper, lower)
+        links = shared_rows(study, upper, lower)
+        first, second, rows = links.first, links.second, links.rows
         for at in np.argsort(-rows, kind="stable")[:MOST_LINKS].tolist():
             ends = {
                 "x1": percent(places[upper][first[at]]),
@@ -70,7 +68,7 @@ def _scale_card(chosen: Choices, method: str, found: Quantification) -> Componen
             }
             parts.append(tag("line", **ends, stroke_width=float(0.6 + 22 * rows[at] / rows.sum()), class_="link-line"))
     parts += [
-        _axis(name, found.scales[name], places[name], found.rows[name], TOP + index * STEP)
+        _axis(name, scaled.scales[name], places[name], scaled.rows[name], TOP + index * STEP)
         for index, name in enumerate(places)
     ]
     picture = tag(
@@ -83,10 +81,10 @@ def _scale_card(chosen: Choices, method: str, found: Quantification) -> Componen
     keep = (
         hint("The order of the names, evenly spaced.")
         if method == "alphabetical"
-        else button("Put these scales in the recipe", intent("keep_scales", method=method))
+        else button("Put these scales in the recipe", keeping)
     )
     fit = figure(
-        "Average squared correlation", f"{found.average_squared_correlation:.3f}", help=FIT, id=f"fit-{method}"
+        "Average squared correlation", f"{scaled.average_squared_correlation:.3f}", help=FIT, id=f"fit-{method}"
     )
     return card(heading(METHODS[method]), fit, markup(picture, className="grow"), keep, span=4)
 
@@ -102,9 +100,9 @@ def _axis(name: str, scale: pd.Series, places: Array, rows: Array, y: int) -> It
     yield tag("line", x1=0, x2="100%", y1=y, y2=y, class_="cut")
     yield tag("text", shorten(name, 30), x=0, y=y - 22, class_="caption haloed")
     taken: dict[int, list[tuple[float, float]]] = {-8: [], 16: []}
-    for at in np.argsort(-rows, kind="stable")[:MOST_LEVELS].tolist():
+    for at in np.argsort(-rows, kind="stable")[:MOST_DOTS].tolist():
         label, text = scale.index[at], shorten(scale.index[at], 13)
-        hover = tag("title", f"{name}: {label}\n{scale.iloc[at]:+.3f}; {counted(rows[at], 'row')}")
+        hover = tag("title", f"{name}: {shorten(label, 200)}\n{scale.iloc[at]:+.3f}; {counted(rows[at], 'row')}")
         yield tag(
             "circle",
             hover,
@@ -122,35 +120,30 @@ def _axis(name: str, scale: pd.Series, places: Array, rows: Array, y: int) -> It
                 break
 
 
-def _agreement(chosen: Choices, found: dict[str, Quantification]) -> Component:
-    agreement, session = found["mca"].correlation(found["focused"]).abs(), chosen.session
+def _agreement(chosen: MapChoices, by_method: dict[str, Quantification]) -> Component:
+    session, mca, focused = chosen.view.session, by_method["mca"], by_method["focused"]
+    agreement = mca.correlation(focused).abs()
 
-    def line(name: str, correlation: float) -> list[Any]:
-        order = found["focused"].scales[name].sort_values().index
-        ends = list(order) if len(order) <= 6 else [*order[:3], "…", *order[-3:]]
-        return [
+    def order(scale: pd.Series) -> str:
+        labels = list(scale.sort_values().index)
+        ends = labels if len(labels) <= 6 else [*labels[:3], "…", *labels[-3:]]
+        return " < ".join(shorten(label, 18) for label in ends)
+
+    lines = (
+        [
             shorten(name, 40),
-            " < ".join(shorten(label, 18) for label in ends),
-            f"{correlation:.2f}",
-            "yes" if session.is_edited(name) and session.entry(name).scale else "no",
+            order(mca.scales[name]),
+            order(focused.scales[name]),
+            f"{agreement[name]:.2f}",
+            "yes" if session.entry(name).scale else "no",
         ]
-
-    gain = found["focused"].average_squared_correlation - found["alphabetical"].average_squared_correlation
+        for name in mca.scales
+    )
+    is_better = focused.average_squared_correlation > by_method["alphabetical"].average_squared_correlation
     story = (
-        f"Focused scales fit {'better' if gain > 0 else 'no better'} than alphabetical order, and correlate "
+        f"Focused scales fit {'better' if is_better else 'no better'} than alphabetical order, and correlate "
         f"{agreement.mean():.2f} with MCA's on average."
     )
-    rest = hint(f"The first {MOST_COLUMNS} columns are shown.") if len(chosen.names) > MOST_COLUMNS else None
-    listed = markup(
-        table(
-            ["Column", "Focused order", "Correlation of MCA and focused", "Scale in the recipe"],
-            (line(*item) for item in agreement.items()),
-            "text",
-        )
-    )
+    rest = hint(f"The first {MOST_SCALES} columns are shown.") if len(chosen.names) > MOST_SCALES else None
+    listed = markup(table(["Column", "MCA order", "Focused order", "Correlation", "In the recipe"], lines, "text"))
     return card(heading("How far the two analyses agree"), sentence(story), listed, rest, id="agreement")
-
-
-@action
-def keep_scales(view: View, method: Literal["mca", "focused"]) -> None:
-    maps.keep_scales(view.session, quantified(Choices(view), method), f"the {METHODS[method]} scales")

@@ -6,110 +6,87 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from granviz.arrays import ratio
-from granviz.measures.information import residuals
-from granviz.service.maps import Map
-from granviz.web.kit.controls import (
-    card,
-    heading,
-    pager,
-    tabs,
-)
+from granviz.nominal.crosstab import Crosstab
+from granviz.nominal.maps import Cloud, LevelMap, Projection
+from granviz.web.kit.choices import Integer, OneOf
+from granviz.web.kit.controls import card, heading, pager, row, tabs
 from granviz.web.kit.markup import markup, table, tag, term
 from granviz.web.kit.view import View
-from granviz.web.maps.picture import Projection
 from granviz.web.palette import BLUE, diverging, faded
 from granviz.words import amount, share_text, shorten
 
-TABLES = {"profiles": "Profiles", "counts": "Counts", "residuals": "Residuals", "levels": "Levels"}
-PER_PAGE, MOST_TABLE_COLUMNS = 25, 30
+TABLE = OneOf("table", {"profiles": "Profiles", "counts": "Counts", "residuals": "Residuals", "levels": "Levels"})
+PAGE_DOWN, PAGE_ACROSS = Integer("rows", scope="column"), Integer("table_columns", scope="column")
+LINES_A_PAGE, COLUMNS_A_PAGE = 25, 30
+DETAILS = {"profiles": "each line's shares", "residuals": "standard deviations from independence"}
+CONTRIBUTION = "The level's share of the axis's inertia."
+LEVEL_HEAD = [
+    "Level",
+    "Rows",
+    term("Mass", "The level's weight in the analysis."),
+    "Across",
+    "Up",
+    term("Contribution across", CONTRIBUTION),
+    term("up", CONTRIBUTION),
+    term("Quality", "The share of the level's distance from the centre that this map shows."),
+]
 
 
-def table_card(view: View, found: Map, projection: Projection) -> Component:
-    options = {"levels": "Levels"} if found.counts is None else TABLES
-    shown = view.choice("table", options)
-    head, n_lines, line = _level_table(found, projection) if shown == "levels" else _count_table(found, shown)
-    page = view.integer("rows", 0, 0, max(n_lines - 1, 0) // PER_PAGE)
-    lines = map(line, range(n_lines)[page * PER_PAGE :][:PER_PAGE])
-    details = {"profiles": "each line's shares", "residuals": "standard deviations from independence"}
-    return card(
-        heading("The table", details.get(shown), tabs("table", options, shown) if len(options) > 1 else None),
-        markup(table(head, lines)),
-        pager("rows", page, n_lines, PER_PAGE, "Levels"),
-        id="map-table",
+def table_card(view: View, level_map: LevelMap, projection: Projection) -> Component:
+    crosstab = level_map.crosstab
+    shown = TABLE.of(view) if crosstab else "levels"
+    parts = (
+        _cross_table(view, crosstab, shown) if crosstab and shown != "levels" else _levels(view, level_map, projection)
     )
+    top = heading("The table", DETAILS.get(shown), tabs(TABLE, TABLE.options, shown) if crosstab else None)
+    return card(top, *parts, id="map-table")
 
 
-def _level_table(found: Map, projection: Projection) -> tuple[list[Any], int, Any]:
-    levels = [(cloud, code) for cloud in found.clouds for code in np.flatnonzero(cloud.points.rows).tolist()]
+def _paged(view: View, key: Integer, items: Any, per_page: int, noun: str) -> tuple[Any, Component | None]:
+    page = key.of(view, high=(len(items) - 1) // per_page)
+    return items[page * per_page :][:per_page], pager(key, page, len(items), per_page, noun)
 
-    def line(index: int) -> list[str]:
-        cloud, code = levels[index]
-        points = cloud.points
-        figures = [
-            *(f"{x:.3f}" for x in projection.coordinates(cloud)[code]),
-            *map(share_text, projection.of(points.contribution)[code]),
-            share_text(projection.of(points.quality)[code].sum(), 0),
-        ]
+
+def _levels(view: View, level_map: LevelMap, projection: Projection) -> list[Component | None]:
+    levels = [(cloud, code) for cloud in level_map.clouds for code in cloud.codes.tolist()]
+    levels, down = _paged(view, PAGE_DOWN, levels, LINES_A_PAGE, "Levels")
+
+    def line(cloud: Cloud, code: int) -> list[str]:
         return [
             shorten(f"{cloud.column.name}: {cloud.column.labels[code]}", 70),
-            amount(points.rows[code]),
-            f"{points.mass[code]:.3f}",
-            *figures,
+            amount(cloud.points.rows[code]),
+            f"{cloud.points.mass[code]:.3f}",
+            *(f"{place:.3f}" for place in projection.coordinates(cloud)[code]),
+            *map(share_text, projection.contributions(cloud)[code]),
+            share_text(projection.qualities(cloud)[code], 0),
         ]
 
-    contribution = "The level's share of the axis's inertia."
-    head = [
-        "Level",
-        "Rows",
-        term("Mass", "The level's weight in the analysis."),
-        "Across",
-        "Up",
-        term("Contribution across", contribution),
-        term("up", contribution),
-    ]
-    return (
-        [*head, term("Quality", "The share of the level's distance from the centre that this map shows.")],
-        len(levels),
-        line,
-    )
+    return [markup(table(LEVEL_HEAD, (line(*level) for level in levels))), down]
 
 
-def _count_table(found: Map, shown: str) -> tuple[list[Any], int, Any]:
-    assert found.counts is not None
-    subject, *partners = (cloud for cloud in found.clouds if cloud.role != "supplementary")
-    blocks = np.split(found.counts, np.cumsum([cloud.column.width for cloud in partners])[:-1], axis=1)
-    rows, columns = np.flatnonzero(found.counts.any(axis=1)), np.flatnonzero(found.counts.any(axis=0))
-    columns = columns[:MOST_TABLE_COLUMNS]
+def _cross_table(view: View, crosstab: Crosstab, shown: str) -> list[Component | None]:
+    lines, down = _paged(view, PAGE_DOWN, crosstab.filled_lines, LINES_A_PAGE, "Levels")
+    columns, across = _paged(view, PAGE_ACROSS, crosstab.filled_columns, COLUMNS_A_PAGE, "Columns")
     write: Callable[[float], str]
     if shown == "counts":
-        values, write = found.counts[:, columns], amount
-        colours = faded(BLUE, 0.55 * values / found.counts.max())
+        values, write = crosstab.counts(lines, columns), amount
+        colours = faded(BLUE, 0.55 * values / crosstab.cells.max())
     elif shown == "profiles":
-        values = np.hstack([ratio(block, block.sum(axis=1, keepdims=True)) for block in blocks])[:, columns]
-        write, colours = "{:.0%}".format, faded(BLUE, 0.55 * values)
+        values, write = crosstab.profiles(lines, columns), "{:.0%}".format
+        colours = faded(BLUE, 0.55 * values)
     else:
-        values, write = np.hstack(list(map(residuals, blocks)))[:, columns], "{:+z.1f}".format
+        values, write = crosstab.residuals(lines, columns), "{:+z.1f}".format
         colours = diverging(np.clip(values / 8, -0.55, 0.55))
-    labels = [(cloud.column.name, label) for cloud in partners for label in cloud.column.labels]
 
     def line(index: int) -> list[Any]:
-        at = rows[index]
-        return [
-            shorten(subject.column.labels[at], 40),
-            *(
-                tag("td", write(value), style=f"background:{colour}")
-                for value, colour in zip(values[at], colours[at], strict=True)
-            ),
-        ]
+        cells = zip(values[index], colours[index], strict=True)
+        label = shorten(crosstab.subject.labels[lines[index]], 40)
+        return [label, *(tag("td", write(value), style=f"background:{colour}") for value, colour in cells)]
 
-    head = [
-        tag(
-            "span",
-            tag("div", shorten(labels[j][0], 14)) if len(partners) > 1 else None,
-            shorten(labels[j][1], 14),
-            title=": ".join(labels[j]),
-        )
-        for j in columns
-    ]
-    return [shorten(subject.column.name, 40), *head], len(rows), line
+    def title(name: str, label: str) -> Any:
+        partner = tag("div", shorten(name, 14)) if len(crosstab.partners) > 1 else None
+        return tag("span", partner, shorten(label, 14), title=shorten(f"{name}: {label}", 200))
+
+    labels = crosstab.column_labels
+    head = [shorten(crosstab.subject.name, 40), *(title(*labels[column]) for column in columns)]
+    return [markup(table(head, map(line, range(len(lines))))), row(down, across) if down or across else None]

@@ -6,6 +6,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from granviz.nominal.scales import level_scales
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
 from granviz.service import fuzzy, ladders, pairs, validations
@@ -22,8 +23,7 @@ from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.controls import facts, heading, hint, legend, row
 from granviz.web.kit.markup import markup, tag
 from granviz.web.kit.view import View
-from granviz.web.maps.choices import Choices
-from granviz.web.maps.scales import quantified
+from granviz.web.maps.choices import MapChoices
 from granviz.web.palette import class_colours, layers
 from granviz.web.validate import cross
 from granviz.words import amount, counted, listing, rounded
@@ -141,7 +141,7 @@ def leak(view: View, progress: Progress) -> Scene:
 
 def car_makes(view: View, progress: Progress) -> Scene:
     session, method = view.session, view.text("scale")
-    found, stats = quantified(Choices(view), method), stats_of(session, "make")
+    found, stats = level_scales(session, MapChoices(view).names, method, {}), stats_of(session, "make")
     order, stack = found.scales["make"].sort_values().index, layers(stats, session.outcome)
     granules = map(session.granules("make").labels.index, order)
     bars = (

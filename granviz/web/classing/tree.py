@@ -1,0 +1,52 @@
+"""The tree, and the handle that cuts it."""
+
+from dash.development.base_component import Component
+
+from granviz.nominal.grouping import Grouping, most_groups
+from granviz.web.classing.actions import cut_tree
+from granviz.web.dendrogram import Dendrogram
+from granviz.web.kit.controls import card, heading, hint, stepper
+from granviz.web.kit.live import handle, track
+from granviz.web.kit.markup import intent, markup, tag
+from granviz.words import counted, rounded, share_text, shorten
+
+
+def tree_card(grouping: Grouping, picture: Dendrogram) -> Component:
+    classing, tree, column = grouping.classing, grouping.classing.tree, grouping.plan.name
+    levels, n_groups = classing.levels, len(grouping.members)
+    ks = list(range(1, len(picture.leaves) + 1))
+    now = min(grouping.k, ks[-1])
+    # At its own stop the handle shows the present groups, and at the others the bare branches.
+    frames = [
+        *picture.frames(ks),
+        ("loss", "text", [share_text(grouping.loss if k == now else classing.loss[k]) for k in ks]),
+        ("groups", "text", [str(n_groups if k == now else k) for k in ks]),
+        ("present", "class", ["groups" if k == now else "groups away" for k in ks]),
+        ("branches", "class", ["groups away" if k == now else "groups" for k in ks]),
+        *picture.group_frames(picture.nodes, ks),
+    ]
+    texts = [counted(n_groups if k == grouping.k else k, "group") for k in ks]
+    stops = track(intent(cut_tree, column=column), ks, picture.stops, texts, now - 1, frames)
+
+    def label(node: int) -> str:
+        heaviest, *others = classing.leaves_of(node)
+        return f"{shorten(levels[heaviest], 16)} +{len(others):,}" if others else shorten(levels[heaviest], 200)
+
+    def describe(fork: int) -> str:
+        return f"This merge gives up {rounded(tree.costs[fork - tree.n_leaves], 3)} of inertia"
+
+    drawn = picture.draw(grouping.k, label, describe)
+    plot = tag("div", drawn, handle("tree", stops, "The cut of the tree"), class_="plot")
+    fewer, more = (
+        intent(cut_tree, column=column, value=k) if 1 <= k <= most_groups(classing) else None
+        for k in (grouping.k - 1, grouping.k + 1)
+    )
+    advice = "Drag the cut, or use the arrow keys. The further left a merge, the more it gives up."
+    if tree.n_leaves > len(ks):
+        advice = f"Its {tree.n_leaves:,} levels are drawn as their {len(ks)} main branches. {advice}"
+    return card(
+        heading("The tree", None, stepper(counted(n_groups, "group"), fewer, more, "groups")),
+        hint(advice),
+        markup(plot, className="dendrogram", tracks={"tree": stops}),
+        span=6,
+    )

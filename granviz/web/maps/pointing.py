@@ -1,0 +1,86 @@
+"""What the pointer does to a map: it draws round some levels, or zooms in."""
+
+import json
+import zlib
+from contextlib import suppress
+from typing import Annotated
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+from pydantic import Field
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+from granviz.nominal.maps import LevelMap, Projection
+from granviz.service import bin_edits
+from granviz.service.actions import action
+from granviz.web.kit.choices import Number, Several, Text
+from granviz.web.kit.controls import button, hint
+from granviz.web.kit.markup import choose, intent
+from granviz.web.kit.view import Changes, View
+from granviz.web.maps.choices import MapChoices
+from granviz.words import shorten
+
+LASSOED = Several("lasso", scope="moment")
+EDGES = [Number(f"zoom_{edge}", 0, -1e9, 1e9) for edge in ("left", "right", "bottom", "top")]
+ZOOMED_MAP = Text("zoomed")  # a zoom holds only for the map that it was made on
+MOST_LASSOED = 500
+LEAST_ZOOM = 1e-9
+
+
+@action
+def lasso(view: View, value: list[tuple[str, str]]) -> Changes:
+    """Each point is a column and a label."""
+    if len(value) > MOST_LASSOED:
+        raise GranvizError(f"That holds {len(value):,} levels. Draw round at most {MOST_LASSOED}, or use Classing.")
+    return {LASSOED: [json.dumps(level, ensure_ascii=False) for level in value]}
+
+
+@action
+def zoom_map(
+    view: View, of_map: str, value: Annotated[list[float], Field(min_length=4, max_length=4)] | None
+) -> Changes:
+    if value is None:
+        return dict.fromkeys([ZOOMED_MAP, *EDGES])
+    return {ZOOMED_MAP: of_map, **dict(zip(EDGES, value, strict=True))}
+
+
+def map_id(chosen: MapChoices, projection: Projection) -> str:
+    """Short enough for a URL, and another for other columns or axes."""
+    return f"{zlib.crc32(repr((chosen.kind, chosen.names, projection)).encode()):x}"
+
+
+def zoomed_window(view: View, of_map: str) -> Array | None:
+    """The low corner and the high one."""
+    corners = np.reshape([edge.of(view) for edge in EDGES], (2, 2)).T
+    return corners if ZOOMED_MAP.of(view) == of_map and (corners[1] - corners[0] > LEAST_ZOOM).all() else None
+
+
+def lassoed(view: View, level_map: LevelMap) -> dict[str, list[str]]:
+    """The labels of each column that were drawn round, and are still on the map."""
+    levels = set()
+    with suppress(ValueError, TypeError, RecursionError):
+        levels = {tuple(json.loads(text)) for text in LASSOED.of(view)}
+    by_column = {
+        cloud.column.name: [label for label in cloud.column.labels if (cloud.column.name, label) in levels]
+        for cloud in level_map.clouds
+    }
+    return {name: labels for name, labels in by_column.items() if labels}
+
+
+def selection_bar(selected: dict[str, list[str]]) -> Component:
+    """While it has buttons, it stays in view as long as the map does."""
+    if not selected:
+        return hint("Size is rows. Draw round some levels of a column to merge them, or zoom in for more labels.")
+    offers = [
+        button(
+            f"Merge {len(labels)} levels of {shorten(name, 24)}",
+            intent(bin_edits.merge_granules, {LASSOED: None}, column=name, labels=labels),
+            kind="primary",
+        )
+        for name, labels in selected.items()
+        if len(labels) > 1
+    ]
+    clear = button("Clear", choose({LASSOED: None}))
+    return html.Div([*(offers or [hint("That holds no two levels of one column.")]), clear], className="row selection")
