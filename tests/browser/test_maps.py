@@ -9,6 +9,27 @@ from playwright.sync_api import expect
 import granviz as gv
 from tests.helpers import CASES, hidden_groups
 
+LABELS = "#map .textpoint text"
+
+
+def draw_round(tab, x, y):
+    tab.page.mouse.move(x - 20, y - 20)
+    tab.page.mouse.down()
+    for across, down in ((20, -20), (20, 20), (-20, 20), (-20, -15)):
+        tab.page.mouse.move(x + across, y + down, steps=5)
+    tab.release()
+
+
+def slow_down(tab):
+    network = tab.page.context.new_cdp_session(tab.page)
+    network.send("Network.enable")
+    conditions = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", conditions)
+
+
+def drawn_labels(tab):
+    return sorted(tab.page.locator(LABELS).all_text_contents())
+
 
 def test_inertia_is_on_the_axes_and_an_axis_can_be_flipped(tab):
     tab.load("hair_eye_color").visit("/maps", column="hair", other="eye")
@@ -41,18 +62,57 @@ def test_labels_do_not_collide_in_a_small_window(tab):
 def test_coincident_points_can_be_read_and_lassoed(tab):
     tab.load((CASES / "ca-points-hide-each-other.csv").read_bytes()).act("set_weights", value="n")
     page = tab.visit("/maps", column="colour")
-    x, y = tab.place("map", *tab.points()["colour", 1])
+    x, y = tab.place("map", *tab.points()["colour", "pink"])
     page.mouse.move(x, y, steps=3)
     for text in ("colour: pink14 rows", "colour: red7 rows", "quality"):
         expect(page.locator("#map .hovertext")).to_contain_text(text)
-    page.mouse.move(x - 20, y - 20)
-    page.mouse.down()
-    for corner in ((20, -20), (20, 20), (-20, 20), (-20, -15)):
-        page.mouse.move(x + corner[0], y + corner[1], steps=5)
-    tab.release()
+    draw_round(tab, x, y)
     tab.click("Merge 2 levels of colour")
     expect(page.locator("#map-table")).to_contain_text("pink, red")
     assert len(tab.points()) == 6
+
+
+def test_a_selection_stays_marked_and_a_double_click_merges_it_once(tab):
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    tab.load((CASES / "ca-points-hide-each-other.csv").read_bytes()).act("set_weights", value="n")
+    page = tab.visit("/maps", column="colour")
+    draw_round(tab, *tab.place("map", *tab.points()["colour", "pink"]))
+    page.evaluate("scrollTo(0, 0)")
+    assert page.locator("#map .point[style*='stroke-width: 2.5px']").count() == 2
+    merge = page.get_by_role("button", name="Merge 2 levels of colour")
+    expect(merge).to_be_in_viewport(ratio=1)
+    slow_down(tab)
+    merge.dblclick()
+    tab.settle()
+    assert len(tab.points()) == 6
+    assert ("colour", "pink, red") in tab.points()
+
+
+def test_other_columns_get_the_labels_of_a_reload(tab):
+    tab.load("automobile").visit("/maps", column="make", other="price")
+    slow_down(tab)
+    tab.select("Levels of", "body_style")
+    tab.select("Against", "make")
+    labels = drawn_labels(tab)
+    tab.visit("/maps", column="body_style", other="make")
+    assert drawn_labels(tab) == labels
+    assert len(labels) > 12
+
+
+def test_zooming_fills_the_room_with_labels(tab):
+    page = tab.load(hidden_groups(0, 0, n_levels=300, n_rows=30_000)[0]).visit("/maps", column="x", other="a")
+    whole = drawn_labels(tab)
+    x, y = tab.place("map", *next(iter(tab.points().values())))
+    page.locator("#map").hover()
+    page.locator("#map [data-val=zoom]").click()
+    page.mouse.move(x - 30, y - 25)
+    page.mouse.down()
+    page.mouse.move(x + 30, y + 25, steps=5)
+    tab.release()
+    assert len(set(drawn_labels(tab)) - set(whole)) > 10
+    expect(page.locator("#map [data-val=zoom]")).to_contain_class("active")
+    tab.click("Whole map")
+    assert drawn_labels(tab) == whole
 
 
 def test_the_heat_map_picks_partners(tab):
@@ -60,7 +120,7 @@ def test_the_heat_map_picks_partners(tab):
     assert "year" not in tab.texts("[role=switch][aria-checked=true]")
     tab.click_point("uncertainties", 7, 0)
     expect(page.locator("h1")).to_have_text("species, by 4 partners")
-    assert ("year", 0) in tab.points()
+    assert ("year", "2007") in tab.points()
 
 
 def test_scales_go_into_the_recipe(tab):
@@ -109,10 +169,25 @@ def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
     name.fill("mine")
     name.press("Enter")
     tab.settle()
-    tab.click("Use these groups")
+    expect(page.get_by_role("button", name="In use")).to_be_visible()
     page.get_by_text("Export", exact=True).click()
     groups = gv.Recipe.load(tab.download("Recipe as JSON"))["make"]
     assert [groups.labels[groups.group_of[make]] for make in ("volvo", "honda")] == ["mine", "mine"]
+
+
+def test_names_typed_in_turn_are_kept_and_undone_one_by_one(tab):
+    page = tab.load("automobile", "price").visit("/classing", column="make", k=3)
+    slow_down(tab)
+    fields, names = page.locator(".group:visible").get_by_role("textbox"), ["Big makers", "Small makers", "The rest"]
+    for index, name in enumerate(names):
+        fields.nth(index).click()
+        page.keyboard.type(name, delay=120)
+    page.locator("h1").click()
+    tab.settle()
+    assert [field.input_value() for field in fields.all()] == names
+    page.keyboard.press("Control+z")
+    tab.settle()
+    assert [field.input_value() for field in fields.all()] == [*names[:2], ""]
 
 
 def test_the_tree_of_thousands_of_levels_is_readable(tab):
@@ -135,13 +210,12 @@ def test_a_random_category_of_many_levels_is_called_chance(tab):
 
 def test_named_groups_are_still_there_later_and_the_report_lists_their_levels(tab):
     page = tab.load("ames_homes", "sale_price").visit("/classing", k=5)
-    page.locator(".group:not(.away)", has_text="Old_Town").get_by_role("textbox").fill("Old core")
+    page.locator(".group:visible", has_text="Old_Town").get_by_role("textbox").fill("Old core")
     page.keyboard.press("Enter")
     tab.settle()
-    tab.click("Use these groups")
     expect(tab.click("Bins", "link").locator("h1")).to_have_text("neighborhood")
     expect(tab.click("Classing", "link").get_by_role("button", name="In use")).to_be_visible()
-    group = page.locator(".group:not(.away)", has_text="Old_Town")
+    group = page.locator(".group:visible", has_text="Old_Town")
     expect(group.get_by_role("textbox")).to_have_value("Old core")
     expect(group).to_contain_text("Mean sale_price")
     page.locator(".export summary").click()

@@ -37,9 +37,10 @@ class Visit:
 
     @property
     def groups(self):
-        """The levels of each, the heaviest first."""
+        """The largest first, and in each the heaviest level."""
         grouping = self.grouping
-        return [[grouping.classing.levels[leaf] for leaf in leaves] for leaves in grouping.members]
+        members = sorted(grouping.members, key=len, reverse=True)
+        return [[grouping.classing.levels[leaf] for leaf in leaves] for leaves in members]
 
     def group_of(self, level):
         return next(group for group in self.groups if level in group)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
@@ -52,8 +53,8 @@ def group_card(view: View, grouping: Grouping, picture: Dendrogram) -> Component
             button("In use" if in_use else "Use these groups", adopt, kind="primary", disabled=in_use),
         ),
         markup(figures, className="figures"),
-        *_verdicts(grouping),
-        _other_groups(grouping),
+        # One child however many they are, so that the list below keeps its place and its field in use.
+        html.Div([*_verdicts(grouping), _other_groups(grouping)], className="verdicts"),
         row(hint(f"Bars: {partner}"), legend((layer.label, layer.colour) for layer in present.layers)),
         markup(
             tag("div", lines, class_="groups", data_live="present"),
