@@ -17,7 +17,9 @@ def draw_round(tab, x, y):
     tab.page.mouse.down()
     for across, down in ((20, -20), (20, 20), (-20, 20), (-20, -15)):
         tab.page.mouse.move(x + across, y + down, steps=5)
-    tab.release()
+    tab.page.mouse.up()
+    tab.page.wait_for_url(re.compile("lasso"))  # Plotly reports it a moment later
+    tab.settle()
 
 
 def slow_down(tab):

@@ -87,11 +87,10 @@ def _map_card(chosen: MapChoices, level_map: LevelMap, projection: Projection) -
             *controls,
             menu("Scaling", SCALING, SCALING.options, SCALING.of(view), help=SCALINGS),
             folded("More", rare),
-            button("Whole map", intent(pointing.zoom_map, of_map=this_map, value=None), disabled=window is None),
         ),
         legend((cloud.column.name, series_colour(index)) for index, cloud in enumerate(level_map.clouds)),
         map_picture(level_map, projection, window, selected, intent(pointing.zoom_map, of_map=this_map)),
-        pointing.selection_bar(selected),
+        pointing.pointer_bar(selected, None if window is None else this_map),
         span=8,
         id="map-card",
     )

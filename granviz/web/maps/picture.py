@@ -14,7 +14,7 @@ from granviz.web.figures import Figure, plain
 from granviz.web.kit.markup import intent
 from granviz.web.maps.labels import place_labels
 from granviz.web.maps.pointing import lasso
-from granviz.web.palette import ORANGE, series_colour
+from granviz.web.palette import GREY, series_colour
 from granviz.words import counted, listing, shorten
 
 HEIGHT = 560
@@ -167,7 +167,7 @@ def _name(dot: Dot, uses: Mapping[str, int]) -> str:
 
 
 def _rings(dots: list[Dot]) -> Figure:
-    return {**_markers(dots, 4, color=CLEAR, line={"width": 2.5, "color": ORANGE}), "name": "selected"}
+    return {**_markers(dots, 4, color=CLEAR, line={"width": 2.5, "color": GREY}), "name": "selected"}
 
 
 def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Figure]:

@@ -69,11 +69,9 @@ def lassoed(view: View, level_map: LevelMap) -> dict[str, list[str]]:
     return {name: labels for name, labels in by_column.items() if labels}
 
 
-def selection_bar(selected: dict[str, list[str]]) -> Component:
+def pointer_bar(selected: dict[str, list[str]], zoomed_map: str | None) -> Component:
     """While it has buttons, it stays in view as long as the map does."""
-    if not selected:
-        return hint("Size is rows. Draw round some levels of a column to merge them, or zoom in for more labels.")
-    offers = [
+    parts = [
         button(
             f"Merge {len(labels)} levels of {shorten(name, 24)}",
             intent(bin_edits.merge_granules, {LASSOED: None}, column=name, labels=labels),
@@ -82,5 +80,13 @@ def selection_bar(selected: dict[str, list[str]]) -> Component:
         for name, labels in selected.items()
         if len(labels) > 1
     ]
-    clear = button("Clear", choose({LASSOED: None}))
-    return html.Div([*(offers or [hint("That holds no two levels of one column.")]), clear], className="row selection")
+    if selected:
+        parts = [
+            *(parts or [hint("That holds no two levels of one column.")]),
+            button("Clear", choose({LASSOED: None})),
+        ]
+    if zoomed_map:
+        parts.append(button("Whole map", intent(zoom_map, of_map=zoomed_map, value=None)))
+    if not parts:
+        return hint("Size is rows. Draw round some levels of a column to merge them, or zoom in for more labels.")
+    return html.Div(parts, className="row selection")
