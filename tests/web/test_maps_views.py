@@ -72,7 +72,7 @@ def test_the_last_partner_stays(opened):
 
 
 def test_one_long_label_does_not_widen_the_others(opened):
-    levels = ["x" * 98_000, *(f"level {number}" for number in range(199))]
+    levels = ["many words, " * 8200, *(f"level {number}" for number in range(199))]
     frame = pd.DataFrame({"a": levels * 4, "b": np.random.default_rng(0).choice(list("pqrst"), 800)})
     session = opened(frame, kinds={"a": "category"})()
     draw("maps", session, "column=b")  # loads the libraries
