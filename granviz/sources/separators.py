@@ -24,7 +24,8 @@ def find_separator(sample: str) -> str:
     if declared := re.match(r'"?sep=(.)"?\n', sample):
         return declared[1]
     lines = [line for line in sample.split("\n") if line.strip() and not line.startswith("# ")]
-    dialect = clevercsv.Sniffer().sniff(sample[:50_000], delimiters=(",", *RARE_IN_CELLS)) if lines else None
+    short = re.sub(r"\w{100,}", "word", sample[:50_000])  # the sniffer takes quadratic time over a long word
+    dialect = clevercsv.Sniffer().sniff(short, delimiters=(",", *RARE_IN_CELLS)) if lines else None
     sniffed = dialect.delimiter if dialect and dialect.delimiter else ","
     if sniffed != "," or len(lines) < 2:
         return sniffed
