@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from granviz.arrays import SEED, Array
+from granviz.progress import checkpoint
 from granviz.table.column import Column
 from granviz.table.ranks import sort_keys
 
@@ -16,6 +17,7 @@ def sample_rows(
     """Up to `most` rows, and their weights if those are fractional. A row of whole weight may come that many times."""
     rng, hashes = np.random.default_rng(SEED), np.zeros(len(eligible), np.uint64)
     for column in columns:  # rows are drawn in the order of a hash of their values
+        checkpoint()
         hashes += pd.util.hash_array(column.padded())[column.codes] * (2 * rng.integers(2**62, dtype=np.uint64) + 1)
     counts = eligible * (1 if weights is None else weights)
     whole = counts.dtype.kind == "i"

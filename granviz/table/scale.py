@@ -11,7 +11,7 @@ from granviz.errors import GranvizError
 from granviz.table.cells import parse_spellings
 from granviz.table.dates import DAY
 from granviz.table.reading import Reading
-from granviz.words import date_text, number_text, shorten, time_text, to_moment, to_seconds
+from granviz.words import date_text, number_text, rounded, shorten, time_text, to_moment, to_seconds
 
 MONTH = 365.25 * DAY / 12
 MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
@@ -29,6 +29,10 @@ class Scale:
 
     def text(self, point: float) -> str:
         return number_text(point)
+
+    def rough_text(self, point: float, digits: int = 4) -> str:
+        """For a figure that is only read, such as a mean."""
+        return rounded(point, digits)
 
     def parse(self, text: str) -> float:
         return _parse(text, Reading("number"), "a number such as 12.5")
@@ -79,6 +83,9 @@ class Calendar(Scale):
 
     def text(self, point: float) -> str:
         return date_text(point)
+
+    def rough_text(self, point: float, digits: int = 4) -> str:
+        return date_text(round(point))
 
     def parse(self, text: str) -> float:
         return _parse(text, Reading("date"), "a date such as 2024-03-31")
@@ -142,6 +149,11 @@ class Clock(Scale):
 
     def text(self, point: float) -> str:
         return time_text(point)
+
+    def rough_text(self, point: float, digits: int = 4) -> str:
+        if not math.isfinite(point):
+            return rounded(point)
+        return time_text(round(point) if abs(point) >= 10 ** (digits - 1) else float(f"{point:.{digits}g}"))
 
     def parse(self, text: str) -> float:
         return _parse(text, Reading("number", times=True), "a time such as 18:30 or 7 days")
