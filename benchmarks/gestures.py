@@ -107,12 +107,12 @@ GESTURES = {
     "Variables: toggle a column": (
         "/variables?joined=few0&joined=few1",
         "#joins",
-        lambda trial: do("toggle", key="joined", item=NUMBERS[trial]),
+        lambda trial: do("switch_item", key="joined", item=NUMBERS[trial], on=True),
     ),
-    "Fuzzy: release a peak": (
+    "Fuzzy: move a peak": (
         "/fuzzy?column=bell1",
         ".editor",
-        lambda trial: do("move_peak", column="bell1", index=1, n_terms=4, value=44 + trial / 2),
+        lambda trial: do("type_peaks", column="bell1", value=f"35, {44 + trial / 2}, 55, 65"),
     ),
     "Fuzzy: step the rules": ("/fuzzy?view=rules", "#rules-grid", lambda trial: choose(step=5 + trial)),
     "Fuzzy: another fuzziness": ("/fuzzy?view=clusters", "#centres", lambda trial: choose(fuzziness=2 + trial / 10)),

@@ -4,7 +4,7 @@ from typing import Any
 
 import dash
 
-from granviz.web.fuzzy import clusters, frame, rules, summaries, term_actions, terms, tree  # noqa: F401  (the actions)
+from granviz.web.fuzzy import clusters, frame, rules, summaries, terms, tree
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
 
@@ -15,18 +15,18 @@ VIEWS = {"terms": terms, "rules": rules, "clusters": clusters, "tree": tree, "su
 
 @page.region()
 def title(view: View) -> Any:
-    return VIEWS[frame.chosen_view(view)].title(view)
+    return VIEWS[frame.SHOWN.of(view)].title(view)
 
 
 @page.region()
 def editor(view: View) -> Any:
     """It is drawn with the title, so that the release of a peak takes one request."""
-    return terms.result(view) if frame.chosen_view(view) == "terms" else None
+    return terms.result(view) if frame.SHOWN.of(view) == "terms" else None
 
 
 @page.region("later")
 def result(view: View) -> Any:
-    return None if frame.chosen_view(view) == "terms" else VIEWS[frame.chosen_view(view)].result(view)
+    return None if frame.SHOWN.of(view) == "terms" else VIEWS[frame.SHOWN.of(view)].result(view)
 
 
 dash.register_page(__name__, path=page.path, name="Fuzzy", order=7, layout=page.build())

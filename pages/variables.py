@@ -15,12 +15,12 @@ VIEWS = {"tree": agglomeration, "transform": transformation, "mixture": mixtures
 
 @page.region()
 def title(view: View) -> Any:
-    return VIEWS[frame.chosen_view(view)].title(view)
+    return VIEWS[frame.SHOWN.of(view)].title(view)
 
 
 @page.region("later")
 def result(view: View) -> Any:
-    return VIEWS[frame.chosen_view(view)].result(view)
+    return VIEWS[frame.SHOWN.of(view)].result(view)
 
 
 dash.register_page(__name__, path=page.path, name="Variables", order=6, layout=page.build())

@@ -8,15 +8,20 @@ import numpy as np
 from granviz.arrays import Array, run_starts
 from granviz.errors import GranvizError
 from granviz.measures.chance import split_counts
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column
 from granviz.table.counting import pack
 from granviz.table.ranks import sort_keys
 from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
+from granviz.table.scale import Scale, scale_of
 from granviz.table.table import Data, Table, as_table
-from granviz.variables.points import complete_rows
+from granviz.variables.points import complete_rows, numbers_in
 from granviz.words import listing
+
+MOST_CASES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +29,10 @@ class Cases:
     """`values` has a line for each column. `n_complete` counts the rows that they stand for, or were drawn from."""
 
     names: tuple[str, ...]
+    scales: tuple[Scale, ...]
     values: Array
     rows: Array
     n_complete: float
-
-    @property
-    def nbytes(self) -> int:
-        return self.values.nbytes + self.rows.nbytes
 
     @property
     def is_sample(self) -> bool:
@@ -73,7 +75,15 @@ def cases_of(table: Table, columns: Sequence[Column], most: int | None = None) -
     order, keys = sort_keys(*pack([(column.codes[rows], column.width) for column in columns], len(rows)))
     starts = np.flatnonzero(run_starts(keys))
     values = np.array([column.values[column.codes[rows[order[starts]]]] for column in columns])
-    return Cases(names, values, np.add.reduceat(weights[order], starts).astype(float), float(counts.sum()))
+    scales = tuple(scale_of(column.reading) for column in columns)
+    return Cases(names, scales, values, np.add.reduceat(weights[order], starts).astype(float), float(counts.sum()))
+
+
+@memoized
+def sampled_cases(study: Study, names: Sequence[str]) -> Cases:
+    """With the recipe's special values left out."""
+    table = study.measured(names)
+    return cases_of(table, numbers_in(table, names), MOST_CASES)
 
 
 def new_values(data: Data, names: Sequence[str]) -> Array:

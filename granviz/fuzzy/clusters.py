@@ -12,15 +12,19 @@ from granviz.arrays import Array
 from granviz.binning.fitting import tally_of
 from granviz.binning.grids import inner, quantile_bounds, width_bounds
 from granviz.errors import GranvizError
-from granviz.fuzzy.cases import Cases, cases_of, new_values
+from granviz.fuzzy.cases import MOST_CASES, Cases, cases_of, new_values, sampled_cases
+from granviz.progress import checkpoint
+from granviz.recipe.terms import CLEAR
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.outcome import Outcome
+from granviz.table.scale import scale_of
 from granviz.table.table import Data, as_table
 from granviz.table.tally import Tally
 from granviz.variables.points import numbers_in
 
 MOST_CLUSTERS = 12
 LEAST_FUZZINESS, MOST_FUZZINESS = 1.05, 10
-SAMPLE_ROWS = 10_000
 N_CELLS = 512
 SETTLED = 1e-6  # standard deviations that a centre still moves in a step
 FIRST_STEPS, MOST_STEPS = 15, 500
@@ -55,6 +59,16 @@ class FuzzyClusters:
         return pd.DataFrame(degrees.T, as_table(data).frame.index, self.centres.index)
 
     @property
+    def sizes(self) -> Array:
+        """The rows of each cluster, each counted by its degree."""
+        return self.degrees(self.cases.values) @ self.cases.rows
+
+    @property
+    def undecided(self) -> float:
+        """The share of the rows that have no clear cluster."""
+        return float(self.cases.mean(self.degrees(self.cases.values).max(axis=0) < CLEAR))
+
+    @property
     def partition_coefficient(self) -> float:
         """The mean sum of squared degrees: 1 for crisp clusters, and 1/c when every degree is the same."""
         return float(self.cases.mean((self.degrees(self.cases.values) ** 2).sum(axis=0)))
@@ -76,9 +90,22 @@ def fuzzy_clusters(
     table = as_table(data)
     encoded = numbers_in(table, columns)
     if len(encoded) > 1:
-        return c_means(cases_of(table, encoded, SAMPLE_ROWS), n_clusters, fuzziness, start)
+        return c_means(cases_of(table, encoded, MOST_CASES), n_clusters, fuzziness, start)
     name = encoded[0].name
     return c_means(cell_cases(name, tally_of(table, name, Outcome())), n_clusters, fuzziness, start)
+
+
+@memoized
+def clusters_of(study: Study, names: Sequence[str], n_clusters: int, fuzziness: float) -> FuzzyClusters:
+    """As `fuzzy_clusters`, with the recipe's special values left out."""
+    cases = _column_cases(study, names[0]) if len(names) == 1 else sampled_cases(study, names)
+    return c_means(cases, n_clusters, fuzziness)
+
+
+@memoized
+def _column_cases(study: Study, name: str) -> Cases:
+    numbers_in(study.measured([name]), name)
+    return cell_cases(name, study.tally(name).setting_aside(study.special_values(name)))
 
 
 def cell_cases(name: str, tally: Tally) -> Cases:
@@ -89,7 +116,7 @@ def cell_cases(name: str, tally: Tally) -> Cases:
     starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]
     rows = np.add.reduceat(tally.rows, starts).astype(float)
     means = np.add.reduceat(tally.rows * tally.values, starts) / rows
-    return Cases((name,), means[np.newaxis], rows, float(rows.sum()))
+    return Cases((name,), (scale_of(tally.reading),), means[np.newaxis], rows, float(rows.sum()))
 
 
 def c_means(cases: Cases, n_clusters: int, fuzziness: float = 2, start: ArrayLike | None = None) -> FuzzyClusters:
@@ -102,6 +129,7 @@ def c_means(cases: Cases, n_clusters: int, fuzziness: float = 2, start: ArrayLik
 
     def improved(centres: Array, most_steps: int) -> tuple[float, Array]:
         for _ in range(most_steps):
+            checkpoint()
             distances = _distances(values, centres)
             weights = _degrees(distances, fuzziness) ** fuzziness * cases.rows + 1e-300
             centres, before = weights @ values.T / weights.sum(axis=1, keepdims=True), centres

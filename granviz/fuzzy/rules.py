@@ -14,7 +14,9 @@ from granviz.fuzzy.granulation import STEPS, fixed_grid
 from granviz.fuzzy.rule_base import NO_RULE, RuleBase, by_vote
 from granviz.fuzzy.tuning import tuned
 from granviz.lazy import cached_property
-from granviz.recipe.terms import MOST_TERMS, Term, about, named_terms
+from granviz.progress import checkpoint
+from granviz.recipe.terms import MOST_TERMS, Term, about, crossings, degrees, named_terms
+from granviz.table.scale import Scale
 from granviz.table.table import Data, Table, as_table, listed
 from granviz.variables.points import numbers_in
 from granviz.words import counted, distinct, listing, rounded
@@ -47,14 +49,17 @@ class FuzzyRules:
     @property
     def terms(self) -> dict[str, tuple[Term, ...]]:
         """Of each input, and of the output."""
-        return dict(zip(self.cases.names, self.given_terms or map(_terms_at, self.base.peaks), strict=True))
+        return dict(
+            zip(self.cases.names, self.given_terms or map(_terms_at, self.base.peaks, self.cases.scales), strict=True)
+        )
 
     @cached_property
     def rules(self) -> list[Rule]:
         (*inputs, output), terms = self.cases.names, self.terms
+        scales = dict(zip(self.cases.names, self.cases.scales, strict=True))
 
         def phrase(name: str, term: Term) -> str:
-            near = about(term.peak)
+            near = about(term.peak, scales[name])
             return f"{name} is {term.name}" if term.name.startswith("about") else f"{name} is {term.name} ({near})"
 
         rules = []
@@ -105,16 +110,29 @@ class FuzzyRules:
             notes.append("There are fewer than three rows a rule, so the rules mostly repeat the rows.")
         return notes
 
+    def output_runs(self, low: float, high: float, n_points: int = 400) -> Iterator[Array]:
+        """For one input: the crisp output between two values, as lines of x and y that break where there is no rule."""
+        peaks, has_rule = self.base.peaks[0], self.base.outputs != NO_RULE
+        x = np.union1d(np.linspace(low, high, 2 if has_rule.all() else n_points), peaks)
+        covered = has_rule[np.searchsorted(crossings(peaks), x)]
+        line = np.array([x, self.base.predict(x[np.newaxis])])
+        for run in np.split(np.arange(len(x)), np.flatnonzero(np.diff(covered)) + 1):
+            if covered[run[0]]:
+                yield line[:, run]
+
+    def fullest_term(self, column: int) -> int:
+        return int(np.argmax(degrees(self.base.peaks[column], self.cases.values[column]) @ self.cases.rows))
+
     def tuned(self) -> "FuzzyRules":
         """The same rules, with every peak moved to lessen the squared error."""
         return FuzzyRules(tuned(self.base, self.cases), self.cases)
 
 
-def _terms_at(peaks: Array) -> tuple[Term, ...]:
+def _terms_at(peaks: Array, scale: Scale) -> tuple[Term, ...]:
     """Words such as "low" would mislead where the peaks are uneven."""
     if len(peaks) > 1 and np.allclose(np.diff(peaks), np.ptp(peaks) / (len(peaks) - 1), atol=0):
-        return named_terms(peaks)
-    return tuple(map(Term, distinct([about(peak) for peak in peaks]), peaks.tolist()))
+        return named_terms(peaks, scale)
+    return tuple(map(Term, distinct([about(peak, scale) for peak in peaks]), peaks.tolist()))
 
 
 def on_terms(cases: Cases, terms: Sequence[tuple[Term, ...]]) -> FuzzyRules:
@@ -147,10 +165,10 @@ def fuzzy_rules(
     check_size(len(listed(inputs)), terms)
     cases = rule_cases(as_table(data), inputs, output)
     if method == "grid":
-        found = FuzzyRules(fixed_grid(cases, terms), cases)
+        rules = FuzzyRules(fixed_grid(cases, terms), cases)
     else:
-        *_, found = steps(cases, method, terms, max_error)
-    return found.tuned() if tune else found
+        *_, rules = steps(cases, method, terms, max_error)
+    return rules.tuned() if tune else rules
 
 
 def check_size(n_inputs: int, terms: int) -> None:
@@ -174,12 +192,7 @@ def rule_cases(table: Table, inputs: str | Sequence[str], output: str, most_rows
 def steps(cases: Cases, method: str, terms: int, max_error: float = 0) -> Iterator[FuzzyRules]:
     """The rules with one term a variable, then two, and so on up to a limit."""
     for base in islice(STEPS[method](cases), terms):
-        yield (found := FuzzyRules(base, cases))
-        if max_error and found.greatest_error <= max_error:
+        checkpoint()
+        yield (rules := FuzzyRules(base, cases))
+        if max_error and rules.greatest_error <= max_error:
             return
-
-
-def held_out_rmse(fits: Sequence[tuple[FuzzyRules, Cases]]) -> float:
-    """Over the folds: each one's rules, and the cases that they have not seen."""
-    squares = sum(float(test.rows @ found.errors_on(test) ** 2) for found, test in fits)
-    return float(np.sqrt(squares / sum(test.rows.sum() for _, test in fits))) if fits else np.nan

@@ -8,6 +8,7 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 from granviz.measures.information import xlogx
+from granviz.progress import checkpoint
 
 # Each quantifier is true of the shares between its middle two numbers, and fades to false at its outer two.
 QUANTIFIERS = {
@@ -71,8 +72,8 @@ def summaries(vocabularies: Sequence[Vocabulary], weights: Array, about: str | N
         if given is not then and about in (None, then.name)
     ]
     critical = NormalDist().inv_cdf(1 - ALPHA / 2 / max(sum(block.size for *_, block in blocks), 1))
-    found = [sentence for block in blocks for sentence in _sentences(*block, critical)]
-    telling = sorted(found, key=lambda sentence: -sentence.truth * sentence.bits)[:most]
+    sentences = [sentence for block in blocks for sentence in _sentences(*block, critical)]
+    telling = sorted(sentences, key=lambda sentence: -sentence.truth * sentence.bits)[:most]
     return sorted(telling, key=lambda sentence: -round(sentence.truth, 2))
 
 
@@ -80,6 +81,7 @@ def _overlaps(vocabularies: Sequence[Vocabulary], weights: Array) -> Array:
     """Word × word: the rows that are both, each counted by the product of its degrees."""
     together = np.zeros((sum(len(own.words) for own in vocabularies),) * 2)
     for start in range(0, len(weights), CHUNK):
+        checkpoint()
         degrees = np.hstack([own.degrees[own.codes[start : start + CHUNK]] for own in vocabularies])
         together += (degrees.T * weights[start : start + CHUNK]) @ degrees
     return together

@@ -1,15 +1,21 @@
 """A decision tree whose splits have soft edges. With edges of no width, it is the usual crisp tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import SEED, Array, ratio
-from granviz.fuzzy.cases import Cases
+from granviz.arrays import SEED, Array, code_type, ratio
+from granviz.errors import GranvizError
+from granviz.fuzzy.cases import MOST_CASES, Cases, cases_of
 from granviz.measures.information import code_length
-from granviz.progress import Progress, unwatched
-from granviz.table.scale import Scale
+from granviz.progress import Progress, checkpoint, unwatched
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.column import Column
+from granviz.table.reading import Reading
+from granviz.variables.points import numbers_in
+from granviz.words import counted
 
 MOST_CELLS = 256  # of a column, between which splits are tried
 NUDGE = 0.05  # standard deviations
@@ -44,9 +50,24 @@ class Leaf:
             [np.ones(values.shape[1]), *(condition.degrees(values) for condition in self.conditions)], axis=0
         )
 
+    def text(self, cases: Cases, labels: Sequence[str]) -> str:
+        """Of several conditions on one side of a column, the last is the tightest, and stands for all."""
+        tightest, phrases = {(condition.column, condition.above): condition for condition in self.conditions}, []
+        for column in sorted({column for column, _ in tightest}):
+            write = cases.scales[column].text
+            sides = [
+                f"{'over' if above else 'under'} {'about ' if own.width else ''}{write(own.threshold)}"
+                for above in (True, False)
+                if (own := tightest.get((column, above)))
+            ]
+            phrases.append(f"{cases.names[column]} is {' but '.join(sides)}")
+        rows = counted(round(self.counts.sum()), "row")
+        then = f"{cases.names[-1]} is {labels[int(self.shares.argmax())]} ({self.shares.max():.0%} of {rows})"
+        return f"If {' and '.join(phrases)}, then {then}." if phrases else f"Always, {then}."
+
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class DecisionTree:
     leaves: Sequence[Leaf]
 
     def support(self, values: Array) -> Array:
@@ -56,23 +77,63 @@ class Tree:
             np.maximum(matches, leaf.shares[:, np.newaxis] * leaf.degrees(values), out=matches)
         return matches / matches.sum(axis=0)
 
+    def support_in_plane(self, points: Array, cases: Cases) -> Array:
+        """At points of the first two inputs, with the others at their means."""
+        others = np.repeat(cases.mean(cases.values[2:-1])[:, np.newaxis], points.shape[1], axis=1)
+        return self.support(np.vstack([points, others]))
+
     def classify(self, values: Array) -> Array:
         """By the best-matching rule."""
         return self.support(values).argmax(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
-    tree: Tree
+class ScoredTree:
+    tree: DecisionTree
     accuracy: float
     held_out: float
     largest_move: float  # of a row's support, when its inputs are nudged
     flipped: float  # the share of rows whose class then changes
 
 
+@dataclass(frozen=True, eq=False)
+class TreePair:
+    """The last line of the cases' values is the class, from 0."""
+
+    cases: Cases
+    crisp: ScoredTree
+    fuzzy: ScoredTree
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always naming the commonest class."""
+        return float(np.bincount(self.cases.values[-1].astype(int), self.cases.rows).max() / self.cases.rows.sum())
+
+
+@memoized
+def trees_of(
+    study: Study, names: Sequence[str], n_leaves: int, softness: float, progress: Progress = unwatched
+) -> TreePair:
+    """A crisp and a fuzzy tree of one size, from number columns to the target's classes."""
+    cases = _class_cases(study, names)
+    return TreePair(cases, *compare(cases, len(study.outcome.labels), n_leaves, softness, progress))
+
+
+@memoized
+def _class_cases(study: Study, names: Sequence[str]) -> Cases:
+    outcome = study.outcome
+    if outcome.column is None:
+        raise GranvizError("A decision tree needs a target. Choose one in the header.")
+    target, n_classes, table = outcome.column, len(outcome.labels), study.measured(names)
+    # The outcome's class 0 is that of rows with no target, which a column codes last.
+    codes = np.roll(np.arange(n_classes + 1, dtype=code_type(n_classes)), 1)[outcome.class_of_code]
+    classes = Column(target.name, Reading("number"), np.arange(n_classes, dtype=float), codes[target.codes], True)
+    return cases_of(table, [*numbers_in(table, names), classes], MOST_CASES)
+
+
 def compare(
     cases: Cases, n_classes: int, n_leaves: int, softness: float, progress: Progress = unwatched
-) -> list[Verdict]:
+) -> list[ScoredTree]:
     """The crisp tree and the fuzzy one, of one size. The last line of the cases' values is the class, from 0."""
     trees, folds, hits = twins(cases, n_classes, n_leaves, softness), list(cases.folds()), np.zeros(2)
     for done, (train, test) in enumerate(folds):
@@ -82,49 +143,51 @@ def compare(
     inputs = cases.values[:-1]
     nudges = NUDGE * cases.spreads[:-1, np.newaxis] * np.random.default_rng(SEED).choice([-1, 1], inputs.shape)
 
-    def verdict(tree: Tree, held: float) -> Verdict:
+    def scored(tree: DecisionTree, held: float) -> ScoredTree:
         here, moved = tree.support(inputs), [tree.support(inputs + sign * nudges) for sign in (-1, 1)]
         largest = max(float(np.abs(there - here).sum(axis=0).max()) / 2 for there in moved)
         flipped = np.mean([cases.mean(there.argmax(axis=0) != here.argmax(axis=0)) for there in moved])
-        return Verdict(tree, _hits(tree, cases) / cases.rows.sum(), held, largest, float(flipped))
+        return ScoredTree(tree, _hits(tree, cases) / cases.rows.sum(), held, largest, float(flipped))
 
-    return list(map(verdict, trees, held_out.tolist()))
+    return list(map(scored, trees, held_out.tolist()))
 
 
-def twins(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> tuple[Tree, Tree]:
+def twins(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> tuple[DecisionTree, DecisionTree]:
     """A crisp and a fuzzy tree of `n_leaves`, or of as many as both can have."""
     *_, pair = zip(*(grow(cases, n_classes, n_leaves, own) for own in (0, softness)), strict=False)
     return pair[0], pair[1]
 
 
-def grow(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> list[Tree]:
+def grow(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> list[DecisionTree]:
     """The trees of 1, 2, … leaves. Each makes the split that saves most entropy.
 
     An edge is `softness` standard deviations wide, and a row goes down both sides of it by its degrees.
     """
     classes = cases.values[-1].astype(int)
-    axes = [_Axis(index, cases, n_classes, softness * spread) for index, spread in enumerate(cases.spreads[:-1])]
+    axes = [_Thresholds(index, cases, n_classes, softness * spread) for index, spread in enumerate(cases.spreads[:-1])]
 
     def best_split(leaf: Leaf) -> tuple[float, list[Leaf]]:
         weights = cases.rows * leaf.degrees(cases.values)
         return max((axis.best_split(leaf, weights) for axis in axes), key=lambda split: split[0])
 
     leaves = [Leaf((), np.bincount(classes, cases.rows, n_classes))]
-    trees, splits = [Tree(tuple(leaves))], [best_split(leaves[0])]
+    trees, splits = [DecisionTree(tuple(leaves))], [best_split(leaves[0])]
     while len(leaves) < n_leaves:
         at = int(np.argmax([gain for gain, _ in splits]))
         gain, children = splits[at]
         if gain <= LEAST_GAIN * cases.rows.sum():
             break
         leaves[at : at + 1], splits[at : at + 1] = children, map(best_split, children)
-        trees.append(Tree(tuple(leaves)))
+        trees.append(DecisionTree(tuple(leaves)))
     return trees
 
 
-class _Axis:
+class _Thresholds:
     """One input's cases in cells, and each cell's degree above each threshold between them."""
 
     def __init__(self, index: int, cases: Cases, n_classes: int, width: float) -> None:
+        checkpoint()
+        self._scale = replace(cases.scales[index], whole=False)
         self._index, self._width, self._n_classes = index, width, n_classes
         values, codes = np.unique(cases.values[index], return_inverse=True)
         starts = np.unique(np.linspace(0, len(values), MOST_CELLS, endpoint=False).astype(int))
@@ -135,6 +198,7 @@ class _Axis:
         self._above = _rising(centres[:, np.newaxis] - self._gaps.mean(axis=1), width)
 
     def best_split(self, leaf: Leaf, weights: Array) -> tuple[float, list[Leaf]]:
+        checkpoint()
         if not len(self._gaps):
             return 0.0, []
         counts = np.bincount(self._keys, weights, self._n_classes * len(self._above)).reshape(self._n_classes, -1)
@@ -146,7 +210,7 @@ class _Axis:
                 gains[np.abs(self._gaps.mean(axis=1) - earlier.threshold) < self._width / 2] = 0
         ties = np.flatnonzero(gains >= gains.max() - LEAST_GAIN)
         best = ties[len(ties) // 2] if np.ptp(ties) < len(ties) else ties[0]  # the middle of an empty stretch
-        threshold = Scale(whole=False).cut_in_gap(*self._gaps[best])
+        threshold = self._scale.cut_in_gap(*self._gaps[best])
         return float(gains[best]), [
             Leaf((*leaf.conditions, Condition(self._index, threshold, self._width, is_above)), side[:, best])
             for is_above, side in ((False, below), (True, above))
@@ -157,5 +221,5 @@ def _rising(offsets: Array, width: float) -> Array:
     return np.clip(0.5 + offsets / width, 0, 1) if width else (offsets >= 0).astype(float)
 
 
-def _hits(tree: Tree, cases: Cases) -> float:
+def _hits(tree: DecisionTree, cases: Cases) -> float:
     return float(cases.rows @ (tree.classify(cases.values) == cases.values[-1]))

@@ -5,6 +5,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.rule_base import NO_RULE, RuleBase
+from granviz.progress import checkpoint
 
 MOST_STEPS = 40
 MARGIN = 0.01  # of its range: how far an input's peaks may pass its ends
@@ -59,6 +60,7 @@ class Loss:
         return RuleBase([*peaks, self._mean + self._spread * levels], self._base.outputs)
 
     def __call__(self, parameters: Array) -> tuple[float, Array]:
+        checkpoint()
         (gaps, levels), base, cases = self._parts(parameters), self.base_at(parameters), self._cases
         ranks = base.ranks(cases.values[:-1])
         firings = [(*firing, firing[2].prod(axis=0) * (firing[1] != NO_RULE)) for firing in base.firings(ranks)]

@@ -7,9 +7,11 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.words import date_text, distinct, rounded
+from granviz.table.scale import Calendar, Scale
+from granviz.words import distinct
 
 MOST_TERMS = 30
+NUMBERS = Scale(whole=False)
 CLEAR = 0.75  # a row with no degree this high lies between granules
 USUAL_NAMES = {
     1: "any",
@@ -38,21 +40,21 @@ def check_terms(terms: Sequence[Term]) -> None:
         raise GranvizError("Two terms would have the same name. Choose another.")
 
 
-def usual_names(peaks: Sequence[float] | Array, *, dates: bool = False) -> list[str]:
+def usual_names(peaks: Sequence[float] | Array, scale: Scale = NUMBERS) -> list[str]:
     """Words while there are enough of those, and else the peaks."""
     if len(peaks) not in USUAL_NAMES:
-        return distinct([about(peak, dates=dates) for peak in peaks])
+        return distinct([about(peak, scale) for peak in peaks])
     names = USUAL_NAMES[len(peaks)]
-    return (names.replace("low", "early").replace("high", "late") if dates else names).split(", ")
+    return (names.replace("low", "early").replace("high", "late") if isinstance(scale, Calendar) else names).split(", ")
 
 
-def about(peak: float, *, dates: bool = False) -> str:
-    text = date_text(peak) if dates else rounded(peak)
+def about(peak: float, scale: Scale = NUMBERS) -> str:
+    text = scale.rough_text(peak)
     return f"about {text.replace(',', '') if abs(peak) < 10_000 else text}"  # it may be a year
 
 
-def named_terms(peaks: Sequence[float] | Array, *, dates: bool = False) -> tuple[Term, ...]:
-    return tuple(map(Term, usual_names(peaks, dates=dates), map(float, peaks)))
+def named_terms(peaks: Sequence[float] | Array, scale: Scale = NUMBERS) -> tuple[Term, ...]:
+    return tuple(map(Term, usual_names(peaks, scale), map(float, peaks)))
 
 
 def ranks_among(peaks: Sequence[float] | Array, values: Array) -> Array:
@@ -63,3 +65,8 @@ def ranks_among(peaks: Sequence[float] | Array, values: Array) -> Array:
 def degrees(peaks: Sequence[float] | Array, values: Array) -> Array:
     """Term × value. The first and the last term stay at 1 beyond their peaks."""
     return np.maximum(1 - np.abs(ranks_among(peaks, values) - np.arange(len(peaks))[:, np.newaxis]), 0)
+
+
+def crossings(peaks: Array) -> Array:
+    """Where neighbouring terms, along the last axis, have the same degree."""
+    return peaks[..., :-1] / 2 + peaks[..., 1:] / 2

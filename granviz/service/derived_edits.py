@@ -1,56 +1,59 @@
-"""Adding and removing derived columns."""
+"""Edits that come from the Variables page: derived columns, and a mixture's cuts."""
 
-from collections.abc import Callable, Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from granviz.errors import GranvizError
-from granviz.recipe.derived import Derived, Lookup, with_derived
-from granviz.recipe.entry import Entry
+from granviz.recipe.derived import Derived, with_derived
+from granviz.recipe.entry import Entry, Origin
+from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.table.counting import pack_columns
-from granviz.words import distinct, shorten
+from granviz.variables.joining import joined_column
+from granviz.variables.mixture import mixture_of
+from granviz.variables.transforms import transformation_of
+from granviz.words import distinct, listing, shorten
 
-MOST_COMBINATIONS = 2000
 
-
-def add(session: Session, name: str, make: Callable[[str], Derived]) -> str:
-    """Under a name that no column has, which it returns."""
-    name = distinct([*session.table.frame.columns, shorten(name, 60)])[-1]
-    column = make(name)
+def add(session: Session, column: Derived) -> None:
+    """Under a name that no column has, unless the same column has been added already."""
+    if any(replace(column, name=other.name) == other for other in session.state.derived):
+        return
+    column = replace(column, name=distinct([*session.table.frame.columns, shorten(column.name, 60)])[-1])
     with_derived(session.table, [column])
-    session.edit(f"the new column {name}", derived=(*session.state.derived, column))
-    return name
+    session.edit(f"the new column {column.name}", derived=(*session.state.derived, column))
 
 
-def add_joined(session: Session, names: Sequence[str]) -> str:
-    """A level for each combination of granules that occurs. The parents' partitions are frozen as they are now."""
-    parents = {name: Entry(session.entry(name).partition, session.table.reading(name)) for name in names}
-    columns = [session.under(name, entry.partition) for name, entry in parents.items()]
-    rows = np.unique(pack_columns(columns, len(session.table))[0], return_index=True)[1]
-    if len(rows) > MOST_COMBINATIONS:
-        raise GranvizError(
-            f"These columns have {len(rows):,} combinations, and the limit is {MOST_COMBINATIONS:,}. Join "
-            "fewer, or make them coarser."
-        )
-    cells = [tuple(int(column.codes[row]) for column in columns) for row in rows]
-    labels = distinct(
-        [" | ".join(column.labels[code] for column, code in zip(columns, cell, strict=True)) for cell in cells]
-    )
-    return add(
-        session,
-        " + ".join(names),
-        lambda name: Lookup(name, parents, {label: (cell,) for label, cell in zip(labels, cells, strict=True)}),
-    )
+@action
+def add_axis(session: Session, columns: list[str], method: str, axis: str) -> None:
+    add(session, transformation_of(session, columns, method).derived(axis))
 
 
-def remove(session: Session, name: str) -> None:
+@action
+def add_membership(session: Session, columns: list[str], most: int, k: int) -> None:
+    add(session, mixture_of(session, columns, most).derived(f"component of {listing(columns, 2)}", k))
+
+
+@action
+def use_crossings(session: Session, column: str, most: int, k: int) -> None:
+    cuts, origin = mixture_of(session, [column], most).cuts(k), Origin("mixture", {"components": k})
+    session.adopt(f"the mixture's cuts of {column}", {column: Entry(cuts, origin=origin)})
+
+
+@action
+def add_joined(session: Session, columns: list[str]) -> None:
+    add(session, joined_column(session, columns))
+
+
+@action
+def remove_derived(session: Session, column: str) -> None:
     state = session.state
-    if users := [column.name for column in state.derived if name in column.parents]:
-        raise GranvizError(f"“{users[0]}” is derived from “{name}”. Remove that first.")
-    session.edit(
-        f"the removal of {name}",
-        derived=tuple(column for column in state.derived if column.name != name),
-        entries={other: entry for other, entry in state.entries.items() if other != name},
-        target=None if session.target_name == name else state.target,
-    )
+    if users := [other.name for other in state.derived if column in other.parents]:
+        raise GranvizError(f"“{users[0]}” is derived from “{column}”. Remove that first.")
+    if any(other.name == column for other in state.derived):
+        session.edit(
+            f"the removal of {column}",
+            derived=tuple(other for other in state.derived if other.name != column),
+            entries={name: entry for name, entry in state.entries.items() if name != column},
+            dormant=tuple(pair for pair in state.dormant if pair[0] != column),
+            left_out=tuple(name for name in state.left_out if name != column),
+            target=None if session.target_name == column else state.target,
+        )

@@ -1,97 +1,121 @@
-"""A column's fuzzy terms, and edits to them. Each edit is one step of undo."""
+"""Edits to a column's fuzzy terms. A term is named by its peak."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Annotated
 
-import numpy as np
+from pydantic import Field
 
-from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.fuzzy.clusters import MOST_CLUSTERS
-from granviz.fuzzy.terms import cluster_peaks, cut_peaks, even_peaks
-from granviz.recipe.terms import Term, named_terms, usual_names
+from granviz.fuzzy import column_terms
+from granviz.fuzzy.clusters import clusters_of
+from granviz.fuzzy.column_terms import MOST_PLACED, Placing, given_names, peaks_of, term_axis, terms_of
+from granviz.fuzzy.peaks import round_peaks
+from granviz.recipe.terms import MOST_TERMS, Term, check_terms
+from granviz.service.actions import action
+from granviz.service.bin_edits import LONGEST_NAME
 from granviz.service.session import Session
-from granviz.study.axis import Axis
-from granviz.study.cut_line import CutLine, axis_of, require_line
-from granviz.words import distinct
+from granviz.table.scale import scale_of
+from granviz.variables.points import LARGEST_VALUE
+from granviz.words import shorten
 
-PLACINGS = {"cuts": "The recipe's cuts", "grid": "An even grid", "clusters": "Fuzzy c-means"}
-MOST_PLACED = MOST_CLUSTERS
-
-
-def terms_of(session: Session, name: str) -> tuple[Term, ...]:
-    """Those in the recipe. Until there are some, they follow the column's cuts, unless those are too few or many."""
-    if stored := session.entry(name).terms:
-        return stored
-    fits = 1 < len(session.entry(name).partition) <= MOST_PLACED
-    return placed(session, name, "cuts" if fits else "grid", 3)
+TermCount = Annotated[int, Field(ge=1, le=MOST_TERMS)]
 
 
-def placed(session: Session, name: str, placing: str, n_terms: int) -> tuple[Term, ...]:
-    def compute() -> tuple[Term, ...]:
-        line = number_line(session, name)
-        tally = axis_of(session, line).tally
-        if placing != "cuts":
-            return _named(line, (even_peaks if placing == "grid" else cluster_peaks)(tally, n_terms))
-        terms = _named(line, cut_peaks(tally, line.edges))
-        if len(line.cuts.names) != len(terms):
-            return terms
-        names = distinct([own or term.name for own, term in zip(line.cuts.names, terms, strict=True)])
-        return tuple(Term(own, term.peak) for own, term in zip(names, terms, strict=True))
-
-    return session.cached(("terms", placing, n_terms), [name], compute)
+def _store(session: Session, name: str, label: str, terms: Sequence[Term]) -> None:
+    if tuple(terms) != session.entry(name).terms:
+        session.set_entries(f"{label} of {name}", {name: replace(session.entry(name), terms=tuple(terms))})
 
 
-def peak_stops(axis: Axis) -> Array:
-    """Where a peak can be dragged to: wherever a cut can, and the ends of the column."""
-    return np.union1d(axis.stops(), axis.tally.values[[0, -1]])
-
-
-def number_line(session: Session, name: str) -> CutLine:
-    if not session.table.reading(name).is_numeric:
-        raise GranvizError(f"“{name}” is not a number or a date, so it has no fuzzy terms.")
-    if not (line := require_line(session, name)).tally.rows.any():
-        raise GranvizError(f"“{name}” has no values. Choose another column.")
-    return line
-
-
-def set_terms(session: Session, name: str, label: str, terms: Sequence[Term]) -> None:
-    session.set_entries(f"{label} of {name}", {name: replace(session.entry(name), terms=tuple(terms))})
+def _replace_terms(session: Session, name: str, label: str, terms: Sequence[Term]) -> None:
+    """Stores them, and says which of the user's names went."""
+    given = given_names(session.entry(name).terms, scale_of(session.table.reading(name))).values()
+    _store(session, name, label, terms)
+    kept = {term.name for term in terms}
+    session.note_losses(name, [f"the term name “{shorten(own, 30)}”" for own in given if own not in kept])
 
 
 def set_peaks(session: Session, name: str, label: str, peaks: Sequence[float]) -> None:
-    """Names that the user gave stay: in order if there are as many terms as before, and else with their peaks."""
-    line, old, peaks = number_line(session, name), terms_of(session, name), sorted(set(peaks))
-    usual, dates = _named(line, [term.peak for term in old]), line.cuts.dates
-    places = peaks if len(peaks) == len(old) else [term.peak for term in old]
-    own = {place: term.name for place, term, plain in zip(places, old, usual, strict=True) if term != plain}
-    names = distinct([own.get(*pair) for pair in zip(peaks, usual_names(peaks, dates=dates), strict=True)])
-    set_terms(session, name, label, list(map(Term, names, peaks)))
+    if max(map(abs, peaks)) > LARGEST_VALUE:
+        raise GranvizError(f"A peak beyond {LARGEST_VALUE:g} is too large to compute with.")
+    _replace_terms(session, name, label, column_terms.carried_terms(session, name, peaks))
 
 
-def move_peak(session: Session, name: str, index: int, n_terms: int, peak: float) -> None:
-    peaks = [term.peak for term in terms_of(session, name)]
-    peaks[index] = peak
-    if n_terms != len(peaks) or peaks != sorted(set(peaks)):
+def place_terms(session: Session, name: str, placing: Placing, n_terms: int, label: str = "the terms") -> None:
+    placed = column_terms.placed_terms(session, name, placing, min(n_terms, MOST_PLACED))
+    bin_names = given_names(placed, term_axis(session, name).scale)
+    terms = column_terms.carried_terms(session, name, [term.peak for term in placed], bin_names)
+    _replace_terms(session, name, label, terms)
+
+
+@action
+def step_terms(session: Session, column: str, to: TermCount, placing: Placing | None = None) -> None:
+    """A grid and clusters are placed again. A step back returns to the terms that a run of steps has passed through."""
+    peaks, label = peaks_of(session, column), "the number of terms"
+    if len(peaks) == to:
+        return
+    for state in session.workspace.history.before_run(f"{label} of {column}"):
+        if len(earlier := terms_of(Session(session.workspace, replace(session.head, state=state)), column)) == to:
+            _replace_terms(session, column, label, earlier)
+            return
+    if placing in ("grid", "clusters") and to <= MOST_PLACED:
+        place_terms(session, column, placing, to, label)
+    else:
+        set_peaks(session, column, label, column_terms.stepped_peaks(term_axis(session, column), peaks, to))
+
+
+@action
+def add_term(session: Session, column: str, value: float) -> None:
+    """At the stop nearest to that place on the axis, which runs from 0 to 1."""
+    peaks = peaks_of(session, column)
+    if (peak := column_terms.nearest_stop(term_axis(session, column), value)) not in peaks:
+        set_peaks(session, column, "a new term", [*peaks, peak])
+
+
+@action
+def type_peaks(session: Session, column: str, value: str) -> None:
+    if not (peaks := column_terms.number_line(session, column).parse_list(value)):
+        raise GranvizError("Type at least one peak.")
+    set_peaks(session, column, "the typed peaks", peaks)
+
+
+@action
+def use_centres(session: Session, column: str, n_clusters: int, fuzziness: float) -> None:
+    centres = clusters_of(session, [column], n_clusters, fuzziness).points[:, 0]
+    set_peaks(session, column, "the terms", round_peaks(term_axis(session, column).tally, centres))
+
+
+@action
+def move_peak(session: Session, column: str, at: float, value: float) -> None:
+    peaks = peaks_of(session, column)
+    if at not in peaks and value in peaks:
+        return
+    moved = [value if peak == at else peak for peak in peaks]
+    if at not in peaks or moved != sorted(set(moved)):
         raise GranvizError("The terms changed while this one was being moved. Try again.")
-    set_peaks(session, name, "the move of a term", peaks)
+    set_peaks(session, column, "the move of a term", moved)
 
 
-def remove_term(session: Session, name: str, index: int) -> None:
-    peaks = [term.peak for term in terms_of(session, name)]
-    if len(peaks) == 1:
+@action
+def remove_term(session: Session, column: str, at: float) -> None:
+    if (peaks := peaks_of(session, column)) == [at]:
         raise GranvizError("A column needs at least one term.")
-    del peaks[index]
-    set_peaks(session, name, "the removal of a term", peaks)
+    if at in peaks:
+        set_peaks(session, column, "the removal of a term", [peak for peak in peaks if peak != at])
 
 
-def rename_term(session: Session, name: str, index: int, text: str) -> None:
+@action
+def rename_term(session: Session, column: str, at: float, value: str) -> None:
     """An empty name gives the usual one."""
-    terms = list(terms_of(session, name))
-    usual = usual_names([term.peak for term in terms], dates=number_line(session, name).cuts.dates)[index]
-    terms[index] = Term(text.strip()[:200] or usual, terms[index].peak)
-    set_terms(session, name, "the name of a term", terms)
+    terms, scale = terms_of(session, column), term_axis(session, column).scale
+    if at not in (peaks := [term.peak for term in terms]):
+        raise GranvizError(f"That term of “{column}” has changed since. Try again.")
+    names = {**given_names(terms, scale), at: value.strip()[:LONGEST_NAME]}
+    check_terms([Term(own, peak) for peak, own in sorted(names.items()) if own])
+    _store(session, column, "the name of a term", column_terms.terms_at(peaks, names, scale))
 
 
-def _named(line: CutLine, peaks: Sequence[float]) -> tuple[Term, ...]:
-    return named_terms(peaks, dates=line.cuts.dates)
+@action
+def keep_terms(session: Session, column: str, keep: bool) -> None:
+    terms = terms_of(session, column) if keep else ()
+    _replace_terms(session, column, "the terms" if keep else "the removal of the terms", terms)

@@ -70,6 +70,13 @@ class Axis:
     def bar_edges(self, most: int) -> Array:
         return np.array([self.low, *self.round_values(most), self.high])
 
+    def centred(self, values: Array) -> Array:
+        """The value that a point of the axis stands for: the bar of a whole number starts at that number."""
+        return values - 0.5 * self.scale.whole
+
+    def bar_rows(self, edges: Array) -> Array:
+        return np.diff(self.tally.cumulative[0, self.tally.bounds(edges)])
+
     def stops(self, most: int = MOST_STOPS) -> Array:
         """Every gap when there are few; else round numbers, and quantiles where the rows are dense."""
         tally, scale = self.tally, self.scale

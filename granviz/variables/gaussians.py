@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array
+from granviz.progress import checkpoint
 
 SEEDED_STARTS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class WeightedCells:
     centres: Array  # cell × column
     variances: Array  # within each cell
     rows: Array
@@ -39,6 +40,16 @@ class Gaussians:
         distances += heights[..., np.newaxis]
         return distances
 
+    def owners(self, points: Array) -> Array:
+        """Each point's likeliest component."""
+        return self.log_densities(points).argmax(axis=0)
+
+    def ellipses(self, n_points: int = 49) -> Array:
+        """Component × axis × point: two standard deviations round each mean, over the first two columns."""
+        angles = np.linspace(0, 2 * np.pi, n_points)
+        circle = np.array([np.cos(angles), np.sin(angles)])
+        return self.means[:, :2, np.newaxis] + 2 * np.linalg.cholesky(self.covariances[:, :2, :2]) @ circle
+
     def taken(self, index: Array | int) -> "Gaussians":
         return Gaussians(self.shares[index], self.means[index], self.covariances[index])
 
@@ -48,7 +59,7 @@ def _product(left: Array, right: Array) -> Array:
     return left * right if left.shape[-1] == 1 else left @ right
 
 
-def from_memberships(cells: Cells, memberships: Array) -> Gaussians:
+def from_memberships(cells: WeightedCells, memberships: Array) -> Gaussians:
     weights = (memberships + 1e-12) * cells.rows
     sizes = weights.sum(axis=-1)
     weights /= sizes[..., np.newaxis]
@@ -59,10 +70,11 @@ def from_memberships(cells: Cells, memberships: Array) -> Gaussians:
     return Gaussians(sizes / sizes.sum(axis=-1, keepdims=True), means, covariances)
 
 
-def improved(cells: Cells, fit: Gaussians, most_steps: int) -> tuple[Gaussians, Array]:
+def improved(cells: WeightedCells, fit: Gaussians, most_steps: int) -> tuple[Gaussians, Array]:
     """Until a step gains under a hundredth of a nat. Also returns the log likelihood before the last step."""
     likelihood = np.array(-np.inf)
     for _ in range(most_steps):
+        checkpoint()
         odds = fit.log_densities(cells.centres, cells.variances)
         top = odds.max(axis=-2, keepdims=True)
         odds -= top
@@ -77,7 +89,7 @@ def improved(cells: Cells, fit: Gaussians, most_steps: int) -> tuple[Gaussians, 
     return fit, likelihood
 
 
-def fit_gaussians(cells: Cells, k: int, most_steps: int) -> tuple[Gaussians, float]:
+def fit_gaussians(cells: WeightedCells, k: int, most_steps: int) -> tuple[Gaussians, float]:
     """A few steps from each of several seeded starts, then the best of those to the end; the lowest mean first.
 
     Also returns the log likelihood.
@@ -92,7 +104,7 @@ def fit_gaussians(cells: Cells, k: int, most_steps: int) -> tuple[Gaussians, flo
     return best.taken(np.argsort(best.means[:, 0], kind="stable")), float(likelihood)
 
 
-def _slices(cells: Cells, k: int) -> Array:
+def _slices(cells: WeightedCells, k: int) -> Array:
     """Each cell's slice, of k that hold equal rows along the first principal axis."""
     covariance = np.atleast_2d(np.cov(cells.centres.T, aweights=cells.rows, bias=True))
     along = np.argsort(cells.centres @ np.linalg.eigh(covariance)[1][:, -1], kind="stable")
@@ -101,7 +113,7 @@ def _slices(cells: Cells, k: int) -> Array:
     return slices
 
 
-def _spread_seeds(cells: Cells, k: int, rng: np.random.Generator) -> Array:
+def _spread_seeds(cells: WeightedCells, k: int, rng: np.random.Generator) -> Array:
     """Each cell's nearest seed, with seeds drawn as in k-means++."""
     distances, odds = [], cells.rows.astype(float)
     for _ in range(k):

@@ -1,19 +1,28 @@
 """Joining columns into one variable, whose values are their combinations, and measuring what two variables share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from granviz.arrays import Array, ratio
+from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.measures.chance import Margin, code_sum, rows_in
 from granviz.measures.information import xlogx
+from granviz.progress import checkpoint
+from granviz.recipe.derived import Lookup
+from granviz.recipe.entry import Entry
 from granviz.rough.shuffling import Shuffler
+from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.counting import Part, count_codes, count_keys, pack, renumbered
+from granviz.table.counting import Part, count_codes, count_keys, pack, pack_columns, renumbered
 from granviz.table.table import Table
+from granviz.words import distinct
 
 Names = tuple[str, ...]
+
+MOST_JOINED_LEVELS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +51,7 @@ class Joiner:
         self._index = {column.name: index for index, column in enumerate(columns)}
 
     def variable(self, names: Names, codes: Array, width: int) -> Variable:
+        checkpoint()
         if width > 256:
             codes, width = renumbered(codes, width)
         sizes = count_codes(codes, width, self._weights)
@@ -91,11 +101,32 @@ class Joiner:
         weights = np.ones(self.n_rows) if self._weights is None else self._weights.astype(float)
         scores = np.empty((len(self._columns), self.n_rows), np.float32)
         for line, column in zip(scores, self._columns, strict=True):
+            checkpoint()
             codes = np.arange(len(column.values) + 1)
             ranks = np.where(codes < column.n_ordinary, codes, np.nan)
             values = (column.padded() if column.reading.is_numeric else ranks)[column.codes]
             known = np.isfinite(values)
+            values = ratio(values, np.abs(values[known]).max(initial=0))  # so that squares neither overflow nor vanish
             mean = ratio(np.where(known, values, 0) @ weights, known @ weights)
             centred = np.where(known, values - mean, 0) * np.sqrt(weights)
             line[:] = ratio(centred, np.linalg.norm(centred))
         return np.abs(scores @ scores.T).astype(float).round(6)
+
+
+def joined_column(study: Study, names: Sequence[str]) -> Lookup:
+    """A level for each combination of granules that occurs. The parents' partitions are frozen as they are now."""
+    parents = {name: Entry(study.entry(name).partition, study.table.reading(name)) for name in names}
+    if len(parents) < 2:
+        raise GranvizError("Choose at least two columns to join.")
+    columns = [study.under(name, entry.partition) for name, entry in parents.items()]
+    rows = np.unique(pack_columns(columns, len(study.table))[0], return_index=True)[1]
+    if len(rows) > MOST_JOINED_LEVELS:
+        raise GranvizError(
+            f"These columns have {len(rows):,} combinations, and the limit is {MOST_JOINED_LEVELS:,}. Join "
+            "fewer, or make them coarser."
+        )
+    cells = [tuple(int(column.codes[row]) for column in columns) for row in rows]
+    labels = distinct(
+        [" | ".join(column.labels[code] for column, code in zip(columns, cell, strict=True)) for cell in cells]
+    )
+    return Lookup(" + ".join(names), parents, {label: (cell,) for label, cell in zip(labels, cells, strict=True)})

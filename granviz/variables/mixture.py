@@ -14,14 +14,16 @@ from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Gaussian
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.column import Column
 from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
 from granviz.table.table import Data, Table, as_table
-from granviz.variables.gaussians import Cells, Gaussians, fit_gaussians
-from granviz.variables.points import number_columns, points_of
+from granviz.variables.gaussians import Gaussians, WeightedCells, fit_gaussians
+from granviz.variables.points import Points, number_columns, points_of
 
-MOST_COMPONENTS, MOST_COLUMNS = 12, 12
+MOST_COMPONENTS, MOST_MIXED_COLUMNS = 12, 12
 SAMPLE_ROWS = 5000
 N_CELLS = 256
 
@@ -34,7 +36,7 @@ class Mixture:
     fits: dict[int, Gaussians]
     criteria: pd.DataFrame
     n_rows: float  # that were fitted
-    is_sample: bool
+    points: Points | None  # the rows of several columns; one column is fitted in cells
 
     def __repr__(self) -> str:
         return f"<granviz mixture of {self.n_components} components>"
@@ -42,23 +44,47 @@ class Mixture:
     @property
     def n_components(self) -> int:
         """As BIC chooses."""
-        return int(self.criteria["bic"].idxmin())
+        return self.picks["bic"]
+
+    @property
+    def is_sample(self) -> bool:
+        return self.points is not None and self.points.is_sample
+
+    @property
+    def picks(self) -> dict[str, int]:
+        """The number of components that each criterion chooses."""
+        return {criterion: int(self.criteria[criterion].idxmin()) for criterion in ("aic", "bic", "mdl")}
+
+    @property
+    def excess(self) -> pd.DataFrame:
+        """How far each criterion is above its best."""
+        return self.criteria[list(self.picks)] - self.criteria[list(self.picks)].min()
+
+    def fit(self, k: int | None = None) -> Gaussians:
+        if (k or self.n_components) not in self.fits:
+            raise GranvizError(f"No mixture of {k} components was fitted.")
+        return self.fits[k or self.n_components]
+
+    def expected_rows(self, k: int, values: Array, width: float) -> Array:
+        """For one column, component × value: the rows that it would put in a bar of this width."""
+        return np.exp(self.fit(k).log_densities(values[:, np.newaxis])) * self.n_rows * width
 
     def cuts(self, k: int | None = None) -> Cuts:
         """For one column: the points at which the likeliest component changes."""
         if len(self.columns) > 1:
             raise GranvizError("Only a mixture of one column gives cuts.")
-        column, fit = self.columns[0], self.fits[k or self.n_components]
+        column, fit = self.columns[0], self.fit(k)
         values = column.values[np.isfinite(column.values)]
         values = np.unique(np.r_[values[:: -(-len(values) // 20_000)], values[-1]])
-        changes = np.flatnonzero(np.diff(fit.log_densities(values[:, np.newaxis]).argmax(axis=0)))
+        changes = np.flatnonzero(np.diff(fit.owners(values[:, np.newaxis])))
         return Cuts(
             tuple(scale_of(column.reading).cut_in_gap(values[at], values[at + 1]) for at in changes),
             whole=column.reading.whole,
+            times=column.reading.times,
         )
 
     def derived(self, name: str, k: int | None = None) -> Gaussian:
-        fit = self.fits[k or self.n_components]
+        fit = self.fit(k)
         labels = tuple(f"component {number}" for number in range(1, len(fit.shares) + 1))
         covariances = tuple(tuple(map(tuple, matrix)) for matrix in fit.covariances.tolist())
         return Gaussian(
@@ -90,13 +116,16 @@ def mixture(
         raise GranvizError(f"The number of components must be from 1 to {MOST_COMPONENTS}.")
     table = as_table(data)
     encoded = number_columns(table, columns)
-    if len(encoded) > MOST_COLUMNS:
-        raise GranvizError(f"A mixture takes at most {MOST_COLUMNS} columns. Choose fewer, or transform them first.")
-    cells, is_sample = _cells(table, encoded)
+    if len(encoded) > MOST_MIXED_COLUMNS:
+        raise GranvizError(
+            f"A mixture takes at most {MOST_MIXED_COLUMNS} columns. Choose fewer, or transform them first."
+        )
+    points = points_of(table, encoded, SAMPLE_ROWS) if len(encoded) > 1 else None
+    cells = _column_cells(table, encoded[0].name) if points is None else _point_cells(points)
     n_rows, d = float(cells.rows.sum()), len(encoded)
     centre = cells.rows @ cells.centres / n_rows
     spread = np.sqrt(cells.rows @ ((cells.centres - centre) ** 2 + cells.variances) / n_rows)
-    standard = Cells(
+    standard = WeightedCells(
         # EM runs along the cells, so they lie next to each other in memory.
         np.asfortranarray((cells.centres - centre) / spread),
         np.asfortranarray(cells.variances / spread**2 + 1e-10),
@@ -117,28 +146,34 @@ def mixture(
         code = each * np.log1p(n_rows * fit.shares).sum() + (k - 1) * np.log(n_rows) + free
         lines.append([likelihood, *(price - 2 * likelihood for price in (2 * free, free * np.log(n_rows), code))])
     criteria = pd.DataFrame(np.array(lines), pd.Index(list(fits), name="k"), ["log_likelihood", "aic", "bic", "mdl"])
-    return Mixture(encoded, fits, criteria, n_rows, is_sample)
+    return Mixture(encoded, fits, criteria, n_rows, points)
 
 
-def _cells(table: Table, columns: list[Column]) -> tuple[Cells, bool]:
-    """A value stands for the step round it, the step being the column's precision."""
-    if len(columns) > 1:
-        points = points_of(table, columns, SAMPLE_ROWS)
-        floors = [_step(np.unique(values)) ** 2 / 12 for values in points.values.T]
-        return Cells(points.values, np.tile(floors, (len(points.values), 1)), points.weights), points.is_sample
-    tally = tally_of(table, columns[0].name, Outcome()).occupied().without_infinite()
+@memoized
+def mixture_of(study: Study, names: Sequence[str], most: int, progress: Progress = unwatched) -> Mixture:
+    """Of 1 to `most` components, with the recipe's special values left out."""
+    return mixture(study.measured(names), names, most=most, progress=progress)
+
+
+def _point_cells(points: Points) -> WeightedCells:
+    floors = [_step(np.unique(values)) ** 2 / 12 for values in points.values.T]
+    return WeightedCells(points.values, np.tile(floors, (len(points.values), 1)), points.weights)
+
+
+def _column_cells(table: Table, name: str) -> WeightedCells:
+    tally = tally_of(table, name, Outcome()).occupied().without_infinite()
     if len(tally) < 2:
-        raise GranvizError(f"“{columns[0].name}” is constant or empty. Leave it out.")
+        raise GranvizError(f"“{name}” is constant or empty, so it cannot be used.")
     starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]
     offsets = tally.values - np.repeat(tally.values[starts], np.diff(starts, append=len(tally)))
     rows, sums, squares = (
         np.add.reduceat(part, starts) for part in (tally.rows, tally.rows * offsets, tally.rows * offsets**2)
     )
     variances = np.maximum(squares / rows - (sums / rows) ** 2, 0) + _step(tally.values) ** 2 / 12
-    return Cells((tally.values[starts] + sums / rows)[:, np.newaxis], variances[:, np.newaxis], rows), False
+    return WeightedCells((tally.values[starts] + sums / rows)[:, np.newaxis], variances[:, np.newaxis], rows)
 
 
 def _step(ascending: Array) -> float:
-    """The usual gap between neighbouring values."""
+    """The usual gap between neighbouring values. Each value is taken as spread over that much."""
     stride = max(len(ascending) // 1000, 1)
     return float(np.median(ascending[1::stride] - ascending[:-1:stride]))

@@ -1,18 +1,39 @@
 """New axes for some number columns, from scikit-learn."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
+from granviz.progress import Progress, checkpoint, unwatched
 from granviz.recipe.derived import Linear
-from granviz.variables.points import Points
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.variables.points import Points, classes_of, number_columns, points_of, why_unusable
 
-METHODS = {"pca": "PCA", "factor": "Factor analysis", "ica": "ICA", "mds": "MDS"}
-MOST_ROWS = {"pca": 20_000, "factor": 20_000, "ica": 20_000, "mds": 400}
-MOST_COMPONENTS = 6
+MOST_ROTATED_AXES = 6  # of factor analysis and ICA, whose axes change with their number
+
+
+@dataclass(frozen=True)
+class TransformMethod:
+    """scikit-learn cannot be stopped, so the limits keep each fit to about a second."""
+
+    title: str
+    axis_prefix: str
+    most_rows: int
+    most_columns: int
+
+
+TRANSFORMS = {
+    "pca": TransformMethod("PCA", "PC", 20_000, 500),
+    "factor": TransformMethod("Factor analysis", "Factor ", 20_000, 100),
+    "ica": TransformMethod("ICA", "IC", 20_000, 100),
+    "mds": TransformMethod("MDS", "Axis ", 400, 500),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,55 +41,97 @@ class Transformation:
     """A loading is a column's correlation with a component; `explained` is the mean of their squares."""
 
     points: Points
+    axes: list[str]
     scores: Array
     loadings: Array
     formula: Array | None  # the scores as an intercept and a weight for each column; MDS has none
+    classes: Array  # of each point, from 1; 0 where it has no target
+    left_out: tuple[str, ...] = ()  # why, for each column that was asked for and not used
 
     @property
     def explained(self) -> Array:
         return (self.loadings**2).mean(axis=0)
 
-    def derived(self, name: str, component: int) -> Linear:
+    def leaders(self, component: int) -> list[str]:
+        """The columns, from the one that the component follows most."""
+        return [self.points.columns[index].name for index in np.argsort(-np.abs(self.loadings[:, component]))]
+
+    def derived(self, axis: str) -> Linear:
         if self.formula is None:
             raise GranvizError("MDS places only the rows that it was given, so it cannot become a column. Use PCA.")
-        intercept, *weights = self.formula[:, component].tolist()
-        return Linear(name, {column.name: column.reading for column in self.points.columns}, tuple(weights), intercept)
+        if axis not in self.axes:
+            raise unknown("axis", axis, self.axes)
+        intercept, *weights = self.formula[:, self.axes.index(axis)].tolist()
+        return Linear(axis, {column.name: column.reading for column in self.points.columns}, tuple(weights), intercept)
+
+
+@memoized
+def transformation_of(
+    study: Study, names: Sequence[str], method: str, progress: Progress = unwatched
+) -> Transformation:
+    """Of those of the columns that can be used, with the recipe's special values left out."""
+    if method not in TRANSFORMS:
+        raise unknown("transformation", method, TRANSFORMS)
+    limits = TRANSFORMS[method]
+    if len(names) > limits.most_columns:
+        raise GranvizError(f"{limits.title} takes up to {limits.most_columns} columns, and this has {len(names):,}.")
+    usable, left_out = [], []
+    for done, name in enumerate(names):
+        progress(done / (len(names) + 1))
+        if reason := why_unusable(study, name):
+            left_out.append(reason)
+        else:
+            usable.append(name)
+    if len(usable) < 2:
+        raise GranvizError(" ".join(["A transformation needs at least two number columns that vary.", *left_out[:2]]))
+    target = study.table.columns([study.target_name] if study.target_name else [])
+    table = study.measured(usable)
+    points = points_of(table, number_columns(table, usable), limits.most_rows, beside=target)
+    return replace(transform(points, method), classes=classes_of(study, points.rows), left_out=tuple(left_out))
 
 
 def transform(points: Points, method: str) -> Transformation:
     """Columns are standardised first. ICA's components come with the least Gaussian first, as in projection pursuit."""
-    from sklearn import decomposition, exceptions, manifold
-
-    if method not in METHODS:
-        raise unknown("transformation", method, METHODS)
-    if len(points.columns) < 2:
-        raise GranvizError("A transformation needs at least two number columns that vary.")
     centre, spread = points.values.mean(axis=0), points.values.std(axis=0)
     standard = (points.values - centre) / spread
-    count = min(int(np.linalg.matrix_rank(standard, 1e-6 * np.sqrt(len(standard)))), MOST_COMPONENTS)
-    model = {
-        "pca": decomposition.PCA(count, svd_solver="full"),
-        "factor": decomposition.FactorAnalysis(
-            min(max(len(centre) // 3, 2), count), rotation="varimax", svd_method="lapack", max_iter=200
-        ),
-        "ica": decomposition.FastICA(count, random_state=0),
-        "mds": manifold.MDS(2, n_init=1, init="classical_mds", random_state=0),
-    }[method]
-    with warnings.catch_warnings(action="ignore", category=exceptions.ConvergenceWarning):
-        scores = model.fit_transform(standard)
+    model = _fitted(standard, method)
+    checkpoint()
+    scores = model.embedding_ if method == "mds" else model.transform(standard)
     kept = np.flatnonzero(scores.std(axis=0) > 1e-6)
     if not kept.size:
         raise GranvizError("These columns have no factor in common. Try PCA.")
     normal = (scores[:, kept] - scores[:, kept].mean(axis=0)) / scores[:, kept].std(axis=0)
     loadings = standard.T @ normal / len(normal)
     merit = np.abs((normal**4).mean(axis=0) - 3) if method == "ica" else (loadings**2).sum(axis=0)
-    order, signs = (
-        np.argsort(-merit, kind="stable"),
-        np.sign(loadings[np.abs(loadings).round(9).argmax(axis=0), np.arange(len(kept))]),
-    )
+    order = np.argsort(-merit, kind="stable")
+    signs = np.sign(loadings[np.abs(loadings).round(9).argmax(axis=0), np.arange(len(kept))])
     formula = None
     if method != "mds":  # the model is linear, so its value at the centre and one step along each column give it whole
         probes = model.transform(np.vstack([np.zeros(len(centre)), np.eye(len(centre))]))[:, kept] * signs
         weights = (probes[1:] - probes[0]) / spread[:, np.newaxis]
         formula = np.vstack([probes[0] - centre @ weights, weights])[:, order]
-    return Transformation(points, (scores[:, kept] * signs)[:, order], (loadings * signs)[:, order], formula)
+    axes = [f"{TRANSFORMS[method].axis_prefix}{index + 1}" for index in range(len(kept))]
+    scores, loadings = (scores[:, kept] * signs)[:, order], (loadings * signs)[:, order]
+    return Transformation(points, axes, scores, loadings, formula, classes=np.zeros(len(scores), int))
+
+
+def _fitted(standard: Array, method: str) -> Any:
+    from sklearn import decomposition, exceptions, manifold
+
+    checkpoint()
+    n_rows, n_columns = standard.shape
+    variances, directions = np.linalg.eigh(standard.T @ standard / n_rows)
+    rank = int(np.count_nonzero(variances > 1e-12 * n_columns))
+    with warnings.catch_warnings(action="ignore", category=exceptions.ConvergenceWarning):
+        if method == "pca":
+            return decomposition.PCA(rank, svd_solver="covariance_eigh").fit(standard)
+        if method == "ica":
+            return decomposition.FastICA(min(rank, MOST_ROTATED_AXES), random_state=0).fit(standard)
+        if method == "mds":
+            return manifold.MDS(2, n_init=1, init="classical_mds", random_state=0).fit(standard)
+        # Each step decomposes all the rows, but only their covariance counts, and these few rows have the same one.
+        half = (directions * np.sqrt(np.maximum(variances, 0) * n_columns)).T
+        n_factors = min(max(n_columns // 3, 2), rank, MOST_ROTATED_AXES)
+        return decomposition.FactorAnalysis(
+            n_factors, rotation="varimax", svd_method="lapack", max_iter=200, tol=0.02 * n_columns / n_rows
+        ).fit(np.vstack([half, -half]))

@@ -10,7 +10,11 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
-from granviz.progress import Progress, unwatched
+from granviz.lazy import cached_property
+from granviz.nominal.ward import Tree
+from granviz.progress import Progress, part_of, unwatched
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.special import without_special
 from granviz.table.table import Data, as_table
 from granviz.threads import each
@@ -22,6 +26,8 @@ CRITERIA = {
     "normalised": "information over joint entropy",
     "correlation": "linear correlation",
 }
+MOST_JOINED_COLUMNS = 100
+SAME_HEIGHT = 0.02  # of the range of the scores
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,19 @@ class Merge:
     entropy: float  # of the joined variable
     score: float  # by the tree's criterion
     alone: float  # the share of rows that are the only one with their value of the joined variable
+
+    @property
+    def by_chance(self) -> float:
+        """The part of the information that chance accounts for."""
+        return min(self.chance, self.information)
+
+    @property
+    def above_chance(self) -> float:
+        return self.information - self.by_chance
+
+    @property
+    def identifies_rows(self) -> bool:
+        return self.alone > 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +75,49 @@ class VariableTree:
         """The member that shares most with the others."""
         at = [self.columns.index(name) for name in group]
         return group[int(self.shared[np.ix_(at, at)].sum(axis=1).round(12).argmax())]
+
+    @cached_property
+    def members(self) -> list[tuple[str, ...]]:
+        """By node: first each column, then each join."""
+        return [*((name,) for name in self.columns), *(merge.left + merge.right for merge in self.merges)]
+
+    def merge_at(self, node: int) -> Merge:
+        return self.merges[node - len(self.columns)]
+
+    @cached_property
+    def hierarchy(self) -> Tree:
+        """With heights from 0 to 1. A join is no lower than those before it, and level with one that scores alike."""
+        node_of = {members: node for node, members in enumerate(self.members)}
+        scores = np.minimum.accumulate([merge.score for merge in self.merges])
+        heights = 0.08 + 0.92 * ratio(scores[0] - scores, scores[0] - scores[-1], 1)
+        for index in range(1, len(heights)):
+            if heights[index] - heights[index - 1] < SAME_HEIGHT:
+                heights[index] = heights[index - 1]
+        return Tree(np.array([[node_of[merge.left], node_of[merge.right]] for merge in self.merges]), heights)
+
+    def bits_within(self, group: Sequence[str]) -> float:
+        """The information of the joins that made a group."""
+        members = set(group)
+        return sum(merge.information for merge in self.merges if members.issuperset(merge.left + merge.right))
+
+    def bits_kept(self, k: int) -> float:
+        """Within k groups."""
+        return sum(merge.information for merge in self.merges[: len(self.columns) - k])
+
+    def bits_lost(self, k: int) -> float:
+        """Between k groups."""
+        return max(self.total_correlation - self.bits_kept(k), 0)
+
+    @property
+    def chance_share(self) -> float:
+        """Of the total correlation."""
+        return float(ratio(sum(merge.by_chance for merge in self.merges), self.total_correlation))
+
+    @property
+    def suggested_groups(self) -> int:
+        """Joins are made while they score a fifth of the best, and leave nine rows in ten with company."""
+        is_weak = [merge.score < 0.2 * self.merges[0].score or merge.alone > 0.1 for merge in self.merges]
+        return len(self.columns) - max([*is_weak, True].index(True), 1)
 
 
 def variable_tree(
@@ -96,6 +158,14 @@ def variable_tree(
         offers.add([(other, joined) for other in live])
         live.append(joined)
     return VariableTree(names, merges, max(separate - live[0].entropy, 0), shared + shared.T)
+
+
+@memoized
+def tree_of(study: Study, names: Sequence[str], criterion: str, progress: Progress = unwatched) -> VariableTree:
+    """At the recipe's grain."""
+    if not 2 <= len(names) <= MOST_JOINED_COLUMNS:
+        raise GranvizError(f"A tree joins from 2 to {MOST_JOINED_COLUMNS} columns, and this has {len(names):,}.")
+    return variable_tree(study.grain(names, progress=part_of(progress, 0, 10)), names, criterion, progress=progress)
 
 
 class _Offer(NamedTuple):

@@ -20,9 +20,10 @@ def test_the_groups_follow_the_cut_and_one_becomes_a_column(tab):
 def test_a_component_can_be_cut(tab):
     page = tab.load("wine", "cultivar").visit("/variables", view="transform")
     expect(page.locator("#loadings")).to_contain_text("PC1 carries 36% of the variance")
-    tab.click("Add PC1 as a column")
+    page.get_by_role("button", name="Add PC1 as a column").dblclick()
+    expect(tab.settle().locator("main .chip")).to_have_count(1)
     for method in ("Factor analysis", "ICA", "MDS"):
-        expect(tab.click(method, exact=True).locator("#components .point").first).to_be_visible()
+        expect(tab.click(method, exact=True).locator("#components circle").first).to_be_visible()
     tab.click("PC1", exact=True)
     assert sum(tab.bin_rows()) == 178
     assert float(page.inner_text("[data-live='score-information.0']")) > 0.9

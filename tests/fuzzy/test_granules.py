@@ -9,10 +9,13 @@ import granviz as gv
 from granviz.binning.fitting import outcome_for, tally_of
 from granviz.fuzzy import tree
 from granviz.fuzzy.cases import cases_of
-from granviz.fuzzy.terms import SoftTally, cut_peaks
-from granviz.progress import unwatched
+from granviz.fuzzy.column_terms import placed_terms
+from granviz.fuzzy.peaks import cut_peaks
+from granviz.fuzzy.scored_rules import rule_steps
+from granviz.fuzzy.table_summary import summary_of
+from granviz.fuzzy.tally import FuzzyTally
 from granviz.recipe.terms import degrees
-from granviz.service import bin_edits, fit_edits, fuzzy, special_edits, term_edits
+from granviz.service import bin_edits, fit_edits, special_edits, term_edits
 from tests.helpers import pure_noise, references, repeated, sample, seeds
 
 
@@ -28,12 +31,12 @@ def test_degrees_add_up_to_one(seed):
 
 def test_prefix_sums_count_each_row_by_its_degree():
     table, peaks = sample("german_credit"), [22.0, 30.5, 61.0]
-    soft, frame = SoftTally.of(tally_of(table, "age", outcome_for(table, "credit_risk"))), table.to_pandas()
+    soft, frame = FuzzyTally.of(tally_of(table, "age", outcome_for(table, "credit_risk"))), table.to_pandas()
     plain = degrees(peaks, frame["age"].to_numpy(float))
     np.testing.assert_allclose(
         soft.stats(np.array([peaks]))[:2, 0], [plain.sum(axis=1), plain @ (frame["credit_risk"] == "bad")]
     )
-    assert soft.undecided(peaks, 0.75) == (plain.max(axis=0) < 0.75).sum()
+    assert soft.undecided(peaks, 0.75) == (plain.max(axis=0) < 0.75).mean()
 
 
 def test_terms_cross_at_the_cuts_where_triangles_allow():
@@ -90,7 +93,7 @@ def test_a_summarys_truth_by_hand(opened):
     )
     latest = opened(frame)
     term_edits.set_peaks(latest(), "x", "the terms", [0, 10])
-    low, high = sorted(fuzzy.sentences(latest(), ["x", "y"], "y", unwatched)[0], key=lambda own: own.then)
+    low, high = sorted(summary_of(latest(), ["x", "y"], "y").sentences, key=lambda own: own.then)
     assert low.text == "Most rows where x is low have y a."
     assert (low.rows, low.share, low.usual, low.truth) == pytest.approx((80, 70 / 80, 80 / 150, (1 - 70 / 80) / 0.15))
     assert (high.given, high.rows, high.share) == (("x", "high"), 70, 60 / 70)
@@ -99,16 +102,16 @@ def test_a_summarys_truth_by_hand(opened):
 @seeds(4)
 def test_noise_has_no_summary(opened, seed):
     session = opened(pure_noise(seed, 300))()
-    assert fuzzy.sentences(session, session.names, None, unwatched)[0] == []
+    assert summary_of(session, session.names).sentences == []
 
 
 def test_terms_outlast_edits_to_the_bins_and_leave_special_values_out(opened):
     latest = opened(pd.DataFrame({"x": [-999, *range(21)], "y": [500, *range(21)]}))
     special_edits.set_special(latest(), "x", "-999")
-    assert [term.peak for term in term_edits.placed(latest(), "x", "grid", 3)] == [0, 10, 20]
-    assert fuzzy.rule_fits(latest(), ["x", "y"], 2, 0, unwatched)["grid"][-1].rules.greatest_error < 1e-9
+    assert [term.peak for term in placed_terms(latest(), "x", "grid", 3)] == [0, 10, 20]
+    assert rule_steps(latest(), ["x", "y"], 2, 0)["grid"][-1].rules.greatest_error < 1e-9
     term_edits.set_peaks(latest(), "x", "the terms", [0, 20])
-    term_edits.rename_term(latest(), "x", 1, "tall")
+    term_edits.rename_term(latest(), "x", 20, "tall")
     term_edits.set_peaks(latest(), "x", "a new term", [0, 10, 20])
     coded = gv.Recipe.from_json(latest().recipe().to_json()).apply(
         pd.DataFrame({"x": [15, -999], "y": 0}), "membership"

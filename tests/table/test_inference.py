@@ -99,7 +99,7 @@ def test_the_samples_hold_no_codes(name):
 def test_one_edit_undoes_a_code_and_what_is_derived_follows(opened):
     latest = opened(pd.DataFrame({"a": [*INCOMES, -999], "b": 2.0}))
     parents = {name: latest().table.reading(name) for name in "ab"}
-    derived_edits.add(latest(), "half", lambda name: Linear(name, parents, (0.5, 0.5)))
+    derived_edits.add(latest(), Linear("half", parents, (0.5, 0.5)))
     assert latest().entry("a").partition.labels[-2] == "exactly -999"
     assert np.isnan(latest().table.cells("half").iloc[-1])
     special_edits.set_special(latest(), "a", "")

@@ -3,12 +3,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_mutual_info_score, mutual_info_score
 from sklearn.mixture import GaussianMixture
 
 import granviz as gv
 from granviz.measures.chance import expected_information
-from granviz.service import derived_edits, exports, variables
+from granviz.service import derived_edits, exports
+from granviz.variables.mixture import mixture_of
 from granviz.variables.points import number_columns, points_of
 from granviz.variables.transforms import transform
 from granviz.variables.tree import CRITERIA
@@ -81,10 +83,10 @@ def test_noise_stays_out_of_the_first_seven_joins(seed):
 
 
 def test_old_faithful_has_two_components():
-    found = gv.mixture(sample("faithful"), ["waiting"])
-    assert found.n_components == 2
-    np.testing.assert_allclose(found.fits[2].means[:, 0], [54.6, 80.1], atol=0.1)
-    assert found.cuts().points == (67,)
+    fitted = gv.mixture(sample("faithful"), ["waiting"])
+    assert fitted.n_components == 2
+    np.testing.assert_allclose(fitted.fits[2].means[:, 0], [54.6, 80.1], atol=0.1)
+    assert fitted.cuts().points == (67,)
 
 
 @pytest.mark.parametrize(("k", "d", "n"), [(1, 1, 500), (3, 1, 2000), (4, 1, 100_000), (3, 2, 900), (2, 4, 8000)])
@@ -92,9 +94,9 @@ def test_the_planted_number_is_picked_and_fits_as_scikit_learn_does(k, d, n):
     rng = np.random.default_rng(k)
     owners = rng.integers(k, size=n)
     frame = pd.DataFrame(rng.normal(size=(n, d)) * (1 + owners[:, np.newaxis] / 4) + 7 * owners[:, np.newaxis])
-    found = gv.mixture(frame, list(frame))
-    assert found.n_components == found.criteria["mdl"].idxmin() == k
-    ours = np.logaddexp.reduce(found.fits[k].log_densities(frame.to_numpy())).mean()
+    fitted = gv.mixture(frame, list(frame))
+    assert fitted.n_components == fitted.criteria["mdl"].idxmin() == k
+    ours = np.logaddexp.reduce(fitted.fits[k].log_densities(frame.to_numpy())).mean()
     assert ours == pytest.approx(
         GaussianMixture(k, random_state=0).fit(frame.to_numpy()).score(frame.to_numpy()), rel=1e-3
     )
@@ -102,28 +104,30 @@ def test_the_planted_number_is_picked_and_fits_as_scikit_learn_does(k, d, n):
 
 @pytest.mark.parametrize("spread", [1, 3])
 def test_whole_numbers_do_not_collapse_a_component(spread):
-    found = gv.mixture(pd.DataFrame({"x": np.random.default_rng(0).normal(0, spread, 5000).round()}), "x")
-    assert found.n_components == 1
-    assert min(fit.covariances.min() for fit in found.fits.values()) >= 1 / 12
+    fitted = gv.mixture(pd.DataFrame({"x": np.random.default_rng(0).normal(0, spread, 5000).round()}), "x")
+    assert fitted.n_components == 1
+    assert min(fit.covariances.min() for fit in fitted.fits.values()) >= 1 / 12
 
 
 @pytest.mark.parametrize("method", ["pca", "factor", "ica"])
 def test_a_components_formula_gives_its_scores(method):
     table = sample("penguins")
-    found = transform(points_of(table, number_columns(table, table.names[2:6]), 1000), method)
-    column = found.derived("c", 0).evaluate(table)
-    np.testing.assert_allclose(column[found.points.rows], found.scores[:, 0], atol=1e-9)
+    fitted = transform(points_of(table, number_columns(table, table.names[2:6]), 1000), method)
+    column = fitted.derived(fitted.axes[0]).evaluate(table)
+    np.testing.assert_allclose(column[fitted.points.rows], fitted.scores[:, 0], atol=1e-9)
     assert np.isnan(column).sum() == 2
     if method == "pca":
-        np.testing.assert_allclose(found.explained, np.linalg.eigvalsh(table.to_pandas().iloc[:, 2:6].corr())[::-1] / 4)
+        np.testing.assert_allclose(
+            fitted.explained, np.linalg.eigvalsh(table.to_pandas().iloc[:, 2:6].corr())[::-1] / 4
+        )
 
 
 def test_derived_columns_are_in_the_recipe_and_apply_to_new_rows(opened):
     latest = opened("penguins", target="species")
-    component = variables.transformation(latest(), ["bill_length_mm", "body_mass_g"], "pca")
-    derived_edits.add(latest(), "PC1", lambda name: component.derived(name, 0))
-    derived_edits.add(latest(), "kind", variables.mixtures(latest(), ["PC1"], 3).derived)
-    name = derived_edits.add_joined(latest(), ["island", "kind"])
+    derived_edits.add_axis(latest(), ["bill_length_mm", "body_mass_g"], "pca", "PC1")
+    derived_edits.add(latest(), mixture_of(latest(), ["PC1"], 3).derived("kind"))
+    derived_edits.add_joined(latest(), ["island", "kind"])
+    name = "island + kind"
     recipe, new = gv.Recipe.from_json(latest().recipe().to_json()), pd.read_csv(ROOT / "data" / "penguins.csv")
     for column in ("PC1", "kind", name):
         assert (
@@ -132,8 +136,8 @@ def test_derived_columns_are_in_the_recipe_and_apply_to_new_rows(opened):
         )
     assert name in b"".join(exports.binned_csv(latest(), "woe")).decode().splitlines()[0]
     with pytest.raises(gv.GranvizError, match="Remove that first"):
-        derived_edits.remove(latest(), "kind")
-    derived_edits.remove(latest(), name)
+        derived_edits.remove_derived(latest(), "kind")
+    derived_edits.remove_derived(latest(), name)
     assert name not in latest().names
 
 
@@ -152,3 +156,12 @@ def test_each_join_is_the_best_on_offer_even_when_most_rows_stand_alone(weighted
     for done, merge in enumerate(tree.merges):
         best = max(score(*pair) for pair in combinations(tree.groups(6 - done), 2))
         assert merge.score == pytest.approx(best) == score(merge.left, merge.right)
+
+
+def test_factors_from_the_covariance_are_those_from_the_rows():
+    table = sample("wine")
+    points = points_of(table, number_columns(table, [name for name in table.names if name != "cultivar"]), 1000)
+    standard = (points.values - points.values.mean(axis=0)) / points.values.std(axis=0)
+    theirs = FactorAnalysis(4, rotation="varimax", svd_method="lapack", max_iter=200).fit_transform(standard)
+    ours = transform(points, "factor").scores
+    np.testing.assert_allclose(np.abs(np.corrcoef(ours.T, theirs.T)[:4, 4:]).max(axis=1), 1, atol=1e-6)

@@ -4,114 +4,81 @@ from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
-from markupsafe import Markup
 
 from granviz.arrays import SEED
 from granviz.fuzzy.cases import Cases
-from granviz.fuzzy.tree import NUDGE, Leaf, Tree, Verdict
-from granviz.service import fuzzy
+from granviz.fuzzy.tree import NUDGE, DecisionTree, ScoredTree, TreePair, trees_of
 from granviz.web.fuzzy import frame
+from granviz.web.kit.choices import Integer, Number
 from granviz.web.kit.controls import awaited, card, count_stepper, facts, heading, legend, note, sentence, slider
 from granviz.web.kit.markup import markup, tag
 from granviz.web.kit.view import View
 from granviz.web.palette import class_colours, faded
-from granviz.web.plane import Plane
-from granviz.words import counted, number_text, share_text
+from granviz.web.plane import Plane, picture
+from granviz.words import counted, share_text
 
+N_LEAVES = Integer("leaves", 4, 2, 16)
+SOFTNESS = Number("softness", 1, 0.1, 3)
 HEIGHT = 300.0
-MOST_LEAVES, MOST_SOFTNESS = 16, 3
-
-
-def _settings(view: View) -> tuple[int, float]:
-    return view.integer("leaves", 4, 2, MOST_LEAVES), view.number("softness", 1, 0.1, MOST_SOFTNESS)
 
 
 def title(view: View) -> Component:
-    n_leaves, softness = _settings(view)
-    return frame.title(
-        view,
-        "A tree with soft splits",
-        count_stepper("leaves", n_leaves, 2, MOST_LEAVES, "rule"),
-        slider(f"Edges {softness:.1f} σ wide", "softness", softness, 0.1, MOST_SOFTNESS, 0.1),
-    )
+    softness = SOFTNESS.of(view)
+    count = count_stepper(N_LEAVES, N_LEAVES.of(view), int(N_LEAVES.low), int(N_LEAVES.high), "rule")
+    width = slider(f"Edges {softness:.1f} σ wide", SOFTNESS, softness, SOFTNESS.low, SOFTNESS.high, 0.1)
+    return frame.title(view, "A tree with soft splits", count, width)
 
 
 def result(view: View) -> Any:
-    session, names, settings = view.session, frame.chosen_columns(view), _settings(view)
-    key = session.value_key(("trees", *settings), names, target=True)
-    job = view.job(key, "fuzzy", lambda job: fuzzy.trees(session, names, *settings, job.progress), wait=2)
-    return awaited(job, "Growing the trees", lambda found: _cards(view, *found))
+    job = view.compute(trees_of, view.session, frame.chosen_columns(view), N_LEAVES.of(view), SOFTNESS.of(view), wait=2)
+    return awaited(job, "Growing the trees", lambda trees: _cards(view, trees))
 
 
-def _cards(view: View, cases: Cases, verdicts: list[Verdict]) -> list[Component]:
-    (crisp, soft), colours = verdicts, class_colours(view.session.outcome)
-    n_leaves, commonest = len(crisp.tree.leaves), np.bincount(cases.values[-1].astype(int), cases.rows).max()
+def _cards(view: View, trees: TreePair) -> list[Component]:
+    cases, crisp, fuzzy, colours = trees.cases, trees.crisp, trees.fuzzy, class_colours(view.session.outcome)
     story = (
         f"On held-out rows, the crisp tree is right {share_text(crisp.held_out)} of the time and the fuzzy tree "
-        f"{share_text(soft.held_out)}; always naming the commonest class gives "
-        f"{share_text(commonest / cases.rows.sum())}. A nudge of {NUDGE} σ can move a crisp prediction by "
-        f"{100 * crisp.largest_move:.0f} points, and a fuzzy one by {100 * soft.largest_move:.0f}."
+        f"{share_text(fuzzy.held_out)}; always naming the commonest class gives {share_text(trees.baseline)}. "
+        f"A nudge of {NUDGE} σ can move a crisp prediction by {100 * crisp.largest_move:.0f} points, and a fuzzy one "
+        f"by {100 * fuzzy.largest_move:.0f}."
     )
     notes = frame.row_notes(view, cases)
-    if n_leaves < _settings(view)[0]:
+    if (n_leaves := len(crisp.tree.leaves)) < N_LEAVES.of(view):
         notes.append(note(f"Both trees stop at {counted(n_leaves, 'rule')}, since no further split helps one of them."))
     if len(cases.names) > 3:
         notes.append(note("The regions are drawn over the first two inputs, with the others at their means."))
 
-    def panel(name: str, verdict: Verdict) -> Component:
+    def panel(name: str, scored: ScoredTree) -> Component:
         figures = {
-            "Right on all rows": share_text(verdict.accuracy),
-            "Right on held-out rows": share_text(verdict.held_out),
-            "Largest move when nudged": f"{100 * verdict.largest_move:.0f} points",
-            "Rows that change class when nudged": share_text(verdict.flipped),
+            "Right on all rows": share_text(scored.accuracy),
+            "Right on held-out rows": share_text(scored.held_out),
+            "Largest move when nudged": f"{100 * scored.largest_move:.0f} points",
+            "Rows that change class when nudged": share_text(scored.flipped),
         }
-        rules = (tag("li", _in_words(leaf, cases, list(colours))) for leaf in verdict.tree.leaves)
+        rules = (tag("li", leaf.text(cases, list(colours))) for leaf in scored.tree.leaves)
+        regions = _regions(scored.tree, cases, list(colours.values()))
         return card(
-            heading(f"{name} tree", counted(n_leaves, "rule")),
-            markup(_regions(verdict.tree, cases, list(colours.values()), name), className="plane"),
+            heading(f"{name.capitalize()} tree", counted(n_leaves, "rule")),
+            markup(picture(regions, HEIGHT, f"The regions of the {name} tree"), className="plane"),
             facts(figures.items()),
             markup(tag("ol", rules, class_="sentences")),
             span=6,
-            id=f"tree-{name.lower()}",
+            id=f"tree-{name}",
         )
 
     key = legend(list(colours.items())[:10])
-    return [card(sentence(story), key, *notes, id="tree-story"), panel("Crisp", crisp), panel("Fuzzy", soft)]
+    return [card(sentence(story), key, *notes, id="tree-story"), panel("crisp", crisp), panel("fuzzy", fuzzy)]
 
 
-def _regions(tree: Tree, cases: Cases, colours: list[str], name: str) -> Markup:
+def _regions(tree: DecisionTree, cases: Cases, colours: list[str]) -> list[Any]:
     """Each place in the colour of its class, paler where the support is divided."""
-    inputs, classes = cases.values[:-1], cases.values[-1]
-    is_line = len(inputs) == 1  # the rows are then scattered upwards, to be seen
-    up = np.random.default_rng(SEED).random(len(classes)) if is_line else inputs[1]
+    inputs, classes = cases.values[:-1], cases.values[-1].astype(int)
+    up = inputs[1] if len(inputs) > 1 else np.random.default_rng(SEED).random(len(classes))  # scattered, to be seen
     plane = Plane.around(xy := np.array([inputs[0], up]), HEIGHT)
-    points = plane.field_points
-    others = np.repeat(cases.mean(inputs)[2:, np.newaxis], points.shape[1], axis=1)
-    support = tree.support(np.vstack([points, others]))
+    support = tree.support_in_plane(plane.field_points, cases)
     winners, strengths = support.argmax(axis=0), 0.6 * support.max(axis=0) ** 2
     shades = np.empty(len(winners), object)
     for winner in np.unique(winners):
         shades[winners == winner] = faded(colours[winner], strengths[winners == winner])
-    tints = (classes == np.arange(len(colours))[:, np.newaxis]).astype(float)
-    parts = [
-        plane.field(shades),
-        plane.axes(cases.names[0], None if is_line else cases.names[1]),
-        plane.dots(xy, cases.rows, tints, lambda shares: colours[shares.argmax()]),
-    ]
-    return tag("svg", parts, height=HEIGHT + 36, role="img", aria_label=f"The regions of the {name.lower()} tree")
-
-
-def _in_words(leaf: Leaf, cases: Cases, labels: list[str]) -> str:
-    """Of several conditions on one side of a column, the last is the tightest, and stands for all."""
-    tightest, phrases = {(condition.column, condition.above): condition for condition in leaf.conditions}, []
-    for column in sorted({column for column, _ in tightest}):
-        sides = [
-            f"{'over' if own.above else 'under'} {'about ' if own.width else ''}{number_text(own.threshold)}"
-            for above in (True, False)
-            if (own := tightest.get((column, above)))
-        ]
-        phrases.append(f"{cases.names[column]} is {' but '.join(sides)}")
-    given = " and ".join(phrases)
-    rows = counted(round(leaf.counts.sum()), "row")
-    then = f"{cases.names[-1]} is {labels[leaf.shares.argmax()]} ({leaf.shares.max():.0%} of {rows})"
-    return f"If {given}, then {then}." if given else f"Always, {then}."
+    dots = plane.class_dots(xy, cases.rows, classes, colours)
+    return [plane.field(shades), plane.axes(cases.names[:-1], cases.scales), dots]

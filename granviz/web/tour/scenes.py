@@ -6,9 +6,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from granviz.fuzzy.scored_rules import rule_steps
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
-from granviz.service import fuzzy, ladders, pairs, validations
+from granviz.service import ladders, pairs, validations
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import axis_of
 from granviz.web.bars import stacked_bar
@@ -159,7 +160,7 @@ def car_makes(view: View, progress: Progress) -> Scene:
 
 def fuzzy_terms(view: View, progress: Progress) -> Scene:
     session, names = view.session, rules.variables(view)
-    fits = session.kept("rules", lambda: fuzzy.rule_fits(session, names, rules.USUAL_LIMIT, 0, progress))
+    fits = rule_steps(session, names, rules.USUAL_LIMIT, 0, progress=progress)
     panels = rules.Panels(view, fits)
     halves = (
         [

@@ -1,20 +1,16 @@
 """The tree of variables, its groups, and its joins."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.arrays import Array, ratio
-from granviz.errors import GranvizError
-from granviz.lazy import cached_property
-from granviz.nominal.ward import Tree
-from granviz.service import derived_edits, variables
-from granviz.service.actions import action
-from granviz.variables.tree import CRITERIA, VariableTree
+from granviz.service import derived_edits
+from granviz.variables.tree import CRITERIA, VariableTree, tree_of
 from granviz.web.dendrogram import Dendrogram
+from granviz.web.kit import navigation
+from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, sentence
 from granviz.web.kit.live import handle, track
 from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag, term
@@ -23,225 +19,122 @@ from granviz.web.palette import BLUE, PALE
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing, shorten
 
-SAME_HEIGHT = 0.02  # of the range of the scores
-IDENTIFYING = 0.5  # the share of rows alone at which a joined variable is as good as a row number
+CRITERION = OneOf("criterion", CRITERIA)
+N_GROUPS = Integer("k", low=1)
+FIGURES = {
+    "within": term("Kept within groups", "The information of the joins that the cut makes."),
+    "between": term(
+        "Lost between them", "The rest of the total correlation: what treating the groups as independent gives up."
+    ),
+}
 
 
 def title(view: View) -> Component:
-    return title_card(
-        view,
-        "Which columns say the same thing?",
-        menu("Join by", "criterion", CRITERIA, view.choice("criterion", CRITERIA)),
-    )
+    criterion = menu("Join by", CRITERION, CRITERIA, CRITERION.of(view))
+    return title_card(view, "Which columns say the same thing?", criterion)
 
 
 def result(view: View) -> Any:
-    session, names, criterion = view.session, chosen_columns(view), view.choice("criterion", CRITERIA)
-    if len(names) < 2:
-        raise GranvizError("A tree joins columns, so it needs at least two. Switch another on.")
-    job = view.job(
-        session.key(("variable tree", criterion), names),
-        "variables",
-        lambda job: variables.tree(session, names, criterion, job.progress),
-        wait=1,
-    )
-    return awaited(job, "Joining the columns", lambda found: _Picture(view, found).cards())
+    job = view.compute(tree_of, view.session, chosen_columns(view), CRITERION.of(view), wait=1)
+    return awaited(job, "Joining the columns", lambda tree: [*_cut_cards(view, tree), _joins_card(tree)])
 
 
-@dataclass(frozen=True)
-class _Picture:
-    view: View
-    found: VariableTree
+def _cut_cards(view: View, tree: VariableTree) -> list[Component]:
+    hierarchy, n_columns = tree.hierarchy, len(tree.columns)
+    dendrogram = Dendrogram(hierarchy, hierarchy.totals(np.ones(n_columns)), n_columns, heights=hierarchy.costs)
+    ks, wanted = dendrogram.cuttable, N_GROUPS.of(view, tree.suggested_groups)
+    k = min(ks, key=lambda cuttable: abs(cuttable - wanted))
+    bits = {
+        name: [f"{bits_of(own):.2f} bits" for own in ks]
+        for name, bits_of in (("within", tree.bits_kept), ("between", tree.bits_lost))
+    }
+    frames = [
+        *dendrogram.frames(ks),
+        *((name, "text", texts) for name, texts in bits.items()),
+        *dendrogram.group_frames(dendrogram.nodes, ks),
+    ]
+    do, labels = intent(navigation.choose_value, key=N_GROUPS), [counted(own, "group") for own in ks]
+    stops = track(do, ks, dendrogram.stops[np.array(ks) - 1], labels, ks.index(k), frames)
 
-    @cached_property
-    def members(self) -> list[tuple[str, ...]]:
-        """By node."""
-        return [*((name,) for name in self.found.columns), *(merge.left + merge.right for merge in self.found.merges)]
-
-    @cached_property
-    def dendrogram(self) -> Dendrogram:
-        """A join is drawn no lower than those before it, and at the same height as one that scores nearly the same."""
-        merges, node_of = self.found.merges, {members: node for node, members in enumerate(self.members)}
-        scores = np.minimum.accumulate([merge.score for merge in merges])
-        heights = 0.08 + 0.92 * ratio(scores[0] - scores, scores[0] - scores[-1], 1)
-        for index in range(1, len(heights)):
-            heights[index] = heights[index - 1] if heights[index] - heights[index - 1] < SAME_HEIGHT else heights[index]
-        tree = Tree(np.array([[node_of[merge.left], node_of[merge.right]] for merge in merges]), heights)
-        return Dendrogram(tree, tree.totals(np.ones(tree.n_leaves)), most_leaves=tree.n_leaves, heights=heights)
-
-    @cached_property
-    def kept(self) -> Array:
-        """By node: the information of the joins under it."""
-        kept = np.zeros(len(self.members))
-        for node, (merge, children) in enumerate(
-            zip(self.found.merges, self.dendrogram.tree.children, strict=True), start=len(self.found.columns)
-        ):
-            kept[node] = kept[children].sum() + merge.information
-        return kept
-
-    def cards(self) -> list[Component]:
-        picture, found = self.dendrogram, self.found
-        ks = picture.cuttable
-        # At first, the joins that score at least a fifth of the best are made, unless they identify rows.
-        weak = next(
-            (
-                index
-                for index, merge in enumerate(found.merges)
-                if merge.score < 0.2 * found.merges[0].score or merge.alone > IDENTIFYING / 5
-            ),
-            len(found.merges),
-        )
-        at = int(
-            np.abs(
-                np.array(ks) - self.view.integer("k", len(found.columns) - max(weak, 1), 1, len(found.columns))
-            ).argmin()
-        )
-        cuts = [picture.tree.cut(k).tolist() for k in ks]
-        within = [float(self.kept[cut].sum()) for cut in cuts]
-        texts = {
-            "within": [f"{bits:.2f} bits" for bits in within],
-            "between": [f"{max(found.total_correlation - bits, 0):.2f} bits" for bits in within],
-        }
-        frames = [
-            *picture.frames(ks),
-            *((name, "text", values) for name, values in texts.items()),
-            *picture.group_frames(picture.nodes, ks),
-        ]
-        stops = track(
-            intent("choose_value", key="k"),
-            ks,
-            picture.stops[np.array(ks) - 1],
-            [counted(k, "group") for k in ks],
-            at,
-            frames,
-        )
-        plot = tag(
-            "div",
-            picture.draw(ks[at], lambda leaf: found.columns[leaf], self._describe),
-            handle("tree", stops, "The cut of the tree"),
-            class_="plot",
-        )
-        figures = [
-            tag(
-                "div",
-                tag("div", term(label, help), class_="muted"),
-                tag("strong", texts[name][at], data_live=name),
-                class_="figure",
-            )
-            for name, label, help in (
-                ("within", "Kept within groups", "The information of the joins that the cut makes."),
-                (
-                    "between",
-                    "Lost between them",
-                    "The rest of the total correlation: what treating the groups as independent gives up.",
-                ),
-            )
-        ]
-        groups = markup((self._group(node, node in cuts[at]) for node in picture.nodes), className="groups")
-        tree_card = card(
-            heading("The tree"),
-            hint("Drag the cut. Joins that score nearly the same are drawn as one."),
-            markup(plot, className="dendrogram", tracks={"tree": stops}),
-            span=6,
-        )
-        return [
-            tree_card,
-            card(
-                heading("The groups", "each with its prototype in bold"),
-                markup(figures, className="figures"),
-                groups,
-                span=6,
-                id="groups",
-            ),
-            self._joins(),
-        ]
-
-    def _describe(self, fork: int) -> str:
-        merge = self.found.merges[fork - len(self.found.columns)]
+    def describe(fork: int) -> str:
+        merge = tree.merge_at(fork)
         return (
             f"This join absorbs {merge.information:.3f} bits, of which {merge.chance:.3f} is chance. "
             f"Joint entropy: {merge.entropy:.2f} bits."
         )
 
-    def _group(self, node: int, shown: bool) -> Markup:
-        members, prototype = self.members[node], self.found.prototype(self.members[node])
-        chips = tag(
-            "div",
-            (tag("span", name, class_="chip core" if name == prototype else "chip") for name in members),
-            class_="chips",
-        )
-        top = None
-        if len(members) > 1:
-            identifies = self.found.merges[node - len(self.found.columns)].alone > IDENTIFYING
-            add = (
-                tag("span", "nearly a row identifier", class_="leaky")
-                if identifies
-                else link_button("Add as a column", intent("add_joined", names=members))
-            )
-            top = tag(
-                "div", tag("span", f"{len(members)} columns share {self.kept[node]:.2f} bits", class_="muted grow"), add
-            )
-        return tag(
-            "div",
-            top,
-            chips,
-            class_="group" if shown else "group away",
-            style=f"--swatch:{self.dendrogram.colours[node]}",
-            data_live=f"group.{node}",
-        )
+    def figure(name: str) -> Markup:
+        value = tag("strong", bits[name][ks.index(k)], data_live=name)
+        return tag("div", tag("div", FIGURES[name], class_="muted"), value, class_="figure")
 
-    def _joins(self) -> Component:
-        merges, total = self.found.merges, self.found.total_correlation or 1
-        lucky = [min(merge.chance, merge.information) for merge in merges]
-        parts = [
-            (number, bits, colour)
-            for number, (merge, chance) in enumerate(zip(merges, lucky, strict=True), start=1)
-            for bits, colour in ((merge.information - chance, BLUE), (chance, PALE))
+    plot = dendrogram.draw(k, lambda leaf: tree.columns[leaf], describe), handle("tree", stops, "The cut of the tree")
+    cut = hierarchy.cut(k).tolist()
+    groups = (_group(tree, node, dendrogram.colours[node], node in cut) for node in dendrogram.nodes)
+    return [
+        card(
+            heading("The tree"),
+            hint("Drag the cut. Joins that score nearly the same are drawn as one."),
+            markup(tag("div", plot, class_="plot"), className="dendrogram", tracks={"tree": stops}),
+            span=6,
+        ),
+        card(
+            heading("The groups", "each with its prototype in bold"),
+            markup(map(figure, FIGURES), className="figures"),
+            markup(groups, className="groups"),
+            span=6,
+            id="groups",
+        ),
+    ]
+
+
+def _group(tree: VariableTree, node: int, colour: str, is_shown: bool) -> Markup:
+    members, top = tree.members[node], None
+    prototype = tree.prototype(members)
+    chips = (tag("span", name, class_="chip core" if name == prototype else "chip") for name in members)
+    if len(members) > 1:
+        add = link_button("Add as a column", intent(derived_edits.add_joined, columns=members))
+        if tree.merge_at(node).identifies_rows:
+            add = tag("span", "nearly a row identifier", class_="leaky")
+        shared = f"{len(members)} columns share {tree.bits_within(members):.2f} bits"
+        top = tag("div", tag("span", shared, class_="muted grow"), add)
+    look = {"class_": "group" if is_shown else "group away", "style": f"--swatch:{colour}"}
+    return tag("div", top, tag("div", chips, class_="chips"), **look, data_live=f"group.{node}")
+
+
+def _joins_card(tree: VariableTree) -> Component:
+    joins, total = list(enumerate(tree.merges, start=1)), tree.total_correlation or 1
+    segments = (
+        tag("span", style=f"width:{percent(bits / total)};background:{colour}", title=f"Join {number}: {bits:.3f} bits")
+        for number, merge in joins
+        for bits, colour in ((merge.above_chance, BLUE), (merge.by_chance, PALE))
+        if bits > 1e-9
+    )
+    head = ["Join", "with", "Joint entropy", "Information", "By chance", "Rows alone"]
+    lines = (
+        [
+            f"{number}. {shorten(listing(merge.left, 2), 44)}",
+            shorten(listing(merge.right, 2), 44),
+            f"{merge.entropy:.2f}",
+            f"{merge.information:.3f}",
+            f"{merge.chance:.3f}",
+            f"{merge.alone:.0%}",
         ]
-        bar = tag(
-            "span",
-            (
-                tag(
-                    "span",
-                    style=f"width:{percent(bits / total)};background:{colour}",
-                    title=f"Join {number}: {bits:.3f} bits",
-                )
-                for number, bits, colour in parts
-                if bits > 1e-9
-            ),
-            class_="stack thick",
-        )
-        lines = (
-            [
-                f"{number}. {shorten(listing(merge.left, 2), 44)}",
-                shorten(listing(merge.right, 2), 44),
-                f"{merge.entropy:.2f}",
-                f"{merge.information:.3f}",
-                f"{merge.chance:.3f}",
-                f"{merge.alone:.0%}",
-            ]
-            for number, merge in enumerate(merges, start=1)
-        )
-        first = next((number for number, merge in enumerate(merges, start=1) if merge.alone > IDENTIFYING), None)
-        warning = first and note(
-            f"By join {first}, most rows are alone in their joined value. Such a variable is a row "
-            "identifier: it shares information with anything, all by chance."
-        )
-        story = (
-            f"The total correlation is {self.found.total_correlation:.2f} bits. "
-            f"The joins would absorb {sum(lucky) / total:.0%} of that by chance."
-        )
-        head = ["Join", "with", "Joint entropy", "Information", "By chance", "Rows alone"]
-        return card(
-            heading("The joins", "in order", legend([("above chance", BLUE), ("chance", PALE)])),
-            sentence(story),
-            markup(bar),
-            warning or None,
-            markup(table(head, lines, "joins")),
-            id="joins",
-        )
-
-
-@action
-def add_joined(view: View, names: list[str]) -> None:
-    derived_edits.add_joined(view.session, names)
+        for number, merge in joins
+    )
+    warnings = [
+        f"By join {number}, most rows are alone in their joined value. Such a variable is a row identifier: it shares "
+        "information with anything, all by chance."
+        for number, merge in joins
+        if merge.identifies_rows
+    ]
+    return card(
+        heading("The joins", "in order", legend([("above chance", BLUE), ("chance", PALE)])),
+        sentence(
+            f"The total correlation is {tree.total_correlation:.2f} bits. "
+            f"The joins would absorb {tree.chance_share:.0%} of that by chance."
+        ),
+        markup(tag("span", segments, class_="stack thick")),
+        note(warnings[0]) if warnings else None,
+        markup(table(head, lines, "joins")),
+        id="joins",
+    )

@@ -3,68 +3,59 @@
 from typing import Any
 
 from dash.development.base_component import Component
+from markupsafe import Markup
 
-from granviz.service import derived_edits, variables
-from granviz.service.actions import action
-from granviz.web.kit import controls
+from granviz.service import derived_edits
+from granviz.variables.points import why_unusable
+from granviz.web.kit import controls, navigation
+from granviz.web.kit.choices import COLUMN, OneOf, Several
 from granviz.web.kit.markup import intent, link_button, markup, tag
 from granviz.web.kit.rail import switch_rail
 from granviz.web.kit.view import View
 
-VIEWS = {"tree": "Agglomeration", "transform": "Transformation", "mixture": "Mixtures"}
-KEYS = {"tree": "joined", "transform": "turned", "mixture": "mixed"}
-MOST_COLUMNS = 100
+SHOWN = OneOf("view", {"tree": "Agglomeration", "transform": "Transformation", "mixture": "Mixtures"})
+SWITCHED_ON = {"tree": Several("joined"), "transform": Several("turned"), "mixture": Several("mixed")}
+ON_AT_FIRST = {"tree": 30, "transform": 100}
 
 
-def chosen_view(view: View) -> str:
-    return view.choice("view", VIEWS)
+def _offered(view: View) -> list[str]:
+    return view.session.names if SHOWN.of(view) == "tree" else view.session.numbers
 
 
-def eligible(view: View) -> list[str]:
-    session = view.session
-    return [
-        name for name in session.names if chosen_view(view) == "tree" or session.table.reading(name).kind == "number"
-    ]
+def _inputs(view: View) -> list[str]:
+    """Derived columns are left out, so that adding one does not change the picture that it came from."""
+    in_file = [name for name in _offered(view) if name in view.session.state.source.readings]
+    return [name for name in in_file if name != view.session.target_name] or in_file
 
 
 def chosen_columns(view: View) -> list[str]:
-    """Derived columns are left out at first, so that adding one does not change the picture that it came from."""
-    session, kind, names = view.session, chosen_view(view), eligible(view)
+    def at_first() -> list[str]:
+        inputs = _inputs(view)
+        if SHOWN.of(view) in ON_AT_FIRST:
+            return inputs[: ON_AT_FIRST[SHOWN.of(view)]]
+        if in_hand := COLUMN.of(view, ["", *_offered(view)]):
+            return [in_hand]
+        candidates = [*inputs[:20], *_offered(view)[:20]]  # the target, if no input will do
+        return next(([name] for name in candidates if not why_unusable(view.session, name)), inputs[:1])
 
-    def usual() -> list[str]:
-        own = [name for name in names if name in session.state.source.readings]
-        inputs = [name for name in own if name != session.target_name] or own
-        if kind == "tree":
-            return inputs[:30]
-        varied = [name for name in inputs[:20] if variables.varies(session, name)]
-        return varied if kind == "transform" else [view.text("column")] if view.text("column") in own else varied[:1]
-
-    return view.choices(KEYS[kind], set(names), usual)[:MOST_COLUMNS]
+    return SWITCHED_ON[SHOWN.of(view)].of(view, set(_offered(view)), at_first)
 
 
 def title_card(view: View, title: str, *parts: Any) -> Component:
-    def chip(name: str) -> Any:
-        visit = link_button(name, intent("visit", path="/bins", changes={"column": name}), "Open it on Bins")
-        return tag(
-            "span",
-            visit,
-            link_button("×", intent("remove_derived", name=name), aria_label=f"Remove {name}"),
-            class_="chip",
-        )
+    shown, n_inputs, detail = SHOWN.of(view), len(_inputs(view)), None
+    if not SWITCHED_ON[shown].is_given(view) and n_inputs > ON_AT_FIRST.get(shown, n_inputs):
+        detail = f"the first {ON_AT_FIRST[shown]} of {n_inputs:,} columns; switch others on in the list"
+    chips = [_chip(column.name) for column in view.session.state.derived]
+    derived = markup(tag("span", "Derived columns:", class_="muted"), chips, className="chips") if chips else None
+    return controls.title_card(title, SHOWN.options, shown, *parts, detail=detail, below=derived)
 
-    names = [column.name for column in view.session.state.derived]
-    derived = (
-        markup(tag("span", "Derived columns:", class_="muted"), map(chip, names), className="chips") if names else None
-    )
-    return controls.title_card(title, VIEWS, chosen_view(view), *parts, below=derived)
+
+def _chip(name: str) -> Markup:
+    visit = link_button(name, intent(navigation.visit, path="/bins", changes={COLUMN: name}), "Open it on Bins")
+    remove = link_button("×", intent(derived_edits.remove_derived, column=name), aria_label=f"Remove {name}")
+    return tag("span", visit, remove, class_="chip")
 
 
 def rail(view: View) -> Any:
-    kind = chosen_view(view)
-    heading = "Columns" if kind == "tree" else "Number columns"
-    return switch_rail(view, heading, KEYS[kind], eligible(view), chosen_columns(view))
-
-
-@action
-def remove_derived(view: View, name: str) -> None:
-    derived_edits.remove(view.session, name)
+    heading = "Columns" if SHOWN.of(view) == "tree" else "Number columns"
+    return switch_rail(view, heading, SWITCHED_ON[SHOWN.of(view)], _offered(view), chosen_columns(view))

@@ -1,134 +1,103 @@
 """New axes: their loadings, and the rows on them."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 
-from granviz.errors import GranvizError
-from granviz.service import derived_edits, variables
-from granviz.service.actions import action
-from granviz.variables.points import Points
-from granviz.variables.transforms import METHODS, Transformation
-from granviz.web import figures
-from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence, tabs
+from granviz.recipe.terms import NUMBERS
+from granviz.service import derived_edits
+from granviz.variables.transforms import TRANSFORMS, Transformation, transformation_of
+from granviz.web.kit.choices import Integer, OneOf
+from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, pager, sentence, tabs
 from granviz.web.kit.markup import intent, link_button, markup, table, tag
 from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, PALE, class_colours, diverging
-from granviz.web.variables.density import density_traces
+from granviz.web.plane import Plane, picture
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing, shorten
 
+METHOD = OneOf("method", {name: method.title for name, method in TRANSFORMS.items()})
+ACROSS, UP = OneOf("across"), OneOf("up")
+AXES_PAGE = Integer("axes_page")
+AXES_A_PAGE = 6
+HEIGHT = 400.0
 ABOUT = {
     "pca": "The directions of greatest variance.",
     "factor": "What the columns have in common, rotated by varimax.",
     "ica": "Projection pursuit: the least Gaussian directions first.",
     "mds": "A plane that keeps the distances between rows. It has no formula, so it cannot become a column.",
 }
-PREFIXES = {"pca": "PC", "factor": "Factor ", "ica": "IC", "mds": "Axis "}
-
-
-def _varied(view: View) -> list[str]:
-    return [name for name in chosen_columns(view) if variables.varies(view.session, name)]
 
 
 def title(view: View) -> Component:
-    method = view.choice("method", METHODS)
-    return title_card(view, "Fewer axes for the numbers", tabs("method", METHODS, method), hint(ABOUT[method]))
+    method = METHOD.of(view)
+    return title_card(view, "Fewer axes for the numbers", tabs(METHOD, METHOD.options, method), hint(ABOUT[method]))
 
 
 def result(view: View) -> Any:
-    session, names, method = view.session, _varied(view), view.choice("method", METHODS)
-    if len(names) < 2:
-        raise GranvizError("A transformation needs at least two number columns that vary.")
-    key = session.value_key(("transform", method, session.target_name), names)
-    return awaited(
-        view.job(key, "variables", lambda job: variables.transformation(session, names, method), wait=2),
-        "Fitting",
-        lambda found: _cards(view, found, method),
-    )
+    job = view.compute(transformation_of, view.session, chosen_columns(view), METHOD.of(view), wait=2)
+    return awaited(job, "Fitting", lambda turned: [_rows_card(view, turned), _loadings_card(view, turned)])
 
 
-def _cards(view: View, found: Transformation, method: str) -> list[Component]:
-    session, points = view.session, found.points
-    titles = {str(index + 1): f"{PREFIXES[method]}{index + 1}" for index in range(len(found.explained))}
-    axes = [int(view.choice("across", titles)) - 1, int(view.choice("up", titles, "2")) - 1]
-    colours = {
-        0: ("no target", PALE) if session.target_name else ("rows", BLUE),
-        **dict(enumerate(class_colours(session.outcome).items(), start=1)),
-    }
-    data = density_traces(
-        found.scores[:, axes], points.weights, variables.target_classes(session, points.rows), colours
-    )
-    x, y = (
-        figures.axis(f"{titles[str(axis + 1)]}: {found.explained[axis]:.1%} of variance", zeroline=True)
-        for axis in axes
-    )
-    menus = (
-        menu(label, key, titles, str(axis + 1))
-        for label, key, axis in zip(("Across", "Up"), ("across", "up"), axes, strict=True)
-    )
-    picture = card(
-        heading("The rows", "stronger colour is denser", *menus),
-        figures.graph("components", data, 440, xaxis=x, yaxis=y, showlegend=1 < len(data) <= 10),
-        *map(note, _notes(view, points)),
-        span=6,
-    )
-    shades = diverging(0.55 * found.loadings)
-    lines: list[list[Any]] = [
-        [
-            shorten(column.name, 22),
-            *(
-                tag("td", f"{value:+z.2f}", style=f"background:{shade}")
-                for value, shade in zip(values, own, strict=True)
-            ),
-        ]
-        for column, values, own in zip(points.columns, found.loadings, shades, strict=True)
+def _rows_card(view: View, turned: Transformation) -> Component:
+    session, points = view.session, turned.points
+    options = {str(number): axis for number, axis in enumerate(turned.axes, start=1)}
+    across, up = ACROSS.of(view, options), UP.of(view, options, "2")
+    shown, explained = [int(across) - 1, int(up) - 1], turned.explained
+    xy, colours = turned.scores.T[shown], class_colours(session.outcome)
+    plane = Plane.around(xy, HEIGHT)
+    parts = [
+        plane.axes([f"{turned.axes[at]}: {explained[at]:.1%} of variance" for at in shown], [NUMBERS] * 2),
+        plane.class_dots(xy, points.weights, turned.classes, [PALE if colours else BLUE, *colours.values()]),
     ]
-    lines.insert(
-        0, [tag("strong", "Variance explained"), *(tag("strong", f"{share:.0%}") for share in found.explained)]
-    )
-    if found.formula is not None:
-        lines.insert(
-            1,
-            [
-                "As a column",
-                *(
-                    link_button(
-                        "add", intent("add_component", component=int(number) - 1), aria_label=f"Add {name} as a column"
-                    )
-                    for number, name in titles.items()
-                ),
-            ],
-        )
-    leaders = listing([points.columns[index].name for index in np.argsort(-np.abs(found.loadings[:, 0]))[:2]])
-    story = f"{titles['1']} carries {found.explained[0]:.0%} of the variance, and follows {leaders} most."
-    return [
-        picture,
-        card(
-            heading("Loadings", "each column's correlation with each axis"),
-            sentence(story),
-            markup(table(["Column", *titles.values()], lines)),
-            span=6,
-            id="loadings",
-        ),
-    ]
-
-
-def _notes(view: View, points: Points) -> Iterator[str]:
-    if constant := [name for name in chosen_columns(view) if name not in _varied(view)]:
-        yield f"Left out as constant: {listing(constant)}."
-    if (lacking := view.session.table.total - points.n_complete) > 1e-6:
-        yield f"Left out for a missing or special value: {counted(lacking, 'row')}."
+    notes = list(turned.left_out[:3])
+    if turned.left_out[3:]:
+        notes.append(f"In all, {len(turned.left_out):,} columns are left out.")
+    if (lacking := session.table.total - points.n_complete) > 1e-6:
+        notes.append(f"Left out for a missing or special value: {counted(lacking, 'row')}.")
     if points.is_sample:
-        yield f"Fitted and drawn on a seeded sample of {counted(len(points.rows), 'row')}."
+        notes.append(f"Fitted and drawn on a seeded sample of {counted(len(points.rows), 'row')}.")
     if np.ptp(points.weights):
-        yield "The fit counts each row once, since some weights are fractional."
+        notes.append("The fit counts each row once, since some weights are fractional.")
+    menus = menu("Across", ACROSS, options, across), menu("Up", UP, options, up)
+    return card(
+        heading("The rows", "stronger colour is denser", *menus),
+        markup(picture(parts, HEIGHT, "The rows on two of the new axes"), className="plane"),
+        legend(list(colours.items())[:10]),
+        *map(note, notes),
+        span=6,
+        id="components",
+    )
 
 
-@action
-def add_component(view: View, component: int) -> None:
-    method = view.choice("method", METHODS)
-    found = variables.transformation(view.session, _varied(view), method)
-    derived_edits.add(view.session, f"{PREFIXES[method]}{component + 1}", lambda name: found.derived(name, component))
+def _loadings_card(view: View, turned: Transformation) -> Component:
+    page = AXES_PAGE.of(view, high=(len(turned.axes) - 1) // AXES_A_PAGE)
+    shown = slice(page * AXES_A_PAGE, (page + 1) * AXES_A_PAGE)
+    axes, loadings = turned.axes[shown], turned.loadings[:, shown]
+    shares = (tag("strong", f"{share:.0%}") for share in turned.explained[shown])
+    lines: list[list[Any]] = [[tag("strong", "Variance explained"), *shares]]
+    if turned.formula is not None:
+        fitted = {"columns": chosen_columns(view), "method": METHOD.of(view)}
+        links = (
+            link_button(
+                "add", intent(derived_edits.add_axis, **fitted, axis=axis), aria_label=f"Add {axis} as a column"
+            )
+            for axis in axes
+        )
+        lines.append(["As a column", *links])
+    for column, values, shades in zip(turned.points.columns, loadings, diverging(0.55 * loadings), strict=True):
+        cells = (
+            tag("td", f"{value:+z.2f}", style=f"background:{shade}")
+            for value, shade in zip(values, shades, strict=True)
+        )
+        lines.append([tag("td", shorten(column.name, 22), title=column.name), *cells])
+    leaders = listing(turned.leaders(0)[:2])
+    return card(
+        heading("Loadings", "each column's correlation with each axis"),
+        sentence(f"{turned.axes[0]} carries {turned.explained[0]:.0%} of the variance, and follows {leaders} most."),
+        pager(AXES_PAGE, page, len(turned.axes), AXES_A_PAGE, "Axes"),
+        markup(table(["Column", *axes], lines)),
+        span=6,
+        id="loadings",
+    )

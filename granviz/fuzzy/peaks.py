@@ -1,12 +1,10 @@
-"""Where to put a column's terms, and what falls in each."""
+"""Where to put the peaks of a column's terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from granviz.arrays import Array, prefix_sums
+from granviz.arrays import Array
 from granviz.fuzzy.clusters import c_means, cell_cases
 from granviz.table.scale import scale_of
 from granviz.table.tally import Tally
@@ -53,41 +51,3 @@ def round_peaks(tally: Tally, peaks: Array) -> list[float]:
             for peak, room in zip(peaks.tolist(), rooms.tolist(), strict=True)
         }
     )
-
-
-@dataclass(frozen=True, eq=False)
-class SoftTally:
-    """A tally with the prefix sums from which any terms' statistics follow, since a degree is linear in the value."""
-
-    tally: Tally
-    moments: Array
-
-    @classmethod
-    def of(cls, tally: Tally) -> "SoftTally":
-        return cls(tally, prefix_sums(tally.stats[:, : len(tally)] * (tally.values - tally.values[0])))
-
-    @property
-    def nbytes(self) -> int:
-        return self.moments.nbytes
-
-    def stats(self, peaks: Array) -> Array:
-        """Statistic × alternative × term, with each row counted by its degree. `peaks` is alternative × term."""
-        tally, bounds = self.tally, self.tally.bounds(peaks)
-        between, moments = np.diff(tally.cumulative[:, bounds]), np.diff(self.moments[:, bounds])
-        upper = (moments - between * (peaks[:, :-1] - tally.values[0])) / np.diff(peaks)
-        stats = np.zeros((len(tally.stats), *peaks.shape))
-        stats[..., 1:] += upper
-        stats[..., :-1] += between - upper
-        stats[..., 0] += tally.cumulative[:, bounds[:, 0]]
-        stats[..., -1] += tally.cumulative[:, -1:] - tally.cumulative[:, bounds[:, -1]]
-        return stats.round(9)
-
-    def undecided(self, peaks: Sequence[float], clear: float) -> float:
-        """The rows whose greatest degree is under `clear`."""
-        below, values, rows = self.tally.cumulative[0], self.tally.values, 0.0
-        for low, high in pairwise(peaks):
-            margin = (1 - clear) * (high - low)
-            rows += (
-                below[np.searchsorted(values, high - margin)] - below[np.searchsorted(values, low + margin, "right")]
-            )
-        return float(rows)

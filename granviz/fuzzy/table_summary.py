@@ -1,0 +1,82 @@
+"""A study's columns in sentences. A number speaks in its terms, and a category in its granules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError
+from granviz.fuzzy.column_terms import terms_of
+from granviz.fuzzy.summaries import Sentence, Vocabulary, summaries
+from granviz.progress import Progress, unwatched
+from granviz.recipe.terms import degrees
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.column import Column
+from granviz.table.sampling import sample_rows
+
+SUMMARY_ROWS = 100_000
+MOST_SUMMARY_COLUMNS = 100
+MOST_WORDS = 30  # of a category: the commonest granules. A rarer one has too few rows for a sentence.
+MOST_SENTENCES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class TableSummary:
+    sentences: list[Sentence]
+    n_rows: float  # that they come from
+    is_sample: bool
+    left_out: list[str]  # why, for each column that has no terms
+
+
+@memoized
+def summary_of(
+    study: Study, names: Sequence[str], about: str | None = None, progress: Progress = unwatched
+) -> TableSummary:
+    """With `about`, every sentence ends in that column."""
+    names = list(dict.fromkeys([*names, about] if about else names))
+    if len(names) < 2:
+        raise GranvizError("A sentence relates two columns. Switch another on.")
+    if len(names) > MOST_SUMMARY_COLUMNS:
+        raise GranvizError(f"Summaries take up to {MOST_SUMMARY_COLUMNS} columns, and this has {len(names):,}.")
+    table, columns, left_out = study.table, [], []
+    for done, name in enumerate(names):
+        progress(done / (len(names) + 1))
+        try:
+            if is_numeric := table.reading(name).is_numeric:
+                terms_of(study, name)
+            columns.append(table.column(name) if is_numeric else study.granules(name))
+        except GranvizError as error:
+            left_out.append(str(error))
+    rows, weights = np.arange(len(table)), table.weights
+    if is_sample := len(table) > SUMMARY_ROWS:
+        rows, weights = sample_rows(columns, weights, np.ones(len(table), bool), SUMMARY_ROWS)
+    weights = np.ones(len(rows)) if weights is None else weights
+    vocabularies = [
+        _term_words(study, column, rows) if column.reading.is_numeric else _granule_words(column, rows, weights)
+        for column in columns
+    ]
+    sentences = summaries(vocabularies, weights, about, MOST_SENTENCES) if vocabularies else []
+    return TableSummary(sentences, float(weights.sum()), is_sample, left_out)
+
+
+def _term_words(study: Study, column: Column, rows: Array) -> Vocabulary:
+    terms = terms_of(study, column.name)
+    present, codes = np.unique(column.codes[rows], return_inverse=True)
+    values = column.padded()[present]
+    values[np.isin(values, study.special_values(column.name))] = np.nan
+    shares = np.nan_to_num(degrees([term.peak for term in terms], values)).T
+    return Vocabulary(column.name, [term.name for term in terms], np.ascontiguousarray(shares), codes)
+
+
+def _granule_words(column: Column, rows: Array, weights: Array) -> Vocabulary:
+    present, codes = np.unique(column.codes[rows], return_inverse=True)
+    ordinary = np.flatnonzero(present < column.n_ordinary)
+    common = np.sort(ordinary[np.argsort(-np.bincount(codes, weights)[ordinary], kind="stable")[:MOST_WORDS]])
+    shares = (np.arange(len(present))[:, np.newaxis] == common).astype(float)
+    words = [column.labels[code] for code in present[common]]
+    if len(ordinary) > len(common):
+        shares = np.column_stack([shares, (present < column.n_ordinary) - shares.sum(axis=1)])
+        words.append("a rare level")
+    return Vocabulary(column.name, words, shares, codes)
