@@ -21,7 +21,7 @@ from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
 from granviz.table.table import Data, as_table
 from granviz.table.tally import Tally
-from granviz.variables.points import numbers_in
+from granviz.variables.points import check_magnitude, numbers_in
 
 MOST_CLUSTERS = 12
 LEAST_FUZZINESS, MOST_FUZZINESS = 1.05, 10
@@ -98,14 +98,16 @@ def fuzzy_clusters(
 @memoized
 def clusters_of(study: Study, names: Sequence[str], n_clusters: int, fuzziness: float) -> FuzzyClusters:
     """As `fuzzy_clusters`, with the recipe's special values left out."""
-    cases = _column_cases(study, names[0]) if len(names) == 1 else sampled_cases(study, names)
+    is_one_number = len(names) == 1 and names[0] in study.numbers
+    cases = _column_cases(study, names[0]) if is_one_number else sampled_cases(study, names)
     return c_means(cases, n_clusters, fuzziness)
 
 
 @memoized
 def _column_cases(study: Study, name: str) -> Cases:
-    numbers_in(study.measured([name]), name)
-    return cell_cases(name, study.tally(name).setting_aside(study.special_values(name)))
+    tally = tally_of(study.table, name, Outcome()).setting_aside(study.special_values(name))
+    check_magnitude(name, tally.values)
+    return cell_cases(name, tally)
 
 
 def cell_cases(name: str, tally: Tally) -> Cases:

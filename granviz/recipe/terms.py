@@ -59,7 +59,11 @@ def named_terms(peaks: Sequence[float] | Array, scale: Scale = NUMBERS) -> tuple
 
 def ranks_among(peaks: Sequence[float] | Array, values: Array) -> Array:
     """Where each value lies among the terms: 1.25 is three quarters term 1, and a quarter term 2. NaN stays NaN."""
-    return np.where(np.isnan(values), np.nan, np.interp(values, peaks, np.arange(len(peaks))))
+    ranks = np.where(np.isnan(values), np.nan, np.interp(values, peaks, np.arange(len(peaks))))
+    if (steep := np.isinf(ranks)).any():  # between peaks about 1e-308 apart, the slope overflows
+        lower = np.searchsorted(peaks, values[steep]) - 1
+        ranks[steep] = lower + (values[steep] - np.take(peaks, lower)) / np.diff(peaks)[lower]
+    return ranks
 
 
 def degrees(peaks: Sequence[float] | Array, values: Array) -> Array:

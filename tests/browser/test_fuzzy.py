@@ -65,3 +65,10 @@ def test_users_text_stays_text_in_every_view(tab):
     for view in ("Terms", "Rules", "Clusters", "Tree", "Summaries"):
         expect(tab.click(view, exact=True).locator("main")).to_contain_text(name)
         assert page.locator("#bold, img").count() == 0
+
+
+def test_a_double_click_removes_one_term(tab):
+    page = tab.load("german_credit").visit("/fuzzy", column="age")
+    tab.type("Name of term 4", "old")
+    page.get_by_role("button", name="Remove old").dblclick()
+    expect(tab.settle().locator("#terms tbody tr")).to_have_count(3)

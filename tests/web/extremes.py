@@ -11,6 +11,7 @@ EXTREMES = {
     "both ends": lambda x: np.r_[1.797e308, -1.797e308, x[2:]],
     "1e200": lambda x: np.r_[1e200, x[1:]],
     "tiny": lambda x: x * 1e-308,
+    "tiny but one": lambda x: np.r_[1, x[1:] * 1e-308],
     "1e99": lambda x: np.r_[1e99, x[1:]],
     "1e-99": lambda x: x * 1e-99,
 }

@@ -72,7 +72,7 @@ def test_every_column_and_axis_of_a_wide_pca_can_be_reached(opened):
     drawn = draw("variables", session, "view=transform&axes_page=99")
     assert all(own in drawn for own in ("the first 100 of 104 columns", "Axes 97 to 100 of 100", "PC100 Variance"))
     everything = "&".join(f"turned={name}" for name in session.names)
-    assert "Axes 1 to 6 of 104" in draw("variables", session, f"view=transform&{everything}")
+    assert "Axes 1 to 4 of 104" in draw("variables", session, f"view=transform&{everything}")
 
 
 @pytest.mark.parametrize("query", ["mixed=x", "mixed=x&mixed=y", "mixed=y&mixed=x"])

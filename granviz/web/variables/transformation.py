@@ -20,7 +20,7 @@ from granviz.words import counted, listing, shorten
 METHOD = OneOf("method", {name: method.title for name, method in TRANSFORMS.items()})
 ACROSS, UP = OneOf("across"), OneOf("up")
 AXES_PAGE = Integer("axes_page")
-AXES_A_PAGE = 6
+AXES_A_PAGE = 4
 HEIGHT = 400.0
 ABOUT = {
     "pca": "The directions of greatest variance.",
