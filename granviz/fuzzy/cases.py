@@ -18,7 +18,7 @@ from granviz.table.reading import Reading
 from granviz.table.sampling import sample_rows
 from granviz.table.scale import Scale, scale_of
 from granviz.table.table import Data, Table, as_table
-from granviz.variables.points import complete_rows, numbers_in
+from granviz.variables.points import NARROWEST_RANGE, complete_rows, numbers_in
 from granviz.words import listing
 
 MOST_CASES = 10_000
@@ -43,9 +43,9 @@ class Cases:
 
     @property
     def spreads(self) -> Array:
-        """Each column's standard deviation, or 1 if it is constant."""
+        """Each column's standard deviation, or 1 if it is as good as constant, as it may be in a fold."""
         deviations = np.sqrt(self.mean((self.values - self.mean(self.values)[:, np.newaxis]) ** 2))
-        return np.where(np.ptp(self.values, axis=1) > 0, deviations, 1)
+        return np.where(np.ptp(self.values, axis=1) >= NARROWEST_RANGE, deviations, 1)
 
     def folds(self) -> Iterator[tuple["Cases", "Cases"]]:
         """The training and the held-out cases of each fold that has both."""

@@ -6,6 +6,7 @@ from granviz.arrays import Array
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.rule_base import NO_RULE, RuleBase
 from granviz.progress import checkpoint
+from granviz.variables.points import NARROWEST_RANGE
 
 MOST_STEPS = 40
 MARGIN = 0.01  # of its range: how far an input's peaks may pass its ends
@@ -16,7 +17,7 @@ FLOOR = 1e-6  # the strength of a rule that predicts the mean everywhere, so tha
 def tuned(base: RuleBase, cases: Cases) -> RuleBase:
     from scipy.optimize import minimize
 
-    if not np.ptp(cases.values[-1]):
+    if np.ptp(cases.values[-1]) < NARROWEST_RANGE:
         return base
     loss = Loss(base, cases)
     parameters, n_levels = loss.parameters(), len(base.peaks[-1])
@@ -44,7 +45,7 @@ class Loss:
     def __init__(self, base: RuleBase, cases: Cases) -> None:
         self._base, self._cases = base, cases
         ranges = np.ptp(cases.values[:-1], axis=1)
-        ranges = np.where(ranges > 0, ranges, 1)
+        ranges = np.where(ranges >= NARROWEST_RANGE, ranges, 1)
         self._lows, self._spans = cases.values[:-1].min(axis=1) - MARGIN * ranges, (1 + 2 * MARGIN) * ranges
         self._mean, self._spread = float(cases.mean(cases.values[-1])), float(cases.spreads[-1])
 
