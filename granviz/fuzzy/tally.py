@@ -1,16 +1,18 @@
 """What falls in each of a column's terms, and how that differs from crisp bins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from granviz.arrays import Array, prefix_sums
+from granviz.binning.fitting import tally_of
 from granviz.recipe.learned import target_level
 from granviz.recipe.terms import crossings, degrees
 from granviz.study.memo import memoized
 from granviz.study.study import Study
+from granviz.table.outcome import Outcome
 from granviz.table.tally import Tally
 
 
@@ -88,5 +90,15 @@ class FuzzyTally:
 
 @memoized
 def fuzzy_tally(study: Study, name: str) -> FuzzyTally:
-    """Of the column's ordinary values."""
-    return FuzzyTally.of(study.tally(name).setting_aside(study.special_values(name)).occupied().finite())
+    """Of the column's ordinary values, against a numeric target or the event."""
+    tally = tally_of(study.table, name, _event_against_rest(study.outcome_for(name)))
+    return FuzzyTally.of(tally.setting_aside(study.special_values(name)).occupied().finite())
+
+
+def _event_against_rest(outcome: Outcome) -> Outcome:
+    """Terms show only the event's rate, and sums for every class at every value could take gigabytes."""
+    if not outcome.has_classes or len(outcome.labels) <= 2:
+        return outcome
+    classes = outcome.class_of_code
+    two_classes = np.select([classes == outcome.event + 1, classes > 0], [2, 1]).astype(np.uint8)
+    return replace(outcome, labels=("the rest", outcome.labels[outcome.event]), event=1, class_of_code=two_classes)

@@ -13,7 +13,7 @@ from granviz.fuzzy.column_terms import placed_terms
 from granviz.fuzzy.peaks import cut_peaks
 from granviz.fuzzy.scored_rules import rule_steps
 from granviz.fuzzy.table_summary import summary_of
-from granviz.fuzzy.tally import FuzzyTally
+from granviz.fuzzy.tally import FuzzyTally, fuzzy_tally
 from granviz.recipe.terms import degrees
 from granviz.service import bin_edits, fit_edits, special_edits, term_edits
 from tests.helpers import pure_noise, references, repeated, sample, seeds
@@ -122,3 +122,11 @@ def test_terms_outlast_edits_to_the_bins_and_leave_special_values_out(opened):
     assert [term.name for term in latest().entry("x").terms] == ["low", "medium", "tall"]
     with pytest.raises(gv.GranvizError, match="same name"):
         term_edits.rename_term(latest(), "x", 0, "tall")
+
+
+def test_terms_count_the_event_against_all_other_classes(opened):
+    session, peaks = opened("iris", target="species")(), [1.0, 4.0, 7.0]
+    frame, event = sample("iris").to_pandas(), session.outcome.labels[session.outcome.event]
+    plain, is_event = degrees(peaks, frame["petal_length"].to_numpy(float)), frame["species"] == event
+    stats = fuzzy_tally(session, "petal_length").stats(np.array([peaks]))[:, 0]
+    np.testing.assert_allclose(stats, [plain.sum(axis=1), plain @ ~is_event, plain @ is_event], atol=1e-8)
