@@ -94,7 +94,7 @@ def key_of(value: Any) -> Hashable:
     if value is None or isinstance(value, str | int | float | np.generic):
         return value
     if isinstance(value, Study):
-        return None  # its part of the key is what gets read of it
+        return value.fingerprint  # its table; of the recipe, the key has what gets read
     if isinstance(value, list | tuple):
         return tuple(map(key_of, value))
     if isinstance(value, Mapping):
