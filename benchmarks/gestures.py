@@ -100,7 +100,7 @@ GESTURES = {
     "Dependency: toggle a column": (
         "/dependency?" + "&".join(f"known={name}" for name in ("skewed0", "few0", "few1", "spiked1", "many0")),
         "#trail",
-        lambda trial: do("flip_column", name=NUMBERS[trial], target=False),
+        lambda trial: do("switch_known", name=NUMBERS[trial], on=True),
     ),
     "Maps: another partner": ("/maps?column=few0&other=few1", "#map", lambda trial: choose(other=NUMBERS[trial])),
     "Classing: cut the tree": (

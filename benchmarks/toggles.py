@@ -14,9 +14,9 @@ def toggle(tab, n_on, trial):
     """Switches on the last of `n_on` columns, while the page still works on the switch before."""
     tab.act("type_cuts", column="x0", value=f"-0.6, 0, 0.{trial}{n_on}1")  # so that nothing is cached
     tab.visit("/dependency", known=[f"x{index}" for index in range(n_on - 2)])
-    tab.page.evaluate(TIMED, [do("flip_column", name=f"x{n_on - 2}", target=False), "#trail"])
+    tab.page.evaluate(TIMED, [do("switch_known", name=f"x{n_on - 2}", on=True), "#trail"])
     tab.page.wait_for_timeout(300)
-    return timed(tab, do("flip_column", name=f"x{n_on - 1}", target=False), "#trail")
+    return timed(tab, do("switch_known", name=f"x{n_on - 1}", on=True), "#trail")
 
 
 def measure(tab, n_rows):

@@ -4,17 +4,18 @@ from typing import Any
 
 import dash
 
+from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import card, heading, tabs
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
-from granviz.web.validate import cross, drift
+from granviz.web.validate import cross, drift, sets
 
 page = Page("validate", "/validate")
-VIEWS = {"folds": "Cross-validation", "drift": "Drift"}
+SHOWN = OneOf("view", {"folds": "Cross-validation", "drift": "Drift"})
 
 
 def chosen_view(view: View) -> str:
-    return view.choice("view", VIEWS, "folds" if view.session.target_name else "drift")
+    return SHOWN.of(view, default="folds" if view.session.target_name else "drift")
 
 
 @page.region()
@@ -22,7 +23,8 @@ def title(view: View) -> Any:
     kind = chosen_view(view)
     text = "Does the recipe hold on new rows?" if kind == "folds" else "Have the rows changed?"
     return card(
-        heading(text, None, tabs("view", VIEWS, kind), main=True), *(drift.controls(view) if kind == "drift" else [])
+        heading(text, None, tabs(SHOWN, SHOWN.options, kind), main=True),
+        sets.controls(view) if kind == "drift" else None,
     )
 
 

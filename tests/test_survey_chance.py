@@ -11,6 +11,7 @@ from granviz.binning.held_out import held_out_scores
 from granviz.binning.problem import Request
 from granviz.measures.chance import whole_sizes
 from granviz.service.pairs import corrected_bits
+from granviz.study.study import Study
 from granviz.table.counting import crosstab
 from granviz.validation.cross import cross_validate
 
@@ -131,7 +132,7 @@ def test_the_order_of_the_rows_does_not_matter():
 def test_cross_validation_finds_nothing_in_noise():
     table = survey(0, "lognormal")
     recipe = gv.fit(table, "y", "tree", columns=["x", "level"])
-    found = cross_validate(table, recipe.entries, recipe.target)
+    found = cross_validate(Study(table, recipe.entries, recipe.target))
     assert found.scores.query("refitted")["score"].mean() == pytest.approx(found.chance, abs=0.07)
 
 

@@ -45,8 +45,8 @@ class Decisions:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
-    """The (class, decision) pairs that occur, in sorted order. A class is known by its key."""
+class ClassCounts:
+    """The rows of each *cell*: a (class, decision) pair that occurs, in sorted order. A class is known by its key."""
 
     keys: Array
     decisions: Array
@@ -101,8 +101,8 @@ def class_keys(columns: Sequence[Column], decisions: Decisions) -> tuple[Array, 
     return keys, n_keys
 
 
-def cells_of(columns: Sequence[Column], decisions: Decisions, weights: Array | None) -> Cells:
-    return Cells(*count_pairs(class_keys(columns, decisions), (decisions.codes, len(decisions.sizes)), weights))
+def class_counts(columns: Sequence[Column], decisions: Decisions, weights: Array | None) -> ClassCounts:
+    return ClassCounts(*count_pairs(class_keys(columns, decisions), (decisions.codes, len(decisions.sizes)), weights))
 
 
 def first_rows(keys: Array, wanted: Array) -> Array:
@@ -111,8 +111,8 @@ def first_rows(keys: Array, wanted: Array) -> Array:
     index = pd.Index(wanted.astype(keys.dtype))
     start, end = 0, 4096
     while start < len(keys) and (rows[:-1] < 0).any():  # common keys turn up early
-        found = np.full(len(rows), -1)
-        found[index.get_indexer(keys[start:end])[::-1]] = np.arange(start, min(end, len(keys)))[::-1]
-        rows = np.where(rows < 0, found, rows)
+        in_block = np.full(len(rows), -1)
+        in_block[index.get_indexer(keys[start:end])[::-1]] = np.arange(start, min(end, len(keys)))[::-1]
+        rows = np.where(rows < 0, in_block, rows)
         start, end = end, 8 * end
     return rows[:-1]

@@ -13,10 +13,10 @@ from granviz.lazy import cached_property
 from granviz.measures.chance import are_whole, code_sum, expected_information, rows_in, split_counts, tallied
 from granviz.measures.information import entropy, xlogx
 from granviz.progress import Progress, unwatched
-from granviz.rough.classes import BOUNDARY, Cells, Decisions, cells_of, class_keys, first_rows, is_majority
+from granviz.rough.classes import BOUNDARY, ClassCounts, Decisions, class_counts, class_keys, first_rows, is_majority
 from granviz.rough.shuffling import Shuffler
 from granviz.rough.significance import (
-    HeldOut,
+    HeldOutRules,
     Permutation,
     chance_gamma,
     held_out_rules,
@@ -38,14 +38,10 @@ class Dependency:
     given: tuple[Column, ...]
     decisions: Decisions
     beta: float
-    cells: Cells
+    cells: ClassCounts
 
     def __repr__(self) -> str:
         return f"<granviz dependency: γ {self.gamma:.4f}, chance {self.chance:.4f}, {self.n_classes:,} classes>"
-
-    @property
-    def nbytes(self) -> int:
-        return 8 * self.cells.rows.nbytes
 
     @property
     def n_rows(self) -> float:
@@ -121,7 +117,7 @@ class Dependency:
         test = self.permutation()
         return None if test is None else test.p_value
 
-    def held_out(self, progress: Progress = unwatched) -> HeldOut:
+    def held_out(self, progress: Progress = unwatched) -> HeldOutRules:
         if self._shuffler is None:
             dealt = split_counts(self.cells.rows)
         else:
@@ -179,17 +175,17 @@ class Dependency:
     def on(self, given: Sequence[Column]) -> "Dependency":
         """The same target, on other columns."""
         return Dependency(
-            self.table, tuple(given), self.decisions, self.beta, cells_of(given, self.decisions, self.table.weights)
+            self.table, tuple(given), self.decisions, self.beta, class_counts(given, self.decisions, self.table.weights)
         )
 
     @cached_property
-    def _whole_rows(self) -> tuple[Cells, Array]:
+    def _whole_rows(self) -> tuple[ClassCounts, Array]:
         """The cells and the sizes of the decisions, in numbers of rows: those decide whether a class is pure."""
         weights = self.table.weights
         if weights is None or are_whole(weights):
             return self.cells, self.decisions.sizes
         if are_single_rows(weights):
-            cells = cells_of(self.given, self.decisions, (weights > 0).astype(np.int64))
+            cells = class_counts(self.given, self.decisions, (weights > 0).astype(np.int64))
         else:
             cells = replace(self.cells, rows=rows_in(self.cells.rows))
         return cells, count_codes(cells.decisions, len(self.decisions.sizes), cells.rows)
@@ -228,12 +224,12 @@ def dependency(data: Data, given: str | Sequence[str], target: str | Sequence[st
     With a tolerated error `beta`, a class counts when its minority is at most that share of it.
 
     >>> import granviz as gv, pandas as pd
-    >>> found = gv.dependency(pd.DataFrame({"a": list("xxyy"), "b": [0, 0, 0, 1]}), given=["a"], target=["b"])
-    >>> found.gamma, round(found.chance, 6), found.n_classes
+    >>> result = gv.dependency(pd.DataFrame({"a": list("xxyy"), "b": [0, 0, 0, 1]}), given=["a"], target=["b"])
+    >>> result.gamma, round(result.chance, 6), result.n_classes
     (0.5, 0.5, 2)
     """
     if not (isinstance(beta, Real) and 0 <= beta < 0.5):
         raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
     table = as_table(data)
     decisions, columns = Decisions.of(table, target), tuple(table.columns(given))
-    return Dependency(table, columns, decisions, beta, cells_of(columns, decisions, table.weights))
+    return Dependency(table, columns, decisions, beta, class_counts(columns, decisions, table.weights))

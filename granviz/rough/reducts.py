@@ -60,8 +60,10 @@ def reducts(
     if not complete:  # spend the rest on sets no larger than the smallest so far
         search.enumerate(None, started + seconds)
     names = [column.name for column in whole.given]
-    found = sorted((list(_members(subset)) for subset in search.found), key=lambda columns: (len(columns), columns))
-    return Reducts([names[i] for i in core], [[names[i] for i in columns] for columns in found], complete, whole.gamma)
+    by_size = sorted((list(_members(subset)) for subset in search.reducts), key=lambda columns: (len(columns), columns))
+    return Reducts(
+        [names[i] for i in core], [[names[i] for i in columns] for columns in by_size], complete, whole.gamma
+    )
 
 
 class _OutOfBudgetError(Exception):
@@ -78,7 +80,7 @@ class _Search:
         self._differences: list[int] = []
         self._hit_by = [0] * len(self._parts)  # for each column, the differences that hold it
         self.everything = (1 << len(self._parts)) - 1
-        self.found: set[int] = set()
+        self.reducts: set[int] = set()
 
     def keeps_gamma(self, subset: int) -> bool:
         """Checks the set on the table. If it fails, some of the differences that it misses become known."""
@@ -97,20 +99,20 @@ class _Search:
             smaller = subset & ~(1 << column)
             if self.keeps_gamma(smaller):
                 subset = smaller
-        self.found.add(subset)
+        self.reducts.add(subset)
         return subset
 
     def enumerate(self, most_columns: int | None, deadline: float) -> bool:
         """Finds the reducts of at most so many columns (None: as the smallest found). True if it got through them."""
-        smallest = min(map(int.bit_count, self.found))
-        room = len(self.found) + MOST_REDUCTS
+        smallest = min(map(int.bit_count, self.reducts))
+        room = len(self.reducts) + MOST_REDUCTS
 
         def visit(subset: int, allowed: int) -> None:
             nonlocal smallest
-            if time.monotonic() > deadline or len(self.found) >= room:
+            if time.monotonic() > deadline or len(self.reducts) >= room:
                 raise _OutOfBudgetError
-            if not self._missed(subset) and (subset in self.found or self.keeps_gamma(subset)):
-                self.found.add(subset)
+            if not self._missed(subset) and (subset in self.reducts or self.keeps_gamma(subset)):
+                self.reducts.add(subset)
                 smallest = min(smallest, subset.bit_count())
                 return
             if subset.bit_count() >= (smallest if most_columns is None else most_columns):

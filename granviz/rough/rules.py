@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, spans
-from granviz.progress import Progress, unwatched
+from granviz.progress import Progress, checkpoint, unwatched
 from granviz.rough.classes import BOUNDARY, is_majority
 from granviz.rough.dependency import Dependency, dependency
 from granviz.table.table import Data
@@ -62,11 +62,11 @@ def rules(
     return induce_rules(dependency(data, given, target, beta), most).to_pandas()
 
 
-def induce_rules(found: Dependency, most: int = MOST_RULES, progress: Progress = unwatched) -> Rules:
+def induce_rules(whole: Dependency, most: int = MOST_RULES, progress: Progress = unwatched) -> Rules:
     """Up to `most` rules of each kind, the best supported first."""
-    cells, inducer = found.cells, _Inducer(found)
-    verdicts, sizes = found.verdicts[cells.owners], found.sizes[cells.owners]
-    touches = ~is_majority(sizes - cells.rows, sizes, found.beta)
+    cells, inducer = whole.cells, _Inducer(whole)
+    verdicts, sizes = whole.verdicts[cells.owners], whole.sizes[cells.owners]
+    touches = ~is_majority(sizes - cells.rows, sizes, whole.beta)
     kinds = {True: verdicts == cells.decisions, False: (verdicts == BOUNDARY) & touches}
     drafts, complete = [], True
     for certain, seeds in kinds.items():
@@ -79,13 +79,13 @@ def induce_rules(found: Dependency, most: int = MOST_RULES, progress: Progress =
             met = met[cells.decisions[met] == decision]
             unexplained[met] = False
             drafts.append(
-                (conditions, decision, certain, cells.rows[met].sum().item(), found.sizes[reached].sum().item())
+                (conditions, decision, certain, cells.rows[met].sum().item(), whole.sizes[reached].sum().item())
             )
         complete &= not unexplained.any()
     codes = np.unique(np.array([draft[1] for draft in drafts], dtype=int))
-    labels = dict(zip(codes.tolist(), found.decisions.labels(codes), strict=True))
+    labels = dict(zip(codes.tolist(), whole.decisions.labels(codes), strict=True))
     rules = [
-        Rule(conditions, labels[code], certain, support, support / rows, support / found.decisions.sizes[code].item())
+        Rule(conditions, labels[code], certain, support, support / rows, support / whole.decisions.sizes[code].item())
         for conditions, code, certain, support, rows in drafts
     ]
     return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete)
@@ -103,14 +103,14 @@ def _heaviest_first(rows: Array, wanted: Array) -> Iterator[int]:
 class _Inducer:
     """Sets of classes are bits."""
 
-    def __init__(self, found: Dependency) -> None:
-        self._found, self._codes = found, found.class_codes()
-        self._all = _bits(np.ones(found.n_classes, dtype=bool))
+    def __init__(self, whole: Dependency) -> None:
+        self._whole, self._codes = whole, whole.class_codes()
+        self._all = _bits(np.ones(whole.n_classes, dtype=bool))
         self._having = cache(lambda column, code: _bits(self._codes[column] == code))
 
     def classes_outside(self, inside: Array, decision: int) -> Array:
         """The classes whose cell of this decision is not among those `inside`."""
-        cells, marks = self._found.cells, np.ones(self._found.n_classes, dtype=bool)
+        cells, marks = self._whole.cells, np.ones(self._whole.n_classes, dtype=bool)
         marks[cells.owners[inside & (cells.decisions == decision)]] = False
         return _bits(marks)
 
@@ -120,6 +120,7 @@ class _Inducer:
         chosen: list[int] = []
         reach = self._all
         while (reach & forbidden).any():
+            checkpoint()
             # The condition that leaves the least share of forbidden classes, and of those the widest.
             words = np.flatnonzero(reach != 0)
             narrowed = meets.take(words, axis=1) & reach[words]
@@ -133,7 +134,7 @@ class _Inducer:
             if not (wider & forbidden).any():
                 chosen.remove(column)
                 reach = wider
-        given = self._found.given
+        given = self._whole.given
         conditions = tuple(
             (given[column].name, given[column].label(self._codes[column][seed])) for column in sorted(chosen)
         )

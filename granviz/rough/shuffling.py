@@ -8,7 +8,7 @@ from granviz.arrays import SEED, Array
 from granviz.lazy import cached_property
 from granviz.measures.chance import FOLDS, code_sum, expected_information
 from granviz.measures.information import xlogx
-from granviz.rough.classes import Cells
+from granviz.rough.classes import ClassCounts
 from granviz.table.counting import Part, count_codes, count_pairs
 from granviz.table.single_rows import are_single_rows
 
@@ -42,11 +42,11 @@ class Shuffler:
         """The real rows that have each code."""
         return count_codes(part[0][self._weights > 0], part[1], None)
 
-    def shuffled(self, kept: Part, moved: Part, n_shuffles: int) -> Iterator[Cells]:
+    def shuffled(self, kept: Part, moved: Part, n_shuffles: int) -> Iterator[ClassCounts]:
         rng, weights = np.random.default_rng(SEED), self._weights[self.rows]
         keys, codes = kept[0][self.rows], moved[0][self.rows]
         for _ in range(n_shuffles):
-            yield Cells(*count_pairs((keys, kept[1]), (rng.permutation(codes), moved[1]), weights))
+            yield ClassCounts(*count_pairs((keys, kept[1]), (rng.permutation(codes), moved[1]), weights))
 
     def chance_bits(self, kept: Part, moved: Part, kept_sizes: Array, moved_sizes: Array) -> float:
         """The mean of their mutual information."""
@@ -62,6 +62,8 @@ class Shuffler:
     def dealt(self, first: Part, second: Part) -> Array:
         """As `split_counts`, for the cells of these two."""
         keys = first[0][self.rows].astype(np.int64) * second[1] + second[0][self.rows]
-        found, cells = np.unique(keys, return_inverse=True)
+        occurring, cells = np.unique(keys, return_inverse=True)
         folds = np.random.default_rng(SEED).integers(FOLDS, size=len(cells))
-        return np.bincount(folds * len(found) + cells, self._weights[self.rows], FOLDS * len(found)).reshape(FOLDS, -1)
+        return np.bincount(folds * len(occurring) + cells, self._weights[self.rows], FOLDS * len(occurring)).reshape(
+            FOLDS, -1
+        )

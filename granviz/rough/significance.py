@@ -12,7 +12,7 @@ from granviz.arrays import SEED, Array
 from granviz.measures.chance import FOLDS, Margin, overlap_laws, tallied
 from granviz.measures.description import log_factorial
 from granviz.progress import Progress
-from granviz.rough.classes import BOUNDARY, Cells, is_majority
+from granviz.rough.classes import BOUNDARY, ClassCounts, is_majority
 from granviz.table.counting import count_pairs
 
 EXACT_ROWS = 14
@@ -48,8 +48,13 @@ class Permutation:
     p_value: float
     shuffles: int = 0
 
+    @property
+    def is_upper_bound(self) -> bool:
+        """No shuffle did as well, so more of them could give a lower figure."""
+        return self.shuffles > 0 and self.p_value <= 1 / (self.shuffles + 1)
 
-def permutation_test(cells: Cells, decision_sizes: Array, beta: float, progress: Progress) -> Permutation | None:
+
+def permutation_test(cells: ClassCounts, decision_sizes: Array, beta: float, progress: Progress) -> Permutation | None:
     """None when too many rows would have to be shuffled."""
     observed, decision_sizes = cells.settled_rows(beta), decision_sizes[decision_sizes > 0]
     if decision_sizes.sum() <= EXACT_ROWS and len(decision_sizes) <= 6:
@@ -104,7 +109,7 @@ def _shuffled_regions(
     decisions = np.repeat(np.tile(np.arange(len(decision_sizes)), n_shuffles), drawn.ravel()).reshape(n_shuffles, -1)
     classes = np.repeat(np.arange(n_shuffles * len(sizes)), np.tile(sizes, n_shuffles))
     shuffled = rng.permuted(decisions, axis=1).ravel()
-    cells = Cells(*count_pairs((classes, n_shuffles * len(sizes)), (shuffled, len(decision_sizes)), None))
+    cells = ClassCounts(*count_pairs((classes, n_shuffles * len(sizes)), (shuffled, len(decision_sizes)), None))
     return (cells.verdicts(beta) != BOUNDARY).reshape(n_shuffles, -1) @ sizes
 
 
@@ -125,7 +130,7 @@ def _exact_tail(sizes: list[int], decision_sizes: tuple[int, ...], beta: float, 
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOutRules:
     """Certain rules from four folds, tried on the fifth."""
 
     coverage: float  # the share of held-out rows that a certain rule speaks of
@@ -133,7 +138,9 @@ class HeldOut:
     baseline: float  # how often always naming the commonest decision is right
 
 
-def held_out_rules(cells: Cells, dealt: Array, decision_sizes: Array, beta: float, progress: Progress) -> HeldOut:
+def held_out_rules(
+    cells: ClassCounts, dealt: Array, decision_sizes: Array, beta: float, progress: Progress
+) -> HeldOutRules:
     """`dealt` has the rows of each cell, by fold."""
     covered = right = 0.0
     rows = dealt.sum(axis=0)  # added up anew, so that a cell which is held out whole leaves exactly nothing
@@ -145,4 +152,4 @@ def held_out_rules(cells: Cells, dealt: Array, decision_sizes: Array, beta: floa
         right += float(held @ rule)
         covered += float(np.bincount(cells.owners, held)[cells.owners[rule]].sum())
     total = float(decision_sizes.sum())
-    return HeldOut(covered / total, right / covered if covered else None, float(decision_sizes.max()) / total)
+    return HeldOutRules(covered / total, right / covered if covered else None, float(decision_sizes.max()) / total)

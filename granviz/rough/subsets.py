@@ -41,14 +41,14 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
             if tried and time.monotonic() > deadline:
                 exhaustive = False
                 break
-            found = whole.on([columns[index] for index in subset])
+            trial = whole.on([columns[index] for index in subset])
             # γ is 0 for most small sets, so information breaks the ties, and guides what is grown.
-            tried.append((round(found.gamma - found.chance, 9), found.information, found.gamma, found.chance, subset))
+            tried.append((round(trial.gamma - trial.chance, 9), trial.information, trial.gamma, trial.chance, subset))
         cost = (time.monotonic() - began) / len(tried)
-        tried.sort(key=lambda trial: (-trial[0], -trial[1]))
+        tried.sort(key=lambda scores: (-scores[0], -scores[1]))
         *_, gamma, chance, subset = tried[0]
         best.append(Subset(tuple(columns[index].name for index in subset), gamma, chance, exhaustive))
-        ranked = [trial[-1] for trial in tried]
+        ranked = [scores[-1] for scores in tried]
         if gamma >= whole.gamma > 0 or time.monotonic() > started + seconds:
             break
     return best

@@ -94,6 +94,11 @@ class Table:
         """The number of rows, by weight."""
         return len(self) if self.weights is None else self.weights.sum().item()
 
+    @property
+    def row_noun(self) -> str:
+        """What `total`, and any other sum of weights, is a number of."""
+        return "effective row" if self.weighting == "survey" else "row"
+
     def remember(self, key: Key, compute: Callable[[], T]) -> T:
         """Compute something about this table once."""
         if self._memo is not None:

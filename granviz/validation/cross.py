@@ -1,34 +1,36 @@
 """Cross-validating a recipe under several codings and models, with and without the leak of binning first."""
 
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import product
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import SEED, Array, ratio
-from granviz.binning.fitting import fitted_entry, outcome_for, request_of, starting_entry
+from granviz.arrays import SEED, Array
+from granviz.binning.fitting import outcome_for, request_of, starting_entry
 from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.measures.chance import FOLDS
 from granviz.progress import Progress, part_of, unwatched
-from granviz.recipe.carrying import carried
-from granviz.recipe.entry import START, Entry
-from granviz.recipe.granules import granule_of_code
-from granviz.recipe.learned import learn
-from granviz.recipe.outputs import by_granule
+from granviz.recipe.carrying import identities
+from granviz.recipe.entry import START
+from granviz.study.columns import stats_of
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome, Target
+from granviz.table.outcome import Outcome
 from granviz.table.sampling import sample_rows
 from granviz.table.table import EncodedTable, Table
-from granviz.table.tally import tally
+from granviz.validation.codings import CODINGS, coded
+from granviz.validation.models import MODELS, estimator_for, held_out_score, metric_and_chance
 
 MOST_ROWS, FEWEST_ROWS = 8000, 1000
 MOST_CELLS = 200_000  # rows times columns, since 140 models are fitted
-MOST_FEATURES = 40  # of one column; the rarest are left out
-CODINGS = {"raw": "Raw columns", "onehot": "One-hot", "thermometer": "Thermometer", "woe": "WoE"}
-MODELS = {"linear": "Linear model", "bayes": "Naive Bayes", "neighbours": "Nearest neighbours", "tree": "Tree"}
+
+# What a fold does with a column's granules: it makes them again, or keeps those that nothing here can make, or those
+# that were made on other rows.
+Treatment = Literal["refitted", "fixed", "imported"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,154 +41,128 @@ class Validation:
     metric: str
     chance: float
     n_rows: int
+    uses_all_rows: bool
     fixed: list[str]  # the columns whose granules cannot be refitted
+    imported: list[str]  # those whose granules were made on other rows
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
+        return self.scores.groupby(["refitted", "coding", "model"])["score"].agg(["mean", "std", "sem"])
+
+    @property
+    def models(self) -> list[str]:
+        return self.scores["model"].unique().tolist()
+
+    def mean(self, coding: str, model: str, *, refitted: bool = True) -> float:
+        return self._summary["mean"][refitted, coding, model]
+
+    def spread(self, coding: str, model: str) -> float:
+        return self._summary["std"][True, coding, model]
+
+    def leak(self, coding: str, model: str) -> float:
+        return self.mean(coding, model, refitted=False) - self.mean(coding, model)
+
+    @property
+    def best(self) -> tuple[str, str]:
+        """The coding and the model that do best on held-out rows."""
+        return max(product(CODINGS, self.models), key=lambda pair: self.mean(*pair))
+
+    @property
+    def beats_chance(self) -> bool:
+        """The best of a dozen must be three standard errors clear."""
+        return bool(self.mean(*self.best) - self.chance >= 3 * self._summary["sem"].mean())
+
+    def gains(self, digits: int) -> dict[str, float]:
+        """Each model's best coding less the raw columns, greatest first. They agree with scores of so many digits."""
+        gains = {}
+        for model in self.models:
+            raw, *others = (round(float(self.mean(coding, model)), digits) for coding in CODINGS)
+            gains[model] = round(max(others) - raw, digits)
+        return dict(sorted(gains.items(), key=lambda item: -item[1]))
 
 
-def is_refittable(entry: Entry) -> bool:
-    return entry.origin.method == START or request_of(entry.origin) is not None
-
-
-def cross_validate(
-    table: Table, entries: Mapping[str, Entry], target: Target, progress: Progress = unwatched
-) -> Validation:
+@memoized
+def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validation:
     """On at most `MOST_ROWS` rows that have a target. The leaky cuts and WoE are fitted on all of those."""
-    from sklearn.exceptions import ConvergenceWarning
-
-    if not entries:
+    if study.target is None:
+        raise GranvizError("Cross-validation needs a target. Choose one in the header.")
+    if not study.inputs:
         raise GranvizError("There is no column besides the target to validate.")
-    sample = _sample(table, list(entries), target.column)
-    outcome = outcome_for(sample, target)
-    assert outcome.column is not None
-    y = (
-        outcome.column.padded()[outcome.column.codes]
-        if outcome.is_number
-        else outcome.class_of_code[outcome.column.codes] - 1
-    )
+    treatments = {name: treatment_of(study, name) for name in study.inputs}
+    sample = _sample(study)
+    outcome = outcome_for(sample, study.target)
+    y = _labels(outcome)
     weights = np.ones(len(y)) if sample.weights is None else sample.weights
-    scarce = outcome.has_classes and len(outcome.labels) == 2 and np.bincount(y).min() < FOLDS
-    if len(y) < 4 * FOLDS or len(outcome.labels) < 2 or scarce:
+    metric, chance = metric_and_chance(outcome, y, weights)
+
+    def features(seen: Array, progress: Progress) -> dict[str, Array]:
+        by_column = []
+        for done, (name, treatment) in enumerate(treatments.items()):
+            progress(done / len(treatments))
+            by_column.append(
+                coded(sample.column(name), study.entry(name), outcome, seen, refit=treatment == "refitted")
+            )
+        return {coding: np.hstack([own[coding] for own in by_column], dtype=np.float32) for coding in CODINGS}
+
+    folds = np.empty(len(y), int)
+    folds[np.lexsort((np.random.default_rng(SEED).random(len(y)), y))] = np.arange(len(y)) % FOLDS  # stratified
+    trials = [trial for trial in product((True, False), CODINGS, MODELS) if trial[:2] != (False, "raw")]
+    leaky, lines = features(weights, unwatched), []
+    for fold in range(FOLDS):
+        train = folds != fold
+        honest = features(weights * train, part_of(progress, 4 * fold, 4 * FOLDS))
+        for done, (refitted, coding, model) in enumerate(trials):
+            progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
+            if (estimator := estimator_for(model, coding, outcome, int(train.sum()))) is not None:
+                score = held_out_score(estimator, (honest if refitted else leaky)[coding], y, weights, train, metric)
+                lines.append((fold, coding, model, refitted, score))
+    return Validation(
+        pd.DataFrame(lines, columns=["fold", "coding", "model", "refitted", "score"]),
+        metric,
+        chance,
+        n_rows=len(y),
+        uses_all_rows=bool(np.isclose(weights.sum(), study.table.total)),
+        fixed=[name for name, treatment in treatments.items() if treatment == "fixed"],
+        imported=[name for name, treatment in treatments.items() if treatment == "imported"],
+    )
+
+
+def treatment_of(study: Study, name: str) -> Treatment:
+    entry = study.entry(name)
+    if not study.is_edited(name):
+        return "refitted"
+    if entry.learned is not None and not np.allclose(np.array(entry.learned.rows, float), stats_of(study, name)[0]):
+        return "imported"
+    if entry.origin.method == START:
+        start = starting_entry(study.table.column(name), study.tally(name), entry.partition)
+        return "refitted" if identities(start.partition) == identities(entry.partition) else "imported"
+    return "refitted" if request_of(entry.origin) and entry.origin.target in (None, study.target_name) else "fixed"
+
+
+def _labels(outcome: Outcome) -> Array:
+    """Each row's amount, or its class from 0."""
+    assert outcome.column is not None
+    y = (outcome.column.padded() if outcome.is_number else outcome.class_of_code - 1)[outcome.column.codes]
+    is_scarce = outcome.has_classes and len(outcome.labels) == 2 and np.bincount(y).min() < FOLDS
+    if len(y) < 4 * FOLDS or len(outcome.labels) < 2 or is_scarce:
         raise GranvizError(
             f"Cross-validation needs {4 * FOLDS} rows, a target that varies, and {FOLDS} rows of each of two classes."
         )
-    folds = np.empty(len(y), int)
-    folds[np.lexsort((np.random.default_rng(SEED).random(len(y)), y))] = np.arange(len(y)) % FOLDS  # stratified
-    columns = sample.columns(entries)
-    leaky, lines = _features(columns, entries, outcome, weights), []
-    for fold in range(FOLDS):
-        train = folds != fold
-        honest = _features(columns, entries, outcome, weights * train, part_of(progress, 4 * fold, 4 * FOLDS))
-        trials = [
-            (refitted, coding, model)
-            for refitted in (True, False)
-            for coding in CODINGS
-            for model in MODELS
-            if refitted or coding != "raw"
-        ]
-        for done, (refitted, coding, model) in enumerate(trials):
-            progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
-            if (estimator := _estimator(model, coding, outcome, int(train.sum()))) is not None:
-                with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), np.errstate(all="ignore"):
-                    score = _score(estimator, (honest if refitted else leaky)[coding], y, weights, train, outcome)
-                lines.append((fold, coding, model, refitted, score))
-    metric, chance = (
-        ("R²", 0)
-        if outcome.is_number
-        else ("AUC", 0.5)
-        if len(outcome.labels) == 2
-        else ("accuracy", np.bincount(y, weights).max() / weights.sum())
-    )
-    scores = pd.DataFrame(lines, columns=["fold", "coding", "model", "refitted", "score"])
-    return Validation(
-        scores, metric, float(chance), len(y), [name for name, entry in entries.items() if not is_refittable(entry)]
-    )
+    return y
 
 
-def _sample(table: Table, names: list[str], target: str) -> Table:
-    columns = table.columns([*names, target])
-    most = int(np.clip(MOST_CELLS // len(names), FEWEST_ROWS, MOST_ROWS))
-    rows, weights = sample_rows(columns, table.weights, columns[-1].codes < len(columns[-1].values), most)
+def _sample(study: Study) -> Table:
+    table, outcome = study.table, study.outcome
+    assert outcome.column is not None
+    columns = [table.column(name) for name in [*study.inputs, outcome.column.name]]
+    has_target = outcome.class_of_rows()[0] > 0
+    most = int(np.clip(MOST_CELLS // len(study.inputs), FEWEST_ROWS, MOST_ROWS))
+    rows, weights = sample_rows(columns, table.weights, has_target, most)
     return EncodedTable([_taken(column, rows) for column in columns], weights, len(rows))
 
 
 def _taken(column: Column, rows: Array) -> Column:
+    if column.reading.kind == "ordered":  # its pins are ranks among all of its levels
+        return replace(column, codes=column.codes[rows])
     used, codes = np.unique(column.codes[rows], return_inverse=True)
     return replace(column, values=column.values[used[used < len(column.values)]], codes=codes.astype(np.uint16))
-
-
-def _features(
-    columns: list[Column],
-    entries: Mapping[str, Entry],
-    outcome: Outcome,
-    weights: Array,
-    progress: Progress = unwatched,
-) -> dict[str, Array]:
-    """Each coding of all rows, by granules and figures that have seen only the rows with a weight."""
-    found: dict[str, list[Array]] = {coding: [] for coding in CODINGS}
-    for done, column in enumerate(columns):
-        progress(done / len(columns))
-        entry, counted = entries[column.name], tally(column, outcome, weights)
-        if entry.origin.method == START:
-            entry = carried(entry, starting_entry(column, counted, entry.partition).partition, entry.origin)
-        elif (request := request_of(entry.origin)) is not None:
-            entry = fitted_entry(column, counted, request, entry.partition)
-        entry = replace(entry, reading=column.reading, learned=learn(entry.partition, column, counted))
-        granules = granule_of_code(entry.partition, column)[column.codes]
-        common = np.argsort(-np.array(entry.learned.rows if entry.learned else ()), kind="stable")[:MOST_FEATURES]
-        found["onehot"].append(granules[:, np.newaxis] == common)
-        steps = list(by_granule(column.name, entry, "thermometer").values()) if column.reading.has_order else []
-        found["thermometer"].append(
-            np.nan_to_num(np.array(steps[:MOST_FEATURES], float).T[granules]) if steps else found["onehot"][-1]
-        )
-        (levels,) = by_granule(column.name, entry, "woe" if outcome.has_classes else "target").values()
-        found["woe"].append(np.array(levels)[granules, np.newaxis])
-        found["raw"].append(_raw(column, counted.stats[0], weights))
-    return {coding: np.hstack(parts).astype(np.float32) for coding, parts in found.items()}
-
-
-def _raw(column: Column, rows: Array, weights: Array) -> Array:
-    """Standardised numbers, with a mark where one is missing; or the commonest levels, one-hot."""
-    if not column.reading.is_numeric:
-        return column.codes[:, np.newaxis] == np.argsort(-rows, kind="stable")[:MOST_FEATURES]
-    values = column.padded()[column.codes]
-    known = np.isfinite(values)
-    shares = ratio(weights * known, (weights * known).sum())
-    centred = np.where(known, values - np.where(known, values, 0) @ shares, 0)
-    return np.column_stack([ratio(centred, np.sqrt(centred**2 @ shares)), ~known])
-
-
-def _estimator(model: str, coding: str, outcome: Outcome, n_rows: int) -> Any:
-    from sklearn import linear_model, naive_bayes, neighbors, tree
-
-    near, leaf = min(int(np.sqrt(n_rows)), 50), max(n_rows // 50, 5)
-    if outcome.is_number:
-        regressors = {
-            "linear": linear_model.Ridge(),
-            "neighbours": neighbors.KNeighborsRegressor(near, algorithm="brute"),
-            "tree": tree.DecisionTreeRegressor(min_samples_leaf=leaf, random_state=0),
-        }
-        return regressors.get(model)
-    return {
-        "linear": linear_model.LogisticRegression(max_iter=200),
-        "bayes": naive_bayes.GaussianNB(var_smoothing=1e-3) if coding in ("raw", "woe") else naive_bayes.BernoulliNB(),
-        "neighbours": neighbors.KNeighborsClassifier(near, algorithm="brute"),
-        "tree": tree.DecisionTreeClassifier(min_samples_leaf=leaf, random_state=0),
-    }[model]
-
-
-def _score(estimator: Any, features: Array, y: Array, weights: Array, train: Array, outcome: Outcome) -> float:
-    from sklearn import metrics
-    from sklearn.utils.validation import has_fit_parameter
-
-    estimator.fit(
-        features[train],
-        y[train],
-        **({"sample_weight": weights[train]} if has_fit_parameter(estimator, "sample_weight") else {}),
-    )
-    held, truth, given = features[~train], y[~train], weights[~train]
-    if outcome.has_classes and len(outcome.labels) == 2:
-        return float(
-            metrics.roc_auc_score(
-                truth, np.nan_to_num(estimator.predict_proba(held)[:, 1], nan=0.5), sample_weight=given
-            )
-        )
-    return float(estimator.score(held, truth, sample_weight=given))

@@ -1,21 +1,37 @@
-"""How a column's granules have shifted between two sets of rows."""
+"""How each column's granules have shifted between two sets of rows."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio
+from granviz.binning.fitting import outcome_for
+from granviz.errors import GranvizError
+from granviz.lazy import cached_property
 from granviz.measures.evidence import evidence
+from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
+from granviz.recipe.derived import Derived, with_derived
 from granviz.recipe.granules import Partition, granule_stats
 from granviz.recipe.learned import target_level
+from granviz.recipe.outputs import entry_reading
+from granviz.study.memo import memoized
+from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.tally import Tally
+from granviz.table.outcome import Outcome
+from granviz.table.tally import Tally, tally
+from granviz.validation.relation import Relation, relation
+
+SHIFTED = 0.1
+FALSE_ALARMS = 0.01  # the chance that any column's relation to the target seems to collapse when none has
 
 
 @dataclass(frozen=True, eq=False)
-class Drift:
+class ColumnDrift:
     """`rows` and `levels` (the event rate or the target's mean, or NaN) have a line for each of the two sets."""
 
     labels: list[str]
@@ -24,15 +40,80 @@ class Drift:
     missing: tuple[float, float]
     unseen: float  # rows of the second set whose level the first does not have
     outside: float  # rows of the second set beyond the first's range
+    relation: Relation | None
 
-    @property
+    @cached_property
     def index(self) -> float:
         return stability_index(*self.rows)
 
-    @property
+    @cached_property
     def chance(self) -> float:
         """About what the index would be for two samples of one population."""
-        return float((np.count_nonzero(self.rows.sum(axis=0)) - 1) * ratio(1, self.rows.sum(axis=1)).sum())
+        return float((np.count_nonzero(self.rows.sum(axis=0)) - 1) * ratio(1, self.sizes).sum())
+
+    @property
+    def has_shifted(self) -> bool:
+        return self.index > max(SHIFTED, 2 * self.chance)
+
+    @property
+    def sizes(self) -> Array:
+        return self.rows.sum(axis=1)
+
+    @property
+    def shares(self) -> Array:
+        return ratio(self.rows, self.sizes[:, np.newaxis])
+
+    @property
+    def second_has_target(self) -> bool:
+        return not np.isnan(self.levels[1]).all()
+
+    def fullest(self, most: int) -> Array:
+        """So many granules, in their own order."""
+        totals = self.rows.sum(axis=0)
+        return np.sort(np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals))])
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    columns: dict[str, ColumnDrift]
+    absent: list[str] = field(default_factory=list)  # from the second set
+    unreadable: dict[str, str] = field(default_factory=dict)  # why a column of it cannot be compared
+
+    @property
+    def ranked(self) -> list[str]:
+        """Those whose relation has collapsed first, and then by their index above chance."""
+        by_index = sorted(self.columns, key=lambda name: self.columns[name].chance - self.columns[name].index)
+        return list(dict.fromkeys([*self.collapsed, *by_index]))
+
+    @property
+    def shifted(self) -> list[str]:
+        return [name for name in self.ranked if self.columns[name].has_shifted]
+
+    @cached_property
+    def relations(self) -> dict[str, Relation]:
+        """Those that are clear in the first set, the strongest first."""
+        measured = [(name, own.relation) for name, own in self.columns.items() if own.relation]
+        measured.sort(key=lambda pair: -pair[1].strength)
+        return {name: own for name, own in measured if own.is_clear(self._critical_z)}
+
+    @property
+    def collapsed(self) -> list[str]:
+        """The columns that clearly keep less than half of their relation to the target."""
+        return [name for name, own in self.relations.items() if own.has_collapsed(self._critical_z)]
+
+    @property
+    def relation_kept(self) -> float:
+        """The share of all clear relations that holds in the second set."""
+        relations = self.relations.values()
+        return float(ratio(sum(own.shared for own in relations), sum(own.strength for own in relations), np.nan))
+
+    @property
+    def target_has_collapsed(self) -> bool:
+        return bool(self.collapsed) and self.relation_kept < 0.5
+
+    @cached_property
+    def _critical_z(self) -> float:
+        return NormalDist().inv_cdf(1 - FALSE_ALARMS / len(self.columns))
 
 
 def stability_index(first: Array, second: Array) -> float:
@@ -40,23 +121,82 @@ def stability_index(first: Array, second: Array) -> float:
     return float(evidence(first, second, even_padding=True)[1].sum())
 
 
-def drift(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> Drift:
-    stats = [granule_stats(partition, column, tally) for column, tally in zip(columns, tallies, strict=True)]
+@memoized
+def drift_to_table(
+    study: Study, second: Study, derived: Sequence[Derived] = (), *, progress: Progress = unwatched
+) -> Drift:
+    """`second` gives only its table, to which the `derived` columns are added. The two fingerprints name the tables."""
+    table, outcome = second.table, Outcome()
+    for column in derived:
+        if column.name not in table.names and column.parents.keys() <= {*table.frame.columns}:
+            table = with_derived(table, [column])
+    with suppress(GranvizError):  # new rows often have no target yet
+        outcome = outcome_for(table, study.target)
+    present, drift = {*table.frame.columns}, Drift({})
+    for done, name in enumerate(study.inputs):
+        progress(done / len(study.inputs))
+        if name not in present:
+            drift.absent.append(name)
+            continue
+        entry = study.entry(name)
+        try:
+            later = table.column(name, entry_reading(table, name, entry))
+            tallies = study.tally(name), tally(later, outcome, table.weights)
+            drift.columns[name] = _compared(entry.partition, (study.table.column(name), later), tallies)
+        except GranvizError as error:
+            drift.unreadable[name] = str(error)
+    return drift
+
+
+@memoized
+def drift_across(study: Study, by: str, start: float | str, *, progress: Progress = unwatched) -> Drift:
+    """The second set is the rows from `start` on or, for levels, those of the level `start`."""
+    table, split = study.table, study.table.column(by)
+    is_later = split.values >= start if split.reading.is_numeric else split.values == start
+    weights = 1 if table.weights is None else table.weights
+    first, second = (weights * np.append(side, False)[split.codes] for side in (~is_later, is_later))
+    if not (first.any() and second.any()):
+        raise GranvizError("That leaves no rows on one side. Split at another value.")
+    names, outcome, drift = [name for name in study.inputs if name != by], study.outcome_for(by), Drift({})
+    for done, name in enumerate(names):
+        progress(done / len(names))
+        column = table.column(name)
+        tallies = tally(column, outcome, first), tally(column, outcome, second)
+        drift.columns[name] = _compared(study.entry(name).partition, (column, column), tallies)
+    return drift
+
+
+def usual_split(study: Study) -> str | None:
+    """The first date, or else the first column that varies. Never the target, by which all that matters would shift."""
+    dates_first = sorted(study.inputs, key=lambda name: study.table.reading(name).kind != "date")
+    return next((name for name in dates_first if study.n_values(name) > 1), None)
+
+
+def middle_value(study: Study, name: str) -> float:
+    """A cut that halves a number or a date."""
+    counted = study.tally(name).occupied().finite()
+    if not len(counted):
+        return 0.0
+    below = counted.cumulative[0]
+    return float(counted.values[min(max(np.searchsorted(below, below[-1] / 2), 1), len(counted) - 1)])
+
+
+def _compared(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> ColumnDrift:
+    stats = [granule_stats(partition, column, own) for column, own in zip(columns, tallies, strict=True)]
+    outcomes = [own.outcome for own in tallies]
     levels = [
-        np.full(own.shape[1], np.nan) if tally.outcome.target is None else target_level(own, tally.outcome)
-        for own, tally in zip(stats, tallies, strict=True)
+        np.full(own.shape[1], np.nan) if outcome.target is None else target_level(own, outcome)
+        for own, outcome in zip(stats, outcomes, strict=True)
     ]
-    old, new = (column.values[tally.rows > 0] for column, tally in zip(columns, tallies, strict=True))
-    rows, unseen, outside = tallies[1].rows[tallies[1].rows > 0], 0, 0
+    old, new = (column.values[own.rows > 0] for column, own in zip(columns, tallies, strict=True))
+    new_rows = tallies[1].rows[tallies[1].rows > 0]
+    unseen = outside = 0.0
     if isinstance(partition, Cuts):
         ordinary = old[~np.isin(old, partition.special_values)]
-        outside = rows[
-            ((new < ordinary.min(initial=np.inf)) | (new > ordinary.max(initial=-np.inf)))
-            & ~np.isin(new, partition.special_values)
-        ].sum()
+        is_beyond = (new < ordinary.min(initial=np.inf)) | (new > ordinary.max(initial=-np.inf))
+        outside = float(new_rows[is_beyond & ~np.isin(new, partition.special_values)].sum())
     else:
-        unseen = rows[pd.Index(old).get_indexer(new) < 0].sum()
+        unseen = float(new_rows[pd.Index(old).get_indexer(new) < 0].sum())
+    rows = np.array([own[0] for own in stats])
     missing = float(tallies[0].aside[0].sum()), float(tallies[1].aside[0].sum())
-    return Drift(
-        partition.labels, np.array([own[0] for own in stats]), np.array(levels), missing, float(unseen), float(outside)
-    )
+    return ColumnDrift(partition.labels, rows, np.array(levels), missing, unseen, outside, relation(stats, outcomes))

@@ -17,6 +17,7 @@ from granviz.service.actions import ACTIONS, takes_session
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import note_gesture
 from granviz.service.session import Session
+from granviz.web.kit.choices import RETURN_TO, WORKSPACE
 from granviz.web.kit.page import UNEXPECTED
 from granviz.web.kit.view import View
 from granviz.words import shorten
@@ -69,12 +70,13 @@ def health() -> dict[str, bool]:
 def upload() -> dict[str, Any]:
     name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"
     workspace = workspaces.create(name, request.stream)
-    if "back" not in request.args or Session.open(workspace.id).state.source.question is not None:
-        return {"url": f"/?w={workspace.id}", "revision": 0}
-    return {
-        "url": View.back(request.args["back"]).url({request.args.get("as", "second"): workspace.id}),
-        "revision": None,
-    }
+    data_page = View("/", {WORKSPACE: [workspace.id]})
+    if RETURN_TO not in request.args:
+        return {"url": data_page.url(), "revision": 0}
+    onward = View.back(request.args[RETURN_TO]).url({request.args.get("as", "second"): workspace.id})
+    if Session.at(workspace).state.source.question is not None:
+        return {"url": data_page.url({RETURN_TO: onward}), "revision": 0}
+    return {"url": onward, "revision": None}
 
 
 def download(session: Session, suffix: str, chunks: Iterable[bytes]) -> Response:

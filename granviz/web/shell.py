@@ -12,7 +12,7 @@ from granviz.service import table_edits
 from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.web.export import export_menu
-from granviz.web.kit.choices import WORKSPACE
+from granviz.web.kit.choices import WORKSPACE, in_scope
 from granviz.web.kit.controls import button, select
 from granviz.web.kit.markup import intent
 from granviz.web.kit.page import PAGES
@@ -58,9 +58,10 @@ def _workspace_controls(view: View, session: Session) -> list[Any]:
     if view.problem:
         return [name, *history]
     targets = {"": "none", **{name: name for name in session.names}}
+    of_the_target = dict.fromkeys(sorted(in_scope("target")))
     return [
         name,
-        select("Target", targets, session.target_name or "", intent(table_edits.choose_target, {"targets": None})),
+        select("Target", targets, session.target_name or "", intent(table_edits.choose_target, of_the_target)),
         *history,
         export_menu(view),
     ]

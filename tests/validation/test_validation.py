@@ -7,10 +7,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import granviz as gv
-from granviz.progress import unwatched
-from granviz.service import bin_edits, validations
+from granviz.recipe.carrying import identities
+from granviz.service import bin_edits, fit_edits, recipe_edits, table_edits
+from granviz.study.study import Study
 from granviz.validation.cross import cross_validate
-from granviz.validation.drift import stability_index
 from tests.helpers import repeated, sample
 
 
@@ -51,7 +51,7 @@ def test_on_noise_the_refitted_score_is_at_chance_and_the_leaky_one_is_not():
     rng = np.random.default_rng(0)
     table = gv.Table(pd.DataFrame(rng.normal(size=(400, 30))).assign(y=rng.integers(2, size=400)))
     recipe = gv.fit(table, "y", "optimal", bins=5)
-    found = cross_validate(table, recipe.entries, recipe.target)
+    found = cross_validate(Study(table, recipe.entries, recipe.target))
     means = found.scores.groupby(["coding", "model", "refitted"])["score"].mean()
     assert means["woe", "linear", True] == pytest.approx(found.chance, abs=0.07)
     assert means["woe", "linear", False] > 0.8
@@ -62,30 +62,66 @@ def test_weights_are_rows_in_any_order_and_hand_cuts_are_named():
     frame = sample("penguins").to_pandas()[["body_mass_g", "island", "sex"]].assign(w=np.arange(344) % 3)
     recipe = gv.Recipe({**gv.fit(frame, "sex", columns=["island"]).entries, "body_mass_g": gv.Cuts([4000])}, "sex")
     weighted, plain = (
-        cross_validate(table, recipe.entries, recipe.target)
+        cross_validate(Study(table, recipe.entries, recipe.target))
         for table in (gv.Table(frame, weights="w"), gv.Table(repeated(frame)[::-1]))
     )
     pd.testing.assert_frame_equal(weighted.scores, plain.scores)
     assert weighted.fixed == ["body_mass_g"]
 
 
-def test_the_stability_index_by_hand():
-    assert stability_index(np.array([50, 50]), np.array([25, 75])) == pytest.approx(
-        0.25 * np.log(2) + 0.25 * np.log(1.5)
-    )
-    assert stability_index(np.array([10, 0]), np.array([10, 10])) == pytest.approx(
-        0.5 * np.log(2) + 0.475 * np.log(10.5)
-    )
+def noise(seed=0, n_rows=300, n_columns=8):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(n_rows, n_columns))).add_prefix("x")
+    return frame.mask(rng.random(frame.shape) < 0.1).assign(y=rng.integers(2, size=n_rows))
 
 
-def test_drift_counts_unseen_missing_and_out_of_range_rows(opened):
-    first = opened(pd.DataFrame({"x": [1, 2, 3, 4], "c": list("aabb"), "gone": 1, "y": list("pqpq")}), target="y")
-    bin_edits.type_cuts(first(), "x", "3")
-    second = opened(pd.DataFrame({"x": [0, 2, None, 9, 9], "c": ["a", "new", "b", None, "b"]}))
-    found = validations.drift_to_table(first(), second(), unwatched)
-    assert (found["x"].rows.tolist(), found["x"].outside, found["x"].missing) == ([[2, 2, 0], [2, 2, 1]], 3, (0, 1))
-    assert (found["c"].unseen, found["c"].missing) == (1, (0, 1))
-    assert "no column “gone”" in found["gone"]
-    split = validations.drift_across(first(), "c", "b", unwatched)["x"]
-    assert split.rows[:, :2].tolist() == [[2, 0], [0, 2]]
-    assert split.levels[0, 0] == 0.5
+@pytest.fixture
+def one_model(monkeypatch):
+    monkeypatch.setattr("granviz.validation.cross.MODELS", ["bayes"])
+
+
+@pytest.mark.usefixtures("one_model")
+def test_a_name_changes_no_score_and_merged_missing_is_still_refitted(opened):
+    latest = opened(noise(), target="y")
+    for name in latest().inputs[1:]:
+        fit_edits.choose_method(latest(), name, "optimal")
+    plain = cross_validate(latest())
+    for name in ("x0", "x1"):
+        bin_edits.rename_granule(latest(), name, identities(latest().entry(name).partition)[0], "low")
+    pd.testing.assert_frame_equal(cross_validate(latest()).scores, plain.scores)
+    for name in latest().inputs:
+        bin_edits.send_aside(latest(), name, None, identities(latest().entry(name).partition)[0])
+    merged = cross_validate(latest())
+    assert (merged.fixed, merged.imported) == ([], [])
+    assert merged.mean("woe", "bayes") < 0.58 < merged.mean("woe", "bayes", refitted=False)
+
+
+@pytest.mark.usefixtures("one_model")
+def test_merged_rows_count_where_they_go(opened):
+    frame = pd.DataFrame({"x": [1, 2, None] * 40, "y": [0, 0, 1] * 40})
+    latest = opened(frame, target="y")
+    assert cross_validate(latest()).mean("woe", "bayes") == 1
+    bin_edits.send_aside(latest(), "x", None, identities(latest().entry("x").partition)[0])
+    assert cross_validate(latest()).mean("woe", "bayes") == pytest.approx(0.75, abs=0.02)
+
+
+@pytest.mark.usefixtures("one_model")
+@pytest.mark.parametrize("method", [None, "optimal"])
+def test_imported_cuts_are_used_as_they_are_unless_they_came_from_these_rows(opened, method):
+    source, other = opened(noise(n_columns=1), target="y"), opened(noise(1, 200, 1), target="y")
+    if method:
+        fit_edits.choose_method(source(), "x0", method)
+    for latest in (other, source):
+        recipe_edits.import_recipe(latest(), source().recipe())
+    by_hand = gv.Recipe({"x0": other().entry("x0").partition}, "y")
+    expected = cross_validate(Study(other().table, by_hand.entries, other().target))
+    pd.testing.assert_frame_equal(cross_validate(other()).scores, expected.scores)
+    assert (cross_validate(other()).imported, cross_validate(source()).imported) == (["x0"], [])
+
+
+@pytest.mark.usefixtures("one_model")
+def test_cuts_for_another_target_are_not_refitted_to_this_one(opened):
+    latest = opened(noise(n_columns=1).assign(z=[0, 1] * 150), target="y")
+    fit_edits.choose_method(latest(), "x0", "optimal")
+    table_edits.choose_target(latest(), "z")
+    assert cross_validate(latest()).fixed == ["x0"]

@@ -10,6 +10,7 @@ from granviz.service.session import Session
 from granviz.sources.files import has_own_types, is_workbook
 from granviz.table.options import ReadOptions
 from granviz.web.data.target import target_rows, weight_controls, weight_text, weighting_question
+from granviz.web.kit.choices import RETURN_TO
 from granviz.web.kit.controls import button, card, field, folded, heading, note, row, select, sentence
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import View
@@ -132,7 +133,7 @@ def reread(
     view: View,
     option: str,
     value: str,
-) -> None:
+) -> str | None:
     if option not in (known := [*vars(ReadOptions()), "weighting"]):
         raise unknown("option", option, known)
     if option == "header" and not value.strip().isdecimal():
@@ -141,3 +142,6 @@ def reread(
         int(value[:9]) if option == "header" else (value if option in ("separator", "sheet") else value.strip()) or None
     )
     table_edits.reread(view.session, **{option: parsed})
+    if RETURN_TO.of(view) and Session.at(view.session.workspace).state.source.question is None:
+        return View.back(RETURN_TO.of(view)).url()
+    return None

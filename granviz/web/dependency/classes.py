@@ -2,16 +2,16 @@
 
 from typing import Any
 
-import numpy as np
 import squarify
 from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.rough.classes import BOUNDARY
-from granviz.service.rough import Conditions, Selection, Tile
-from granviz.web.dependency.choices import selection_of
-from granviz.web.dependency.conditions import condition_chip, short_names
-from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager, row
+from granviz.rough.selection import Selection
+from granviz.rough.tiles import Approximation, EquivalenceClass, Tile, all_classes, approximations, class_at, tiles
+from granviz.web.dependency.choices import CLASS_RANK, ROW_PAGE, selection_of
+from granviz.web.dependency.conditions import condition_chips, short_names
+from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager
 from granviz.web.kit.markup import choose, markup, percent, table, tag, term
 from granviz.web.kit.view import View
 from granviz.web.palette import class_colours, series_colour
@@ -20,9 +20,13 @@ from granviz.words import amount, counted, shorten
 
 WIDTH, HEIGHT = 1000, 270
 MOST_OBJECTS = 120
-MOST_DECISIONS = 30
+MOST_COLUMNS = 40
 ROWS_PER_PAGE = 12
 UNSETTLED = "var(--boundary)"
+HATCHING = Markup(
+    '<pattern id="many" width="5" height="5" patternUnits="userSpaceOnUse">'
+    '<path d="M0 .5H5M.5 0V5" stroke="var(--panel)" opacity=".5"></path></pattern>'
+)
 
 Palette = dict[int, tuple[str, str]]  # the label and the colour of the commonest decisions, by code
 
@@ -30,43 +34,43 @@ Palette = dict[int, tuple[str, str]]  # the label and the colour of the commones
 def classes(view: View) -> Any:
     now = selection_of(view)
 
-    def draw(tiles: list[Tile]) -> list[Component | None]:
-        small, chosen = len(now.session.table) <= MOST_OBJECTS, view.text("class")
-        browse = None if chosen else button("See the rows", choose(**{"class": 0}))
+    def draw(listed: list[Tile]) -> list[Component | None]:
+        is_short = len(view.session.table) <= MOST_OBJECTS
+        rank = CLASS_RANK.of(view, high=now.headline.n_classes - 1) if CLASS_RANK.is_given(view) else None
+        browse = button("See the rows", _opening(0)) if rank is None else None
         top = heading("Equivalence classes", "area is rows; click one to see them", key(now), browse)
+        picture = treemap(now, listed, HEIGHT // 2 if is_short else HEIGHT, clickable=True, chosen=rank)
         return [
-            card(*objects(now), id="objects") if small else None,
-            card(top, treemap(now, tiles, HEIGHT // 2 if small else HEIGHT, chosen), id="classes"),
-            _rows(view, now),
-            _approximations(now),
+            card(*objects(now), id="objects") if is_short else None,
+            card(top, picture, id="classes"),
+            None if rank is None else _row_card(view, now, rank),
+            _approximation_card(now),
         ]
 
-    return awaited(
-        view.job(now.key("tiles"), "tiles", lambda job: now.tiles(), wait=1),
-        "Sorting the classes",
-        draw,
-        lambda bar: [card(bar, className="tall")],
-    )
+    job = view.compute(tiles, now, wait=1)
+    return awaited(job, "Sorting the classes", draw, lambda bar: [card(bar, className="tall")])
+
+
+def _opening(rank: int) -> str:
+    return choose({CLASS_RANK: rank, ROW_PAGE: None})
 
 
 def key(now: Selection) -> Component:
-    lower, _ = now.found.approximation_sizes()
+    palette = _palette(now)
     certain = [
-        (f"certainly {shorten(label, 18)} ({amount(lower[code])})", colour)
-        for code, (label, colour) in list(_palette(now).items())[:7]
-        if lower[code]
+        (f"certainly {shorten(own.label, 18)} ({amount(own.lower)})", palette[own.code][1])
+        for own in approximations(now)[:7]
+        if own.lower
     ]
-    return legend([*certain, (f"boundary ({amount(now.headline.n_rows - now.headline.settled_rows)})", UNSETTLED)])
+    return legend([*certain, (f"boundary ({amount(now.headline.boundary_rows)})", UNSETTLED)])
 
 
 def _palette(now: Selection) -> Palette:
-    decisions, session = now.found.decisions, now.session
-    codes = np.sort(
-        np.argsort(-decisions.sizes, kind="stable")[: min(np.count_nonzero(decisions.sizes), MOST_DECISIONS)]
-    )
-    usual = class_colours(session.outcome) if now.targets == (session.target_name,) else {}
-    named = zip(codes.tolist(), decisions.labels(codes), strict=True)
-    return {code: (label, usual.get(label, series_colour(index))) for index, (code, label) in enumerate(named)}
+    usual = class_colours(now.study.outcome) if now.targets == (now.study.target_name,) else {}
+    return {
+        own.code: (own.label, usual.get(own.label, series_colour(index)))
+        for index, own in enumerate(approximations(now))
+    }
 
 
 def _verdict(verdict: int, palette: Palette) -> tuple[str, str]:
@@ -76,165 +80,106 @@ def _verdict(verdict: int, palette: Palette) -> tuple[str, str]:
     return f"certainly {label}", colour
 
 
-def treemap(now: Selection, tiles: list[Tile], height: int, chosen: str | None = None) -> Component:
-    """Given the rank of the `chosen` class, or "" for none, a click chooses one."""
-    tiles, palette = sorted(tiles, key=lambda tile: -tile.rows), _palette(now)
-    boxes = squarify.squarify(
-        squarify.normalize_sizes([tile.rows for tile in tiles], WIDTH, height), 0, 0, WIDTH, height
-    )
+def treemap(
+    now: Selection, listed: list[Tile], height: int, *, clickable: bool = False, chosen: int | None = None
+) -> Component:
+    """`chosen` is the rank of the class to mark."""
+    palette, areas = _palette(now), squarify.normalize_sizes([tile.rows for tile in listed], WIDTH, height)
 
     def drawn(tile: Tile, box: dict[str, float]) -> Markup:
         verdict, colour = _verdict(tile.verdict, palette)
-        size = counted(tile.rows, "row") + (f" in {tile.n_classes:,} smaller classes" if tile.n_classes > 1 else "")
-        place = {
-            "x": percent(box["x"] / WIDTH),
-            "y": float(box["y"]),
-            "width": percent(box["dx"] / WIDTH),
-            "height": float(box["dy"]),
-        }
-        parts = [tag("rect", **place, fill=colour, class_="chosen" if chosen == str(tile.rank) else None)]
+        x, y, dx, dy = (float(box[side]) for side in ("x", "y", "dx", "dy"))
+        place = {"x": percent(x / WIDTH), "y": y, "width": percent(dx / WIDTH), "height": dy}
+        parts = [tag("rect", **place, fill=colour, class_="chosen" if chosen == tile.rank else None)]
+        size = counted(tile.rows, now.headline.row_noun)
         if tile.n_classes > 1:
+            many = f"{tile.n_classes:,} smaller classes"
+            size += f" in {many}"
             parts.append(tag("rect", **place, fill="url(#many)"))
-            if box["dx"] > 130 and box["dy"] > 24:
-                parts.append(
-                    tag(
-                        "text",
-                        f"{tile.n_classes:,} smaller classes",
-                        x=percent((box["x"] + box["dx"] / 2) / WIDTH),
-                        y=box["y"] + box["dy"] / 2 + 4,
-                        class_="value middle haloed",
-                    )
-                )
-        return tag(
-            "g",
-            parts,
-            tag("title", "\n".join([f"{size}; {verdict}", *map(": ".join, tile.conditions[:15])])),
-            data_do=None if chosen is None else choose(**{"class": tile.rank, "rows": None}),
-        )
+            if dx > 130 and dy > 24:
+                middle = percent((x + dx / 2) / WIDTH)
+                parts.append(tag("text", many, x=middle, y=y + dy / 2 + 4, class_="value middle haloed"))
+        hover = tag("title", "\n".join([f"{size}; {verdict}", *map(": ".join, tile.conditions[:15])]))
+        return tag("g", parts, hover, data_do=_opening(tile.rank) if clickable else None)
 
-    grid = tag(
-        "pattern",
-        tag("path", d="M0 .5H5M.5 0V5", stroke="var(--panel)", opacity=".5"),
-        id="many",
-        width=5,
-        height=5,
-        patternUnits="userSpaceOnUse",
-    )
-    return markup(
-        tag(
-            "svg",
-            grid,
-            map(drawn, tiles, boxes),
-            height=height,
-            role="img",
-            aria_label="The equivalence classes, by size",
-        ),
-        className="treemap",
-    )
+    shapes = map(drawn, listed, squarify.squarify(areas, 0, 0, WIDTH, height))
+    svg = tag("svg", HATCHING, shapes, height=height, role="img", aria_label="The equivalence classes, by size")
+    return markup(svg, className="treemap")
 
 
 def objects(now: Selection) -> list[Component]:
-    source, found, palette = now.session.table, now.found, _palette(now)
+    source, palette = now.study.table, _palette(now)
     identifier = next((source.column(name) for name, kind in source.kinds.items() if kind == "identifier"), None)
-    owners, order = found.classes, np.argsort(found.examples(np.arange(found.n_classes)))
 
     def chip(row: int) -> Markup:
-        label, colour = palette.get(int(found.decisions.codes[row]), ("", UNSETTLED))
-        return tag(
-            "span",
-            identifier.label(identifier.codes[row]) if identifier else row + 1,
-            class_="object",
-            style=f"--swatch:{colour}",
-            title=label,
-        )
+        label, colour = palette.get(int(now.dependency.decisions.codes[row]), ("", UNSETTLED))
+        name = identifier.label(identifier.codes[row]) if identifier else row + 1
+        return tag("span", name, class_="object", style=f"--swatch:{colour}", title=label)
 
-    def box(index: int, pairs: Conditions) -> Markup:
-        conditions = [": ".join(pair) for pair in pairs]
-        verdict, colour = _verdict(int(found.verdicts[index]), palette)
-        members = tag("div", map(chip, np.flatnonzero(owners == index).tolist()), class_="chips")
-        caption = tag("div", ", ".join(conditions) or "all rows", class_="muted name")
+    def box(own: EquivalenceClass) -> Markup:
+        conditions = [": ".join(pair) for pair in own.conditions]
+        verdict, colour = _verdict(own.verdict, palette)
         return tag(
             "div",
-            members,
-            caption,
-            class_="object-class" if colour == UNSETTLED else "object-class settled",
+            tag("div", map(chip, own.members.tolist()), class_="chips"),
+            tag("div", ", ".join(conditions) or "all rows", class_="muted name"),
+            class_="object-class" if own.verdict == BOUNDARY else "object-class settled",
             style=f"--edge:{colour}",
             title="\n".join([verdict, *conditions]),
         )
 
     return [
         heading("The objects", "a box is a class; a solid one settles the target", legend(list(palette.values())[:8])),
-        markup(map(box, order.tolist(), now.conditions(order)), className="objects"),
+        markup(map(box, all_classes(now)), className="objects"),
     ]
 
 
-def _rows(view: View, now: Selection) -> Component | None:
-    if "class" not in view.query:
-        return None
-    order, source = now.by_size(), now.session.table
-    rank = view.integer("class", 0, 0, len(order) - 1)
-    rows = now.rows_of(order[rank])
-    page = view.integer("rows", 0, 0, (len(rows) - 1) // ROWS_PER_PAGE)
-    moves = [
-        button(text, choose(**{"class": rank + by, "rows": None}), disabled=not 0 <= rank + by < len(order))
-        for text, by in (("Larger class", -1), ("Smaller class", 1))
-    ]
-    names = list(dict.fromkeys([*now.targets, *now.known, *source.names]))[:40]
+def _row_card(view: View, now: Selection, rank: int) -> Component:
+    chosen, n_classes = class_at(now, rank), now.headline.n_classes
+    page = ROW_PAGE.of(view, high=(len(chosen.members) - 1) // ROWS_PER_PAGE)
+    names = list(dict.fromkeys([*now.targets, *now.known, *view.session.table.names]))[:MOST_COLUMNS]
     return card(
         heading(
-            f"Class {rank + 1:,} of {len(order):,}",
-            counted(now.found.sizes[order[rank]], "row"),
-            *moves,
-            button("Close", choose(**{"class": None})),
+            f"Class {rank + 1:,} of {n_classes:,}",
+            counted(chosen.size, now.headline.row_noun),
+            button("Larger class", _opening(rank - 1), disabled=rank == 0),
+            button("Smaller class", _opening(rank + 1), disabled=rank + 1 == n_classes),
+            button("Close", choose({CLASS_RANK: None})),
         ),
-        _chips(now.conditions(order[[rank]])[0][:40]),
-        row_table(source, rows[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE], names),
-        row(pager("rows", page, len(rows), ROWS_PER_PAGE, "Rows")),
+        markup(condition_chips(chosen.conditions[:MOST_COLUMNS], short_names(now.known)), className="chips"),
+        row_table(view.session.table, chosen.members[page * ROWS_PER_PAGE :][:ROWS_PER_PAGE], names),
+        pager(ROW_PAGE, page, len(chosen.members), ROWS_PER_PAGE, "Rows"),
         id="class-rows",
     )
 
 
-def _approximations(now: Selection) -> Component:
-    sizes, palette, (lower, upper) = now.found.decisions.sizes, _palette(now), now.found.approximation_sizes()
+def _approximation_card(now: Selection) -> Component:
+    palette, shown = _palette(now), now.headline
 
-    def line(code: int, label: str, colour: str) -> list[Any]:
-        parts = [(lower[code], 1), (upper[code] - lower[code], 0.3)]
-        bar = tag(
-            "span",
-            (
-                tag("span", style=f"width:{percent(rows / sizes.sum())};background:{colour};opacity:{opacity}")
-                for rows, opacity in parts
-                if rows
-            ),
-            class_="stack",
+    def line(own: Approximation) -> list[Any]:
+        colour = palette[own.code][1]
+        parts = (
+            tag("span", style=f"width:{percent(rows / shown.n_rows)};background:{colour};opacity:{opacity}")
+            for rows, opacity in [(own.lower, 1), (own.boundary, 0.3)]
+            if rows
         )
-        accuracy = f"{lower[code] / upper[code]:.3f}" if upper[code] else "–"
-        return [
-            shorten(label, 50),
-            bar,
-            *map(amount, (sizes[code], lower[code], upper[code], upper[code] - lower[code])),
-            accuracy,
-        ]
+        sizes = map(amount, (own.rows, own.lower, own.upper, own.boundary))
+        accuracy = "–" if own.accuracy is None else f"{own.accuracy:.3f}"
+        return [shorten(own.label, 50), tag("span", parts, class_="stack"), *sizes, accuracy]
 
     head = [
         shorten(", ".join(now.targets), 40),
         tag("span", "Bar", class_="unseen"),
-        "Rows",
+        f"{shown.row_noun}s".capitalize(),
         term("Lower", "The lower approximation: the rows of the classes that lie wholly inside this one."),
         term("Upper", "The upper approximation: the rows of the classes that touch this one."),
         term("Boundary", "The rows that may or may not belong to it, as far as the known columns tell."),
         term("Accuracy", "Lower over upper: 1 when the known columns describe it exactly."),
     ]
-    rest = now.headline.n_decisions - len(palette)
-    listed = markup(table(head, (line(code, *named) for code, named in palette.items()), "approximations"))
+    n_rarer = shown.n_decisions - len(palette)
     return card(
         heading("Approximations", "of each class of the target"),
-        listed,
-        hint(f"{rest:,} rarer classes are not shown.") if rest else None,
+        markup(table(head, map(line, approximations(now)), "approximations")),
+        hint(f"{n_rarer:,} rarer classes are not shown.") if n_rarer else None,
         id="approximations",
     )
-
-
-def _chips(conditions: Conditions) -> Component:
-    names = short_names([name for name, _ in conditions])
-    return markup((condition_chip(name, granule, names) for name, granule in conditions), className="chips")

@@ -10,8 +10,8 @@ from typing import Any, Literal, Protocol, Self
 
 from granviz.errors import GranvizError
 
-# What a choice belongs to: the page; the page's column; every page; or only the moment, as a question does.
-Scope = Literal["page", "column", "workspace", "moment"]
+# What a choice belongs to: the page; the page's column; the target; every page; or only the moment, as a question does.
+Scope = Literal["page", "column", "target", "workspace", "moment"]
 
 DECLARED: list["Choice"] = []
 
@@ -98,3 +98,4 @@ def in_scope(*scopes: Scope) -> set[str]:
 
 WORKSPACE = Text("w", scope="workspace")
 COLUMN = OneOf("column")
+RETURN_TO = Text("back", scope="moment")  # the view that asked for a file, which goes on once the file is read

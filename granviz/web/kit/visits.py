@@ -20,10 +20,20 @@ def note_visit(view: View) -> Queries:
             visits = json.loads(path.read_text(encoding="utf-8"))
         passing = in_scope("workspace", "moment")
         query = {key: values for key, values in view.query.items() if key not in passing}
-        if visits.get(view.path) != query and any(page.path == view.path for page in PAGES.values()):
+        earlier, visits = visits, _under_target(visits, view.session.target_name or "")
+        if any(page.path == view.path for page in PAGES.values()):
             visits[view.path] = query
+        if visits != earlier:
             path.write_text(json.dumps(visits), encoding="utf-8")
     return visits
+
+
+def _under_target(visits: Queries, name: str) -> Queries:
+    """Without the choices that belonged to another target."""
+    header = {"target": [name]}
+    stale = set() if visits.get("header") == header else in_scope("target")
+    kept = {path: {key: own for key, own in query.items() if key not in stale} for path, query in visits.items()}
+    return {**kept, "header": header}
 
 
 def link_to(view: View, path: str, visits: Queries) -> str:

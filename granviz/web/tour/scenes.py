@@ -9,9 +9,11 @@ from dash.development.base_component import Component
 from granviz.nominal.scales import level_scales
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
-from granviz.service import fuzzy, ladders, pairs, validations
+from granviz.rough.tiles import tiles
+from granviz.service import fuzzy, ladders, pairs
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import axis_of
+from granviz.validation.cross import cross_validate
 from granviz.web.bars import stacked_bar
 from granviz.web.compare import areas, two
 from granviz.web.compare.grid_picture import GridPicture
@@ -61,7 +63,7 @@ def ten_objects(view: View, progress: Progress) -> Scene:
         f"{amount(now.headline.n_rows)} objects, so γ is {now.headline.gamma:g}, where chance gives "
         f"{now.headline.chance:.2f}."
     )
-    return Scene(story, [headline.gamma_figures(now, "gamma"), *classes.objects(now)])
+    return Scene(story, [headline.gamma_figures(now.headline, "gamma"), *classes.objects(now)])
 
 
 def gamma_on_noise(view: View, progress: Progress) -> Scene:
@@ -71,7 +73,7 @@ def gamma_on_noise(view: View, progress: Progress) -> Scene:
         f"a shuffled coin gives {now.headline.chance:.2f}."
     )
     return Scene(
-        story, [headline.gamma_figures(now, "gamma"), classes.key(now), classes.treemap(now, now.tiles(), 270)]
+        story, [headline.gamma_figures(now.headline, "gamma"), classes.key(now), classes.treemap(now, tiles(now), 270)]
     )
 
 
@@ -129,8 +131,8 @@ def overfitting(view: View, progress: Progress) -> Scene:
 
 def leak(view: View, progress: Progress) -> Scene:
     session, refitted = view.session, view.text("refitted") == "yes"
-    found = session.kept("leak", lambda: validations.validate(session, progress))
-    score = cross.mean_scores(found)["woe", "linear", refitted]
+    found = cross_validate(session, progress=progress)
+    score = found.mean("woe", "linear", refitted=refitted)
     way = "inside each fold" if refitted else "on all rows before validating"
     story = (
         f"With bins of pure noise fitted {way}, a model scores an {found.metric} of {score:.2f}, where chance gives "

@@ -2,172 +2,137 @@
 
 from typing import Any
 
-import pandas as pd
 from dash.development.base_component import Component
+from markupsafe import Markup
 
-from granviz.service import validations
-from granviz.service.memory import digest
-from granviz.validation.cross import CODINGS, MODELS, Validation
+from granviz.validation.codings import CODINGS
+from granviz.validation.cross import Validation, cross_validate
+from granviz.validation.models import MODELS
 from granviz.web import figures
+from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
 from granviz.web.kit.markup import choose, markup, table, tag
 from granviz.web.kit.view import View
 from granviz.web.palette import GREEN, GREY, ORANGE
 from granviz.words import counted, listing
 
+CODING = OneOf("coding")
+MODEL = OneOf("model")
 REFITTED = "The cuts and their WoE are fitted on four folds, and the model is scored on the fifth."
 LEAKY = "The cuts and their WoE are fitted on all rows first, so they have seen the rows that the model is scored on."
 
 
 def cross_validation(view: View) -> Any:
-    session = view.session
-    origins = digest(*(repr(entry.origin) for entry in session.state.entries.values()))
-    job = view.job(
-        session.key(("validate", origins), session.inputs, target=True),
-        "validate",
-        lambda job: validations.validate(session, job.progress),
-    )
-    return awaited(
-        job, "Cross-validating", lambda found: _cards(view, found), lambda bar: [card(bar, className="tall")]
-    )
+    job = view.compute(cross_validate, view.session)
+    return awaited(job, "Cross-validating", lambda done: _cards(view, done), lambda bar: [card(bar, className="tall")])
 
 
-def mean_scores(found: Validation) -> pd.Series:
-    return found.scores.groupby(["coding", "model", "refitted"])["score"].mean()
+def _codings(validation: Validation) -> dict[str, str]:
+    return {**CODINGS, "woe": "Target mean"} if validation.metric == "R²" else CODINGS
 
 
-def _codings(found: Validation) -> dict[str, str]:
-    return {**CODINGS, "woe": "Target mean"} if found.metric == "R²" else CODINGS
-
-
-def _cards(view: View, found: Validation) -> list[Component]:
-    codings = _codings(found)
-    models = {model: title for model, title in MODELS.items() if model in set(found.scores["model"])}
-    coding, model = view.choice("coding", list(codings)[1:], "woe"), view.choice("model", models)
-    means = mean_scores(found)
-    honest, leaky, raw = means[coding, model, True], means[coding, model, False], means["raw", model, True]
-    shown = [
-        figure(
-            f"{found.metric}, refitted in each fold",
-            f"{honest:.3f}",
-            f"chance gives {found.chance:.3f}",
-            help=REFITTED,
-            id="refitted",
-            large=True,
-        ),
-        figure("fitted on all rows, it would claim", f"{leaky:.3f}", help=LEAKY, id="leaky"),
-        figure("the leak", f"{leaky - honest:+z.3f}"),
-        figure("raw columns give", f"{raw:.3f}"),
-    ]
-    best = means.xs(True, level="refitted").idxmax()
-    story = (
-        f"Of all these, {codings[best[0]].lower().replace('woe', 'WoE')} under “{models[best[1]]}” does best on "
-        f"held-out rows, at {means[(*best, True)]:.3f}."
-    )
-    # It is the best of a dozen, so it must be three standard errors clear.
-    if (
-        means[(*best, True)] - found.chance
-        < 3 * found.scores.groupby(["coding", "model", "refitted"])["score"].sem().mean()
-    ):
-        story = "No coding under any model does clearly better than chance on held-out rows."
-    cautions = []
-    if found.fixed:
-        cautions.append(
-            f"The granules of {listing(found.fixed)} were not made by a method that can be refitted. They stay as "
-            "they are, so any leak in them is not measured."
-        )
-    if derived := [column.name for column in view.session.state.derived]:
-        cautions.append(f"{listing(derived)} came from all rows, and is not derived again in each fold.")
-    if found.n_rows < view.session.table.total:
-        cautions.append(
-            f"This uses {counted(found.n_rows, 'row')} that have a target, drawn with a fixed seed; both ways "
-            "of fitting use only those."
-        )
-    controls = (
-        menu("Coding", "coding", {key: codings[key] for key in list(codings)[1:]}, coding),
-        menu("Model", "model", models, model),
-    )
+def _cards(view: View, validation: Validation) -> list[Component]:
+    codings = {coding: title for coding, title in _codings(validation).items() if coding != "raw"}
+    models = {model: MODELS[model] for model in validation.models}
+    coding, model = CODING.of(view, codings, "woe"), MODEL.of(view, models)
+    controls = menu("Coding", CODING, codings, coding), menu("Model", MODEL, models, model)
+    honest, leaky = (f"{validation.mean(coding, model, refitted=refitted):.3f}" for refitted in (True, False))
+    title, chance = f"{validation.metric}, refitted in each fold", f"chance gives {validation.chance:.3f}"
+    gains = ", ".join(f"{MODELS[own]} {gain:+z.3f}" for own, gain in validation.gains(digits=3).items())
     return [
         card(
             heading("What the recipe is worth on new rows", None, *controls),
-            figure_row(*shown),
-            sentence(story),
-            *map(note, cautions),
+            figure_row(
+                figure(title, honest, chance, help=REFITTED, id="refitted", large=True),
+                figure("fitted on all rows, it would claim", leaky, help=LEAKY, id="leaky"),
+                figure("the leak", f"{validation.leak(coding, model):+z.3f}"),
+                figure("raw columns give", f"{validation.mean('raw', model):.3f}"),
+            ),
+            sentence(_story(validation)),
+            *map(note, _cautions(view, validation)),
             id="validation",
         ),
-        card(heading("Each fold", models[model]), fold_chart(found, model), span=5),
+        card(heading("Each fold", MODELS[model]), fold_chart(validation, model), span=5),
         card(
             heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
-            _table(found, codings, models, best),
-            hint(_gains(means.xs(True, level="refitted"), models)),
+            _table(validation),
+            hint(f"Each model's best coding of the recipe, against raw columns: {gains}."),
             span=7,
         ),
     ]
 
 
-def _gains(means: pd.Series, models: dict[str, str]) -> str:
-    """`means` is by coding and model. They are rounded first, so that the differences agree with the table."""
-    scores = means.round(3).unstack()
-    gains = (scores.drop("raw").max() - scores.loc["raw"]).round(3).sort_values(ascending=False, kind="stable")
-    parts = [f"{models[str(model)]} {gain:+z.3f}" for model, gain in gains.dropna().items()]
-    return f"Each model's best coding of the recipe, against raw columns: {', '.join(parts)}." if parts else ""
+def _story(validation: Validation) -> str:
+    if not validation.beats_chance:
+        return "No coding under any model does clearly better than chance on held-out rows."
+    coding, model = validation.best
+    return (
+        f"Of all these, {_codings(validation)[coding].lower().replace('woe', 'WoE')} under “{MODELS[model]}” does best "
+        f"on held-out rows, at {validation.mean(coding, model):.3f}."
+    )
 
 
-def fold_chart(found: Validation, model: str, height: int = 300, *, only: bool | None = None) -> Component:
+def _cautions(view: View, validation: Validation) -> list[str]:
+    cautions = []
+    if validation.fixed:
+        cautions.append(
+            f"The granules of {listing(validation.fixed)} were not made by a method that can be refitted to this "
+            "target. They stay as they are, so any leak in them is not measured."
+        )
+    if validation.imported:
+        cautions.append(
+            f"The granules of {listing(validation.imported)} were made on another table, and are used as they are. "
+            "If it shares rows with this one, that leak is not measured."
+        )
+    if derived := [column.name for column in view.session.state.derived]:
+        cautions.append(f"{listing(derived)} came from all rows, and is not derived again in each fold.")
+    if not validation.uses_all_rows:
+        cautions.append(
+            f"This uses {counted(validation.n_rows, 'row')} that have a target, drawn with a fixed seed; both ways "
+            "of fitting use only those."
+        )
+    return cautions
+
+
+def fold_chart(validation: Validation, model: str, height: int = 300, *, only: bool | None = None) -> Component:
     """With `only`, the folds that were not (or were) refitted are hidden, and the scale stays as it is."""
-    codings = _codings(found)
+    codings, scores = _codings(validation), validation.scores[validation.scores["model"] == model]
+    if only is not None:
+        scores = scores[scores["coding"] != "raw"]  # raw columns have no bins to fit
 
     def folds(refitted: bool, name: str, colour: str) -> figures.Figure:
-        own = found.scores[(found.scores["model"] == model) & (found.scores["refitted"] == refitted)]
-        own = own if only is None else own[own["coding"] != "raw"]  # raw columns have no bins to fit
-        x = own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)
+        own, is_shown = scores[scores["refitted"] == refitted], only in (None, refitted)
         return {
             "type": "scatter",
             "mode": "markers",
             "name": name,
-            "x": x.tolist(),
+            "x": (own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)).tolist(),
             "y": own["score"].tolist(),
-            "marker": {"color": colour, "size": 8, "opacity": 0.7 if only in (None, refitted) else 0},
-            "showlegend": only in (None, refitted),
+            "marker": {"color": colour, "size": 8, "opacity": 0.7 if is_shown else 0},
+            "showlegend": is_shown,
             "hovertemplate": "%{y:.3f}",
         }
 
-    data = [
-        folds(True, "refitted", GREEN),
-        folds(False, "on all rows", ORANGE),
-        figures.curve([-0.4 if only is None else 0.6, 3.4], [found.chance] * 2, "chance", GREY, dash="dot"),
-    ]
+    chance = figures.curve([-0.4 if only is None else 0.6, 3.4], [validation.chance] * 2, "chance", GREY, dash="dot")
     return figures.graph(
         "folds",
-        data,
+        [folds(True, "refitted", GREEN), folds(False, "on all rows", ORANGE), chance],
         height,
         xaxis=figures.axis(tickvals=list(range(4)), ticktext=list(codings.values())),
-        yaxis=figures.axis(found.metric, showgrid=True),
+        yaxis=figures.axis(validation.metric, showgrid=True),
     )
 
 
-def _table(found: Validation, codings: dict[str, str], models: dict[str, str], best: tuple[str, str]) -> Component:
-    summary = found.scores.groupby(["coding", "model", "refitted"])["score"].agg(["mean", "std"])
+def _table(validation: Validation) -> Component:
+    models, best = validation.models, validation.best
 
-    def cell(coding: str, model: str) -> Any:
-        own: pd.Series = summary.loc[coding, model, True]
-        leaky = (
-            None
-            if coding == "raw"
-            else tag("div", f"{summary.loc[(coding, model, False), 'mean']:.3f}", class_="leaky")
-        )
-        score = tag("strong" if (coding, model) == best else "span", f"{own['mean']:.3f}")
-        return tag(
-            "button",
-            score,
-            tag("span", f" ±{own['std']:.3f}", class_="muted"),
-            leaky,
-            data_do=choose(model=model, **({} if coding == "raw" else {"coding": coding})),
-        )
+    def cell(coding: str, model: str) -> Markup:
+        score = tag("strong" if (coding, model) == best else "span", f"{validation.mean(coding, model):.3f}")
+        spread = tag("span", f" ±{validation.spread(coding, model):.3f}", class_="muted")
+        if coding == "raw":
+            return tag("button", score, spread, data_do=choose({MODEL: model}))
+        leaky = tag("div", f"{validation.mean(coding, model, refitted=False):.3f}", class_="leaky")
+        return tag("button", score, spread, leaky, data_do=choose({MODEL: model, CODING: coding}))
 
-    return markup(
-        table(
-            ["Coding", *models.values()],
-            ([title, *(cell(coding, model) for model in models)] for coding, title in codings.items()),
-        )
-    )
+    lines = ([title, *(cell(coding, model) for model in models)] for coding, title in _codings(validation).items())
+    return markup(table(["Coding", *map(MODELS.get, models)], lines))

@@ -1,147 +1,103 @@
 """How each column has shifted, in a second table or across a split."""
 
 from typing import Any
-from urllib.parse import urlencode
 
-import numpy as np
 from dash.development.base_component import Component
+from markupsafe import Markup
 
+from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.service import validations, workspaces
-from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.sources.files import MOST_BYTES
-from granviz.table.scale import scale_of
-from granviz.validation.drift import Drift
+from granviz.table.outcome import Outcome
+from granviz.validation.drift import ColumnDrift, Drift, drift_across, drift_to_table
 from granviz.web import figures
-from granviz.web.kit.controls import (
-    awaited,
-    card,
-    field,
-    file_zone,
-    heading,
-    hint,
-    menu,
-    note,
-    pager,
-    row,
-    select,
-    sentence,
-)
-from granviz.web.kit.markup import choose, intent, link_button, markup, table, tag, term
-from granviz.web.kit.view import Changes, View
+from granviz.web.kit.choices import COLUMN, Integer
+from granviz.web.kit.controls import awaited, card, heading, hint, note, pager, sentence
+from granviz.web.kit.markup import choose, link_button, markup, table, tag, term
+from granviz.web.kit.view import View
 from granviz.web.palette import BLUE, ORANGE
+from granviz.web.validate.sets import SECOND, split_of
 from granviz.words import amount, counted, distinct, listing, shorten
 
 PER_PAGE, MOST_BARS = 15, 25
-SHIFTED = 0.1
+COLUMN_PAGE = Integer("rows")
 INDEX = (
     "The population stability index, Σ (p − q) ln(p/q) over the granules. By custom, over 0.1 is a shift, and "
     "over 0.25 a large one."
 )
-
-
-def _split(view: View) -> tuple[str, float | str]:
-    """By default, at the middle of the first date."""
-    session = view.session
-    by = view.choice(
-        "by", session.names, next((name for name in session.names if session.table.reading(name).kind == "date"), None)
-    )
-    column = session.table.column(by)
-    if column.reading.is_numeric:
-        return by, view.number(
-            "at",
-            validations.middle_value(session, by),
-            -1e300 if column.reading.kind == "number" else -6e10,
-            1e300 if column.reading.kind == "number" else 2e11,
-        )
-    return by, view.choice("at", column.values[:200].tolist() or [""])
-
-
-def _others(view: View) -> dict[str, str]:
-    listed = [listing for listing in workspaces.listings() if listing.id != view.text("w") and listing.n_rows]
-    return {
-        "": "a split of this table",
-        **{other.id: f"{other.name} ({other.changed:%Y-%m-%d %H:%M})" for other in listed[:100]},
-    }
-
-
-def controls(view: View) -> list[Any]:
-    others = _others(view)
-    if view.text("second") and view.text("second") not in others:
-        others[view.text("second")] = "a table that does not open"
-    parts = [menu("Compare with", "second", others, view.text("second"))]
-    if not view.text("second"):
-        by, start = _split(view)
-        column = view.session.table.column(by)
-        parts.append(select("Split by", view.session.names, by, intent("choose_split")))
-        if isinstance(start, str):
-            parts.append(menu("The second set is", "at", column.values[:200].tolist(), start))
-        else:
-            parts.append(
-                field("The second set starts at", scale_of(column.reading).text(start), intent("type_split"), size=12)
-            )
-    back = urlencode({"back": view.url(), "as": "second"})
-    return [row(*parts, file_zone("Load a second table…", f"/api/upload?{back}", MOST_BYTES, "small"))]
+KEPT = (
+    "How much of the column's relation to the target holds in the second set: about 100% if nothing has changed, 0% "
+    "if it has gone, and less if it is reversed. It is empty where the first set shows no clear relation."
+)
 
 
 def drift(view: View) -> Any:
     session = view.session
-    if second := view.text("second"):
-        other = Session.open(second)
-        job = view.job(
-            session.key(("drift", other.fingerprint), session.inputs, target=True),
-            "drift",
-            lambda job: validations.drift_to_table(session, other, job.progress),
-        )
-        sides = distinct([session.head.name, other.head.name])
+    if SECOND.of(view):
+        second = Session.open(SECOND.of(view))
+        job = view.compute(drift_to_table, session, second, session.state.derived)
+        sides, outcome = distinct([session.head.name, second.head.name]), session.outcome
+        nouns = [session.table.row_noun, second.table.row_noun]
+    elif split := split_of(view):
+        job = view.compute(drift_across, session, split.by, split.start)
+        sides, outcome = split.sides, session.outcome_for(split.by)
+        nouns = [session.table.row_noun] * 2
     else:
-        by, start = _split(view)
-        job = view.job(
-            session.key(("drift", by, start), session.inputs, target=True),
-            "drift",
-            lambda job: validations.drift_across(session, by, start, job.progress),
-        )
-        text = start if isinstance(start, str) else scale_of(session.table.reading(by)).text(start)
-        sides = (
-            [f"other {by}", f"{by} {text}"] if isinstance(start, str) else [f"{by} under {text}", f"{by} from {text}"]
-        )
-    return awaited(job, "Comparing", lambda found: _cards(view, found, sides))
+        raise GranvizError("This table has no column to split by. Load a second table.")
+
+    def draw(result: Drift) -> list[Component]:
+        if not result.columns:
+            return [card(*_left_out(result), note("The two sets have no column in common to compare."))]
+        chosen = COLUMN.of(view, result.ranked)
+        sizes = " against ".join(map(counted, result.columns[chosen].sizes, nouns))
+        story = sentence(f"{_relation_story(result, session.target_name)}{sizes}. {_shift_story(result)}")
+        return [
+            card(story, *_left_out(result), *_column_table(view, result, chosen), span=6, id="drift"),
+            _detail(chosen, result.columns[chosen], sides, outcome),
+        ]
+
+    return awaited(job, "Comparing", draw)
 
 
-def _cards(view: View, results: validations.Drifts, sides: list[str]) -> list[Component]:
-    found = dict(
-        sorted(
-            ((name, own) for name, own in results.items() if isinstance(own, Drift)),
-            key=lambda item: item[1].chance - item[1].index,
+def _relation_story(result: Drift, target: str | None) -> str:
+    if result.target_has_collapsed:
+        return (
+            f"The columns' relation to {target} has collapsed: the second set keeps {result.relation_kept:z.0%} of it. "
+            f"That shows most in {listing(result.collapsed)}. "
         )
-    )
-    failures = [note(text) for text in results.values() if isinstance(text, str)][:5]
-    if not found:
-        return [card(*failures, note("The two sets have no column in common to compare."))]
-    chosen, page = view.choice("column", found), view.integer("rows", 0, 0, (len(found) - 1) // PER_PAGE)
-    shifted = [name for name, own in found.items() if own.index > max(SHIFTED, 2 * own.chance)]
-    sizes = " against ".join(counted(rows, "row") for rows in found[chosen].rows.sum(axis=1))
-    story = f"{sizes}. " + (
-        f"{listing(shifted)} {'has' if len(shifted) == 1 else 'have'} clearly shifted."
-        if shifted
-        else "No column has clearly shifted."
-    )
+    return f"The relation of {listing(result.collapsed)} to {target} has collapsed. " if result.collapsed else ""
+
+
+def _shift_story(result: Drift) -> str:
+    if shifted := result.shifted:
+        return f"{listing(shifted)} {'has' if len(shifted) == 1 else 'have'} clearly shifted."
+    if result.collapsed:
+        return "The shares of the granules are much as they were."
+    if result.absent or result.unreadable:
+        return f"Of the {counted(len(result.columns), 'column')} that can be compared, none has clearly shifted."
+    return "No column has clearly shifted."
+
+
+def _left_out(result: Drift) -> list[Component]:
+    absent = result.absent
+    lacking = f"The second table lacks {counted(len(absent), 'column')}: {listing(absent, len(absent))}."
+    return [*([note(lacking)] if absent else []), *map(note, result.unreadable.values())]
+
+
+def _column_table(view: View, result: Drift, chosen: str) -> list[Component | None]:
+    page, collapsed = COLUMN_PAGE.of(view, high=(len(result.columns) - 1) // PER_PAGE), result.collapsed
+
+    def marked(text: str, is_alarm: bool) -> Markup:
+        return tag("strong", text, class_="leaky") if is_alarm else tag("span", text)
 
     def line(name: str) -> list[Any]:
-        own = found[name]
-        title = (
-            tag("strong", shorten(name, 26))
-            if name == chosen
-            else link_button(shorten(name, 26), choose(column=name), name)
-        )
-        index = tag(
-            "strong" if name in shifted else "span", f"{own.index:.3f}", class_="leaky" if name in shifted else None
-        )
+        own, title = result.columns[name], shorten(name, 26)
+        kept = f"{result.relations[name].kept:z.0%}" if name in result.relations else ""
         return [
-            title,
-            index,
+            tag("strong", title) if name == chosen else link_button(title, choose({COLUMN: name}), name),
+            marked(f"{own.index:.3f}", own.has_shifted),
             f"{own.chance:.3f}",
+            *([marked(kept, name in collapsed)] if result.relations else []),
             " → ".join(map(amount, own.missing)),
             amount(own.unseen),
             amount(own.outside),
@@ -151,70 +107,33 @@ def _cards(view: View, results: validations.Drifts, sides: list[str]) -> list[Co
         "Column",
         term("PSI", INDEX),
         term("Chance", "About what two samples of one population would give."),
+        *([term("Kept", KEPT)] if result.relations else []),
         "Missing",
         term("Unseen", "Rows of the second set whose level the first lacks."),
         term("Outside", "Rows of the second set beyond the first's range."),
     ]
-    listed = markup(table(head, map(line, list(found)[page * PER_PAGE :][:PER_PAGE])))
-    return [
-        card(
-            sentence(story), *failures, listed, pager("rows", page, len(found), PER_PAGE, "Columns"), span=6, id="drift"
-        ),
-        _detail(view, chosen, found[chosen], sides),
-    ]
+    lines = map(line, result.ranked[page * PER_PAGE :][:PER_PAGE])
+    return [markup(table(head, lines)), pager(COLUMN_PAGE, page, len(result.columns), PER_PAGE, "Columns")]
 
 
-def _detail(view: View, name: str, found: Drift, sides: list[str]) -> Component:
-    totals = found.rows.sum(axis=0)
-    shown = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_BARS, np.count_nonzero(totals))])
-    labels, outcome = distinct([figures.plain(found.labels[index], 18) for index in shown]), view.session.outcome
+def _detail(name: str, column: ColumnDrift, sides: list[str], outcome: Outcome) -> Component:
+    shown = column.fullest(MOST_BARS)
+    labels = distinct([figures.plain(column.labels[index], 18) for index in shown])
 
-    def chart(key: str, values: Any, title: str, ticks: str) -> Component:
+    def chart(key: str, values: Array, title: str, ticks: str) -> Component:
         bars = [
-            {
-                "type": "bar",
-                "name": figures.plain(side, 34),
-                "x": labels,
-                "y": line[shown].tolist(),
-                "marker": {"color": colour},
-            }
-            for side, line, colour in zip(sides, values, (BLUE, ORANGE), strict=True)
+            {"type": "bar", "name": figures.plain(side, 34), "x": labels, "y": heights, "marker": {"color": colour}}
+            for side, heights, colour in zip(sides, values[:, shown].tolist(), (BLUE, ORANGE), strict=True)
         ]
-        return figures.graph(
-            key,
-            bars,
-            240,
-            xaxis=figures.axis(type="category"),
-            yaxis=figures.axis(title, showgrid=True, tickformat=ticks),
-            hovermode="x",
-        )
+        yaxis = figures.axis(title, showgrid=True, tickformat=ticks)
+        return figures.graph(key, bars, 240, xaxis=figures.axis(type="category"), yaxis=yaxis, hovermode="x")
 
-    shares = chart("drift-shares", found.rows / found.rows.sum(axis=1, keepdims=True), "share of rows", ".0%")
-    if outcome.target is None:
-        return card(heading(name), shares, span=6)
-    rates = chart(
-        "drift-rates",
-        found.levels,
-        f"mean {outcome.target.column}" if outcome.is_number else f"share {outcome.labels[outcome.event]}",
-        "~s" if outcome.is_number else ".0%",
-    )
-    return card(
-        heading(name, "granule by granule"),
-        shares,
-        rates,
-        hint("The second set has no target, so it has no rates.") if np.isnan(found.levels[1]).all() else None,
-        span=6,
-    )
-
-
-@action
-def choose_split(view: View, value: str) -> Changes:
-    return {"by": value, "at": None}
-
-
-@action
-def type_split(view: View, value: str) -> Changes:
-    reading = view.session.table.reading(_split(view)[0])
-    if not reading.is_numeric:
-        raise GranvizError("This column has levels. Choose one from the menu.")
-    return {"at": scale_of(reading).parse(value)}
+    parts = [heading(name, "granule by granule"), chart("drift-shares", column.shares, "share of rows", ".0%")]
+    if outcome.target is not None:
+        if outcome.is_number:
+            parts.append(chart("drift-rates", column.levels, f"mean {outcome.target.column}", "~s"))
+        else:
+            parts.append(chart("drift-rates", column.levels, f"share {outcome.labels[outcome.event]}", ".0%"))
+        if not column.second_has_target:
+            parts.append(hint("The second set has no target, so it has no rates."))
+    return card(*parts, span=6)

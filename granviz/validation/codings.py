@@ -1,0 +1,71 @@
+"""A column as features for a model, by granules and figures that have seen only the rows with a weight."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from granviz.arrays import Array, ratio
+from granviz.binning.fitting import fitted_entry, request_of, starting_entry
+from granviz.errors import GranvizError
+from granviz.recipe.carrying import carried
+from granviz.recipe.entry import Entry
+from granviz.recipe.granules import granule_of_code
+from granviz.recipe.learned import learn
+from granviz.recipe.outputs import by_granule
+from granviz.table.column import Column
+from granviz.table.outcome import Outcome
+from granviz.table.tally import Tally, tally
+
+MOST_FEATURES = 40  # of one column; the rarest are left out
+FARTHEST_SCORE = 1e6  # in standard deviations, so that a held-out outlier fits single precision
+CODINGS = {"raw": "Raw columns", "onehot": "One-hot", "thermometer": "Thermometer", "woe": "WoE"}
+
+
+def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, refit: bool) -> dict[str, Array]:
+    """The features of all rows, by coding."""
+    counted = tally(column, outcome, weights)
+    if refit:
+        entry = _refitted(column, entry, counted if entry.origin.target else tally(column, Outcome(), weights))
+    learned = learn(entry.partition, column, counted)
+    entry = replace(entry, reading=column.reading, learned=learned)
+    granules = granule_of_code(entry.partition, column)[column.codes]
+    onehot = thermometer = _one_hot(granules, np.array(learned.rows))
+    if column.reading.has_order and (steps := list(by_granule(column.name, entry, "thermometer").values())):
+        thermometer = np.nan_to_num(np.array(steps[:MOST_FEATURES], float).T[granules])
+    (levels,) = by_granule(column.name, entry, "woe" if outcome.has_classes else "target").values()
+    return {
+        "raw": _standardised(column, weights)
+        if column.reading.is_numeric
+        else _one_hot(column.codes, counted.stats[0]),
+        "onehot": onehot,
+        "thermometer": thermometer,
+        "woe": np.array(levels)[granules, np.newaxis],
+    }
+
+
+def _refitted(column: Column, entry: Entry, counted: Tally) -> Entry:
+    """Special values, and the place of those and of Missing, are carried over."""
+    if (request := request_of(entry.origin)) is None:
+        return carried(entry, starting_entry(column, counted, entry.partition).partition, entry.origin)
+    try:
+        return fitted_entry(column, counted, request, entry.partition)
+    except GranvizError:
+        if not request.pinned:
+            raise
+        return entry  # limits that all rows just meet may be out of a fold's reach
+
+
+def _one_hot(codes: Array, rows: Array) -> Array:
+    return codes[:, np.newaxis] == np.argsort(-rows, kind="stable")[:MOST_FEATURES]
+
+
+def _standardised(column: Column, weights: Array) -> Array:
+    """With a mark where the number is missing."""
+    values = column.padded()[column.codes]
+    known = np.isfinite(values)
+    values = np.where(known, values, 0)
+    values = np.ldexp(values, -np.frexp(np.abs(values).max())[1])  # so that the squares neither overflow nor vanish
+    shares = ratio(weights * known, (weights * known).sum())
+    centred = (values - values @ shares) * known
+    scores = ratio(centred, np.sqrt(centred**2 @ shares))
+    return np.column_stack([np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE), ~known])

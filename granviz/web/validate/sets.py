@@ -1,0 +1,88 @@
+"""The two sets of rows that Drift compares: this table and another, or the sides of a split."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from dash.development.base_component import Component
+
+from granviz.service import workspaces
+from granviz.service.actions import action
+from granviz.sources.files import MOST_BYTES
+from granviz.table.scale import scale_of
+from granviz.validation.drift import middle_value, usual_split
+from granviz.web.kit import navigation
+from granviz.web.kit.choices import RETURN_TO, WORKSPACE, Number, OneOf, Text
+from granviz.web.kit.controls import field, file_zone, menu, row, select
+from granviz.web.kit.markup import intent
+from granviz.web.kit.view import Changes, View
+
+MOST_LEVELS, MOST_TABLES = 200, 100
+
+SECOND = Text("second")
+SPLIT_BY = OneOf("by")
+# Where the second set starts, by the kind of column.
+AT_LEVEL = OneOf("at")
+AT_NUMBER = Number("at")
+AT_DATE = Number("at", 0, -6.3e10, 2.6e11)
+
+
+@dataclass(frozen=True)
+class Split:
+    by: str
+    start: float | str
+    start_text: str
+
+    @property
+    def sides(self) -> list[str]:
+        if isinstance(self.start, str):
+            return [f"other {self.by}", f"{self.by} {self.start}"]
+        return [f"{self.by} under {self.start_text}", f"{self.by} from {self.start_text}"]
+
+
+def split_of(view: View) -> Split | None:
+    """None when none is chosen, and no column suggests itself."""
+    session = view.session
+    if not (by := SPLIT_BY.of(view, ["", *session.names]) or usual_split(session)):
+        return None
+    reading = session.table.reading(by)
+    if not reading.is_numeric:
+        level = AT_LEVEL.of(view, _levels(view, by))
+        return Split(by, level, level)
+    start = (AT_NUMBER if reading.kind == "number" else AT_DATE).of(view, middle_value(session, by))
+    return Split(by, start, scale_of(reading).text(start))
+
+
+def _levels(view: View, name: str) -> list[str]:
+    return view.session.table.column(name).values[:MOST_LEVELS].tolist() or [""]
+
+
+def controls(view: View) -> Component:
+    second = SECOND.of(view)
+    others = [other for other in workspaces.listings() if other.id != WORKSPACE.of(view) and other.n_rows]
+    tables = {"": "a split of this table"}
+    tables |= {other.id: f"{other.name} ({other.changed:%Y-%m-%d %H:%M})" for other in others[:MOST_TABLES]}
+    tables.setdefault(second, "a table that does not open")
+    upload = "/api/upload?" + urlencode({RETURN_TO: view.url(), "as": SECOND})
+    return row(
+        menu("Compare with", SECOND, tables, second),
+        *([] if second else _split_controls(view)),
+        file_zone("Load a second table…", upload, MOST_BYTES, "small"),
+    )
+
+
+def _split_controls(view: View) -> list[Component]:
+    if (split := split_of(view)) is None:
+        return []
+    by = select(
+        "Split by", view.session.names, split.by, intent(navigation.choose_value, {AT_LEVEL: None}, key=SPLIT_BY)
+    )
+    do = intent(split_at, column=split.by)
+    if isinstance(split.start, str):
+        return [by, select("The second set is", _levels(view, split.by), split.start, do)]
+    return [by, field("The second set starts at", split.start_text, do, size=12)]
+
+
+@action
+def split_at(view: View, column: str, value: str) -> Changes:
+    reading = view.session.table.reading(column)
+    return {SPLIT_BY: column, AT_LEVEL: scale_of(reading).parse(value) if reading.is_numeric else value}

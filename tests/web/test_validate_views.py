@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.helpers import sample
+from tests.web.browsing import Visit
+from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
+
+pytestmark = pytest.mark.usefixtures("app")
+
+
+@awkward_targets
+def test_awkward_columns(opened, target, weights):
+    session = awkward_session(opened, target, weights)
+    expected = {None: "needs a target", "constant": "a target that varies"}.get(target, "[chart folds]")
+    assert expected in draw("validate", session, "view=folds")
+    for query in ("", "by=grade", "by=endless"):
+        words = draw("validate", session, f"view=drift&column=number&{query}")
+        assert "[chart drift-shares]" in words
+        assert ("[chart drift-rates]" in words) == (target is not None and f"by={target}" != query)
+    assert "a table that does not open" in draw("validate", session, "view=drift&second=x")
+
+
+@tiny_tables
+def test_tiny_tables(opened, content):
+    session = opened(content)()
+    assert "needs a target" in draw("validate", session, "view=folds")
+    for query in ("view=drift", "view=drift&by=grade"):
+        words = draw("validate", session, query)
+        assert "no column to split by" in words or "no column in common" in words
+
+
+@junk_values
+def test_choices_in_a_url_are_bounded(opened, value):
+    session = opened("penguins", target="sex")()
+    assert "[chart drift-shares]" in draw("validate", session, f"view=drift&second=&{junk_query(value)}")
+    words = draw("validate", session, f"view=drift&second=&by=year&{junk_query(value)}")
+    assert "[chart drift-shares]" in words or "no rows on one side" in words
+
+
+def test_junk_choices_of_coding_and_model(opened):
+    assert "[chart folds]" in draw("validate", opened("iris", target="species")(), junk_query("x:y"))
+
+
+def test_extreme_values(opened):
+    days = ["9999-12-31 23:59:59.999999", *(f"2024-01-{day % 28 + 1:02} 00:00:00.000000" for day in range(39))]
+    frame = pd.DataFrame({"x": [1.797e308, *range(39)], "tiny": np.arange(40) * 1e-308, "day": days, "y": [0, 1] * 20})
+    session = opened(frame, target="y")()
+    assert "[chart folds]" in draw("validate", session)
+    for by in ("x", "tiny", "day"):
+        assert "[chart drift-rates]" in draw("validate", session, f"view=drift&by={by}")
+
+
+def against(opened, first, second):
+    return draw("validate", first, f"view=drift&second={opened(second)().workspace.id}")
+
+
+def test_all_absent_columns_are_named(opened, loans):
+    frame, absent = sample("german_credit").to_pandas(), loans().inputs[:10]
+    words = against(opened, loans(), frame.drop(columns=absent))
+    assert f"lacks 10 columns: {', '.join(absent[:-1])} and {absent[-1]}." in words
+    assert "No column has clearly shifted" not in words
+
+
+def test_a_collapse_is_the_headline(opened, loans):
+    frame = sample("german_credit").to_pandas()
+    shuffled = frame.assign(credit_risk=frame["credit_risk"].sample(frac=1, random_state=0).array)
+    words = against(opened, loans(), shuffled)
+    assert words.index("relation to credit_risk has collapsed") < words.index("1,000 rows against")
+    assert "No column has clearly shifted" in against(opened, loans(), frame)
+
+
+def test_a_table_that_starts_with_its_target_is_split_by_another_column(opened):
+    frame = sample("german_credit").to_pandas()[["credit_risk", "telephone", "checking_status"]]
+    words = draw("validate", opened(frame, target="credit_risk")(), "view=drift")
+    assert "No column has clearly shifted" in words
+
+
+def test_a_second_file_goes_on_to_the_comparison_after_its_question(client, opened):
+    first = opened(pd.DataFrame({"day": ["2024-03-04", "2024-04-03"], "x": ["a", "b"]}))().workspace.id
+    query = {"name": "new.csv", "back": f"/validate?w={first}&view=drift", "as": "second"}
+    url = client.put("/api/upload", query_string=query, data=b"day,x\n03/04/2024,a\n04/03/2024,b\n").json["url"]
+    visit = Visit(client, url)
+    assert visit.view.session.state.source.question.option == "date_order"
+    visit.do("reread", option="date_order", value="dmy")
+    assert visit.url.startswith(f"/validate?w={first}&view=drift&second=")
+    assert "2 rows against 2 rows" in visit.words
