@@ -7,6 +7,7 @@ import numpy as np
 from granviz.arrays import Array, ratio
 from granviz.binning.fitting import fitted_entry, request_of, starting_entry
 from granviz.errors import GranvizError
+from granviz.progress import checkpoint
 from granviz.recipe.carrying import carried
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import granule_of_code
@@ -17,6 +18,7 @@ from granviz.table.outcome import Outcome
 from granviz.table.tally import Tally, tally
 
 MOST_FEATURES = 40  # of one column; the rarest are left out
+MOST_MODEL_FEATURES = 2000  # a model cannot be stopped while it is fitted, so each fit must be short
 FARTHEST_SCORE = 1e6  # in standard deviations, so that a held-out outlier fits single precision
 CODINGS = {"raw": "Raw columns", "onehot": "One-hot", "thermometer": "Thermometer", "woe": "WoE"}
 
@@ -41,6 +43,27 @@ def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, ref
         "thermometer": thermometer,
         "woe": np.array(levels)[granules, np.newaxis],
     }
+
+
+def stacked(blocks: list[Array], targets: Array, weights: Array) -> Array:
+    """The columns' features side by side. Of too many, those stay that tell most on the rows with a weight.
+
+    `targets` has one column for an amount, or one for each class.
+    """
+    if sum(block.shape[1] for block in blocks) > MOST_MODEL_FEATURES:
+        shares = weights / weights.sum()
+        deviations = (targets - shares @ targets).T * shares
+        relevance = [_variance_explained(block, deviations, shares) for block in blocks]
+        ranks = np.argsort(np.argsort(-np.concatenate(relevance), kind="stable"))
+        kept = np.split(ranks < MOST_MODEL_FEATURES, np.cumsum(list(map(len, relevance)))[:-1])
+        blocks = [block[:, own] for block, own in zip(blocks, kept, strict=True)]
+    return np.hstack(blocks, dtype=np.float32)
+
+
+def _variance_explained(block: Array, deviations: Array, shares: Array) -> Array:
+    checkpoint()
+    centred = block - shares @ block
+    return ratio(((deviations @ centred) ** 2).sum(axis=0), shares @ centred**2)
 
 
 def _refitted(column: Column, entry: Entry, counted: Tally) -> Entry:

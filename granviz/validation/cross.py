@@ -22,7 +22,7 @@ from granviz.table.column import Column
 from granviz.table.outcome import Outcome
 from granviz.table.sampling import sample_rows
 from granviz.table.table import EncodedTable, Table
-from granviz.validation.codings import CODINGS, coded
+from granviz.validation.codings import CODINGS, coded, stacked
 from granviz.validation.models import MODELS, estimator_for, held_out_score, metric_and_chance
 
 MOST_ROWS, FEWEST_ROWS = 8000, 1000
@@ -95,27 +95,29 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
     weights = np.ones(len(y)) if sample.weights is None else sample.weights
     metric, chance = metric_and_chance(outcome, y, weights)
 
-    def features(seen: Array, progress: Progress) -> dict[str, Array]:
+    def features(seen: Array, progress: Progress) -> list[dict[str, Array]]:
         by_column = []
         for done, (name, treatment) in enumerate(treatments.items()):
             progress(done / len(treatments))
-            by_column.append(
-                coded(sample.column(name), study.entry(name), outcome, seen, refit=treatment == "refitted")
-            )
-        return {coding: np.hstack([own[coding] for own in by_column], dtype=np.float32) for coding in CODINGS}
+            refit = treatment == "refitted"
+            by_column.append(coded(sample.column(name), study.entry(name), outcome, seen, refit=refit))
+        return by_column
 
     folds = np.empty(len(y), int)
     folds[np.lexsort((np.random.default_rng(SEED).random(len(y)), y))] = np.arange(len(y)) % FOLDS  # stratified
-    trials = [trial for trial in product((True, False), CODINGS, MODELS) if trial[:2] != (False, "raw")]
+    targets = y[:, np.newaxis] if outcome.is_number else np.eye(len(outcome.labels))[y]
+    trials = [trial for trial in product((True, False), CODINGS) if trial != (False, "raw")]
     leaky, lines = features(weights, unwatched), []
     for fold in range(FOLDS):
         train = folds != fold
         honest = features(weights * train, part_of(progress, 4 * fold, 4 * FOLDS))
-        for done, (refitted, coding, model) in enumerate(trials):
-            progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
-            if (estimator := estimator_for(model, coding, outcome, int(train.sum()))) is not None:
-                score = held_out_score(estimator, (honest if refitted else leaky)[coding], y, weights, train, metric)
-                lines.append((fold, coding, model, refitted, score))
+        for done, (refitted, coding) in enumerate(trials):
+            matrix = stacked([own[coding] for own in (honest if refitted else leaky)], targets, weights * train)
+            for model in MODELS:
+                progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
+                if (estimator := estimator_for(model, coding, outcome, int(train.sum()))) is not None:
+                    score = held_out_score(estimator, matrix, y, weights, train, metric)
+                    lines.append((fold, coding, model, refitted, score))
     return Validation(
         pd.DataFrame(lines, columns=["fold", "coding", "model", "refitted", "score"]),
         metric,

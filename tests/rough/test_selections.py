@@ -15,9 +15,9 @@ def test_cached_results_follow_exactly_the_partitions_that_they_need(loans):
 
 
 def test_each_change_in_gamma_is_that_of_flipping_its_switch(opened):
-    now = Selection(opened("ten_objects")(), ("P2", "P3"), ("P4",))
+    now = Selection(opened("ten_objects")(), ("P2",), ("P4",))
     changes = gamma_changes(now, of_targets=False)
-    for name, on in [("P2", False), ("P5", True)]:
+    for name, on in [("P2", False), ("P4", True)]:
         assert changes[name] == now.with_known(name, on).headline.gamma - now.headline.gamma != 0
     assert "P4" not in gamma_changes(now, of_targets=True)
 

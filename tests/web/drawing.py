@@ -62,7 +62,7 @@ def draw(page, session, query=""):
             pass
         assert UNEXPECTED not in str(part), (page, region.__name__, query)
         drawn = str(part) if isinstance(part, Exception) else json.loads(to_json_plotly(part))
-        assert "nan%" not in str(drawn).lower(), (page, region.__name__, query)
+        assert not re.search(r"nan%(?!26)", str(drawn).lower()), (page, region.__name__, query)  # %26 is a URL's &
         words += _words(drawn)
     return " ".join(words)
 

@@ -1,4 +1,3 @@
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,8 +42,9 @@ def test_junk_choices_of_coding_and_model(opened):
 
 
 def test_extreme_values(opened):
+    tiny = [f"{step}e-308" for step in range(1, 41)]
     days = ["9999-12-31 23:59:59.999999", *(f"2024-01-{day % 28 + 1:02} 00:00:00.000000" for day in range(39))]
-    frame = pd.DataFrame({"x": [1.797e308, *range(39)], "tiny": np.arange(40) * 1e-308, "day": days, "y": [0, 1] * 20})
+    frame = pd.DataFrame({"x": [1.797e308, *range(39)], "tiny": tiny, "day": days, "y": [0, 1] * 20})
     session = opened(frame, target="y")()
     assert "[chart folds]" in draw("validate", session)
     for by in ("x", "tiny", "day"):

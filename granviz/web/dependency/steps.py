@@ -70,12 +70,12 @@ def trail_to(view: View, now: Headline) -> Trail | None:
 
 
 def _step_to(view: View, new: Selection) -> Changes:
-    """Notes the figures that the user is leaving."""
     old = selection_of(view)
-    now = old.headline
     if new == old:
         return {}
+    now = old.headline
     trail = trail_to(view, now) or Trail([Step("start", now.gamma, now.chance)], now)
+    trail = trail.leading_to(new.headline)
     changes: dict[str, object] = {KNOWN: list(new.known), BETA: new.beta or None, **TRAIL.set_to(trail)}
     if new.targets != old.targets:  # else they go on following the header
         changes[TARGETS] = list(new.targets)
