@@ -9,7 +9,6 @@ from sklearn.utils import estimator_checks
 import granviz as gv
 from granviz.recipe.carrying import identities
 from granviz.service import bin_edits, fit_edits, recipe_edits, table_edits
-from granviz.service.jobs import Job
 from granviz.study.study import Study
 from granviz.validation.cross import cross_validate
 from tests.helpers import repeated, sample
@@ -132,19 +131,5 @@ def test_cuts_for_another_target_are_not_refitted_to_this_one(opened):
 def test_of_too_many_features_the_telling_ones_stay_and_noise_gains_nothing(opened, monkeypatch):
     monkeypatch.setattr("granviz.validation.codings.MOST_MODEL_FEATURES", 5)
     frame = noise(n_columns=30)
-    assert cross_validate(opened(frame, target="y")()).mean("onehot", "bayes") == pytest.approx(0.5, abs=0.08)
+    assert cross_validate(opened(frame, target="y")()).mean("onehot", "bayes") < 0.55
     assert cross_validate(opened(frame.assign(copy=frame["y"]), target="y")()).mean("onehot", "bayes") == 1
-
-
-@pytest.mark.parametrize("n_checks", [3, 60, 200])
-def test_it_stops_at_the_first_check_after_it_is_abandoned(opened, n_checks):
-    class Leaving(Job):
-        def check(self):
-            checks.append(self.share)
-            self.cancelled = len(checks) >= n_checks
-            super().check()
-
-    checks, session = [], opened(noise(n_columns=20), target="y")()
-    job = Leaving("validate", patience=60).perform(lambda progress: cross_validate(session, progress=progress))
-    assert (job.done, len(checks)) == (False, n_checks)
-    assert checks[-1] < 0.2

@@ -109,7 +109,7 @@ def test_held_figures_and_past_steps_stay_true(visit, loans):
         assert [step.label for step in steps(visit)] == ["start", *(label for *_, label in gestures[:done])]
         assert [step.gamma for step in steps(visit)] == gammas
         assert held() == figures
-        assert ("granules that age (4) had then" in visit.words) == (done < 3)
+        assert ("earlier granules: age had 4" in visit.words) == (done < 3)
     assert len(set(gammas)) == len(gammas)
 
 

@@ -44,7 +44,7 @@ def test_junk_choices_of_coding_and_model(opened):
 def test_extreme_values(opened):
     tiny = [f"{step}e-308" for step in range(1, 41)]
     days = ["9999-12-31 23:59:59.999999", *(f"2024-01-{day % 28 + 1:02} 00:00:00.000000" for day in range(39))]
-    frame = pd.DataFrame({"x": [1.797e308, *range(39)], "tiny": tiny, "day": days, "y": [0, 1] * 20})
+    frame = pd.DataFrame({"x": [*range(20), 1.797e308, *range(19)], "tiny": tiny, "day": days, "y": [0, 1] * 20})
     session = opened(frame, target="y")()
     assert "[chart folds]" in draw("validate", session)
     for by in ("x", "tiny", "day"):

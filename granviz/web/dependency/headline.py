@@ -68,8 +68,8 @@ def headline(view: View) -> list[Component]:
 def _held_card(held: Headline, now: Selection) -> Component:
     back = intent(select_columns, known=held.known, targets=held.targets, beta=held.beta)
     controls = button("Go back to it", back), button("Release", choose({HELD: None}))
-    earlier = [f"{name} ({held.grains[name].n_granules})" for name in now.regrained_since(held)]
-    caution = f"These figures are of the granules that {listing(earlier)} had then. Going back does not restore those."
+    earlier = [f"{name} had {held.grains[name].n_granules}" for name in now.regrained_since(held)]
+    caution = f"These figures are of earlier granules: {listing(earlier)}. Going back does not restore those."
     return card(
         heading("Held", f"tolerated error {held.beta:.0%}" if held.beta else None, *controls),
         gamma_figures(held, "held-gamma"),
