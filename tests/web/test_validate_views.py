@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from granviz.table.options import ReadOptions
 from tests.helpers import sample
 from tests.web.browsing import Visit
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
@@ -45,7 +46,7 @@ def test_extreme_values(opened):
     tiny = [f"{step}e-308" for step in range(1, 41)]
     days = ["9999-12-31 23:59:59.999999", *(f"2024-01-{day % 28 + 1:02} 00:00:00.000000" for day in range(39))]
     frame = pd.DataFrame({"x": [*range(20), 1.797e308, *range(19)], "tiny": tiny, "day": days, "y": [0, 1] * 20})
-    session = opened(frame, target="y")()
+    session = opened(frame, target="y", options=ReadOptions(odd_rows="keep"))()
     assert "[chart folds]" in draw("validate", session)
     for by in ("x", "tiny", "day"):
         assert "[chart drift-rates]" in draw("validate", session, f"view=drift&by={by}")
