@@ -5,7 +5,8 @@ from typing import Any
 import dash
 
 from granviz.web.compare import areas, joint, one, scan, two
-from granviz.web.compare.frame import chosen_view
+from granviz.web.compare.choices import OTHER, SHOWN, chosen_pair
+from granviz.web.kit.choices import COLUMN
 from granviz.web.kit.markup import choose, opening
 from granviz.web.kit.page import Page
 from granviz.web.kit.rail import column_rail
@@ -17,25 +18,30 @@ VIEWS = {"one": one, "two": two, "areas": areas, "scan": scan}
 
 @page.rail
 def rail(view: View) -> Any:
-    if chosen_view(view) == "two":
-        return column_rail(view, two.chosen_pair(view), lambda name: choose(column=view.column(), other=name))
-    return column_rail(view, [view.column()] if chosen_view(view) == "one" else [], opening)
+    if SHOWN.of(view) == "two":
+        return column_rail(view, chosen_pair(view), lambda name: choose({COLUMN: view.column(), OTHER: name}))
+    return column_rail(view, [view.column()] if SHOWN.of(view) == "one" else [], opening)
 
 
 @page.region()
 def title(view: View) -> Any:
-    return VIEWS[chosen_view(view)].title(view)
+    return VIEWS[SHOWN.of(view)].title(view)
 
 
 @page.region("later")
 def panels(view: View) -> Any:
-    return VIEWS[chosen_view(view)].panels(view)
+    return VIEWS[SHOWN.of(view)].panels(view)
 
 
 @page.region("later")
 def below(view: View) -> Any:
-    part = {"one": one, "two": joint}.get(chosen_view(view))
+    part = {"one": one, "two": joint}.get(SHOWN.of(view))
     return part and part.below(view)
+
+
+@page.region("later")
+def grains(view: View) -> Any:
+    return joint.map_card(view) if SHOWN.of(view) == "two" else None
 
 
 dash.register_page(__name__, path=page.path, name="Compare", order=2, layout=page.build())

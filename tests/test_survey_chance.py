@@ -10,7 +10,7 @@ from granviz.binning.folds import folds
 from granviz.binning.held_out import held_out_scores
 from granviz.binning.problem import Request
 from granviz.measures.chance import whole_sizes
-from granviz.service.pairs import corrected_bits
+from granviz.resolution.pair_grids import corrected_bits
 from granviz.study.study import Study
 from granviz.table.counting import crosstab
 from granviz.validation.cross import cross_validate

@@ -81,10 +81,6 @@ class Ground:
         return cls(sums, (width, height), cell, by_row, cells, amounts, stretched)
 
     @property
-    def nbytes(self) -> int:
-        return self.sums.nbytes + self.cells.nbytes + self.amounts.nbytes
-
-    @property
     def overall(self) -> Units:
         return Units(self.sums.sum(axis=(1, 2))[:, np.newaxis])
 

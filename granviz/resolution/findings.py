@@ -8,6 +8,7 @@ import numpy as np
 from granviz.arrays import Array, ratio
 from granviz.measures.information import expected_counts, residuals
 from granviz.recipe.recipe import Recipe
+from granviz.table.outcome import Outcome
 from granviz.table.table import Table
 from granviz.words import shorten
 
@@ -59,6 +60,14 @@ class Finding:
     def grain_only(self) -> bool:
         """Whether halving each column would hide it."""
         return self.visible_at is not None and 2 not in self.visible_at
+
+    def stats(self, outcome: Outcome) -> Array:
+        """The counts as statistics. Its classes' ranks stand in for a numeric target, whose sums are not kept."""
+        if outcome.target is None:
+            return self.counts
+        ranks = np.arange(len(self.counts)) - (len(self.counts) - 1) / 2
+        sums = [np.tensordot(ranks**power, self.counts, 1) for power in (1, 2)] if outcome.is_number else []
+        return np.array([self.counts.sum(axis=0), *self.counts, *sums])
 
     @property
     def sentence(self) -> str:

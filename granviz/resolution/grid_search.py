@@ -15,31 +15,32 @@ from granviz.binning.ranking import first_axis_scores
 from granviz.binning.segments import all_segments, best_chain, free_chains, priced
 from granviz.measures.chance import are_whole
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost, log_choose, log_factorial
+from granviz.progress import checkpoint
 
-MOST_BINS = 24
+MOST_SEARCHED_BINS = 24
 STARTS = (2, 3, 5, 8)
 MOST_SWEEPS = 6
 
 
 @dataclass(frozen=True)
 class Side:
-    """One axis of the table: `n_cells` cells that can be joined, then perhaps one for Missing, which stays apart."""
+    """One axis of the table: `n_cells` cells that can be joined, then `n_aside` for special values and Missing."""
 
     n_cells: int
     has_order: bool
-    has_missing: bool
+    n_aside: int
 
     def prior(self, n_rows: float, n_bins: int) -> float:
         return interval_cost(n_rows, n_bins) if self.has_order else grouping_cost(max(self.n_cells, 1), n_bins)
 
-    def with_missing(self, bins: Array) -> Array:
-        return np.append(bins, bins.max(initial=-1) + 1) if self.has_missing else bins
+    def with_aside(self, bins: Array) -> Array:
+        return np.append(bins, bins.max(initial=-1) + 1 + np.arange(self.n_aside)) if self.n_aside else bins
 
     def even(self, n_bins: int) -> Array:
         """About equal runs of cells. Levels have no runs, so they stay apart."""
         if not self.has_order and n_bins > 1:
             n_bins = self.n_cells
-        return self.with_missing(np.arange(self.n_cells) * min(n_bins, self.n_cells) // max(self.n_cells, 1))
+        return self.with_aside(np.arange(self.n_cells) * min(n_bins, self.n_cells) // max(self.n_cells, 1))
 
 
 def pooled(table: Array, grid: Sequence[Array | None]) -> Array:
@@ -74,7 +75,7 @@ def saving(cells: Array, sides: Sequence[Side], *, searched: bool = True) -> flo
     """
     n_rows, flat = float(cells.sum()), cells.sum(axis=tuple(range(1, cells.ndim)), keepdims=True)
     priors = [
-        side.prior(n_rows, max(size - side.has_missing, 1)) - side.prior(n_rows, 1)
+        side.prior(n_rows, max(size - side.n_aside, 1)) - side.prior(n_rows, 1)
         for side, size in zip(sides, cells.shape[1:], strict=True)
     ]
     return data_cost(flat) - data_cost(cells) - (sum(priors) if searched else 0)
@@ -82,6 +83,7 @@ def saving(cells: Array, sides: Sequence[Side], *, searched: bool = True) -> flo
 
 def best_bins(counts: Array, side: Side) -> Array:
     """The best bin for each cell of one axis. `counts` is classes × the other axes' cells × this axis's cells."""
+    checkpoint()
     n_rows, n_others = float(counts.sum()), counts.shape[1]
     counts = counts[:, counts.any(axis=(0, 2)), : side.n_cells]
     if side.n_cells < 2 or not counts.any():
@@ -99,15 +101,15 @@ def best_bins(counts: Array, side: Side) -> Array:
         gain[ends, starts] = log_factorial(spans[0]).sum(axis=0) - log_factorial(spans[0].sum(axis=0))
 
     def price(n_bins: int) -> float:
-        size = n_bins + side.has_missing
+        size = n_bins + side.n_aside
         tables = _compositions(n_rows, size * n_others) - _compositions(n_rows, size) if len(counts) == 1 else 0
         return side.prior(n_rows, n_bins) + tables
 
     bins = np.empty(side.n_cells, dtype=int)
     bins[order] = np.searchsorted(
-        best_chain(priced(free_chains(gain), price, MOST_BINS, 3)), np.arange(side.n_cells), side="right"
+        best_chain(priced(free_chains(gain), price, MOST_SEARCHED_BINS, 3)), np.arange(side.n_cells), side="right"
     )
-    return side.with_missing(bins)
+    return side.with_aside(bins)
 
 
 def best_grid(table: Array, sides: Sequence[Side]) -> list[Array]:
@@ -127,8 +129,8 @@ def best_grid(table: Array, sides: Sequence[Side]) -> list[Array]:
                     pooled(table, [None if other == axis else bins for other, bins in enumerate(grid)]), axis + 1, -1
                 )
                 grid[axis] = best_bins(counts.reshape(len(table), prod(counts.shape[1:-1]), -1), sides[axis])
-                if (found := saving(pooled(table, grid), sides)) > best_saving + 1e-9:
-                    best, best_saving = list(grid), found
+                if (saved := saving(pooled(table, grid), sides)) > best_saving + 1e-9:
+                    best, best_saving = list(grid), saved
     return best
 
 

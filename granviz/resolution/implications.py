@@ -21,6 +21,7 @@ class Implication:
     rows: float
     confidence: float  # the lower of the two, if bilateral
     overall: float  # the share of all rows that have the consequent
+    only_here: bool = False  # the other grains that it was compared with lack it
 
 
 def implications(table: Array, alpha: float, least_rows: float) -> list[Implication]:
@@ -35,11 +36,11 @@ def implications(table: Array, alpha: float, least_rows: float) -> list[Implicat
         (table >= max(least_rows, 1e-12)) & (given >= level) & (base < level)
         for given, base in zip(confidences, overall, strict=True)
     ]
-    found = []
+    holding = []
     for first, second in np.argwhere(holds[0] | holds[1]).tolist():
         ways = [way for way in (0, 1) if holds[way][first, second]]
         confidence = min(float(confidences[way][first, second]) for way in ways)
-        found.append(
+        holding.append(
             Implication(
                 first,
                 second,
@@ -50,7 +51,7 @@ def implications(table: Array, alpha: float, least_rows: float) -> list[Implicat
                 float(overall[ways[0]][first, second]),
             )
         )
-    return sorted(found, key=lambda implication: (not implication.bilateral, -implication.rows))
+    return sorted(holding, key=lambda implication: (not implication.bilateral, -implication.rows))
 
 
 def is_echoed(implication: Implication, others: list[Implication], shared_rows: Array) -> bool:

@@ -45,11 +45,11 @@ def may_interact(table: Array) -> bool:
 def _departs(residuals: Array, expected: Array, parts: int) -> bool:
     """A χ² test, with each column's cells pooled into at most so many parts."""
     first, second = (_pooling(size, parts) for size in expected.shape[1:])
-    found, mean = first.T @ residuals @ second, first.T @ expected @ second
+    excess, mean = first.T @ residuals @ second, first.T @ expected @ second
     filled = mean.any(axis=0)
     n_cells, n_first, n_second = (int(np.count_nonzero(a)) for a in (filled, filled.any(axis=1), filled.any(axis=0)))
     freedom = max(len(expected) - 1, 1) * max(n_cells - n_first - n_second + 1, 0)
-    chi_square = np.vdot(found, found / np.maximum(mean, 1e-300))
+    chi_square = np.vdot(excess, excess / np.maximum(mean, 1e-300))
     return bool(chi_square > freedom + SCREEN_Z * math.sqrt(2 * max(freedom, 1)) + 3)
 
 

@@ -11,8 +11,9 @@ from granviz.binning.grids import inner, refine
 from granviz.errors import GranvizError
 from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.recipe import Recipe
-from granviz.resolution.cells import Cells, Counter, Line, Sweep
+from granviz.resolution.cells import CellColumn, CellCounter, RunningCounts, SortedRows
 from granviz.resolution.grid_search import best_bins, best_grid, pooled, saving
+from granviz.study.study import Study
 from granviz.table.outcome import Outcome, Target, name_of
 from granviz.table.table import Data, Table, as_table
 
@@ -21,10 +22,10 @@ MOST_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class JointGrid:
     """Columns in their bins, the counts on them, and the nats that they save."""
 
-    columns: list[Cells]
+    columns: list[CellColumn]
     counts: Array
     saving: float
 
@@ -36,55 +37,58 @@ class Grid:
         )
 
 
-def coarse_grid(fine: Sequence[Cells], counts: Array) -> Grid:
+def coarse_grid(fine: Sequence[CellColumn], counts: Array) -> JointGrid:
     """The best grid whose cuts lie on those of the fine cells."""
     sides = [cells.side for cells in fine]
     grid = best_grid(counts, sides)
     counts = pooled(counts, grid)
-    return Grid([cells.joined(bins) for cells, bins in zip(fine, grid, strict=True)], counts, saving(counts, sides))
+    return JointGrid(
+        [cells.joined(bins) for cells, bins in zip(fine, grid, strict=True)], counts, saving(counts, sides)
+    )
 
 
-def sharpened(grid: Grid, fine: Sequence[Cells], counter: Counter) -> Grid:
+def sharpened(grid: JointGrid, fine: Sequence[CellColumn], counter: CellCounter) -> JointGrid:
     """With each cut moved onto the true values. Bins are counted afresh, so a sliver left by the fine cells goes."""
     sides, columns = [cells.side for cells in fine], list(grid.columns)
-    lines = [
-        Line(cells.column, counter.table.weights) if cells.side.has_order and len(cells.tally) else None
+    sortings = [
+        SortedRows(cells, counter.table.weights) if cells.side.has_order and len(cells.tally) else None
         for cells in fine
     ]
     for _ in range(MOST_ROUNDS):
-        for axis, (cells, line) in enumerate(zip(fine, lines, strict=True)):
+        for axis, (cells, rows) in enumerate(zip(fine, sortings, strict=True)):
             others = columns[:axis] + columns[axis + 1 :]
-            if line is None:
+            if rows is None:
                 counts = counter.count([*others, cells])
                 columns[axis] = cells.joined(best_bins(counts.reshape(len(counts), -1, counts.shape[-1]), cells.side))
             else:
-                columns[axis] = _cut_again(cells, columns[axis].bounds, Sweep(counter, others, line))
+                columns[axis] = _cut_again(cells, columns[axis].bounds, RunningCounts(counter, others, rows))
         counts = counter.count(columns)
-        if (found := saving(counts, sides)) <= grid.saving + 1e-6:
+        if (saved := saving(counts, sides)) <= grid.saving + 1e-6:
             break
-        grid = Grid(list(columns), counts, found)
+        grid = JointGrid(list(columns), counts, saved)
     return grid
 
 
-def _cut_again(fine: Cells, former: Array, sweep: Sweep) -> Cells:
+def _cut_again(fine: CellColumn, former: Array, running: RunningCounts) -> CellColumn:
     """The column's best bins while the others keep theirs, searched for from its fine cells and `former` bounds."""
 
     def solve(bounds: Array) -> Array:
         side = replace(fine.side, n_cells=len(bounds) + 1)
-        bins = best_bins(sweep.count(side.with_missing(fine.tally.edges(bounds))), side)
+        bins = best_bins(running.count(side.with_aside(fine.tally.edges(bounds))), side)
         return bounds[np.flatnonzero(np.diff(bins[: side.n_cells]))]
 
     return fine.cut_at(refine(solve, inner(fine.tally, fine.bounds, former), fine.tally, np.zeros(0, int)))
 
 
-def joint_grid(table: Table, columns: Sequence[str], outcome: Outcome) -> Grid:
+def joint_grid(study: Study, columns: Sequence[str], outcome: Outcome) -> JointGrid:
     names = list(dict.fromkeys([columns] if isinstance(columns, str) else map(str, columns)))
     if len(names) not in (2, 3):
         raise GranvizError("Joint cutting takes two or three different columns.")
     if outcome.target is not None and outcome.target.column in names:
         raise GranvizError(f"“{outcome.target.column}” is the target. Cut other columns against it.")
-    require_variety(table, outcome)
-    fine, counter = [Cells.fine(table, name) for name in names], Counter(table, outcome)
+    require_variety(study.table, outcome)
+    fine = [CellColumn.fine(study, name) for name in names]
+    counter = CellCounter(study.table, outcome)
     return sharpened(coarse_grid(fine, counter.count(fine)), fine, counter)
 
 
@@ -101,8 +105,8 @@ def joint_cut(data: Data, columns: Sequence[str], target: Target | str | None = 
     """A learned recipe for two or three columns, cut together by the MODL criterion.
 
     With no target, it is the grid on which the columns depend most on each other. A column that adds nothing beyond
-    chance gets one bin.
+    chance gets one bin. Special values stay apart.
     """
     table = as_table(data)
     outcome = outcome_for(table, target)
-    return joint_grid(table, columns, outcome).recipe(outcome.target).learn(table)
+    return joint_grid(Study(table), columns, outcome).recipe(outcome.target).learn(table)

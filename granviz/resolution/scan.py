@@ -1,24 +1,27 @@
 """Searching every column and every pair, each at the grain that suits it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import explanatory_names, fitted_entry, outcome_for, tally_of
+from granviz.binning.fitting import explanatory_names, fitted_entry, outcome_for
 from granviz.binning.problem import Request
-from granviz.progress import Progress, unwatched
+from granviz.progress import Progress, publish, unwatched
 from granviz.recipe.granules import granule_stats
 from granviz.recipe.recipe import Recipe
-from granviz.resolution.cells import Cells, Counter
+from granviz.resolution.cells import CellColumn, CellCounter
 from granviz.resolution.findings import Finding
 from granviz.resolution.grid_search import Side, best_bins, pooled, saving
 from granviz.resolution.interaction import interaction_nats, may_interact, reverses
-from granviz.resolution.joint import Grid, coarse_grid, require_variety, sharpened
-from granviz.table.outcome import Outcome, Target
-from granviz.table.table import Data, Table, as_table
+from granviz.resolution.joint import JointGrid, coarse_grid, require_variety, sharpened
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.outcome import Target
+from granviz.table.table import Data, as_table
 from granviz.threads import each
 
 MARGIN_NATS = 3  # beyond the cost of naming one of all the columns and pairs that were tried
@@ -27,6 +30,7 @@ LEAST_ADDED_SHARE = 0.02
 TURNING_SHARE = 0.05  # below this, a reversal is a detail of a large table
 MOST_FINDINGS = 200
 SHARPENED_ROWS = 4_000_000  # rows times pairs that are cut again on the true values
+MOST_SHARPENED = 30
 EVEN_BINS = (2, 4, 8, 16, 32)
 
 
@@ -44,85 +48,72 @@ def scan(
     """
     table = as_table(data)
     outcome = outcome_for(table, target)
-    found = scan_columns(
-        table, explanatory_names(table, outcome.target) if columns is None else columns, outcome, progress
-    )
-    for finding in found:
+    names = explanatory_names(table, outcome.target) if columns is None else columns
+    findings = _scan_columns(Study(table, target=outcome.target), names, progress)
+    for finding in findings:
         finding.learn_when_asked(table)
-    return found
+    return findings
 
 
-def scan_columns(
-    table: Table,
-    names: Sequence[str],
-    outcome: Outcome,
-    progress: Progress,
-    show: Callable[[list[Finding]], None] | None = None,
-) -> list[Finding]:
-    """`show` is given the findings so far, whenever there is a new one."""
-    require_variety(table, outcome)
-    names = [name for name in dict.fromkeys(map(str, names)) if outcome.target is None or name != outcome.target.column]
-    search = _Scan(table, outcome, math.log(max(len(names) * (len(names) + 1) / 2, 1)) + MARGIN_NATS, show)
-    for done, _ in enumerate(each(search.add_column, names, len(table))):
+@memoized
+def findings_of(study: Study, progress: Progress = unwatched) -> list[Finding]:
+    """The scan of all the study's inputs. The findings so far are published whenever there is a new one."""
+    return _scan_columns(study, study.inputs, progress)
+
+
+def _scan_columns(study: Study, names: Sequence[str], progress: Progress) -> list[Finding]:
+    n_rows = len(study.table)
+    require_variety(study.table, study.outcome)
+    names = [name for name in dict.fromkeys(map(str, names)) if name != study.target_name]
+    search = _Scan(study, math.log(max(len(names) * (len(names) + 1) / 2, 1)) + MARGIN_NATS)
+    for done, _ in enumerate(each(search.add_column, names, n_rows)):
         progress(0.3 * done / len(names))
     varied = [name for name in names if search.fine[name].part[1] > 1]
     varied.sort(key=lambda name: -search.alone.get(name, 0))  # the likeliest pairs first
     place = {name: index for index, name in enumerate(names)}
-    pairs = [tuple(sorted(pair, key=place.__getitem__)) for pair in combinations(varied, 2)]
-    for done, (pair, counts) in enumerate(zip(pairs, each(search.count, pairs, len(table)), strict=True)):
-        progress(0.3 + 0.6 * done / len(pairs))
+    # Not a list: thousands of columns make millions of pairs, and listing them could not be stopped.
+    pairs = (tuple(sorted(pair, key=place.__getitem__)) for pair in combinations(varied, 2))
+    for done, (pair, counts) in enumerate(each(search.count, pairs, n_rows)):
+        progress(0.3 + 0.6 * done / math.comb(len(varied), 2))
         search.add_pair(pair, counts)
-    best = sorted(search.near, key=lambda pair: -search.near[pair][0])[: max(SHARPENED_ROWS // len(table), 2)][:30]
+    best = sorted(search.near, key=lambda pair: -search.near[pair][0])[: max(SHARPENED_ROWS // n_rows, 2)]
+    best = best[:MOST_SHARPENED]
     for done, pair in enumerate(best):
         progress(0.9 + 0.1 * done / len(best))
         search.sharpen(pair)
-    return search.ranked()
+    return search.ranked()[:MOST_FINDINGS]
 
 
 class _Scan:
-    def __init__(
-        self, table: Table, outcome: Outcome, bar: float, show: Callable[[list[Finding]], None] | None
-    ) -> None:
-        self._counter, self._bar, self._show = Counter(table, outcome), bar, show
+    def __init__(self, study: Study, bar: float) -> None:
+        self._study, self._bar = study, bar
+        self._counter = CellCounter(study.table, study.outcome)
         self._findings: dict[tuple[str, ...], Finding] = {}
-        self.fine: dict[str, Cells] = {}
+        self.fine: dict[str, CellColumn] = {}
         self.alone: dict[str, float] = {}  # each column's saving on its fine cells, the ones that pairs are found on
-        self.near: dict[tuple[str, ...], tuple[float, Grid, Array]] = {}
+        self.near: dict[tuple[str, ...], tuple[float, JointGrid, Array]] = {}
 
     def ranked(self) -> list[Finding]:
-        return sorted(self._findings.copy().values(), key=lambda finding: (-finding.rank, finding.columns))[
-            :MOST_FINDINGS
-        ]
+        return sorted(self._findings.copy().values(), key=lambda finding: (-finding.rank, finding.columns))
 
     def add_column(self, name: str) -> None:
-        table, outcome = self._counter.table, self._counter.outcome
-        cells = self.fine[name] = Cells.fine(table, name)
+        outcome = self._counter.outcome
+        cells = self.fine[name] = CellColumn.fine(self._study, name)
         if cells.part[1] < 2 or outcome.target is None:
             return
         counts, side = self._counter.count([cells]), cells.side
         self.alone[name] = saving(pooled(counts, [best_bins(counts[:, np.newaxis], side)]), [side])
-        tally = tally_of(table, name, outcome)
-        entry = fitted_entry(cells.column, tally, Request("modl"))
-        found = outcome.classes(granule_stats(entry.partition, cells.column, tally))
-        n_bins = len(entry.partition)  # special values count with Missing, as they do in the search
-        found = np.column_stack([found[:, :n_bins], found[:, n_bins:].sum(axis=1)])[:, : n_bins + side.has_missing]
-        nats = saving(found, [Side(int(np.count_nonzero(tally.rows)), side.has_order, side.has_missing)])
+        tally = self._study.tally(name)
+        entry = fitted_entry(cells.column, tally, Request("modl"), cells.blank)
+        stats = granule_stats(entry.partition, cells.column, tally)
+        binned = outcome.classes(stats)[:, : len(entry.partition) + side.n_aside]
+        nats = saving(binned, [replace(side, n_cells=int(np.count_nonzero(tally.rows)))])
         if nats > self._bar:
-            self._add(
-                Finding(
-                    (name,),
-                    Recipe({name: entry}, outcome.target),
-                    found,
-                    outcome.labels,
-                    outcome.event,
-                    nats,
-                    nats,
-                    _visible(counts, [side]),
-                )
-            )
+            recipe, visible = Recipe({name: entry}, outcome.target), _visible(counts, [side])
+            self._add(Finding((name,), recipe, binned, outcome.labels, outcome.event, nats, nats, visible))
 
-    def count(self, pair: tuple[str, ...]) -> Array:
-        return self._counter.count([self.fine[name] for name in pair])
+    def count(self, pair: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:
+        return pair, self._counter.count([self.fine[name] for name in pair])
 
     def add_pair(self, pair: tuple[str, ...], counts: Array) -> None:
         if may_interact(counts):
@@ -133,7 +124,7 @@ class _Scan:
         self._findings.pop(pair, None)
         self._judge(pair, sharpened(grid, [self.fine[name] for name in pair], self._counter), counts)
 
-    def _judge(self, pair: tuple[str, ...], grid: Grid, counts: Array) -> None:
+    def _judge(self, pair: tuple[str, ...], grid: JointGrid, counts: Array) -> None:
         outcome, alone = self._counter.outcome, [self.alone.get(name, 0) for name in pair]
         if min(grid.counts.shape[1:]) < 2:
             return
@@ -167,8 +158,10 @@ class _Scan:
 
     def _add(self, finding: Finding) -> None:
         self._findings[finding.columns] = finding
-        if self._show is not None:
-            self._show(self.ranked())
+        ranked = self.ranked()
+        for weak in ranked[MOST_FINDINGS + MOST_SHARPENED :]:  # it stays out even if sharpening drops others
+            self._findings.pop(weak.columns, None)
+        publish(ranked[:MOST_FINDINGS])
 
 
 def _visible(counts: Array, sides: list[Side]) -> tuple[int, ...] | None:

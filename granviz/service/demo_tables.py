@@ -1,9 +1,9 @@
 """The tables of the tour. Each is shown from a workspace that is not listed, and that nothing edits."""
 
 import io
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,11 @@ from granviz.service.memory import STORE, digest
 from granviz.service.session import Session
 from granviz.service.workspaces import Workspace
 
+_COPYING = threading.Lock()  # two clicks can arrive at once
+
 
 @dataclass(frozen=True)
-class Stage:
+class DemoTable:
     """A sample, or the table that `make` gives. With a `request`, every column starts out fitted by it."""
 
     name: str
@@ -28,25 +30,27 @@ class Stage:
     request: Request | None = None
 
     def session(self) -> Session:
-        return STORE.remember(
-            "tour", (home(), self), lambda: self._open(home() / "tour" / digest(self._content().decode()))
-        )
+        return STORE.remember("tour", (home(), self), self._unlisted)
 
     def copy(self) -> Session:
-        """In a new workspace, which the user may edit."""
-        return self._open(None)
+        """In a workspace that the user may edit. Until they do, it is the same one each time."""
+        with _COPYING:
+            n_edits = 0 if self.request is None else 1
+            return self._fitted(workspaces.untouched(f"tour {self.name}", self._content(), self.target, n_edits))
 
     def _content(self) -> bytes:
         return self.make().to_csv(index=False).encode() if self.make else (ROOT / "data" / self.name).read_bytes()
 
-    def _open(self, folder: Path | None) -> Session:
-        if folder is None or not folder.exists():
-            folder = workspaces.create(
-                f"tour {self.name}", io.BytesIO(self._content()), target=self.target, folder=folder
-            ).folder
+    def _unlisted(self) -> Session:
+        content = self._content()
+        if not (folder := home() / "tour" / digest(content.decode())).exists():
+            workspaces.create(f"tour {self.name}", io.BytesIO(content), target=self.target, folder=folder)
+        return self._fitted(Workspace(folder))
+
+    def _fitted(self, workspace: Workspace) -> Session:
         if self.request:
-            fit_edits.fit_all(Session.at(Workspace(folder)), self.request, unwatched)
-        return Session.at(Workspace(folder))
+            fit_edits.fit_all(Session.at(workspace), self.request, unwatched)
+        return Session.at(workspace)
 
 
 def two_blocks() -> pd.DataFrame:

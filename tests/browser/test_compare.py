@@ -11,7 +11,9 @@ def test_resolutions_are_compared_added_pinned_and_adopted(tab):
     fitted, held = (list(map(float, tab.texts(f".facts > div:nth-child({line}) > span:last-child"))) for line in (1, 2))
     assert fitted == sorted(fitted)
     assert held[-1] < 0 < held[0]
-    tab.click_point("ladder", 11, page.locator("#ladder .js-plotly-plot").evaluate("chart => chart.data[0].y[10]"))
+    tab.click_point(
+        "score-curve", 11, page.locator("#score-curve .js-plotly-plot").evaluate("chart => chart.data[0].y[10]")
+    )
     expect(page.locator(".panel").last).to_contain_text("11 bins")
     page.locator(".panel").last.get_by_role("button", name="Use this one").click()
     tab.settle()
@@ -27,7 +29,7 @@ def test_no_implication_stands_beside_two_bilateral_ones(tab):
     page = tab.load(two_blocks()).visit("/compare", view="two", alpha=1, grids=["recipe", "2x2"])
     assert tab.texts(".implications strong") == ["No implication", "2 implications, 2 bilateral"]
     expect(page.locator(".implications .flag", has_text="only at this grain")).to_have_count(2)
-    tab.click_point("dependence-map", 1, 2)
+    tab.click_point("grain-map", 1, 2)
     assert tab.choices["grids"] == ["recipe", "2x2", "3x4"]
 
 

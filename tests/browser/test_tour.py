@@ -45,10 +45,10 @@ def test_gamma_rises_on_the_ten_objects(shown):
 
 
 def test_gamma_and_its_chance_level_reach_one_on_noise(shown):
-    found = figures(shown("noise", "chance alone gives most of this γ"))
-    assert found[0][1] < 0.3
-    assert found[-1] == [10, 1, 1]
-    assert max(abs(gamma - chance) for _, gamma, chance in found) < 0.06
+    steps = figures(shown("noise", "chance alone gives most of this γ"))
+    assert steps[0][1] < 0.3
+    assert steps[-1] == [10, 1, 1]
+    assert max(abs(gamma - chance) for _, gamma, chance in steps) < 0.06
 
 
 def test_cutting_alone_erases_the_checkerboard(shown):

@@ -5,22 +5,27 @@ import pytest
 import granviz as gv
 from granviz.binning.fitting import outcome_for
 from granviz.binning.ranking import first_axis_scores
-from granviz.resolution.cells import Cells, Counter, Line, Sweep
+from granviz.recipe.entry import Entry
+from granviz.resolution.cells import CellColumn, CellCounter, RunningCounts, SortedRows
 from granviz.resolution.interaction import without_interaction
+from granviz.study.study import Study
 
 
 @pytest.mark.parametrize("target", ["y", None])
 @pytest.mark.parametrize("weights", [None, "w"])
-def test_a_sweep_counts_as_a_pass_over_the_rows_does(target, weights):
+@pytest.mark.parametrize("special", [(), (150, 7, -1)])
+def test_running_counts_equal_a_pass_over_the_rows(target, weights, special):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers([200, 4, 3], size=(600, 3)), columns=["x", "other", "y"])
     table = gv.Table(frame.mask(rng.random(frame.shape) < 0.1).assign(w=rng.random(600)), weights)
-    counter, x, other = Counter(table, outcome_for(table, target)), Cells.fine(table, "x"), Cells.fine(table, "other")
-    sweep = Sweep(counter, [other], Line(x.column, table.weights))
+    study = Study(table, {"x": Entry(gv.Cuts(special=special))})
+    counter = CellCounter(table, outcome_for(table, target))
+    x, other = CellColumn.fine(study, "x"), CellColumn.fine(study, "other")
+    running = RunningCounts(counter, [other], SortedRows(x, table.weights))
     for _ in range(5):
         cut = x.cut_at(np.unique(rng.integers(1, len(x.tally), 6)))
-        edges = cut.side.with_missing(x.tally.edges(cut.bounds))
-        np.testing.assert_allclose(sweep.count(edges), counter.count([other, cut]), atol=1e-12)
+        edges = cut.side.with_aside(x.tally.edges(cut.bounds))
+        np.testing.assert_allclose(running.count(edges), counter.count([other, cut]), atol=1e-12)
 
 
 def test_the_table_without_interaction_keeps_the_margins_and_has_one_odds_ratio():

@@ -4,37 +4,35 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from granviz.web.compare.choices import MOST_PANELS, SHOWN
 from granviz.web.kit import controls
+from granviz.web.kit.choices import Several
 from granviz.web.kit.markup import choose
 from granviz.web.kit.view import View
 
-VIEWS = {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"}
-MOST_PANELS = 6
 PATIENCE_SECONDS = 1.0  # the old picture stays this long before a progress bar takes its place
 
 
-def chosen_view(view: View) -> str:
-    return view.choice("view", VIEWS)
-
-
 def title_card(view: View, title: str, *parts: Any, below: Any = None) -> Component:
-    return controls.title_card(title, VIEWS, chosen_view(view), *parts, below=below)
+    return controls.title_card(title, SHOWN.options, SHOWN.of(view), *parts, below=below)
 
 
-def panel_span(n_panels: int) -> int:
-    return {1: 6, 2: 6, 4: 3}.get(n_panels, 4)
+def replacing(choice: Several, specs: list[str], index: int, *new: str) -> str:
+    """The intent to have these panels, with the `new` in place of one."""
+    return choose({choice: [*specs[:index], *new, *specs[index + 1 :]]})
 
 
-def replaced(specs: list[str], index: int, spec: str | None) -> list[str]:
-    return [*specs[:index], *([spec] if spec else []), *specs[index + 1 :]]
-
-
-def remove_button(key: str, specs: list[str], index: int) -> Component:
-    """`key` is the choice that lists the panels."""
-    without = choose(**{key: replaced(specs, index, None)})
-    return controls.button("×", without, label="Remove this panel", kind="quiet", disabled=len(specs) == 1)
-
-
-def with_panel(specs: list[str], spec: str) -> list[str]:
+def adding(choice: Several, specs: list[str], spec: str) -> str:
     """When the panels are full, the last one makes way."""
-    return specs if spec in specs else [*specs[: MOST_PANELS - 1], spec]
+    return choose({choice: specs if spec in specs else [*specs[: MOST_PANELS - 1], spec]})
+
+
+def add_button(choice: Several, specs: list[str], spare: list[str]) -> Component:
+    """It adds the first of the `spare` panels that is not shown."""
+    spec = next(spec for spec in spare if spec not in specs)
+    return controls.button("Add a panel", adding(choice, specs, spec), disabled=len(specs) == MOST_PANELS)
+
+
+def remove_button(choice: Several, specs: list[str], index: int) -> Component:
+    without = replacing(choice, specs, index)
+    return controls.button("×", without, label="Remove this panel", kind="quiet", disabled=len(specs) == 1)

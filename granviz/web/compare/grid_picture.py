@@ -12,16 +12,18 @@ from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
 from granviz.measures.information import expected_counts
 from granviz.recipe.learned import target_level
-from granviz.service import pairs
-from granviz.service.pairs import PairGrid
-from granviz.service.session import Session
+from granviz.resolution.pair_grids import PairGrid, log_lifts, moving_stats, target_departures
+from granviz.resolution.resolutions import RECIPE
+from granviz.service.bin_edits import move_cut, remove_cut
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine, axis_of, line_of
+from granviz.study.study import Study
 from granviz.table.outcome import Outcome
 from granviz.web.histogram import bin_places, tick_labels
+from granviz.web.kit.controls import legend
 from granviz.web.kit.live import Mark, across, handle, track
 from granviz.web.kit.markup import intent, markup, percent, tag
-from granviz.web.palette import BLUE, class_colours, diverging, faded
+from granviz.web.palette import BLUE, ORANGE, class_colours, diverging, faded
 from granviz.words import amount, counted, rounded, share_text, shorten
 
 ASIDE_WIDTH = 0.09  # of the axis, for Missing and for each special value
@@ -29,16 +31,15 @@ MOST_DRAGGED_BINS = 16
 STOPS = 60
 HEAVY_SHARE = 0.25  # of the rows: a value that has so many gets a stretch of the axis to itself
 HEAVY_ROOM = 0.3  # of the axis, for a value that has all the rows
-FEW_VALUES = 8  # so few have room enough on their own scale
+ROOMY_VALUES = 8  # so few have room enough on their own scale
 TICK_ROOM = 0.18  # of the axis, on each side of such a value's label
 
 
 def cell_colours(stats: Array, outcome: Outcome, colouring: str, fullest: float) -> Array:
     """`stats` is statistics × alternatives × first column × second."""
     rows = stats[0]
-    if colouring == "residual":  # two rows are added on both sides, so that a near-empty cell stays pale
-        expected = np.moveaxis(expected_counts(np.moveaxis(rows, 1, 0)), 0, 1)
-        return diverging(np.log2((rows + 2) / (expected + 2)) / 2)
+    if colouring == "residual":
+        return diverging(log_lifts(rows) / 2)
     if colouring == "count" or outcome.target is None:
         return faded(BLUE, 0.85 * np.sqrt(rows / fullest))
     labelled = outcome.labelled(stats)
@@ -47,14 +48,23 @@ def cell_colours(stats: Array, outcome: Outcome, colouring: str, fullest: float)
         shares, colours = ratio(outcome.classes(stats), labelled), class_colours(outcome).values()
         shades = np.array([faded(colour, 0.85 * share * trust) for colour, share in zip(colours, shares, strict=True)])
         return np.take_along_axis(shades, shares.argmax(axis=0)[np.newaxis], 0)[0]
-    totals = stats[:, 0].sum(axis=(1, 2))
-    overall = target_level(totals, outcome)
-    unit = 1.5 * np.sqrt(ratio(totals[-1], totals[0])) if outcome.is_number else np.sqrt(overall * (1 - overall))
-    return diverging(ratio(np.nan_to_num(target_level(stats, outcome) - overall), unit) * trust)
+    return diverging(target_departures(stats, outcome) * trust / (1.5 if outcome.is_number else 1))
+
+
+def colour_key(outcome: Outcome, colouring: str) -> Component:
+    if colouring == "count":
+        return legend([("more rows", BLUE)])
+    if colouring == "residual":
+        return legend([("fewer rows than independence gives", BLUE), ("more", ORANGE)])
+    if outcome.is_number:
+        return legend([("lower mean", BLUE), ("higher", ORANGE)])
+    if len(outcome.labels) == 2:
+        return legend([(f"less often {outcome.labels[outcome.event]}", BLUE), ("more often", ORANGE)])
+    return legend(list(class_colours(outcome).items())[:10])
 
 
 @dataclass(frozen=True)
-class _Side:
+class _GridAxis:
     """One axis. Bins lie on the column's scale, with any other granules in bands after them; groups are equal bands."""
 
     labels: list[str]
@@ -68,7 +78,7 @@ class _Side:
     @cached_property
     def _heavy(self) -> tuple[Array, Array]:
         """The values that hold many of the rows, such as 0 in a column of gains, and the room that each gets."""
-        if self.axis is None or not self.axis.tally.reading.is_numeric or len(self.axis.tally) <= FEW_VALUES:
+        if self.axis is None or not self.axis.tally.reading.is_numeric or len(self.axis.tally) <= ROOMY_VALUES:
             return np.empty(0), np.empty(0)
         tally = self.axis.tally
         shares = ratio(tally.rows, tally.rows.sum())
@@ -112,25 +122,24 @@ class _Side:
 
 @dataclass(frozen=True)
 class GridPicture:
-    session: Session
+    study: Study
     grid: PairGrid
     colouring: str
-    key: str  # sets this picture's marks apart from those of the others on the page
     height: int = 250
 
     @cached_property
     def outcome(self) -> Outcome:
-        return pairs.pair_outcome(self.session, self.grid.names)
+        return self.study.outcome_for(*self.grid.names)
 
     @cached_property
-    def sides(self) -> list[_Side]:
+    def sides(self) -> list[_GridAxis]:
         lines = [
-            line_of(self.session, name, entry.partition)
+            line_of(self.study, name, entry.partition)
             for name, entry in zip(self.grid.names, self.grid.entries, strict=True)
         ]
         return [
-            _Side(column.labels, line, axis_of(self.session, line) if line else None)
-            for column, line in zip(self.grid.columns, lines, strict=True)
+            _GridAxis(labels, line, axis_of(self.study, line) if line else None)
+            for labels, line in zip(self.grid.labels, lines, strict=True)
         ]
 
     def draw(self) -> Component:
@@ -158,7 +167,7 @@ class GridPicture:
                 class_="caption middle",
             )
         )
-        tracks = dict(self._tracks()) if self.grid.spec == pairs.RECIPE else {}
+        tracks = dict(self._tracks()) if self.grid.spec == RECIPE else {}
         handles = [
             handle(
                 key, stops, f"Cut {int(key.rpartition(':')[2]) + 1} of {self.grid.names[not stops['upright']]}", "tight"
@@ -200,8 +209,8 @@ class GridPicture:
             "text": (rows * roomy, lambda n: amount(n) if n else ""),
         }
         return [
-            Mark(f"{self.key}-cell", "rect", box, {"class_": "cell"}),
-            Mark(f"{self.key}-count", "text", text, {"class_": "value middle", "dy": 4}),
+            Mark(f"{self.grid.spec}-cell", "rect", box, {"class_": "cell"}),
+            Mark(f"{self.grid.spec}-count", "text", text, {"class_": "value middle", "dy": 4}),
         ]
 
     def _hover(self, i: int, j: int) -> str:
@@ -236,7 +245,7 @@ class GridPicture:
             ):
                 continue
             for index, (edges, stats) in enumerate(
-                pairs.moving_stats(self.session, self.grid, axis, line, side.axis.stops(STOPS))
+                moving_stats(self.study, self.grid, axis, line, side.axis.stops(STOPS))
             ):
                 ends = [side.ends(edges) if other is side else other.ends() for other in self.sides]
                 touched = cells.take([index, index + 1], axis).ravel().tolist()
@@ -244,11 +253,11 @@ class GridPicture:
                     frame for mark in self._marks(stats, *ends) for cell in touched for frame in mark.frames(cell)
                 ]
                 stops, name = edges[:, index].tolist(), line.column.name
-                do = intent("move_cut", column=name, at=line.edges[index])
-                keys = {"Delete": intent("remove_cut", column=name, at=line.edges[index])}
+                do = intent(move_cut, column=name, at=line.edges[index])
+                keys = {"Delete": intent(remove_cut, column=name, at=line.edges[index])}
                 texts, places = [shorten(line.text(stop), 14) for stop in stops], side.fitted(side.axis.place(stops))
                 yield (
-                    f"{self.key}:{axis}:{index}",
+                    f"{self.grid.spec}:{axis}:{index}",
                     track(
                         do, stops, places, texts, stops.index(line.edges[index]), frames, keys=keys, upright=not axis
                     ),

@@ -5,24 +5,32 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.errors import GranvizError
-from granviz.service import ladders
+from granviz.resolution.resolutions import (
+    MOST_ASKED_BINS,
+    PINNED,
+    RECIPE,
+    Resolution,
+    ScoredResolution,
+    best_held_out,
+    method_of,
+    overlap,
+    pinned_spec,
+    resolution_of,
+    score_curve,
+    score_title,
+    scored_resolutions,
+)
 from granviz.service.actions import action
-from granviz.service.ladders import MOST_BINS, PINNED, RECIPE, Rung
-from granviz.study.cut_line import axis_of, require_line
+from granviz.service.compare_edits import adopt_resolution
+from granviz.study.cut_line import axis_of, line_of
+from granviz.study.refitting import usable_methods
 from granviz.web import figures
 from granviz.web.bars import small_bars
-from granviz.web.compare.frame import (
-    MOST_PANELS,
-    PATIENCE_SECONDS,
-    panel_span,
-    remove_button,
-    replaced,
-    title_card,
-    with_panel,
-)
+from granviz.web.compare.choices import CURVE, LOWER, MOST_PANELS, PANELS, SHOWN, UPPER, default_method, panel_specs
+from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, adding, remove_button, replacing, title_card
 from granviz.web.compare.ribbons import ribbons
 from granviz.web.histogram import Levels, small_histogram
+from granviz.web.kit.choices import COLUMN
 from granviz.web.kit.controls import (
     awaited,
     button,
@@ -36,11 +44,14 @@ from granviz.web.kit.controls import (
     sentence,
     stepper,
 )
-from granviz.web.kit.markup import choose, intent, markup, tag, term
+from granviz.web.kit.markup import intent, markup, tag, term
 from granviz.web.kit.view import Changes, View
+from granviz.web.kit.visits import link_to, note_visit
 from granviz.web.palette import GREEN, GREY, class_colours
 from granviz.words import counted
 
+MOST_RIBBONS = 100
+CHOOSE_THEIR_BINS = ("auto", "mdlp", "modl", "chimerge")
 HELD_OUT = (
     "The method is refitted on four fifths of the rows and scored on the rest. It goes below zero when bins overfit."
 )
@@ -50,165 +61,105 @@ HELD_OUT_FIXED = (
 )
 
 
-def default_method(view: View, name: str) -> str:
-    usable = ladders.usable_methods(view.session, name)
-    return next(method for method in ("frequency", "tree", "pool") if method in usable)
-
-
-def panel_specs(view: View, name: str) -> list[str]:
-    usable = {*ladders.usable_methods(view.session, name), RECIPE, PINNED}
-    if specs := [spec for spec in view.texts("panels") if spec.partition(":")[0] in usable]:
-        return specs[:MOST_PANELS]
-    most = max(view.session.n_values(name), 1)
-    return [f"{default_method(view, name)}:{bins}" for bins in sorted({min(bins, most) for bins in (2, 4, 8, 24)})]
-
-
 def title(view: View) -> Component:
-    name, outcome = view.column(), view.session.outcome_for(view.column())
-    specs = panel_specs(view, name)
-    add = button(
-        "Add a panel",
-        choose(panels=[*specs, RECIPE if RECIPE not in specs else f"{default_method(view, name)}:3"]),
-        disabled=len(specs) == MOST_PANELS,
-    )
+    name = view.column()
+    outcome = view.session.outcome_for(name)
+    spare = [RECIPE, *(f"{default_method(view, name)}:{bins}" for bins in (3, 6, 12, 16, 5, 10))]
     return title_card(
         view,
         f"{name} against {outcome.target.column}" if outcome.target else name,
-        add,
+        add_button(PANELS, panel_specs(view, name), spare),
         legend(list(class_colours(outcome).items())[:10]),
     )
 
 
 def panels(view: View) -> Any:
     session, name = view.session, view.column()
-    specs = panel_specs(view, name)
 
-    def work(job: Any) -> tuple[list[Rung], list[tuple[float, float | None]]]:
-        rungs = [found for spec in specs if (found := ladders.rung(session, name, spec))]
-        if not rungs:
-            raise GranvizError("None of these panels suits this column. Choose the column again.")
-        return rungs, ladders.scores(session, name, rungs, job.progress)
+    def draw(compared: list[ScoredResolution]) -> list[Component]:
+        bins = [scored.resolution.stats[:, : scored.resolution.n_bins] for scored in compared]
+        levels = Levels.fitting(session.outcome_for(name), bins, compared[0].resolution.stats.sum(axis=1), 116, 214)
+        return [_panel(view, name, compared, index, levels) for index in range(len(compared))]
 
-    def draw(result: tuple[list[Rung], list[tuple[float, float | None]]]) -> list[Component | None]:
-        rungs, scores = result
-        bins = [rung.stats[:, : len(rung.entry.partition)] for rung in rungs]
-        levels = Levels.fitting(session.outcome_for(name), bins, rungs[0].stats.sum(axis=1), 116, 214)
-        return [*(_panel(view, name, rungs, index, scores, levels) for index in range(len(rungs)))]
-
-    return awaited(
-        view.job(session.key(("panels", tuple(specs)), [name], target=True), "panels", work, PATIENCE_SECONDS),
-        "Scoring on held-out rows",
-        draw,
-    )
+    job = view.compute(scored_resolutions, session, name, panel_specs(view, name), wait=PATIENCE_SECONDS)
+    return awaited(job, "Scoring on held-out rows", draw)
 
 
-def _panel(
-    view: View, name: str, rungs: list[Rung], index: int, scores: list[tuple[float, float | None]], levels: Levels
-) -> Component:
-    session, rung, specs = view.session, rungs[index], [rung.spec for rung in rungs]
-    partition, (fitted, held) = rung.entry.partition, scores[index]
-    if rung.line is None:
-        picture = small_bars(rung.stats, levels.outcome, partition.labels, 11)
+def _panel(view: View, name: str, compared: list[ScoredResolution], index: int, levels: Levels) -> Component:
+    session, scored, specs = view.session, compared[index], [scored.resolution.spec for scored in compared]
+    resolution, partition = scored.resolution, scored.resolution.entry.partition
+    if (line := line_of(session, name, partition)) is None:
+        noun, picture = "group", small_bars(resolution.stats, levels.outcome, partition.labels, 11)
     else:
-        picture = small_histogram(rung.line, axis_of(session, rung.line), levels, 236, 32)
-    size = counted(len(partition), "bin" if rung.line else "group")
-    count: Any = html.H2(size)
-    if rung.request is not None:
-        fewer, more = len(partition) - 1, max(rung.request.bins or 0, len(partition)) + 1
-        steps = [
-            choose(panels=replaced(specs, index, f"{rung.method}:{bins}")) if 1 <= bins <= MOST_BINS else None
-            for bins in (fewer, more)
-        ]
-        count = stepper(size, steps[0], steps[1], "bins")
-    methods = {
-        **({PINNED: "pinned from Bins"} if rung.method == PINNED else {}),
-        RECIPE: "working recipe",
-        **ladders.usable_methods(session, name),
-    }
-    remove = remove_button("panels", specs, index)
-    method = select(
-        "Method",
-        methods,
-        rung.method,
-        intent("set_panel_method", specs=specs, index=index, bins=len(partition)),
-        quiet=True,
-    )
-    best = held is not None and held == max(other or 0 for _, other in scores) and held > 0
-    lines = [(ladders.score_title(session, name), f"{fitted:.4f}")]
-    if held is not None:
-        label = term("on held-out rows", HELD_OUT) if rung.request else term("on held-out rows*", HELD_OUT_FIXED)
-        lines.append((label, tag("strong", f"{held:z.4f}", class_="good" if best else None)))
-    lines.append(
-        (
-            "Smallest bin" if rung.line else "Smallest group",
-            counted(rung.stats[0, : max(len(partition), 1)].min(), "row"),
-        )
-    )
+        noun, picture = "bin", small_histogram(line, axis_of(session, line), levels, 236, 32)
+    method = method_of(resolution.spec)
+    methods = {PINNED: "pinned from Bins"} if method == PINNED else {}
+    methods |= {RECIPE: "working recipe", **usable_methods(session, name)}
+    set_method = intent(set_panel_method, before=specs[:index], after=specs[index + 1 :], bins=resolution.n_bins)
+    lines: list[tuple[Any, Any]] = [(score_title(session, name), f"{scored.score:.4f}")]
+    if scored.held_out is not None:
+        label = term("on held-out rows", HELD_OUT) if resolution.request else term("on held-out rows*", HELD_OUT_FIXED)
+        is_best = scored is best_held_out(compared) and scored.held_out > 0
+        lines.append((label, tag("strong", f"{scored.held_out:z.4f}", class_="good" if is_best else None)))
     in_use = partition == session.entry(name).partition
+    use = intent(adopt_resolution, column=name, spec=resolution.spec)
     return card(
-        html.Div([count, remove], className="heading"),
-        method,
+        html.Div([_size(resolution, noun, specs, index), remove_button(PANELS, specs, index)], className="heading"),
+        select("Method", methods, method, set_method, quiet=True),
         markup(picture, className="grow"),
-        facts(lines),
-        button(
-            "In use" if in_use else "Use this one", intent("adopt_rung", column=name, spec=rung.spec), disabled=in_use
-        ),
-        span=panel_span(len(rungs)),
+        facts([*lines, (f"Smallest {noun}", counted(resolution.smallest_rows, "row"))]),
+        button("In use" if in_use else "Use this one", use, disabled=in_use),
+        span={1: 6, 2: 6, 4: 3}.get(len(compared), 4),
         className="panel",
     )
 
 
+def _size(resolution: Resolution, noun: str, specs: list[str], index: int) -> Component:
+    if (request := resolution.request) is None:
+        return html.H2(counted(resolution.n_bins, noun))
+    fewer, more = (
+        replacing(PANELS, specs, index, f"{request.method}:{bins}") if 1 <= bins <= MOST_ASKED_BINS else None
+        for bins in (resolution.n_bins - 1, max(request.bins or 0, resolution.n_bins) + 1)
+    )
+    return stepper(counted(resolution.n_bins, noun), fewer, more, "bins")
+
+
 def below(view: View) -> Any:
     session, name = view.session, view.column()
-    specs, usable = panel_specs(view, name), ladders.usable_methods(session, name)
-    method = view.choice(
-        "curve",
-        usable,
-        next(
-            (spec.partition(":")[0] for spec in specs if spec.partition(":")[0] in usable), default_method(view, name)
-        ),
-    )
+    specs, usable = panel_specs(view, name), usable_methods(session, name)
+    shown_methods = (method for method in map(method_of, specs) if method in usable)
+    method = CURVE.of(view, usable, next(shown_methods, default_method(view, name)))
     top = heading(
-        f"{ladders.score_title(session, name)}, by number of bins asked for",
-        None,
-        menu("Method", "curve", usable, method),
+        f"{score_title(session, name)}, by number of bins asked for", None, menu("Method", CURVE, usable, method)
+    )
+    return awaited(
+        view.compute(score_curve, session, name, method, wait=PATIENCE_SECONDS),
+        "Refitting at each number of bins",
+        lambda curve: [card(top, *_curve_chart(curve, specs)), _overlap_card(view, name, specs)],
+        lambda bar: [card(top, bar, className="tall")],
     )
 
-    def draw(scores: dict[int, tuple[float, float | None]]) -> list[Any]:
-        clicks: dict[str, Any] = {
-            "customdata": [choose(panels=with_panel(specs, f"{method}:{bins}")) for bins in scores],
-            "mode": "lines+markers",
-            "marker": {"size": 5},
-            "hovertemplate": "%{x} bins: %{y:.4f}",
-        }
-        data = [figures.curve(scores, (fitted for fitted, _ in scores.values()), "all rows", GREY, **clicks)]
-        story = "Choose a target to see how many groups hold up on held-out rows."
-        if held := {bins: score for bins, (_, score) in scores.items() if score is not None}:
-            best = max(held, key=lambda bins: round(held[bins], 9))
-            data += [
-                figures.curve(held, held.values(), "held-out rows", GREEN, **clicks),
-                figures.dot(best, held[best], GREEN, "best"),
-            ]
-            story = _verdict(best, max(held))
-        chart = figures.graph(
-            "ladder",
-            data,
-            270,
-            xaxis=figures.axis(dtick=1, range=[0.6, max(scores) + 0.4]),
-            yaxis=figures.axis(showgrid=True, zeroline=True),
-        )
-        return [
-            card(top, sentence(f"{story} Click a point to add it above."), chart, id="ladder-card"),
-            _overlap_card(view, name, specs),
-        ]
 
-    job = view.job(
-        session.key(("ladder", method), [name], target=True),
-        "ladder",
-        lambda job: ladders.ladder(session, name, method, job.progress),
-        PATIENCE_SECONDS,
-    )
-    return awaited(job, "Refitting at each number of bins", draw, lambda bar: [card(top, bar, className="tall")])
+def _curve_chart(curve: dict[int, ScoredResolution], specs: list[str]) -> list[Component]:
+    clicks: dict[str, Any] = {
+        "customdata": [adding(PANELS, specs, scored.resolution.spec) for scored in curve.values()],
+        "mode": "lines+markers",
+        "marker": {"size": 5},
+        "hovertemplate": "%{x} bins: %{y:.4f}",
+    }
+    data = [figures.curve(curve, (scored.score for scored in curve.values()), "all rows", GREY, **clicks)]
+    story = "Choose a target to see how many groups hold up on held-out rows."
+    if best := best_held_out(list(curve.values())):
+        held_out = {bins: scored.held_out or 0 for bins, scored in curve.items()}
+        best_bins = next(bins for bins, scored in curve.items() if scored is best)
+        data.append(figures.curve(held_out, held_out.values(), "held-out rows", GREEN, **clicks))
+        data.append(figures.dot(best_bins, held_out[best_bins], GREEN, "best"))
+        story = _verdict(best_bins, max(curve))
+    across, up = figures.axis(dtick=1, range=[0.6, max(curve) + 0.4]), figures.axis(showgrid=True, zeroline=True)
+    return [
+        sentence(f"{story} Click a point to add it above."),
+        figures.graph("score-curve", data, 270, xaxis=across, yaxis=up),
+    ]
 
 
 def _verdict(best: int, most: int) -> str:
@@ -224,52 +175,33 @@ def _verdict(best: int, most: int) -> str:
 
 
 def _overlap_card(view: View, name: str, specs: list[str]) -> Component | None:
-    rungs = [found for spec in specs if (found := ladders.rung(view.session, name, spec))]
-    if len(rungs) < 2:
+    partitions = [own.entry.partition for spec in specs if (own := resolution_of(view.session, name, spec))]
+    if len(partitions) < 2:
         return None
-    options = {
-        str(index): f"panel {index + 1}, {counted(len(rung.entry.partition), 'bin')}"
-        for index, rung in enumerate(rungs)
-    }
-    upper, lower = (
-        view.choice("upper", options, str(min(1, len(rungs) - 2))),
-        view.choice("lower", options, str(min(2, len(rungs) - 1))),
-    )
-    first, second = (rungs[int(index)].entry.partition for index in (upper, lower))
-    if max(len(first), len(second)) > 100:
+    options = {str(at): f"panel {at + 1}, {counted(len(partition), 'bin')}" for at, partition in enumerate(partitions)}
+    upper = UPPER.of(view, options, "1" if len(partitions) > 2 else "0")
+    lower = LOWER.of(view, options, "2" if len(partitions) > 2 else "1")
+    first, second = partitions[int(upper)], partitions[int(lower)]
+    if max(len(first), len(second)) > MOST_RIBBONS:
         picture = [hint("There are too many granules to draw their overlap.")]
     else:
-        picture = ribbons(ladders.overlap(view.session, name, first, second), first.labels, second.labels)
-    return card(
-        heading(
-            "How two panels' bins overlap",
-            "width is rows",
-            menu("Above", "upper", options, upper),
-            menu("Below", "lower", options, lower),
-        ),
-        *picture,
-    )
+        picture = ribbons(overlap(view.session, name, first, second), first.labels, second.labels)
+    menus = menu("Above", UPPER, options, upper), menu("Below", LOWER, options, lower)
+    return card(heading("How two panels' bins overlap", "width is rows", *menus), *picture)
 
 
 @action
-def set_panel_method(view: View, specs: list[str], index: int, bins: int, value: str) -> Changes:
-    chooses_itself = value in ("auto", "mdlp", "modl", "chimerge")
-    return {
-        "panels": replaced(
-            specs, index, value if value == RECIPE else f"{value}:{'' if chooses_itself else max(bins, 2)}"
-        )
-    }
-
-
-@action
-def adopt_rung(view: View, column: str, spec: str) -> None:
-    if (found := ladders.rung(view.session, column, spec)) is None:
-        raise GranvizError("That panel no longer suits this column.")
-    view.session.adopt(f"the choice of a resolution for {column}", {column: found.entry})
+def set_panel_method(view: View, before: list[str], after: list[str], bins: int, value: str) -> Changes:
+    spec = value if value == RECIPE else f"{value}:{'' if value in CHOOSE_THEIR_BINS else max(bins, 2)}"
+    return {PANELS: [*before, spec, *after]}
 
 
 @action
 def pin_to_compare(view: View, column: str) -> str:
-    spec = f"{PINNED}:{','.join(map(repr, require_line(view.session, column).edges))}"
-    kept = [other for other in view.texts("panels") if other != spec] or panel_specs(view, column)[:3]
-    return view.url({"column": column, "panels": [spec, *kept][:MOST_PANELS]}, "/compare")
+    """The column's cuts go before the panels that Compare was left with."""
+    in_hand = View.back(view.url({COLUMN: column}))
+    compare = View.back(link_to(in_hand, "/compare", note_visit(in_hand)))
+    spec = pinned_spec(view.session, column)
+    others = [other for other in panel_specs(compare, column) if other != spec]
+    kept = others[: MOST_PANELS - 1 if PANELS.is_given(compare) else 3]
+    return compare.url({SHOWN: None, COLUMN: column, PANELS: [spec, *kept]})

@@ -1,19 +1,23 @@
 """The scan's findings, as they come."""
 
+import math
 from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.arrays import Array
 from granviz.resolution.findings import Finding
-from granviz.resolution.scan import scan_columns
-from granviz.service.jobs import Job
-from granviz.service.pairs import JOINT, RECIPE
+from granviz.resolution.pair_grids import JOINT
+from granviz.resolution.resolutions import RECIPE
+from granviz.resolution.scan import findings_of
+from granviz.web.compare.choices import COLOUR, FINDINGS_PAGE, GRIDS, OTHER, PANELS, SHOWN, THIRD
 from granviz.web.compare.frame import title_card
 from granviz.web.compare.grid_picture import small_grid
+from granviz.web.compare.two import shape_text
 from granviz.web.kit.controls import awaited, card, hint, pager, sentence
-from granviz.web.kit.markup import choose, markup, percent, tag
+from granviz.web.kit.markup import markup, opening, percent, tag
 from granviz.web.kit.view import View
 from granviz.web.palette import layers
 from granviz.words import counted
@@ -33,79 +37,48 @@ def title(view: View) -> Component:
 
 
 def panels(view: View) -> Any:
-    session = view.session
+    def finished(findings: list[Finding]) -> Component:
+        n_columns = len(view.session.inputs)
+        pairs = counted(math.comb(n_columns, 2), "pair")
+        tried = f"{counted(n_columns, 'column')} and {pairs}" if view.session.target_name else pairs
+        story = f"Nothing stands out from chance among {tried}."
+        if findings:
+            story = f"{counted(len(findings), 'finding')} among {tried}. Click one to open it."
+        return _findings_card(view, sentence(story), findings)
 
-    def work(job: Job[list[Finding]]) -> list[Finding]:
-        return scan_columns(
-            session.table, session.inputs, session.outcome, job.progress, lambda found: setattr(job, "partial", found)
-        )
-
-    def finished(found: list[Finding]) -> Component:
-        n = len(session.inputs)
-        pairs = counted(n * (n - 1) // 2, "pair")
-        tried = f"{counted(n, 'column')} and {pairs}" if session.target_name else pairs
-        story = (
-            f"{counted(len(found), 'finding')} among {tried}. Click one to open it."
-            if found
-            else f"Nothing stands out from chance among {tried}."
-        )
-        return card(sentence(story), *_listed(view, found), id="findings")
-
-    job = view.job(session.key(("scan",), target=True), "scan", work)
-    return awaited(job, "Scanning", finished, lambda bar: [card(bar, *_listed(view, job.partial or []), id="findings")])
+    job = view.compute(findings_of, view.session)
+    return awaited(job, "Scanning", finished, lambda bar: [_findings_card(view, bar, job.partial or [])])
 
 
-def _listed(view: View, found: list[Finding]) -> list[Component | None]:
-    page = view.integer("found", 0, 0, max(len(found) - 1, 0) // PER_PAGE)
-    return [
-        markup((_finding(view, finding) for finding in found[page * PER_PAGE :][:PER_PAGE]), className="findings"),
-        pager("found", page, len(found), PER_PAGE, "Findings"),
-    ]
+def _findings_card(view: View, top: Component, findings: list[Finding]) -> Component:
+    page = FINDINGS_PAGE.of(view, high=max(len(findings) - 1, 0) // PER_PAGE)
+    shown = markup((_finding(view, own) for own in findings[page * PER_PAGE :][:PER_PAGE]), className="findings")
+    return card(top, shown, pager(FINDINGS_PAGE, page, len(findings), PER_PAGE, "Findings"), id="findings")
 
 
 def _finding(view: View, finding: Finding) -> Markup:
-    outcome, first = view.session.outcome, finding.columns[0]
-    stats = (
-        finding.counts
-        if outcome.target is None
-        else np.concatenate([finding.counts.sum(axis=0, keepdims=True), finding.counts])
-    )
-    if outcome.is_number:  # the classes' ranks stand in for the target, whose sums the scan does not keep
-        ranks = np.arange(len(finding.counts)) - (len(finding.counts) - 1) / 2
-        stats = np.concatenate([stats, [np.tensordot(ranks**power, finding.counts, 1) for power in (1, 2)]])
-    if len(finding.columns) == 2:
-        picture, do = (
-            small_grid(stats, outcome),
-            choose(view="two", column=first, other=finding.columns[1], grids=[JOINT, RECIPE, "2x2"], third=None),
-        )
+    outcome, (first, *others) = view.session.outcome, finding.columns
+    if others:
+        picture = small_grid(finding.stats(outcome), outcome)
+        opens = {SHOWN: "two", OTHER: others[0], GRIDS: [JOINT, RECIPE, "2x2"], THIRD: None, COLOUR: None}
     else:
-        others = ["frequency:2", "frequency:8"] if view.session.table.reading(first).has_order else ["tree:2"]
-        picture, do = _shares(view, stats), choose(view="one", column=first, panels=["modl:", RECIPE, *others])
+        picture = _shares(view, finding.stats(outcome))
+        plain = ["frequency:2", "frequency:8"] if view.session.table.reading(first).has_order else ["tree:2"]
+        opens = {SHOWN: "one", PANELS: ["modl:", RECIPE, *plain]}
     flags = ["only jointly"] if finding.joint_only else ["reverses an effect"] if finding.reverses else []
     if finding.grain_only:
-        seen = finding.visible_at or ()
-        flags.append(
-            f"only at some grain: {'no equal bins show it' if not seen else f'equal bins show it from {seen[0]}'}"
-        )
-    shape = " × ".join(str(len(finding.partitions[name])) for name in finding.columns)
+        seen = f"equal bins show it from {finding.visible_at[0]}" if finding.visible_at else "no equal bins show it"
+        flags.append(f"only at some grain: {seen}")
     top = tag("span", tag("strong", " × ".join(finding.columns)), [tag("span", flag, class_="flag") for flag in flags])
-    detail = tag(
-        "span",
-        f"{shape} bins; {finding.bits:.3f} bits a "
-        f"row{' added' if len(finding.columns) == 2 and outcome.target else ''}",
-        class_="muted",
-    )
-    return tag(
-        "button",
-        picture,
-        tag("span", top, tag("span", finding.sentence), detail),
-        class_="finding",
-        data_do=do,
-        data_key=f"finding:{finding.columns}",
-    )
+    sizes = [len(finding.partitions[name]) for name in finding.columns]
+    detail = f"{shape_text(sizes)} bins" if others else counted(sizes[0], "bin")
+    detail += f"; {finding.bits:.3f} bits a row{' added' if others and outcome.target else ''}"
+    words = tag("span", top, tag("span", finding.sentence), tag("span", detail, class_="muted"))
+    do = opening(first, opens)
+    return tag("button", picture, words, class_="finding", data_do=do, data_key=f"finding:{finding.columns}")
 
 
-def _shares(view: View, stats: Any) -> Markup:
+def _shares(view: View, stats: Array) -> Markup:
     """A bar of class shares for each granule."""
     stats = stats[:, stats[0] > 0]
     step, base, bars = 1 / stats.shape[1], np.zeros(stats.shape[1]), []

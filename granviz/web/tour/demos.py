@@ -8,7 +8,7 @@ from granviz.binning.problem import Request
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
 from granviz.service import demo_tables
-from granviz.service.demo_tables import Stage
+from granviz.service.demo_tables import DemoTable
 from granviz.web.kit.view import Changes, View
 from granviz.web.tour import scenes
 from granviz.web.tour.scenes import Scene
@@ -19,18 +19,21 @@ class Demo:
     """`opens` is the view of the workbench that it shows. Each of the control's `steps` adds some choices to that."""
 
     title: str
-    stage: Stage
+    table: DemoTable
     opens: str
     control: str
     steps: dict[str, Changes]
     scene: Callable[[View, Progress], Scene]
     gloss: str  # of the term of art in its sentence
 
+    def url(self, step: str) -> str:
+        return View.back(self.opens).url(self.steps[step])
+
 
 DEMOS = {
     "implications": Demo(
         "Implications appear at a coarser grain",
-        Stage("two_blocks.csv", make=demo_tables.two_blocks),
+        DemoTable("two_blocks.csv", make=demo_tables.two_blocks),
         "/compare?view=two&column=X&other=Y&alpha=1&colour=count",
         "Grain",
         {"Four values": {"grids": "4x4"}, "Merged in pairs": {"grids": "2x2"}},
@@ -39,7 +42,7 @@ DEMOS = {
     ),
     "objects": Demo(
         "A coarser target is easier to settle",
-        Stage("ten_objects.csv", "P4"),
+        DemoTable("ten_objects.csv", "P4"),
         "/dependency?known=P2&known=P3",
         "Target",
         {"P4 and P5": {"targets": ["P4", "P5"]}, "P4 alone": {"targets": "P4"}},
@@ -48,7 +51,7 @@ DEMOS = {
     ),
     "noise": Demo(
         "γ reaches 1 on pure noise",
-        Stage("noise.csv", "coin", partial(demo_tables.noise, 200, 10)),
+        DemoTable("noise.csv", "coin", partial(demo_tables.noise, 200, 10)),
         "/dependency",
         "Columns of noise",
         {str(count): {"known": [f"noise {index + 1}" for index in range(count)]} for count in (3, 4, 5, 6, 10)},
@@ -57,7 +60,7 @@ DEMOS = {
     ),
     "checkerboard": Demo(
         "Binning each column alone erases a checkerboard",
-        Stage("checkerboard.csv", "label", demo_tables.checkerboard),
+        DemoTable("checkerboard.csv", "label", demo_tables.checkerboard),
         "/compare?view=two&column=x&other=y",
         "Cuts",
         {
@@ -70,7 +73,7 @@ DEMOS = {
     ),
     "areas": Demo(
         "One map in five units",
-        Stage("ames_homes.csv", "sale_price"),
+        DemoTable("ames_homes.csv", "sale_price"),
         "/compare?view=areas&measure=lot_area&second=bedrooms",
         "Squares across",
         {str(across): {"units_across": across} for across in ACROSS},
@@ -79,7 +82,7 @@ DEMOS = {
     ),
     "overfit": Demo(
         "Fine bins fit the noise",
-        Stage("german_credit.csv", "credit_risk"),
+        DemoTable("german_credit.csv", "credit_risk"),
         "/compare?column=credit_amount",
         "Bins",
         {str(bins): {"panels": f"frequency:{bins}"} for bins in (2, 4, 8, 16, 32, 64)},
@@ -88,7 +91,7 @@ DEMOS = {
     ),
     "leak": Demo(
         "Binning before validating leaks the target",
-        Stage("wide_noise.csv", "coin", partial(demo_tables.noise, 200, 15), Request("tree", 6)),
+        DemoTable("wide_noise.csv", "coin", partial(demo_tables.noise, 200, 15), Request("tree", 6)),
         "/validate?view=folds",
         "Fit the bins",
         {"Before validating": {"refitted": "no"}, "Inside each fold": {"refitted": "yes"}},
@@ -97,7 +100,7 @@ DEMOS = {
     ),
     "makes": Demo(
         "Car makes put in order",
-        Stage("automobile.csv", "price"),
+        DemoTable("automobile.csv", "price"),
         "/maps?view=scales&column=make&among=make&among=price&among=drive_wheels&among=curb_weight",
         "Order",
         {"By name": {"scale": "alphabetical"}, "By the data": {"scale": "mca"}},
@@ -106,7 +109,7 @@ DEMOS = {
     ),
     "fuzzy": Demo(
         "Fixed terms against adaptive ones",
-        Stage("motorcycle.csv", "acceleration"),
+        DemoTable("motorcycle.csv", "acceleration"),
         "/fuzzy?view=rules",
         "Terms",
         {str(terms): {"step": terms} for terms in (3, 5, 8, 12)},

@@ -10,19 +10,23 @@ from granviz.fuzzy.scored_rules import rule_steps
 from granviz.nominal.scales import level_scales
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
+from granviz.resolution.pair_grids import ALONE, JOINT, compared_grids, pair_grid
+from granviz.resolution.resolutions import scored_resolutions
+from granviz.resolution.zonings import by_squares
 from granviz.rough.tiles import tiles
-from granviz.service import ladders, pairs
 from granviz.study.columns import stats_of
-from granviz.study.cut_line import axis_of
+from granviz.study.cut_line import axis_of, line_of
 from granviz.validation.cross import cross_validate
 from granviz.web.bars import stacked_bar
 from granviz.web.compare import areas, two
-from granviz.web.compare.grid_picture import GridPicture
+from granviz.web.compare.choices import ALPHA, SUPPORT, area_columns, chosen_pair, grid_specs, panel_specs
+from granviz.web.compare.grid_picture import GridPicture, colour_key
 from granviz.web.dependency import classes, headline
 from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
 from granviz.web.fuzzy.rule_picture import rule_picture
 from granviz.web.histogram import Levels, small_histogram
+from granviz.web.kit.choices import Integer
 from granviz.web.kit.controls import facts, heading, hint, legend, row
 from granviz.web.kit.markup import markup, tag
 from granviz.web.kit.view import View
@@ -32,6 +36,7 @@ from granviz.web.validate import cross
 from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350
+UNITS_ACROSS = Integer("units_across", scope="moment")
 
 
 @dataclass(frozen=True)
@@ -45,16 +50,16 @@ def _beside(*parts: Any) -> Component:
 
 
 def implications(view: View, progress: Progress) -> Scene:
-    grid = pairs.pair_grid(view.session, two.chosen_pair(view), view.text("grids"))
-    (found,) = pairs.implications_by_grid(view.session, [grid], *two.thresholds(view))
-    values = f"With {counted(len(grid.entries[0].partition), 'value')} each, X and Y have"
-    bilateral = sum(implication.bilateral for implication, _ in found)
+    ((grid, holding),) = compared_grids(
+        view.session, chosen_pair(view), grid_specs(view), ALPHA.of(view), SUPPORT.of(view)
+    )
     story = "no implication: neither ever settles the other"
-    if found:
-        both_ways = "each" if bilateral == len(found) else bilateral
-        story = f"{counted(len(found), 'implication')}, {both_ways} holding both ways"
-    picture = GridPicture(view.session, grid, "count", "tour", HEIGHT).draw()
-    return Scene(f"{values} {story}.", [_beside(picture, two.implication_list(grid, found))])
+    if holding:
+        bilateral = sum(implication.bilateral for implication in holding)
+        both_ways = "each" if bilateral == len(holding) else bilateral
+        story = f"{counted(len(holding), 'implication')}, {both_ways} holding both ways"
+    picture = _beside(GridPicture(view.session, grid, "count", HEIGHT).draw(), two.implication_list(grid, holding))
+    return Scene(f"With {counted(grid.shape[0], 'value')} each, X and Y have {story}.", [picture])
 
 
 def ten_objects(view: View, progress: Progress) -> Scene:
@@ -79,51 +84,40 @@ def gamma_on_noise(view: View, progress: Progress) -> Scene:
 
 
 def checkerboard(view: View, progress: Progress) -> Scene:
-    session, names, spec = view.session, two.chosen_pair(view), view.text("grids")
-    grid = pairs.pair_grid(session, names, spec)
-    shape = " × ".join(str(len(entry.partition)) for entry in grid.entries)
-    way = {pairs.ALONE: "Cut one at a time, the columns get", pairs.JOINT: "Cut together, the columns get"}.get(
-        spec, "The rows lie on"
+    grid = pair_grid(view.session, chosen_pair(view), *grid_specs(view))
+    ways = {ALONE: "Cut one at a time, the columns get", JOINT: "Cut together, the columns get"}
+    story = (
+        f"{ways.get(grid.spec, 'The rows lie on')} a {two.shape_text(grid.shape)} grid, which tells "
+        f"{grid.target_bits:z.3f} bits about the label."
     )
-    story = f"{way} a {shape} grid, which tells {pairs.target_bits(session, grid):z.2f} bits about the label."
-    return Scene(
-        story,
-        [
-            two.colour_key(view, "target"),
-            html.Div(GridPicture(session, grid, "target", "tour", HEIGHT).draw(), className="square"),
-        ],
-    )
+    picture = html.Div(GridPicture(view.session, grid, "target", HEIGHT).draw(), className="square")
+    return Scene(story, [colour_key(view.session.outcome, "target"), picture])
 
 
 def areal_units(view: View, progress: Progress) -> Scene:
-    survey, at = areas.survey_of(view), ACROSS.index(int(view.text("units_across")))
-    zonings = [areas.squares(survey, across, 0) for across in ACROSS]
-    correlations = [survey.ground.by_row[1], *(zoning.units.figures[1] for zoning in zonings)]
+    compared, at = by_squares(area_columns(view), 0), ACROSS.index(UNITS_ACROSS.of(view))
+    correlation, zoning = compared.correlation, compared.zonings[at]
     story = (
-        f"Lot area and bedrooms correlate {correlations[0]:+.2f} across homes, and {correlations[at + 1]:+.2f} across "
-        f"{counted(zonings[at].units.count, 'square')} of the same map."
+        f"Lot area and bedrooms correlate {correlation.by_row:+.2f} across homes, and {correlation.by_zoning[at]:+.2f} "
+        f"across {counted(zoning.units.count, 'square')} of the same map."
     )
-    maps, key = areas.unit_maps(survey, zonings, at)
-    chart = areas.unit_chart("tour-areas", zonings, correlations, None, 330, marked=at + 1)
-    return Scene(story, [_beside([row(hint("Mean lot area:"), key), maps], [heading("Correlation, by unit"), chart])])
+    unit_map = [row(hint("Mean lot area:"), areas.map_key(compared)), areas.unit_maps(compared, [at])]
+    chart = areas.unit_chart("tour-areas", compared.zonings, correlation, 330, marked=at)
+    return Scene(story, [_beside(unit_map, [heading("Correlation, by unit"), chart])])
 
 
 def overfitting(view: View, progress: Progress) -> Scene:
-    session, name = view.session, view.text("column")
-    rung = ladders.rung(session, name, view.text("panels"))
-    assert rung is not None
-    assert rung.line is not None
-    ((fitted, held),) = ladders.scores(session, name, [rung], progress)
+    session, name = view.session, view.column()
+    (scored,) = scored_resolutions(session, name, panel_specs(view, name), progress=progress)
+    stats, n_bins = scored.resolution.stats, scored.resolution.n_bins
     story = (
-        f"With {counted(len(rung.line.cuts), 'bin')}, the amount of a loan tells {fitted:.3f} bits about its risk on "
-        f"the rows that made the bins, and {held:z.3f} on held-out rows."
+        f"With {counted(n_bins, 'bin')}, the amount of a loan tells {scored.score:.4f} bits about its risk on the rows "
+        f"that made the bins, and {scored.held_out:z.4f} on held-out rows."
     )
-    levels = Levels.fitting(
-        session.outcome, [rung.stats[:, : len(rung.line.cuts)]], rung.stats.sum(axis=1), 170, HEIGHT
-    )
-    picture = small_histogram(
-        rung.line, axis_of(session, rung.line, "quantile"), levels, HEIGHT + 22, 100, labelled=True
-    )
+    line = line_of(session, name, scored.resolution.entry.partition)
+    assert line is not None
+    levels = Levels.fitting(session.outcome, [stats[:, :n_bins]], stats.sum(axis=1), 170, HEIGHT)
+    picture = small_histogram(line, axis_of(session, line, "quantile"), levels, HEIGHT + 22, 100, labelled=True)
     key = row(
         legend(class_colours(session.outcome).items()), hint(f"Below: {levels.title.lower()}, with its 95% interval")
     )

@@ -1,0 +1,79 @@
+"""What a pair of columns shows at each number of bins on either side."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.progress import Progress, unwatched
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.granules import Partition, granule_of_code
+from granviz.recipe.groups import Groups
+from granviz.resolution.grid_search import pooled
+from granviz.resolution.pair_grids import cells_by_class, corrected_bits, counted_stats, even_entry
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.column import Column
+from granviz.table.outcome import Outcome
+
+MAPPED_BINS = (2, 3, 4, 5, 6, 8, 10, 12, 16, 24)
+
+
+@dataclass(frozen=True, eq=False)
+class GrainMap:
+    """The bits above chance, for each of the first column's numbers of bins and each of the second's."""
+
+    sizes: list[list[int]]
+    bits: Array
+    best: tuple[int, int] | None  # None when no grain is clearly better than chance
+
+
+@memoized
+def grain_map(study: Study, pair: Sequence[str], about_target: bool, progress: Progress = unwatched) -> GrainMap:
+    """Of what the cells tell about the target, or else the columns about each other. The rows are counted once."""
+    outcome = study.outcome_for(*pair) if about_target else Outcome()
+    sizes: list[list[int]] = []
+    finest, poolings = [], []
+    for name, other in zip(pair, pair[::-1], strict=True):
+        progress(len(sizes) / 3)
+        sizes.append(sorted({min(bins, max(study.n_values(name), 1)) for bins in MAPPED_BINS}))
+        partitions = [even_entry(study, name, bins, other).partition for bins in sizes[-1]]
+        common = _common_refinement(partitions)
+        finest.append(study.under(name, common))
+        poolings.append(_poolings(study.table.column(name), common, finest[-1].width, partitions))
+    stats = counted_stats(study, finest, outcome)
+    bits, freedoms = np.zeros((2, *map(len, sizes)))
+    for first, second in np.ndindex(bits.shape):
+        progress((2 + first / len(bits)) / 3)
+        grid = pooled(stats, [poolings[0][first], poolings[1][second]])
+        table = grid[0] if outcome.target is None else cells_by_class(grid, outcome)
+        bits[first, second] = corrected_bits(table)
+        freedoms[first, second] = math.prod(np.count_nonzero(table.sum(axis)) - 1 for axis in (0, 1))
+    first, second = map(int, np.unravel_index(bits.round(9).argmax(), bits.shape))
+    # Twice the nats above chance is a χ² less its mean. It must be well out, since this is the best of many grids.
+    is_clear = 2 * math.log(2) * table.sum() * bits.max() > 4 * math.sqrt(2 * max(freedoms[first, second], 1)) + 6
+    return GrainMap(sizes, bits, (sizes[0][first], sizes[1][second]) if is_clear else None)
+
+
+def _poolings(column: Column, common: Partition, width: int, partitions: list[Partition]) -> list[Array]:
+    """For each partition, the granule that holds each of the first `width` granules of their common refinement."""
+    atoms = granule_of_code(common, column)
+    witnesses = np.zeros(width, dtype=int)  # a code from each
+    witnesses[atoms[atoms < width]] = np.flatnonzero(atoms < width)
+    if not column.reading.is_numeric:
+        return [granule_of_code(partition, column)[witnesses] for partition in partitions]
+    few = replace(column, values=column.padded()[witnesses])
+    return [granule_of_code(partition, few)[:-1] for partition in partitions]
+
+
+def _common_refinement(partitions: list[Partition]) -> Partition:
+    first = partitions[0]
+    if isinstance(first, Cuts):
+        return first.with_edges(edge for cuts in partitions if isinstance(cuts, Cuts) for edge in cuts.edges)
+    groupings = [groups for groups in partitions if isinstance(groups, Groups)]
+    atoms: dict[tuple[int, ...], list[str]] = {}
+    for level in first.group_of:
+        atoms.setdefault(tuple(groups.group_of[level] for groups in groupings), []).append(level)
+    return Groups(tuple(map(tuple, atoms.values())))

@@ -1,0 +1,85 @@
+"""What the Compare page is looking at."""
+
+from granviz.errors import GranvizError
+from granviz.resolution.areas import LATITUDE, LONGITUDE, SHIFTS
+from granviz.resolution.pair_grids import is_grid_spec
+from granviz.resolution.resolutions import RECIPE, is_for
+from granviz.resolution.zonings import AreaColumns
+from granviz.study.refitting import usable_methods
+from granviz.web.kit.choices import Integer, Number, OneOf, Several
+from granviz.web.kit.view import View
+
+MOST_PANELS = 6
+
+SHOWN = OneOf("view", {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"})
+
+PANELS = Several("panels", scope="column")
+CURVE, UPPER, LOWER = (OneOf(name, scope="column") for name in ("curve", "upper", "lower"))
+
+OTHER, THIRD, COLOUR = OneOf("other"), OneOf("third"), OneOf("colour")
+GRIDS = Several("grids")
+ALPHA = Number("alpha", 0.9, 0.5, 1)
+SUPPORT = Number("support", 0.02, 0, 1)
+
+X, Y, MEASURE, SECOND_MEASURE = OneOf("x"), OneOf("y"), OneOf("measure"), OneOf("second")
+UNITS = OneOf("units", {"squares": "Squares", "regions": "The table's regions"})
+REGIONS = Several("regions")
+SHIFT = Integer("shift", 0, 0, SHIFTS - 1)
+
+FINDINGS_PAGE = Integer("findings")
+
+
+def default_method(view: View, name: str) -> str:
+    usable = usable_methods(view.session, name)
+    return next(method for method in ("frequency", "tree", "pool") if method in usable)
+
+
+def panel_specs(view: View, name: str) -> list[str]:
+    """Two panels may be alike, as when one is stepped past another."""
+    if specs := [spec for spec in view.query.get(PANELS, []) if is_for(view.session, name, spec)]:
+        return specs[:MOST_PANELS]
+    most = max(view.session.n_values(name), 1)
+    return [f"{default_method(view, name)}:{bins}" for bins in sorted({min(bins, most) for bins in (2, 4, 8, 24)})]
+
+
+def chosen_pair(view: View) -> list[str]:
+    session, first = view.session, view.column()
+    others = [name for name in session.names if name != first]
+    if not others:
+        raise GranvizError("This view sets two columns against each other, and the table has only one.")
+    numbers = (name for name in others if name != session.target_name and session.table.reading(name).is_numeric)
+    return [first, OTHER.of(view, others, next(numbers, None))]
+
+
+def grid_specs(view: View) -> list[str]:
+    return list(filter(is_grid_spec, GRIDS.of(view)))[:MOST_PANELS] or [RECIPE, "2x2", "8x8"]
+
+
+def colourings(view: View) -> dict[str, str]:
+    target = view.session.outcome_for(*chosen_pair(view)).target
+    return {**({"target": "the target"} if target else {}), "residual": "departure from independence", "count": "count"}
+
+
+def chosen_colouring(view: View) -> str:
+    return COLOUR.of(view, colourings(view))
+
+
+def area_menus(view: View) -> dict[OneOf, tuple[list[str], str]]:
+    """For each of the four columns of Areas: those that it could be, and the one that it is."""
+    session, menus = view.session, {}
+    if len(left := session.numbers) < 3:
+        raise GranvizError("Areas need three number columns: two coordinates and a measure.")
+    likely = {
+        X: next(filter(LONGITUDE.search, left), None),
+        Y: next(filter(LATITUDE.search, left), None),
+        MEASURE: session.target_name,
+        SECOND_MEASURE: None,
+    }
+    for choice, default in likely.items():
+        menus[choice] = left, (chosen := choice.of(view, left, default))
+        left = [name for name in left if name != chosen] or [menus[X][1]]
+    return menus
+
+
+def area_columns(view: View) -> AreaColumns:
+    return AreaColumns(view.session, *(chosen for _, chosen in area_menus(view).values()))
