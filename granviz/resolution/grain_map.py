@@ -27,7 +27,7 @@ class GrainMap:
 
     sizes: list[list[int]]
     bits: Array
-    best: tuple[int, int] | None  # None when no grain is clearly better than chance
+    clearest: tuple[int, int] | None  # the grain that is furthest beyond what chance can give, if any is
 
 
 @memoized
@@ -51,10 +51,10 @@ def grain_map(study: Study, pair: Sequence[str], about_target: bool, progress: P
         table = grid[0] if outcome.target is None else cells_by_class(grid, outcome)
         bits[first, second] = corrected_bits(table)
         freedoms[first, second] = math.prod(np.count_nonzero(table.sum(axis)) - 1 for axis in (0, 1))
-    first, second = map(int, np.unravel_index(bits.round(9).argmax(), bits.shape))
-    # Twice the nats above chance is a χ² less its mean. It must be well out, since this is the best of many grids.
-    is_clear = 2 * math.log(2) * table.sum() * bits.max() > 4 * math.sqrt(2 * max(freedoms[first, second], 1)) + 6
-    return GrainMap(sizes, bits, (sizes[0][first], sizes[1][second]) if is_clear else None)
+    # Twice the nats above chance is a χ² less its mean. It must be well out, since the best of many grids is taken.
+    margins = 2 * math.log(2) * table.sum() * bits - 4 * np.sqrt(2 * np.maximum(freedoms, 1)) - 6
+    first, second = map(int, np.unravel_index(margins.round(6).argmax(), bits.shape))
+    return GrainMap(sizes, bits, (sizes[0][first], sizes[1][second]) if margins.max() > 0 else None)
 
 
 def _poolings(column: Column, common: Partition, width: int, partitions: list[Partition]) -> list[Array]:

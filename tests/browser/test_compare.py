@@ -23,6 +23,9 @@ def test_resolutions_are_compared_added_pinned_and_adopted(tab):
     tab.click("Pin to Compare")
     expect(page.locator(".panel")).to_have_count(6)
     expect(page.locator(".panel").first.get_by_role("combobox")).to_have_value("pinned")
+    tab.click("Two columns")
+    tab.select("Across", "duration_months")
+    expect(tab.click("One column").locator("main")).not_to_contain_text("pinned from Bins")
 
 
 def test_no_implication_stands_beside_two_bilateral_ones(tab):
@@ -66,6 +69,7 @@ def test_the_scan_leads_to_the_joint_cut(tab):
     expect(page.locator(".finding").first).to_contain_text("x × y")
     page.locator(".finding").first.click()
     expect(tab.settle().locator(".panel").first).to_contain_text(f"Cut jointly{shape[0]} × {shape[1]}")
+    expect(page.locator(".panel").first).to_contain_text("bits about label")
     tab.click("Use these bins")
     expect(page.locator(".panel").nth(1)).to_contain_text(f"Working recipe{shape[0]} × {shape[1]}")
 

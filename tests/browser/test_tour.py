@@ -95,3 +95,13 @@ def test_the_first_screen_offers_the_tour_and_it_leaves_no_workspace(new_tab, ow
     expect(tab.page.locator("#demo [aria-pressed=true]")).to_have_text("Merged in pairs")
     expect(tab.click("Next").locator("#demo h1")).to_have_text(DEMOS["objects"].title)
     assert list((own_server.home / "workspaces").iterdir()) == []
+
+
+def test_a_double_click_and_a_second_visit_make_one_workspace(new_tab, own_server):
+    tab = new_tab(own_server)
+    tab.page.goto(f"{own_server.url}/tour?demo=checkerboard&at=Both together")
+    tab.page.get_by_role("button", name="Open this in the workbench").dblclick()
+    expect(tab.settle().locator(".panel").first).to_contain_text("bits about label")
+    tab.page.go_back()
+    expect(tab.click("Open this in the workbench").locator(".panel").first).to_contain_text("Cut jointly")
+    assert len(list((own_server.home / "workspaces").iterdir())) == 1

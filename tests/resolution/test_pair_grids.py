@@ -42,8 +42,8 @@ def test_the_map_of_grains_equals_counting_each(opened, about_target):
 
 def test_a_checkerboard_tells_about_its_label_though_its_columns_are_independent(opened):
     session = opened(checkerboard(0)[0], target="label")()
-    assert grain_map(session, ["x", "y"], True).best is not None
-    assert grain_map(session, ["x", "y"], False).best is None
+    assert grain_map(session, ["x", "y"], True).clearest is not None
+    assert grain_map(session, ["x", "y"], False).clearest is None
 
 
 def test_every_grid_sets_special_values_apart(with_code):
@@ -53,6 +53,7 @@ def test_every_grid_sets_special_values_apart(with_code):
         assert grid.stats[0, grid.labels[0].index(f"exactly {code}")].sum() == (coded(code)["income"] == code).sum()
     cut = cuttings(latest(), ["income", "age"])
     assert (cut.grids["joint"].shape, cut.beats_chance) == ([1, 1], True)
+    assert grain_map(latest(), ["income", "age"], True).clearest == (2, 2)
 
 
 def test_the_scan_names_the_special_value(with_code):

@@ -82,7 +82,7 @@ def test_a_grids_figure_is_about_what_its_colours_show(opened):
     by_target, by_count = (draw("compare", session, query + colour).split() for colour in ("", "&colour=count"))
     assert " bits about label, above chance" in " ".join(by_target)
     assert float(by_target[by_target.index("bits") - 1]) > 0.2
-    assert "bits shared by the two columns" in " ".join(by_count)
+    assert "bits shared, above chance" in " ".join(by_count)
     assert float(by_count[by_count.index("bits") - 1]) < 0.01
 
 

@@ -26,7 +26,7 @@ from granviz.web.kit.markup import intent, markup, percent, tag
 from granviz.web.palette import BLUE, ORANGE, class_colours, diverging, faded
 from granviz.words import amount, counted, rounded, share_text, shorten
 
-ASIDE_WIDTH = 0.09  # of the axis, for Missing and for each special value
+ASIDE_WIDTH = 0.125  # of the axis, for Missing and for each special value
 MOST_DRAGGED_BINS = 16
 STOPS = 60
 HEAVY_SHARE = 0.25  # of the rows: a value that has so many gets a stretch of the axis to itself
@@ -113,11 +113,10 @@ class _GridAxis:
                 if (np.abs(middles - at) > TICK_ROOM).all():
                     yield at, shorten(text, 10)
         banded = range(len(self.labels))[0 if self.line is None else len(self.line.cuts) :]
+        room = length or max(characters // len(self.labels) if self.line is None else 0, 4)
         for index in banded[:: -(-len(banded) * 5 // characters) or 1]:
-            yield (
-                (left[index] + right[index]) / 2,
-                shorten(self.labels[index], length or max(characters // len(banded) if self.line is None else 4, 4)),
-            )
+            label = self.labels[index] if self.line is None else self.labels[index].removeprefix("exactly ")
+            yield (left[index] + right[index]) / 2, shorten(label, room)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,9 @@ def map_card(view: View) -> Any:
     caveat = f"Levels of {listing(classed)} are grouped by the other column, which flatters coarse grids."
 
     def draw(grains: GrainMap) -> Component:
-        verdict = f"most at {shape_text(list(grains.best))}" if grains.best else "at no grain clearly more than none"
+        verdict = (
+            f"clearest at {shape_text(grains.clearest)}" if grains.clearest else "at no grain clearly more than none"
+        )
         story = sentence(f"Above chance: {verdict}. Click a cell to add it above.")
         return card(top, story, _heat_map(grains, pair, grid_specs(view)), hint(caveat) if classed else None, span=4)
 

@@ -70,9 +70,8 @@ def _finding(view: View, finding: Finding) -> Markup:
         seen = f"equal bins show it from {finding.visible_at[0]}" if finding.visible_at else "no equal bins show it"
         flags.append(f"only at some grain: {seen}")
     top = tag("span", tag("strong", " × ".join(finding.columns)), [tag("span", flag, class_="flag") for flag in flags])
-    sizes = [len(finding.partitions[name]) for name in finding.columns]
-    detail = f"{shape_text(sizes)} bins" if others else counted(sizes[0], "bin")
-    detail += f"; {finding.bits:.3f} bits a row{' added' if others and outcome.target else ''}"
+    added = " added" if others and outcome.target else ""
+    detail = f"{shape_text(finding.counts.shape[1:])} granules; {finding.bits:.3f} bits a row{added}"
     words = tag("span", top, tag("span", finding.sentence), tag("span", detail, class_="muted"))
     do = opening(first, opens)
     return tag("button", picture, words, class_="finding", data_do=do, data_key=f"finding:{finding.columns}")

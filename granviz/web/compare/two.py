@@ -1,5 +1,6 @@
 """Two columns at several resolutions, and their implications."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -103,16 +104,16 @@ def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
     return html.Div([row(across, html.Span("×"), up), remove], className="heading")
 
 
-def shape_text(sizes: list[int]) -> str:
+def shape_text(sizes: Sequence[int]) -> str:
     return " × ".join(map(str, sizes))
 
 
 def _bits(view: View, grid: PairGrid) -> Component:
     """The figure is about what the colours show."""
-    bits, subject = grid.shared_bits, "shared by the two columns"
+    bits, subject = grid.shared_bits, "shared"
     if chosen_colouring(view) == "target" and grid.target_bits is not None:
         bits, subject = grid.target_bits, f"about {shorten(str(view.session.target_name), 30)}"
-    return html.P([html.Strong(f"{bits:z.3f} bits"), f" {subject}, above chance"], className="grid-bits")
+    return html.P([html.Strong(f"{bits:z.3f} bits"), f" {subject}, above chance"])
 
 
 def implication_list(grid: PairGrid, implications: list[Implication]) -> Component:
