@@ -26,7 +26,7 @@ from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
 from granviz.web.fuzzy.rule_picture import rule_picture
 from granviz.web.histogram import Levels, small_histogram
-from granviz.web.kit.choices import Integer
+from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import facts, heading, hint, legend, row
 from granviz.web.kit.markup import markup, tag
 from granviz.web.kit.view import View
@@ -37,6 +37,7 @@ from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350
 UNITS_ACROSS = Integer("units_across", scope="moment")
+SCALE, REFITTED = OneOf("scale", scope="moment"), OneOf("refitted", scope="moment")
 
 
 @dataclass(frozen=True)
@@ -125,21 +126,23 @@ def overfitting(view: View, progress: Progress) -> Scene:
 
 
 def leak(view: View, progress: Progress) -> Scene:
-    session, refitted = view.session, view.text("refitted") == "yes"
-    found = cross_validate(session, progress=progress)
-    score = found.mean("woe", "linear", refitted=refitted)
+    refitted = REFITTED.of(view, ("no", "yes")) == "yes"
+    validation = cross_validate(view.session, progress=progress)
+    score = validation.mean("woe", "linear", refitted=refitted)
     way = "inside each fold" if refitted else "on all rows before validating"
     story = (
-        f"With bins of pure noise fitted {way}, a model scores an {found.metric} of {score:.2f}, where chance gives "
-        f"{found.chance:.2f}."
+        f"With bins of pure noise fitted {way}, a model scores an {validation.metric} of {score:.2f}, where chance gives "
+        f"{validation.chance:.2f}."
     )
-    return Scene(story, [html.Div(cross.fold_chart(found, "linear", HEIGHT + 20, only=refitted), className="square")])
+    return Scene(
+        story, [html.Div(cross.fold_chart(validation, "linear", HEIGHT + 20, only=refitted), className="square")]
+    )
 
 
 def car_makes(view: View, progress: Progress) -> Scene:
-    session, method = view.session, view.text("scale")
-    found, stats = level_scales(session, MapChoices(view).names, method, {}), stats_of(session, "make")
-    order, stack = found.scales["make"].sort_values().index, layers(stats, session.outcome)
+    session, method = view.session, SCALE.of(view, ("alphabetical", "mca"))
+    scaled, stats = level_scales(session, MapChoices(view).names, method, {}), stats_of(session, "make")
+    order, stack = scaled.scales["make"].sort_values().index, layers(stats, session.outcome)
     granules = map(session.granules("make").labels.index, order)
     bars = (
         [tag("span", make, class_="name"), stacked_bar(stack, at, stats[0, at])]
@@ -148,7 +151,7 @@ def car_makes(view: View, progress: Progress) -> Scene:
     way = "By name" if method == "alphabetical" else "By correspondence analysis"
     story = (
         f"{way}, the makes run from {order[0]} to {order[-1]}, and their order agrees with the other columns' by "
-        f"an average squared correlation of {found.average_squared_correlation:.2f}."
+        f"an average squared correlation of {scaled.average_squared_correlation:.2f}."
     )
     key = row(hint("Share of each make's cars, by price:"), legend((layer.label, layer.colour) for layer in stack))
     return Scene(story, [key, markup(bars, className="small-bars ordered")])
