@@ -115,8 +115,12 @@ class _GridAxis:
         banded = range(len(self.labels))[0 if self.line is None else len(self.line.cuts) :]
         room = length or max(characters // len(self.labels) if self.line is None else 0, 4)
         for index in banded[:: -(-len(banded) * 5 // characters) or 1]:
-            label = self.labels[index] if self.line is None else self.labels[index].removeprefix("exactly ")
-            yield (left[index] + right[index]) / 2, shorten(label, room)
+            place, label = (left[index] + right[index]) / 2, self.labels[index]
+            if self.line is not None:
+                label = label.removeprefix("exactly ")
+                if not length and index == banded[-1] != banded[0]:  # the margin has room that its neighbour needs
+                    place += ASIDE_WIDTH / 3
+            yield place, shorten(label, room)
 
 
 @dataclass(frozen=True)
