@@ -131,8 +131,8 @@ def leak(view: View, progress: Progress) -> Scene:
     score = validation.mean("woe", "linear", refitted=refitted)
     way = "inside each fold" if refitted else "on all rows before validating"
     story = (
-        f"With bins of pure noise fitted {way}, a model scores an {validation.metric} of {score:.2f}, where chance gives "
-        f"{validation.chance:.2f}."
+        f"With bins of pure noise fitted {way}, a model scores an {validation.metric} of {score:.2f}, where chance "
+        f"gives {validation.chance:.2f}."
     )
     return Scene(
         story, [html.Div(cross.fold_chart(validation, "linear", HEIGHT + 20, only=refitted), className="square")]

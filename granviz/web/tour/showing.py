@@ -1,7 +1,7 @@
 """Showing a demonstration, and handing it over to the workbench."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from dash import html
 from dash.development.base_component import Component
@@ -26,12 +26,13 @@ SLIDES = [(key, step) for key, demo in DEMOS.items() for step in demo.steps]
 
 @dataclass(frozen=True)
 class _DemoView(View):
-    shown: Session | None = None
+    """A view of a table that is in no workspace of the user's. Scenes only read it."""
+
+    shown: Study | None = None
 
     @property
     def session(self) -> Session:
-        assert self.shown is not None
-        return self.shown
+        return cast(Session, self.shown)
 
 
 def _chosen(view: View) -> tuple[str, Demo, str]:
@@ -83,10 +84,9 @@ def demonstration(view: View) -> Any:
 
 @memoized
 def _scene(study: Study, key: str, step: str, progress: Progress = unwatched) -> Scene:
-    """`study` is the demonstration's table. Nothing edits that, so the scene may read it through a session."""
     demo = DEMOS[key]
     path, _, search = demo.url(step).partition("?")
-    return demo.scene(_DemoView.of(path, search, shown=demo.table.session()), progress)
+    return demo.scene(_DemoView.of(path, search, shown=study), progress)
 
 
 def _turning(key: str, step: str, by: int) -> str:
