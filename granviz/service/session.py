@@ -1,8 +1,8 @@
 """One workspace at one revision: a study to read, and the way to store an edit."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
@@ -19,8 +19,6 @@ from granviz.study.study import Study
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 from granviz.words import listing
-
-T = TypeVar("T")
 
 
 class Session(Study):
@@ -112,23 +110,6 @@ class Session(Study):
                 stored[name] = entry if entry.reading == reading else replace(entry, reading=reading)
         left_out = tuple(name for name in self.state.left_out if entries.get(name) is None)
         return {"entries": stored, "dormant": tuple(dormant), "left_out": left_out}
-
-    # LEGACY below: delete once nothing calls it.
-    def key(self, what: tuple[Any, ...], names: Sequence[str] = (), *, target: bool = False) -> str:
-        names = [*names, *([self.target_name] if target and self.target_name else [])]
-        facts = tuple((name, self.fact(("entry", name))) for name in names)
-        return digest(self.fingerprint, what, facts, repr(vars(self.target)) if target and self.target else None)
-
-    def value_key(self, what: tuple[Any, ...], names: Sequence[str], *, target: bool = False) -> str:
-        return self.key((what, tuple((name, self.special_values(name)) for name in names)), target=target)
-
-    def cached(
-        self, what: tuple[Any, ...], names: Sequence[str], compute: Callable[[], T], *, target: bool = False
-    ) -> T:
-        return self.kept(self.key(what, names, target=target), compute)
-
-    def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return STORE.remember(self.workspace.id, key, compute)
 
 
 def _suits(entry: Entry, reading: Reading) -> bool:

@@ -14,11 +14,11 @@ from granviz.service.exports import contents
 from granviz.study.columns import held_out, stats_of, strength
 from granviz.study.cut_line import axis_of
 from granviz.study.refitting import origin_title
+from granviz.study.story import caveats, story
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome
 from granviz.web.bars import small_bars
 from granviz.web.bins.choices import Bench
-from granviz.web.bins.score_card import notes, story
 from granviz.web.bins.table import cell_marks, column_title
 from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.markup import table, tag
@@ -107,14 +107,14 @@ def _section(bench: Bench, index: int) -> Markup:
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
     holds = zip(partition.labels[:MOST_GRANULES], contents(partition, MOST_CHARACTERS), strict=False)
     members = [[tag("dt", label), tag("dd", text)] for label, text in holds if text != label]
-    remarks = notes(bench)
+    remarks = caveats(bench.study, bench.name)
     if len(shown) > MOST_GRANULES:
         remarks.append(f"The first {MOST_GRANULES} of {len(shown):,} granules are listed.")
     listed = table(["Granule", *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks)], lines)
     return tag(
         "section",
         tag("h2", bench.name),
-        tag("p", story(bench)),
+        tag("p", story(bench.study, bench.name)),
         _key(outcome),
         tag("figure", picture, class_="with-scale" if line else None),
         listed,

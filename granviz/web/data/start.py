@@ -9,6 +9,7 @@ from markupsafe import Markup
 from granviz.service import samples, workspaces
 from granviz.service.actions import action
 from granviz.sources.limits import MOST_BYTES
+from granviz.web.kit import navigation
 from granviz.web.kit.choices import WORKSPACE
 from granviz.web.kit.controls import card, file_zone, heading, hint, row
 from granviz.web.kit.markup import intent, link_button, markup, table, tag
@@ -43,7 +44,7 @@ def welcome(view: View) -> list[Component]:
 
 
 def _demo_link(demo: str) -> Markup:
-    return tag("li", link_button(DEMOS[demo].title, intent("visit", path="/tour", changes={"demo": demo})))
+    return tag("li", link_button(DEMOS[demo].title, intent(navigation.visit, path="/tour", changes={"demo": demo})))
 
 
 def sample_card() -> Component:

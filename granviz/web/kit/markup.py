@@ -34,15 +34,16 @@ def markup(*children: Any, className: str | None = None, tracks: dict[str, Any] 
     return html.Figure(className=className, **data)
 
 
-def intent(action: Callable[..., Any] | str, then: Mapping[Any, Any] | None = None, /, **arguments: Any) -> str:
+def intent(action: Callable[..., Any], then: Mapping[Any, Any] | None = None, /, **arguments: Any) -> str:
     """What a control's `data-do` holds. A field or a menu adds its `value`. `then` changes the view's choices after."""
-    name = action if isinstance(action, str) else action.__name__  # LEGACY: no names as text
-    return json.dumps({"action": name, "arguments": arguments, **({"then": then} if then else {})}, ensure_ascii=False)
+    return json.dumps(
+        {"action": action.__name__, "arguments": arguments, **({"then": then} if then else {})}, ensure_ascii=False
+    )
 
 
-def choose(changes: Mapping[Any, Any] | None = None, /, **legacy: Any) -> str:
+def choose(changes: Mapping[Any, Any]) -> str:
     """An intent that only changes the view's choices."""
-    return intent(navigation.choose, changes={**(changes or {}), **legacy})
+    return intent(navigation.choose, changes=changes)
 
 
 def opening(column: str, then: Mapping[Any, Any] | None = None) -> str:

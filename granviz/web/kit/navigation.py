@@ -37,13 +37,6 @@ def switch_item(view: View, key: str, item: str, on: bool, default: tuple[str, .
 
 
 @action
-def toggle(view: View, key: str, item: str, default: tuple[str, ...] = ()) -> Changes:
-    # LEGACY: use switch_item.
-    items = view.texts(key) or list(default)
-    return {key: [other for other in items if other != item] if item in items else [*items, item]}
-
-
-@action
 def cancel_job(view: View, key: str) -> None:
     JOBS.cancel(key)
 

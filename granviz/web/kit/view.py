@@ -1,16 +1,13 @@
 """What a tab is looking at. The workspace and every choice are in the query string, so reload and Back just work."""
 
-import math
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlencode
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.progress import WATCHER
 from granviz.service.jobs import JOBS, Job
 from granviz.service.session import Session
 from granviz.study.columns import first_interesting
@@ -70,38 +67,6 @@ class View:
             return name
         return COLUMN.of(self, session.names, first_interesting(session, numeric=numeric))
 
-    # LEGACY: text, texts, choice, choices, number and integer go once every page declares its choices.
-    def text(self, key: str, default: str = "") -> str:
-        return self.query.get(key, [default])[0]
-
-    def texts(self, key: str) -> list[str]:
-        return [text for text in self.query.get(key, []) if text]
-
-    def choice(self, key: str, options: Iterable[str], default: str | None = None) -> str:
-        """By default, the first option."""
-        options = list(options)
-        if self.text(key) in options:
-            return self.text(key)
-        if not options:
-            raise GranvizError("This view needs another column. Change a column's kind on the Data page.")
-        return default if default in options else options[0]
-
-    def choices(self, key: str, options: Collection[str], default: Callable[[], Sequence[str]] = tuple) -> list[str]:
-        return (
-            [text for text in dict.fromkeys(self.texts(key)) if text in options]
-            if key in self.query
-            else list(default())
-        )
-
-    def number(self, key: str, default: float, low: float = -math.inf, high: float = math.inf) -> float:
-        with suppress(ValueError):
-            if math.isfinite(number := float(self.text(key))):
-                return min(max(number, low), high)
-        return default
-
-    def integer(self, key: str, default: int, low: int, high: int) -> int:
-        return int(min(max(self.number(key, default), low), high))
-
     def url(self, changes: Changes | None = None, path: str | None = None) -> str:
         """Another page gets only the column, and the choices of the whole workspace."""
         kept = self.query
@@ -120,10 +85,3 @@ class View:
         """Calls a memoized function as a job, which takes the place of this tab's last call of it."""
         call = Call[T](function.__wrapped__, arguments, keywords)  # type: ignore[attr-defined]
         return JOBS.compute(call, (self.tab, function.__qualname__), wait)
-
-    # LEGACY below: delete once no page calls it.
-    def job(self, key: str, slot: str, work: Callable[[Any], T], wait: float = QUICK_SECONDS) -> Job[T]:
-        def keyed(_study: Any, _key: str) -> T:
-            return work(WATCHER.get())
-
-        return JOBS.compute(Call(keyed, (self.session, key), {}), (self.tab, slot), wait)

@@ -1,0 +1,73 @@
+"""What one column's granules show, in a sentence, and what to bear in mind."""
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.recipe.learned import target_level
+from granviz.study.columns import stats_of, was_searched
+from granviz.study.cut_line import CutLine, line_of
+from granviz.study.refitting import trend_holds
+from granviz.study.study import Study
+from granviz.words import counted, rounded, share_text, shorten
+
+TINY_SHARE = 0.02  # the rate of a smaller granule is no story
+
+
+def caveats(study: Study, name: str) -> list[str]:
+    partition, outcome, stats = study.entry(name).partition, study.outcome_for(name), stats_of(study, name)
+    said = list(partition.notes)
+    unlabelled = 0 if outcome.target is None else float((stats[0] - outcome.labelled(stats)).sum().round(6))
+    if unlabelled > 0:
+        said.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
+    if not trend_holds(study, name):
+        said.append("The trend that these bins were fitted with does not hold of this target and these weights.")
+    if len(partition) > 1 and was_searched(study, name):
+        said.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
+    return said
+
+
+def story(study: Study, name: str) -> str:
+    partition, outcome = study.entry(name).partition, study.outcome_for(name)
+    stats = stats_of(study, name)[:, : len(partition)]
+    rows = stats[0] if outcome.target is None else outcome.labelled(stats)
+    filled = np.flatnonzero(rows)
+    if not len(filled):
+        return "The column has no values."
+    if len(filled) == 1:
+        return "Every row with a value is in one granule, so the values tell nothing."
+    if outcome.target is None:
+        return _sizes(study, name, rows)
+    levels = target_level(stats, outcome)
+    sizeable = filled[rows[filled] >= min(TINY_SHARE * rows.sum(), np.sort(rows)[-2])]
+    high, low = sizeable[np.argmax(levels[sizeable])], sizeable[np.argmin(levels[sizeable])]
+    if high == low:
+        return "The granules do not differ in the target."
+    first, second = (f"“{shorten(partition.labels[index], 30)}”" for index in (high, low))
+    if outcome.is_number:
+        means = f"{rounded(levels[high])} for {first}, against {rounded(levels[low])} for {second}"
+        text = f"The mean {outcome.target.column} is {means}."
+    else:
+        event = outcome.labels[outcome.event]
+        text = f"Rows in {first} are “{event}” {levels[high]:.0%} of the time, against {levels[low]:.0%} for {second}."
+    line = line_of(study, name)
+    return text if line is None or len(filled) < 3 else f"{text} {_trend(line, levels, filled)}"
+
+
+def _sizes(study: Study, name: str, rows: Array) -> str:
+    fullest = shorten(study.entry(name).partition.labels[int(rows.argmax())], 30)
+    most, least = (share_text(own / study.table.total, 0) for own in (rows.max(), rows.min()))
+    advice = "Choose a target to see what the granules tell about it."
+    if name == study.target_name:
+        advice = "This column is the target."
+    return f"The fullest granule, “{fullest}”, holds {most} of the rows, and the emptiest {least}. {advice}"
+
+
+def _trend(line: CutLine, levels: Array, filled: Array) -> str:
+    steps = np.sign(np.diff(levels[filled]))
+    moves = np.flatnonzero(steps)
+    turns = moves[1:][steps[moves[1:]] != steps[moves[:-1]]]
+    if not len(turns):
+        return f"The trend {'rises' if steps.sum() > 0 else 'falls'} throughout."
+    if len(turns) > 1:
+        return f"The trend is not monotone: it turns {len(turns)} times."
+    return f"The trend is not monotone: it turns at {line.text(line.edges[filled[turns[0] + 1] - 1])}."
