@@ -12,9 +12,21 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 import granviz as gv
 from granviz.binning.problem import TRENDS, Request
+from granviz.fuzzy.column_terms import terms_of
 from granviz.progress import unwatched
 from granviz.recipe.carrying import identities
-from granviz.service import bin_edits, exports, fit_edits, recipe_edits, special_edits, table_edits, workspaces
+from granviz.service import (
+    bin_edits,
+    compare_edits,
+    derived_edits,
+    exports,
+    fit_edits,
+    recipe_edits,
+    special_edits,
+    table_edits,
+    term_edits,
+    workspaces,
+)
 from granviz.service import session as session_module
 from granviz.service.session import Session
 from granviz.study import bins
@@ -22,6 +34,9 @@ from granviz.study.columns import stats_of, strength
 from granviz.study.cut_line import line_of
 from granviz.study.refitting import standing_request, steps_from, usable_methods
 from granviz.study.study import Study
+from granviz.web.classing import actions as classing
+from granviz.web.kit.view import View
+from granviz.web.maps.scales import keep_scales
 
 INPUTS = ["income", "day", "grade", "city"]
 SHAPES = {
@@ -53,7 +68,7 @@ def loans(n=300):
 
 
 CONTENT = loans().to_csv(index=False).encode()
-columns, picks = st.sampled_from(INPUTS), st.integers(0, 99)
+columns, levels, picks = st.sampled_from(INPUTS), st.sampled_from("abcdefg"), st.integers(0, 99)
 
 
 def said(session):
@@ -64,7 +79,8 @@ def said(session):
         facts |= {(name, f"name {own}"): own for own in entry.partition.names if own}
         facts |= {(name, f"pin {count}"): "pin" for count in range(len(entry.origin.pinned))}
         facts |= {(name, f"special {value}"): "special" for value in session.special_values(name)}
-        facts |= {(name, f"term {term.name}"): term.name for term in entry.terms}
+        facts |= {(name, f"term {term.name}"): term.name for term in entry.terms if term.name.startswith("my")}
+        facts |= {(name, "terms"): "terms"} if entry.terms else {}
         facts |= {(name, "scale"): "scale"} if entry.scale else {}
         facts |= {(name, "Missing"): "Missing"} if entry.partition.missing_into is not None else {}
     return facts
@@ -236,12 +252,61 @@ class Editing(RuleBasedStateMachine):
         table_edits.reread(self.now, header=1)
         assert self.now.recipe() == before.recipe()
 
-    @rule(name=columns)
-    def adopt_a_joint_cut(self, name):
-        if (session := self.now).target is not None:
-            pair = [name, pick(INPUTS, INPUTS.index(name) + 1)]
-            entries = gv.joint_cut(session.table, pair, session.target).entries
-            self.send(lambda own: own.adopt("a grid", entries))
+    @rule(name=columns, spec=st.sampled_from(["joint", "alone", "3x2", "4x4"]))
+    def adopt_a_grid(self, name, spec):
+        self.send(compare_edits.adopt_grid, [name, pick(INPUTS, INPUTS.index(name) + 1)], spec)
+
+    @rule(name=columns, spec=st.sampled_from(["tree:3", "frequency:5", "pool:3", "auto:"]))
+    def adopt_a_resolution(self, name, spec):
+        self.send(compare_edits.adopt_resolution, name, spec)
+
+    @rule(k=st.integers(2, 3))
+    def use_a_mixture(self, k):
+        self.send(derived_edits.use_crossings, "income", 3, k)
+
+    @rule(how=st.sampled_from(["adopt", "cut", "move", "name"]), level=levels, other=levels, k=st.integers(2, 4))
+    def edit_a_classing(self, how, level, other, k):
+        action, *arguments = {
+            "adopt": (classing.adopt_groups,),
+            "cut": (classing.cut_tree, k),
+            "move": (classing.move_to_group, level, other),
+            "name": (classing.name_group, level, f"group {k}"),
+        }[how]
+
+        def perform(session):
+            view = View.of("/classing", "column=city&partners=grade&partners=late")
+            vars(view)["session"] = session
+            action(view, "city", *arguments)
+
+        self.send(perform, takes_away="name" if how == "name" else None)
+
+    @rule()
+    def keep_scales(self):
+        self.send(keep_scales, "mca", ["grade", "city"], {})
+
+    @rule(
+        name=st.sampled_from(INPUTS[:2]),
+        how=st.sampled_from(["name", "add", "move", "remove", "step"]),
+        at=picks,
+        to=picks,
+    )
+    def edit_terms(self, name, how, at, to):
+        term, stop = pick(terms_of(self.now, name), at), pick(self.stops(name)[1], to)
+        action, *arguments = {
+            "name": (term_edits.rename_term, term.peak, f"my {to % 3}"),
+            "add": (term_edits.add_term, stop),
+            "move": (term_edits.move_peak, term.peak, stop),
+            "remove": (term_edits.remove_term, term.peak),
+            "step": (term_edits.step_terms, 2 + to % 3),
+        }[how]
+        self.send(action, name, *arguments, takes_away=f"term {term.name}" if how in ("name", "remove") else None)
+
+    @rule(remove=st.booleans())
+    def derive(self, remove):
+        if remove:
+            self.send(derived_edits.remove_derived, "grade + city")
+        else:
+            self.send(derived_edits.add_joined, ["grade", "city"])
 
     @invariant()
     def a_trend_that_is_shown_holds(self):
