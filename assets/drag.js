@@ -96,7 +96,7 @@ window.granviz = window.granviz || {};
     const track = hold(handle);
     const grabbed = placeOf(event, handle.parentElement, track.upright);
     Object.assign(held, { pointer: event.pointerId, offset: track.places[track.shown ?? track.at] - grabbed });
-    held.box.setPointerCapture(event.pointerId); // the box outlives a redraw; the handle does not
+    held.box.setPointerCapture(event.pointerId); // the box outlives a redraw; the handle may not
     document.body.classList.add("dragging");
   });
 
@@ -115,7 +115,7 @@ window.granviz = window.granviz || {};
     if (!handle || event.ctrlKey || event.metaKey || event.altKey) return;
     const intent = trackOf(handle).keys[event.key];
     if (by || intent) event.preventDefault();
-    if (intent) granviz.send(intent);
+    if (intent && !event.repeat) granviz.send(intent);
     if (!by) return;
     hold(handle);
     moveTo((track) => (track.shown ?? track.at) + by * (event.shiftKey ? 10 : 1));

@@ -1,59 +1,54 @@
-// Shows the markup that the server made, and keeps the focus where it was.
+// Shows the markup that the server made, by patching what is there: an element that stays keeps its focus and scroll.
 window.granviz = window.granviz || {};
 
 (() => {
   const shown = new WeakMap();
-  const values = new WeakMap();
-  const touched = new Set();
-
+  let touched = new WeakSet();
   let pressed = null;
 
-  function paint(box) {
-    const focused = box.contains(document.activeElement) && document.activeElement.dataset.key;
-    const scrolled = box.querySelector(".scroll")?.scrollTop;
-    box.innerHTML = box.dataset.markup;
-    shown.set(box, box.dataset.markup);
-    if (scrolled) box.querySelector(".scroll")?.scrollTo({ top: scrolled });
-    if (focused) box.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
-    box.dispatchEvent(new Event("painted", { bubbles: true }));
+  function patchChildren(parent, model) {
+    const [olds, wanted] = [[...parent.childNodes], [...model.childNodes]];
+    for (const extra of olds.splice(wanted.length)) extra.remove();
+    olds.forEach((old, index) => patch(old, wanted[index]));
+    for (const added of wanted.slice(olds.length)) parent.append(added);
   }
 
-  // Menus and sliders are native controls, so their value is not a property that Dash can set.
-  function showValue(holder) {
-    const control = holder.matches("select") ? holder : holder.querySelector("input");
-    values.set(holder, holder.dataset.value);
-    if (control && !(control.type === "range" && control.matches(":active, :focus"))) control.value = holder.dataset.value;
+  function patch(node, model) {
+    if (node.isEqualNode(model)) return;
+    const isSame = node instanceof Element && node.nodeName === model.nodeName && node.dataset.key === model.dataset.key;
+    if (!isSame) return node.replaceWith(model);
+    for (const name of node.getAttributeNames()) if (!model.hasAttribute(name)) node.removeAttribute(name);
+    for (const { name, value } of model.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+    patchChildren(node, model);
   }
 
-  // What a gesture has changed in place is painted again, even when the server's markup stays the same.
-  granviz.touched = (element) => touched.add(element.closest("[data-markup]"));
-
-  granviz.restore = (control) => {
-    if (control?.isConnected) granviz.touched(control);
-    refresh(true);
-  };
-
-  function refresh(redrawn) {
+  function refresh() {
     for (const box of document.querySelectorAll("[data-markup]")) {
-      if (box === pressed) continue;
-      if (shown.get(box) !== box.dataset.markup || (redrawn && touched.has(box) && !box.closest(".slider"))) {
-        touched.delete(box);
-        paint(box);
-      }
+      if (box === pressed || shown.get(box) === box.dataset.markup) continue;
+      patchChildren(box, Object.assign(document.createElement("template"), { innerHTML: box.dataset.markup }).content);
+      shown.set(box, box.dataset.markup);
+      box.dispatchEvent(new Event("painted", { bubbles: true }));
     }
-    for (const holder of document.querySelectorAll("[data-value]")) {
-      if (redrawn || values.get(holder) !== holder.dataset.value || holder.selectedIndex < 0) showValue(holder);
-    }
+    granviz.keepPlace();
   }
 
-  // A click is lost if its button is replaced between press and release.
+  // What a gesture has changed in place is put right afterwards, even when the server's markup stays the same.
+  granviz.touched = (element) => touched.add(element.closest("[data-markup]") ?? element);
+  document.addEventListener("answered", () => {
+    for (const box of document.querySelectorAll("[data-markup]")) if (touched.has(box)) shown.delete(box);
+    touched = new WeakSet();
+    refresh();
+  });
+
+  // A button must mean the same when it is released as when it was pressed.
   document.addEventListener("pointerdown", ({ target }) => (pressed = target.closest("[data-do]")?.closest("[data-markup]")), true);
   for (const type of ["pointerup", "pointercancel"]) {
-    document.addEventListener(type, () => pressed && setTimeout(() => ((pressed = null), refresh(false))));
+    document.addEventListener(type, () => pressed && setTimeout(() => ((pressed = null), refresh())));
   }
 
-  new MutationObserver((changes) => refresh(changes.some((change) => change.attributeName === "data-drawn"))).observe(
-    document.documentElement,
-    { subtree: true, childList: true, attributeFilter: ["data-markup", "data-value", "data-drawn"] },
-  );
+  new MutationObserver(refresh).observe(document.documentElement, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["data-markup", "data-value", "data-key", "value"],
+  });
 })();

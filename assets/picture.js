@@ -33,8 +33,6 @@
     const drawn = picture.viewBox.baseVal?.width ? { x: 0, y: 0, width, height } : picture.getBBox();
     const [left, right] = [Math.max(drawn.x, -MARGIN) - 8, Math.min(drawn.x + drawn.width, width + MARGIN) + 8];
     const file = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="${left} -8 ${right - left} ${height + 48}" style="background:${page.backgroundColor}">${new XMLSerializer().serializeToString(copy)}</svg>`;
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([file], { type: "image/svg+xml" })), download: "granviz.svg" });
-    link.click();
-    URL.revokeObjectURL(link.href);
+    granviz.save(new Blob([file], { type: "image/svg+xml" }), "granviz.svg");
   });
 })();

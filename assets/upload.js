@@ -2,19 +2,20 @@
 window.granviz = window.granviz || {};
 
 (() => {
-  function upload(file, zone = document.querySelector("main .drop-zone")) {
-    if (!zone) return granviz.say("Drop the file on the Data page to open it.");
+  function upload(file, zone) {
+    if (!zone) return granviz.complain("Drop the file on the Data page to open it.");
     const [input, bar, status] = ["input", "progress", ".status"].map((part) => zone.querySelector(part));
     if (!bar.hidden) return;
     const request = new XMLHttpRequest();
     const finish = (error) => {
       bar.hidden = true;
       status.textContent = input.value = "";
-      granviz.say(error ?? "", zone);
+      granviz.clearComplaints();
+      if (error) granviz.complain(error, zone);
     };
     zone.scrollIntoView({ block: "nearest" });
-    finish(file.size > Number(input.dataset.mostBytes) ? input.dataset.tooLarge : null);
-    if (zone.querySelector(".error").textContent) return;
+    if (file.size > Number(input.dataset.mostBytes)) return finish(input.dataset.tooLarge);
+    finish();
 
     const cancel = Object.assign(document.createElement("button"), { className: "link", textContent: "Cancel" });
     cancel.onclick = (event) => (event.preventDefault(), request.abort());
@@ -39,16 +40,17 @@ window.granviz = window.granviz || {};
     request.send(file);
   }
 
-  const highlight = (on) => document.querySelector("main .drop-zone")?.classList.toggle("over", on);
+  const zoneOf = ({ target }) => target.closest(".drop-zone") ?? target.closest(".popover")?.querySelector(".drop-zone") ?? document.querySelector("main .drop-zone");
+  const highlight = (zone) => document.querySelectorAll(".drop-zone").forEach((other) => other.classList.toggle("over", other === zone));
   const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
 
   document.addEventListener("change", ({ target }) => target.type === "file" && target.files[0] && upload(target.files[0], target.parentElement));
-  document.addEventListener("dragover", (event) => hasFiles(event) && (event.preventDefault(), highlight(true)));
-  document.addEventListener("dragleave", () => highlight(false));
+  document.addEventListener("dragover", (event) => hasFiles(event) && (event.preventDefault(), highlight(zoneOf(event))));
+  document.addEventListener("dragleave", () => highlight(null));
   document.addEventListener("drop", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    highlight(false);
-    upload(event.dataTransfer.files[0]);
+    highlight(null);
+    upload(event.dataTransfer.files[0], zoneOf(event));
   });
 })();

@@ -50,9 +50,10 @@ def header(view: View) -> list[Component]:
 def _workspace_controls(view: View, session: Session) -> list[Any]:
     head = session.head
     size = "not read yet" if head.state.source.question else counted(head.state.source.n_rows, "row")
+    steps = [("↶", undo, "Undo", head.undo), ("↷", redo, "Redo", head.redo)]
     history = [
-        button("↶", intent(undo), label=f"Undo {head.undo or ''}".strip(), disabled=head.undo is None, kind="undo"),
-        button("↷", intent(redo), label=f"Redo {head.redo or ''}".strip(), disabled=head.redo is None, kind="redo"),
+        button(arrow, intent(step), label=f"{verb} {edit or ''}".strip(), disabled=edit is None, repeats=True)
+        for arrow, step, verb, edit in steps
     ]
     name = html.Span(f"{head.name} · {size}", className="muted table-name", title=head.name)
     if view.problem:

@@ -70,6 +70,14 @@ class Tab:
         if not request.url.startswith((self.server.url, "data:", "blob:")):
             self.problems.append(f"A request went to {request.url}")
 
+    def slow_down(self, milliseconds=300):
+        """From now on, each request takes so much longer."""
+        self._network = self.page.context.new_cdp_session(self.page)
+        self._network.send("Network.enable")
+        conditions = {"offline": False, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1}
+        self._network.send("Network.emulateNetworkConditions", conditions)
+        return self.page
+
     @property
     def choices(self):
         return parse_qs(urlsplit(self.page.url).query)
@@ -115,6 +123,14 @@ class Tab:
 
     def click(self, name, role="button", **options):
         self.page.get_by_role(role, name=name, **options).first.click()
+        return self.settle()
+
+    def double_click(self, control):
+        """As slowly as can be: the page is redrawn between the two clicks."""
+        control.click()
+        self.settle()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
         return self.settle()
 
     def type(self, label, text):

@@ -102,7 +102,7 @@ def _label(bench: Bench, index: int) -> Markup:
         label,
         do,
         f"Name of bin {index + 1}",
-        f"name:{index}",
+        f"name:{bench.identities[index]}",
         size=min(len(label) + 1, LONGEST_BIN if bench.line else LONGEST_GROUP),
         title=f"{label}\nClick to name this bin",
         data_live=f"label.{index}",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from dash import dcc, html
+from dash import html
 from dash.development.base_component import Component
 
 from granviz.service.jobs import Job
@@ -17,9 +17,8 @@ T = TypeVar("T")
 
 def card(*children: Any, span: int = 12, className: str = "", id: str | None = None) -> Component:
     named: dict[str, Any] = {"id": id} if id else {}
-    return html.Section(
-        [child for child in children if child is not None], className=f"card span-{span} {className}", **named
-    )
+    # A None keeps its place, so that the children after it stay the same elements when it comes and goes.
+    return html.Section(list(children), className=f"card span-{span} {className}", **named)
 
 
 def heading(title: Any, detail: Any = None, *controls: Any, main: bool = False) -> Component:
@@ -35,7 +34,7 @@ def title_card(
 
 
 def row(*controls: Any) -> Component:
-    return html.Div([control for control in controls if control is not None], className="row")
+    return html.Div(list(controls), className="row")
 
 
 def sentence(*parts: Any) -> Component:
@@ -86,14 +85,17 @@ def button(
     pressed: bool | None = None,
     confirm: str | None = None,
     keys: str | None = None,
+    repeats: bool = False,
 ) -> Component:
-    """`keys` press it from anywhere on the page."""
+    """`keys` press it from anywhere on the page. A double click counts once, unless it `repeats` or has keys."""
     aria: dict[str, Any] = {"aria-label": label, "title": label} if label else {}
     if keys:
         aria["aria-keyshortcuts"] = keys
     if pressed is not None:
         aria["aria-pressed"] = str(pressed).lower()
-    return html.Button(text, className=f"button {kind}", disabled=disabled, **aria, **_data(do=do, confirm=confirm))
+    key = f"button:{text}" if isinstance(text, str) else None
+    data = _data(do=do, confirm=confirm, key=key, repeats=key if repeats or keys else None)
+    return html.Button(text, className=f"button {kind}", disabled=disabled, **aria, **data)
 
 
 def tabs(key: str, options: Mapping[str, str], chosen: str) -> Component:
@@ -113,7 +115,7 @@ def select(
     """`quiet` keeps the label for screen readers only."""
     items = options.items() if isinstance(options, Mapping) else [(option, option) for option in options]
     listed = [html.Option(shorten(text, 60), value=value) for value, text in items]
-    menu = html.Select(listed, **_data(value=chosen), **{"aria-label": label})  # type: ignore[arg-type]
+    menu = html.Select(listed, **_data(value=chosen, key=f"menu:{label}"), **{"aria-label": label})  # type: ignore[arg-type]
     return _labelled(label, menu, do, help, "control menu quiet" if quiet else "control menu")
 
 
@@ -126,17 +128,23 @@ def field(
     label: str, text: str, do: str, *, size: int = 6, help: str | None = None, placeholder: str = ""
 ) -> Component:
     """Enter, or leaving it, sends what was typed."""
-    entry = dcc.Input(
-        value=text, placeholder=placeholder, debounce=True, autoComplete="off", style={"width": f"{size + 1}ch"}
+    entry = tag(
+        "input",
+        type="text",
+        value=text,
+        placeholder=placeholder or None,
+        autocomplete="off",
+        style=f"width:{size + 1}ch",
+        data_key=f"field:{label}",
     )
-    return _labelled(label, entry, do, help, "control")
+    return _labelled(label, markup(entry), do, help, "control")
 
 
 def stepper(text: str, fewer: str | None, more: str | None, noun: str) -> Component:
     parts = [
-        button("−", fewer or "", label=f"Fewer {noun}", disabled=fewer is None),
+        button("−", fewer or "", label=f"Fewer {noun}", disabled=fewer is None, repeats=True),
         html.Span(text),
-        button("+", more or "", label=f"More {noun}", disabled=more is None),
+        button("+", more or "", label=f"More {noun}", disabled=more is None, repeats=True),
     ]
     return html.Div(
         [html.Div(parts, className="control stepper"), html.Span(className="error", role="alert")], className="labelled"
@@ -151,12 +159,9 @@ def count_stepper(key: str, count: int, least: int, most: int, noun: str, prefix
 
 def slider(label: str, key: str, value: float, low: float, high: float, step: float = 1) -> Component:
     """It sets one of the view's choices as it moves."""
-    entry = html.Figure(
-        **_data(
-            markup=str(tag("input", type="range", min=f"{low:g}", max=f"{high:g}", step=f"{step:g}", aria_label=label)),
-            value=f"{value:g}",
-        )
-    )
+    numbers = {"min": low, "max": high, "step": step, "value": value}
+    texts = {name: f"{number:g}" for name, number in numbers.items()}
+    entry = markup(tag("input", type="range", **texts, aria_label=label, data_key=f"slider:{key}"))
     return html.Div(
         [html.Span(label), entry], className="control slider", **_data(do=intent(navigation.choose_value, key=key))
     )
@@ -168,8 +173,8 @@ def pager(key: str, page: int, n_items: int, per_page: int, noun: str) -> Compon
     first, last = page * per_page + 1, min((page + 1) * per_page, n_items)
     return row(
         html.Span(f"{noun} {first:,} to {last:,} of {n_items:,}", className="muted"),
-        button("‹", choose({key: page - 1}), label=f"Earlier {noun.lower()}", disabled=not page),
-        button("›", choose({key: page + 1}), label=f"Later {noun.lower()}", disabled=last == n_items),
+        button("‹", choose({key: page - 1}), label=f"Earlier {noun.lower()}", disabled=not page, repeats=True),
+        button("›", choose({key: page + 1}), label=f"Later {noun.lower()}", disabled=last == n_items, repeats=True),
     )
 
 
@@ -183,6 +188,7 @@ def folded(title: str, *children: Any, kind: str = "") -> Component:
     return html.Details(
         [html.Summary(title, className="button"), html.Div(list(children), className="popover")],
         className=f"folded {kind}",
+        **_data(key=f"folded:{title}"),
     )
 
 

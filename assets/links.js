@@ -1,0 +1,39 @@
+// A link waits for what the user did before, since that may change where it leads. A refused download says why.
+window.granviz = window.granviz || {};
+
+(() => {
+  granviz.save = (blob, name) => {
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+    link.click();
+    URL.revokeObjectURL(link.href);
+  };
+
+  async function download(url) {
+    const response = await fetch(url);
+    if (!response.ok) return granviz.complain((await response.json()).error);
+    const name = response.headers.get("Content-Disposition").split("''")[1];
+    granviz.save(await response.blob(), decodeURIComponent(name));
+  }
+
+  async function follow(link) {
+    link.ariaBusy = "true";
+    await granviz.until(() => !granviz.isBehind("header"));
+    if (link.hasAttribute("download")) {
+      granviz.clearComplaints();
+      await download(link.href).catch(() => granviz.complain("The download failed. Check that granviz is still running."));
+      link.closest("details")?.removeAttribute("open");
+    }
+    link.ariaBusy = null;
+    if (!link.hasAttribute("download")) link.click();
+  }
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='/']");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!link.hasAttribute("download") && !granviz.isBehind("header")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const isRepeat = link.ariaBusy || event.detail > 1;
+    if (!isRepeat) follow(link);
+  }, true);
+})();
