@@ -35,6 +35,13 @@ window.granviz = window.granviz || {};
     granviz.send(JSON.parse(control.dataset.do), undefined, control);
   });
 
+  // A menu opens leftwards from its button, where a small window may have no room.
+  document.addEventListener("toggle", ({ target }) => {
+    const popover = target.querySelector(".popover");
+    if (!popover || !target.open) return;
+    popover.style.right = `${Math.min(0, target.getBoundingClientRect().right - popover.offsetWidth - 8)}px`;
+  }, true);
+
   document.addEventListener("keydown", (event) => {
     if (event.repeat && event.key === "Enter" && event.target.matches("[data-do]:not([data-repeats])")) event.preventDefault();
     if (event.key === "Escape") {

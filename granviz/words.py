@@ -1,6 +1,9 @@
 """Values as text: exact where they name a cut or a level, rounded where they are only read."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from decimal import Context, Decimal
 from unicodedata import normalize
@@ -76,6 +79,26 @@ def shorten(text: str, length: int) -> str:
     """For a page or a message. A control character shows as its symbol."""
     text = text[: length + 1].translate(VISIBLE)
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def shorten_apart(texts: Iterable[str], length: int) -> dict[str, str]:
+    """Each text shortened. Those that would then read the same lose their shared start, rather than their ends."""
+    by_start: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        is_long = len(text) > length
+        by_start[text[: length - 1] if is_long else text, is_long].append(text)
+    short = {group[0]: shorten(group[0], length) for group in by_start.values() if len(group) == 1}
+    families = [group for group in by_start.values() if len(group) > 1]
+    for family in families:
+        shared = os.path.commonprefix(family)  # noqa: RUF071 (these are not paths)
+        last_word = re.split(r"[\W_]", shared[-(length // 2) :])[-1]
+        dropped = len(shared) - len(last_word)
+        ends = shorten_apart((text[dropped:] for text in family), length)
+        room = length - 1 - max(map(len, ends.values()))
+        # A stub of the start says nothing, unless it tells this family from another.
+        start = shared[: max(room, 4)].rstrip() if room >= 4 or len(families) > 1 else ""
+        short |= {text: f"{start}…{ends[text[dropped:]].removeprefix('…')}" for text in family}
+    return short
 
 
 def listing(items: Sequence[str], most: int = 3) -> str:

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from granviz.arrays import Array
 from granviz.table.table import Table
 from granviz.web.kit.markup import markup, table, tag
-from granviz.words import shorten
+from granviz.words import shorten, shorten_apart
 
 
 def row_table(source: Table, rows: Array, names: Sequence[str]) -> Component:
@@ -21,4 +21,5 @@ def row_table(source: Table, rows: Array, names: Sequence[str]) -> Component:
         ]
         for row, *line in zip(rows.tolist(), *cells, strict=True)
     )
-    return markup(table(["Row", *(tag("span", shorten(name, 30), title=name) for name in names)], lines, "text"))
+    short = shorten_apart(names, 30)
+    return markup(table(["Row", *(tag("span", short[name], title=name) for name in names)], lines, "text"))

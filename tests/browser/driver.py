@@ -82,13 +82,13 @@ class Tab:
     def choices(self):
         return parse_qs(urlsplit(self.page.url).query)
 
-    def load(self, source, target=None):
+    def load(self, source, target=None, name="table"):
         """Makes a workspace of a sample or a DataFrame, without going through the Data page."""
         content = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
         content = (ROOT / "data" / f"{source}.csv").read_bytes() if isinstance(source, str) else content
         with urlopen(
             Request(
-                f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv",
+                f"{self.server.url}/api/upload?name={source if isinstance(source, str) else name}.csv",
                 content,
                 {"Content-Type": "text/csv", **self.server.authorization},
                 method="PUT",

@@ -110,6 +110,19 @@ def test_a_dead_server_is_reported_and_a_damaged_cache_rebuilt(new_tab, own_serv
     tab.problems.clear()  # the refused connections
 
 
+def test_a_job_resumes_after_a_restart(new_tab, own_server):
+    tab = new_tab(own_server).load("german_credit", "credit_risk")
+    page = tab.page
+    page.goto(f"{own_server.url}/validate?w={tab.workspace}")
+    page.locator("[data-waiting=true] progress").first.wait_for()
+    own_server.kill()
+    expect(page.locator("#notice")).to_contain_text("goes on when it answers")
+    own_server.start()
+    expect(tab.settle().locator("main")).to_contain_text("AUC")
+    expect(page.locator("main progress, #notice").filter(visible=True)).to_have_count(0)
+    tab.problems.clear()  # the refused connections
+
+
 def test_the_guards(own_server):
     workspace = upload(own_server)["url"][4:]
 

@@ -10,6 +10,9 @@ DROP = """(zone, text) => {
     dataTransfer.items.add(new File([text], "recipe.json"));
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+BROKEN_WORDS = """parts => parts
+    .filter((part) => part.getClientRects().length > part.textContent.split(" ").length)
+    .map((part) => part.textContent)"""
 
 
 def test_what_an_edit_could_not_keep_is_said_and_outlasts_the_next_gesture(tab):
@@ -60,3 +63,43 @@ def test_each_page_is_as_it_was_left(tab):
     for name in changes:
         tab.click(name, "link", exact=True)
         assert (tab.choices, page.inner_text("main")) == left[name]
+
+
+@pytest.fixture
+def long_names(tab):
+    rng = np.random.default_rng(0)
+    ratings = ("very low", "low", "middling", "high", "very high", "outstanding")
+    classes = [f"Customer satisfaction: {word}" for word in ratings]
+    incomes = {f"household_income_before_tax_in_{year}": rng.integers(9000, size=600) for year in (2021, 2022)}
+    frame = pd.DataFrame({**incomes, "satisfaction": rng.choice(classes, 600)})
+    return tab.load(frame, "satisfaction", name="quarterly_customer_satisfaction_survey_of_all_regions_final_2026")
+
+
+def test_long_names_that_start_alike_read_differently_and_words_stay_whole(long_names):
+    long_names.page.set_viewport_size({"width": 1280, "height": 720})
+    page = long_names.visit("/bins")
+    for selector in ("#bin-table th", ".rail .name"):
+        texts = long_names.texts(selector)
+        assert len(set(texts)) == len(texts) > 2
+    assert page.locator("#bin-table th span").evaluate_all(BROKEN_WORDS) == []
+    cut_off = "parts => parts.filter(part => part.scrollWidth > part.clientWidth).length"
+    assert page.locator("#bin-table :is(.scroll, input), .rail .name").evaluate_all(cut_off) == 0
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_menus_and_delete_are_in_reach(long_names, width):
+    long_names.page.set_viewport_size({"width": width, "height": 720})
+
+    def assert_within_window(element):
+        box = element.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= width
+
+    for path in ("/bins", "/"):
+        page = long_names.visit(path)
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+        for menu in page.locator(".folded").all():
+            menu.locator("summary").click()
+            long_names.settle()
+            assert_within_window(menu.locator(".popover"))
+            page.keyboard.press("Escape")
+    assert_within_window(page.get_by_role("button", name="Delete quarterly").first)

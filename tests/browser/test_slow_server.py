@@ -36,7 +36,7 @@ def retype(field, text):
 )
 def test_names_typed_in_turn_are_all_kept(tab, path, choices):
     tab.load("german_credit", "credit_risk").visit(path, **choices)
-    fields = tab.slow_down().locator(".bin-name input")
+    fields = tab.slow_down().locator(".bin-name input:visible")
     for index, name in enumerate(NAMES):
         retype(fields.nth(index), name)
     tab.settle()
@@ -52,7 +52,7 @@ def test_a_name_stays_with_its_bin_when_a_redraw_moves_the_row(age):
     fields = age.page.locator(".bin-name input")
     last = fields.last.bounding_box()
     age.page.get_by_role("button", name="merge↓").first.click()
-    age.page.mouse.click(last["x"] + 9, last["y"] + 9, click_count=1)
+    age.page.mouse.click(last["x"] + 9, last["y"] + 9)
     age.page.keyboard.press("ControlOrMeta+a")
     age.page.keyboard.type("The oldest of them all\n", delay=KEY_MILLISECONDS)
     age.settle()
@@ -81,7 +81,7 @@ def test_an_open_menu_and_its_field_outlast_a_redraw_of_the_toolbar(age):
     expect(age.settle().get_by_role("textbox", name="Least share")).to_be_visible()
     expect(special).to_be_focused()
     page.keyboard.type(", 74\n")
-    expect(age.settle().locator("#bin-table .aside")).to_have_text(["74", "75"])
+    expect(age.settle().locator("#bin-table .aside")).to_have_text(["exactly 75", "exactly 74"])
     expect(special).to_be_visible()
 
 

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from granviz.cli import main
+from granviz.service.actions import ACTIONS
+from granviz.web.kit.page import UNEXPECTED
 from tests.browser.driver import Server
 from tests.helpers import ROOT
 
@@ -48,6 +50,14 @@ def test_a_bad_intent_changes_nothing(client, opened, action, arguments):
         },
     )
     assert (answer.status_code, "error" in answer.json, latest().head.revision) == (200, True, 0)
+
+
+def test_a_bug_in_an_action_is_logged_and_not_blamed_on_the_page(client, monkeypatch, caplog):
+    monkeypatch.setitem(ACTIONS, "faulty", lambda view: {}["absent key"])
+    intent = {"path": "/", "search": "", "revision": None, "action": "faulty", "arguments": {}}
+    answer = client.post("/api/intent", json=intent)
+    assert (answer.status_code, answer.json) == (500, {"error": UNEXPECTED})
+    assert "KeyError: 'absent key'" in caplog.text
 
 
 def test_the_command_prints_the_workspace_of_its_file(home):

@@ -18,12 +18,14 @@ from granviz.web.kit.controls import card, hint, pager, select
 from granviz.web.kit.controls import row as control_row
 from granviz.web.kit.live import Mark
 from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
-from granviz.words import MISSING, amount, rounded, share_text, shorten
+from granviz.words import MISSING, amount, rounded, share_text, shorten_apart
 
 PER_PAGE = 60
 ROWS_PAGE = Integer("rows", scope="column")
 MOST_CLASS_COLUMNS = 8
 LONGEST_BIN, LONGEST_GROUP = 48, 22  # characters of a name that the table makes room for
+LONGEST_CLASS = 12
+ROOM_FOR_CLASSES = 36  # characters of their titles, side by side
 SMOOTHED = "* The bin has one class only, so it is smoothed by half a row of the other."
 HELP = {
     "interval": "Where the true figure lies, with 95% confidence.",
@@ -84,12 +86,19 @@ def bin_table(bench: Bench) -> Component:
 
 def column_title(column: str, outcome: Outcome) -> Any:
     if column.startswith("count"):
-        label = outcome.labels[int(column.removeprefix("count"))]
-        return tag("span", shorten(label, 12), title=label)
+        return _class_title(outcome, int(column.removeprefix("count")), may_turn=True)
     if column == "rate":
-        return f"Share {shorten(outcome.labels[outcome.event], 12)}"
+        return ["Share ", _class_title(outcome, outcome.event, may_turn=False)]
     text = {"woe": "WoE", "iv": "IV", "interval": "95% interval"}.get(column, column.capitalize())
     return term(text, HELP[column]) if column in HELP else text
+
+
+def _class_title(outcome: Outcome, index: int, *, may_turn: bool) -> Markup:
+    """Many long titles are turned upright, or they would push the last columns out of sight."""
+    short = shorten_apart((outcome.labels[shown] for shown in _class_columns(outcome)), LONGEST_CLASS)
+    is_turned = may_turn and sum(map(len, short.values())) > ROOM_FOR_CLASSES
+    label = outcome.labels[index]
+    return tag("span", short[label], title=label, class_="class-title turned" if is_turned else "class-title")
 
 
 def _label(bench: Bench, index: int) -> Markup:

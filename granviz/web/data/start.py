@@ -65,7 +65,7 @@ def sample_card() -> Component:
 
 def workspace_card(view: View) -> Component:
     def line(listing: workspaces.Listing) -> list[Any]:
-        name = shorten(listing.name, 40)
+        name = shorten(listing.name, 120)
         is_open = listing.id == WORKSPACE.of(view)
         warning = f"Delete the workspace of {name}, with its copy of the file and all its edits? This cannot be undone."
         return [

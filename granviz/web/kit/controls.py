@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from granviz.service.jobs import Job
 from granviz.web.kit import navigation
 from granviz.web.kit.markup import choose, intent, markup, tag
-from granviz.words import counted, shorten
+from granviz.words import counted, shorten_apart
 
 T = TypeVar("T")
 
@@ -114,7 +114,8 @@ def select(
 ) -> Component:
     """`quiet` keeps the label for screen readers only."""
     items = options.items() if isinstance(options, Mapping) else [(option, option) for option in options]
-    listed = [html.Option(shorten(text, 60), value=value) for value, text in items]
+    short = shorten_apart((text for _, text in items), 60)
+    listed = [html.Option(short[text], value=value) for value, text in items]
     menu = html.Select(listed, **_data(value=chosen, key=f"menu:{label}"), **{"aria-label": label})  # type: ignore[arg-type]
     return _labelled(label, menu, do, help, "control menu quiet" if quiet else "control menu")
 
@@ -179,7 +180,9 @@ def pager(key: str, page: int, n_items: int, per_page: int, noun: str) -> Compon
 
 
 def legend(colours: Iterable[tuple[str, str]]) -> Component:
-    items = [html.Span(shorten(text, 40), title=text, style={"--swatch": colour}) for text, colour in colours]
+    swatches = list(colours)
+    short = shorten_apart((text for text, _ in swatches), 40)
+    items = [html.Span(short[text], title=text, style={"--swatch": colour}) for text, colour in swatches]
     return html.Div(items, className="legend")
 
 

@@ -15,9 +15,10 @@ from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import Waiting, menu
 from granviz.web.kit.markup import intent, markup, percent, tag
 from granviz.web.kit.view import View
-from granviz.words import counted
+from granviz.words import counted, shorten, shorten_apart
 
 MOST_LISTED = 400
+VISIBLE_CHARACTERS = 16
 ORDER = OneOf("order", {"strength": "by strength", "table": "as in the table", "name": "by name"}, scope="workspace")
 
 
@@ -36,12 +37,19 @@ def ranked(view: View, by_column: dict[str, Strength]) -> list[str]:
     return inputs + [name for name in session.names if name == session.target_name]
 
 
+def rail_labels(names: Sequence[str]) -> dict[str, str]:
+    """The stylesheet cuts a long name at its end, which will not do for names that start alike."""
+    short = shorten_apart(names, VISIBLE_CHARACTERS)
+    return {name: name if text == shorten(name, VISIBLE_CHARACTERS) else text for name, text in short.items()}
+
+
 def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str], only: Collection[str] = ()) -> Any:
     """Each column with its granules, and a bar for its worth."""
     session, job = view.session, strengths_job(view)
     by_column = job.result if job.done else {}
     lead = SCORES[score_names(session.outcome)[0]]
     widest = max((by_column[name].worth for name in session.inputs if by_column), default=0)
+    labels = rail_labels(session.names)
 
     def item(name: str) -> Markup:
         detail, title = [], name
@@ -60,10 +68,11 @@ def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str], onl
         current = "true" if name in chosen else None
         return tag(
             "button",
-            tag("span", name, class_="name"),
+            tag("span", labels[name], class_="name"),
             detail,
             class_="item",
             title=title,
+            aria_label=None if labels[name] == name else name,
             aria_current=current,
             data_do=do(name),
             data_key=f"rail:{name}",
@@ -89,22 +98,22 @@ def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -
 
 def switch_rail(view: View, title: str, key: str, names: Sequence[str], on: Sequence[str]) -> list[Component]:
     """Switches that put columns into the choice `key`, or take them out."""
+    labels = rail_labels(names)
 
     def item(name: str) -> Markup:
-        return switch(
-            name, name in on, intent(navigation.switch_item, key=key, item=name, on=name not in on, default=on)
-        )
+        do = intent(navigation.switch_item, key=key, item=name, on=name not in on, default=on)
+        return switch(name, name in on, do, label=labels[name])
 
     return [html.Div(html.H2(title), className="rail-head"), rail_list(view, names, item)]
 
 
-def switch(name: str, is_on: bool, do: str, *detail: Any) -> Markup:
-    label = tag("span", name, class_="name")
+def switch(name: str, is_on: bool, do: str, *detail: Any, label: str | None = None) -> Markup:
     knob = tag(
         "button",
-        label,
+        tag("span", label or name, class_="name"),
         class_="switch",
         role="switch",
+        aria_label=name,
         aria_checked=str(is_on).lower(),
         title=name,
         data_do=do,
