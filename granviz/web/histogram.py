@@ -90,7 +90,8 @@ def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bo
 
 def value_ticks(line: CutLine, axis: Axis, y: float, characters: int) -> list[Markup]:
     return [
-        tag("text", text, x=percent(place), y=y, class_="middle") for place, text in tick_labels(line, axis, characters)
+        tag("text", text, x=percent(place), y=y, class_="middle tick")
+        for place, text in tick_labels(line, axis, characters)
     ]
 
 

@@ -114,6 +114,12 @@ class Tab:
         self.page.goto(f"{self.server.url}{path}?{urlencode({'w': self.workspace, **choices}, doseq=True)}")
         return self.settle()
 
+    def go(self, path, **choices):
+        """As a link inside the app does, in a third of the time of a visit."""
+        url = f"{path}?{urlencode({'w': self.workspace, **choices}, doseq=True)}"
+        self.page.evaluate("url => granviz.follow({ url, revision: null })", url)
+        return self.settle()
+
     def settle(self, seconds=90):
         """Waits for the page's own signal that nothing is left to send, compute or paint."""
         assert self.page.evaluate(IS_IDLE_WITHIN, seconds), "the page never came to rest"

@@ -92,8 +92,9 @@ def test_back_and_reload_keep_the_view(tab):
 def test_users_text_stays_text_on_every_page(tab):
     name, level = "<b id=bold>n</b>", "<a href='//example.invalid'>x</a><img src=x onerror=alert(1)>"
     tab.load(pd.DataFrame({name: [level, "%{x}", "&amp;"] * 8, "y": [level, "b"] * 12, "x": range(24)}), "y")
+    tab.visit("/")
     for path in PAGES:
-        page = tab.visit(path, column=name)
+        page = tab.go(path, column=name)
         assert name in page.inner_text("body")
         assert page.locator("#bold, img, a[href*='example'], svg a").count() == 0
 

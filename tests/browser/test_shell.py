@@ -94,8 +94,9 @@ def test_menus_and_delete_are_in_reach(long_names, width):
         box = element.bounding_box()
         assert 0 <= box["x"] < box["x"] + box["width"] <= width
 
+    long_names.visit("/bins")
     for path in ("/bins", "/"):
-        page = long_names.visit(path)
+        page = long_names.go(path)
         assert page.evaluate("document.documentElement.scrollWidth") == width
         for menu in page.locator(".folded").all():
             menu.locator("summary").click()
