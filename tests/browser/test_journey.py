@@ -39,7 +39,7 @@ def test_from_upload_to_export_and_through_a_restart(new_tab, own_server):
 
     assert tab.click("Dependency", "link").inner_text("#gamma") != gamma
     tab.click("Maps", "link")
-    assert tab.points()["age", 1] != places["age", 1]
+    assert tab.points()["age", f"26 to {cut - 1}"] != places["age", "26 to 34"]
 
     tab.click("Classing", "link")
     tab.select("Column", "purpose")

@@ -12,7 +12,7 @@ from granviz.web.dependency.choices import SIDE, selection_of
 from granviz.web.dependency.steps import change_grain, switch_known, switch_target
 from granviz.web.kit.controls import Waiting, tabs
 from granviz.web.kit.markup import intent, link_button, tag
-from granviz.web.kit.rail import rail_list, switch
+from granviz.web.kit.rail import rail_labels, rail_list, switch
 from granviz.web.kit.view import View
 
 
@@ -21,6 +21,7 @@ def switches(view: View) -> Any:
     switched_on, switch_column = (now.targets, switch_target) if of_targets else (now.known, switch_known)
     job = view.compute(gamma_changes, now, of_targets=of_targets, wait=0.1)
     changes = job.result if job.done else {}
+    labels = rail_labels(session.table.names)
 
     def item(name: str) -> Markup:
         is_on, change = name in switched_on, f"{changes[name]:+z.3f}" if name in changes else ""
@@ -30,6 +31,7 @@ def switches(view: View) -> Any:
             intent(switch_column, name=name, on=not is_on),
             _grain_stepper(session, name) if is_on and name in session.names else None,
             tag("span", change, class_="muted change", title="The change in γ if this switch were flipped"),
+            label=labels[name],
         )
 
     sides = tabs(SIDE, SIDE.options, SIDE.of(view))

@@ -10,7 +10,7 @@ from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import menu, select, tabs, title_card
 from granviz.web.kit.markup import choose, intent
 from granviz.web.kit.navigation import open_column, switch_item
-from granviz.web.kit.rail import rail_list, switch
+from granviz.web.kit.rail import rail_labels, rail_list, switch
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import AMONG, KIND, OTHER, SUPPLEMENTARY, MapChoices, switch_partner
 from granviz.words import counted
@@ -43,6 +43,7 @@ def rail(view: View) -> Any:
     sides = {"active": SIDE.options["active"]} if chosen.kind == "scales" else SIDE.options
     side = SIDE.of(view, sides)
     switched_on = chosen.supplementary if side == "extra" else chosen.names
+    labels = rail_labels(view.session.names)
 
     def item(name: str) -> Markup:
         is_on = name in switched_on
@@ -54,7 +55,7 @@ def rail(view: View) -> Any:
             do = intent(switch_partner, column=chosen.subject, partner=name, on=not is_on)
         else:
             do = intent(switch_item, key=AMONG, item=name, on=not is_on, default=switched_on)
-        return switch(name, is_on, do)
+        return switch(name, is_on, do, label=labels[name])
 
     unlisted = chosen.names if side == "extra" else [chosen.subject] if chosen.has_subject else []
     return [
