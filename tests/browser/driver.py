@@ -70,17 +70,25 @@ class Tab:
         if not request.url.startswith((self.server.url, "data:", "blob:")):
             self.problems.append(f"A request went to {request.url}")
 
+    def slow_down(self, milliseconds=300):
+        """From now on, each request takes so much longer."""
+        self._network = self.page.context.new_cdp_session(self.page)
+        self._network.send("Network.enable")
+        conditions = {"offline": False, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1}
+        self._network.send("Network.emulateNetworkConditions", conditions)
+        return self.page
+
     @property
     def choices(self):
         return parse_qs(urlsplit(self.page.url).query)
 
-    def load(self, source, target=None):
+    def load(self, source, target=None, name="table"):
         """Makes a workspace of a sample or a DataFrame, without going through the Data page."""
         content = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
         content = (ROOT / "data" / f"{source}.csv").read_bytes() if isinstance(source, str) else content
         with urlopen(
             Request(
-                f"{self.server.url}/api/upload?name={source if isinstance(source, str) else 'table'}.csv",
+                f"{self.server.url}/api/upload?name={source if isinstance(source, str) else name}.csv",
                 content,
                 {"Content-Type": "text/csv", **self.server.authorization},
                 method="PUT",
@@ -106,6 +114,12 @@ class Tab:
         self.page.goto(f"{self.server.url}{path}?{urlencode({'w': self.workspace, **choices}, doseq=True)}")
         return self.settle()
 
+    def go(self, path, **choices):
+        """As a link inside the app does, in a third of the time of a visit."""
+        url = f"{path}?{urlencode({'w': self.workspace, **choices}, doseq=True)}"
+        self.page.evaluate("url => granviz.follow({ url, revision: null })", url)
+        return self.settle()
+
     def settle(self, seconds=90):
         """Waits for the page's own signal that nothing is left to send, compute or paint."""
         assert self.page.evaluate(IS_IDLE_WITHIN, seconds), "the page never came to rest"
@@ -115,6 +129,14 @@ class Tab:
 
     def click(self, name, role="button", **options):
         self.page.get_by_role(role, name=name, **options).first.click()
+        return self.settle()
+
+    def double_click(self, control):
+        """As slowly as can be: the page is redrawn between the two clicks."""
+        control.click()
+        self.settle()
+        self.page.mouse.down(click_count=2)
+        self.page.mouse.up(click_count=2)
         return self.settle()
 
     def type(self, label, text):
