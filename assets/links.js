@@ -2,17 +2,22 @@
 window.granviz = window.granviz || {};
 
 (() => {
+  const saveFrom = (href, download) => Object.assign(document.createElement("a"), { href, download }).click();
+
   granviz.save = (blob, name) => {
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-    link.click();
-    URL.revokeObjectURL(link.href);
+    const url = URL.createObjectURL(blob);
+    saveFrom(url, name);
+    URL.revokeObjectURL(url);
   };
 
   async function download(url) {
     const response = await fetch(url);
     if (!response.ok) return granviz.complain((await response.json()).error);
     const name = response.headers.get("Content-Disposition").split("''")[1];
-    granviz.save(await response.blob(), decodeURIComponent(name));
+    if (response.headers.has("Content-Length")) return granviz.save(await response.blob(), decodeURIComponent(name));
+    // A table is streamed, and may be larger than the tab can hold. The browser saves it as it comes.
+    await response.body.cancel();
+    saveFrom(url, "");
   }
 
   async function follow(link) {

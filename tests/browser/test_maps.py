@@ -22,13 +22,6 @@ def draw_round(tab, x, y):
     tab.settle()
 
 
-def slow_down(tab):
-    network = tab.page.context.new_cdp_session(tab.page)
-    network.send("Network.enable")
-    conditions = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
-    network.send("Network.emulateNetworkConditions", conditions)
-
-
 def drawn_labels(tab):
     return sorted(tab.page.locator(LABELS).all_text_contents())
 
@@ -83,7 +76,7 @@ def test_a_selection_stays_marked_and_a_double_click_merges_it_once(tab):
     assert page.locator("#map .point[style*='stroke-width: 2.5px']").count() == 2
     merge = page.get_by_role("button", name="Merge 2 levels of colour")
     expect(merge).to_be_in_viewport(ratio=1)
-    slow_down(tab)
+    tab.slow_down()
     merge.dblclick()
     tab.settle()
     assert len(tab.points()) == 6
@@ -92,7 +85,7 @@ def test_a_selection_stays_marked_and_a_double_click_merges_it_once(tab):
 
 def test_other_columns_get_the_labels_of_a_reload(tab):
     tab.load("automobile").visit("/maps", column="make", other="price")
-    slow_down(tab)
+    tab.slow_down()
     tab.select("Levels of", "body_style")
     tab.select("Against", "make")
     labels = drawn_labels(tab)
@@ -179,7 +172,7 @@ def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
 
 def test_names_typed_in_turn_are_kept_and_undone_one_by_one(tab):
     page = tab.load("automobile", "price").visit("/classing", column="make", k=3)
-    slow_down(tab)
+    tab.slow_down()
     fields, names = page.locator(".group:visible").get_by_role("textbox"), ["Big makers", "Small makers", "The rest"]
     for index, name in enumerate(names):
         fields.nth(index).click()
