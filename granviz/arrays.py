@@ -1,5 +1,6 @@
 """Array aliases, and the few array idioms that every layer needs."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,26 @@ Array = NDArray[Any]
 
 SEED = 20_270_102  # of every fold, shuffle and sample
 CHUNK = 1 << 16  # rows that stay in the processor's cache
+LARGEST = float(np.finfo(float).max)
+SAFE_EXPONENT = 200  # of 2: within it, even a fourth power neither overflows nor vanishes
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = 0.0) -> Array:
     """Elementwise division that gives `otherwise` where the denominator is zero."""
     quotients = np.full(np.broadcast(numerator, denominator).shape, otherwise, float)
     return np.divide(numerator, denominator, out=quotients, where=np.not_equal(denominator, 0))
+
+
+def unit_for(ascending: Array) -> float:
+    """What to divide finite values by before summing or squaring them: a power of 2, and 1 for any usual sizes."""
+    exponent = math.frexp(max(-ascending[0], ascending[-1]))[1] if len(ascending) else 0
+    return 2.0 ** (exponent - min(max(exponent, -SAFE_EXPONENT), SAFE_EXPONENT))
+
+
+def from_units(amounts: ArrayLike, unit: float) -> Array:
+    """The amounts times the unit, as far as a double reaches."""
+    reach = LARGEST / max(unit, 1)
+    return np.asarray(np.clip(amounts, -reach, reach) * unit)
 
 
 def prefix_sums(amounts: Array) -> Array:

@@ -17,12 +17,13 @@ from granviz.binning.segments import best_chain, gain_matrix, priced
 from granviz.binning.smoothing import expected_responses, freedom_of, noise_variance, responses, surprises_of
 from granviz.measures.information import code_length
 from granviz.measures.variance import squared_error
+from granviz.progress import checkpoint
 from granviz.table.outcome import Outcome
 from granviz.table.tally import Tally
 from granviz.table.target_defaults import FEW_VALUES
 
 N_QUANTILES = 64
-MOST_BINS = 50
+MOST_AUTO_BINS = 50
 # A further bin must save this many nats, and this share of what all bins save, so the simpler of near-equals wins.
 LEAST_NATS = 0.25
 LEAST_NATS_OF_A_GROUP = 0.05
@@ -73,6 +74,7 @@ def _without_idle_cuts(problem: Problem, bounds: Array, *, testing_levels: bool)
         return bounds
     worth, nats = fit_of(tally), _nats_of_fit(tally, bounds)
     while len(bounds):
+        checkpoint()
         stats, edges = tally.between(bounds), tally.edges(bounds)
         apart = worth(stats)
         gains = nats * (apart[:-1] + apart[1:] - worth(stats[:, :-1] + stats[:, 1:]))
@@ -120,7 +122,7 @@ def _predictive_bounds(problem: Problem) -> Array:
     least = LEAST_NATS if tally.reading.has_order else LEAST_NATS_OF_A_GROUP
     price = max(least, LEAST_SHARE * saved if np.isfinite(saved) else 0)
     families = chains_by_trend(gain, tally, edges, problem.request.trend)
-    most = min(problem.most_bins, problem.request.bins or MOST_BINS)
+    most = min(problem.most_bins, problem.request.bins or MOST_AUTO_BINS)
     return edges[
         best_chain(
             chain(*(priced(family, lambda bins: price * bins, most, 3) for family in families)),
@@ -140,9 +142,10 @@ def _expected_fit(stats: Array, expected: Array, outcome: Outcome, noise: float)
 
 def _exact_steps(tally: Tally) -> Array:
     """Where the target changes, if it is constant in between. There is then no noise to smooth away."""
-    outcome, stats, none = tally.outcome, tally.stats[:, : len(tally)], np.zeros(0, int)
+    outcome, none = tally.outcome, np.zeros(0, int)
     if len(tally) > 2 * FINE:  # these many rows make their steps clear anyway
         return none
+    stats = tally.stats[:, : len(tally)]
     rates = responses(stats, outcome) / outcome.labelled(stats)
     steps = 1 + np.flatnonzero(np.abs(np.diff(rates)).max(axis=0) > ROUNDING * np.abs(rates).max())
     runs = tally.between(steps)
@@ -154,13 +157,13 @@ def _exact_steps(tally: Tally) -> Array:
         constant = squared_error(*outcome.moments(runs)).sum() <= ROUNDING * runs[-1].sum()
     else:
         constant = np.count_nonzero(rates) == len(tally)
-    return steps if constant and len(steps) < MOST_BINS else none
+    return steps if constant and len(steps) < MOST_AUTO_BINS else none
 
 
 def _clear_steps(problem: Problem) -> Array:
     """MODL's cuts. It is slow to believe in a cut, so these are sharp changes and spikes that smoothing must keep."""
     fine = fine_grid(problem.tally)
-    free = Problem(fine, Request(bins=MOST_BINS), np.zeros(0, int))
+    free = Problem(fine, Request(bins=MOST_AUTO_BINS), np.zeros(0, int))
     return problem.tally.bounds(fine.values[modl_among(free, candidate_bounds(free, N_QUANTILES, 32))])
 
 
@@ -170,6 +173,7 @@ def _sharpened(problem: Problem, bounds: Array) -> Array:
     below, worth, reach = tally.cumulative, fit_of(tally), 2 * len(tally) // FINE
     nats, edges = _nats_of_fit(tally, bounds), tally.edges(bounds)
     for index in 1 + np.flatnonzero(~np.isin(bounds, problem.pins)):
+        checkpoint()
         before, at, after = edges[index - 1 : index + 2]
         near = np.arange(max(before + 1, at - reach), min(after, at + reach + 1))
         fits = nats * (worth(below[:, near] - below[:, [before]]) + worth(below[:, [after]] - below[:, near]))

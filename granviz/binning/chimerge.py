@@ -8,6 +8,7 @@ import numpy as np
 
 from granviz.binning.grids import FINE, inner, quantile_bounds
 from granviz.binning.problem import History, Problem, Solution, Step
+from granviz.progress import checkpoint
 
 EXACT_UP_TO = 25_000
 STEPS_KEPT = 40
@@ -85,6 +86,7 @@ class _Chain:
 
     def _score(self, bound: int) -> None:
         if bound and bound in self.counts and bound not in self._pins:
+            checkpoint()
             # The two-column form of χ², in plain Python: an array call for each pair would cost ten times as much.
             left, right = self.counts[self._before[bound]], self.counts[bound]
             n, m = sum(left), sum(right)

@@ -5,10 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from granviz.arrays import Array, prefix_sums, run_starts, spans
+from granviz.arrays import Array, prefix_sums, run_starts, spans, unit_for
 from granviz.binning.grids import FINE, inner, quantile_bounds, refine, width_bounds
 from granviz.binning.problem import Problem, Solution
 from granviz.binning.segments import all_segments, free_chains
+from granviz.progress import checkpoint
 
 EXACT_UP_TO = 30_000
 FEW_EDGES = 250
@@ -46,7 +47,8 @@ def _centred(problem: Problem) -> Array:
     """The values about their middle one and within ±1, so that sums of squares neither overflow nor cancel."""
     tally = problem.tally
     values = tally.values if tally.highs is tally.values else tally.values / 2 + tally.highs / 2
-    centred = values - values[len(values) // 2]
+    centred = values / unit_for(values)
+    centred -= centred[len(values) // 2]
     return np.divide(centred, max(-centred[0], centred[-1]), out=centred)
 
 
@@ -88,6 +90,7 @@ def _search_by_halves(cost: Cost, last: int, bins: int) -> list[int]:
     best = np.r_[np.inf, cost(np.zeros(last, int), np.arange(1, last + 1))]
     links = [np.zeros(last + 1, int)]
     for layer in range(1, bins):
+        checkpoint()
         link, following = np.zeros(last + 1, int), np.full(last + 1, np.inf)
         strides = [] if layer == bins - 1 else [1 << power for power in reversed(range(last.bit_length()))]
         for stride in [0, *strides]:

@@ -9,6 +9,7 @@ from granviz.arrays import Array
 from granviz.measures.chance import split_counts
 from granviz.measures.information import held_out_bits
 from granviz.measures.variance import held_out_error
+from granviz.progress import checkpoint
 from granviz.table.outcome import Outcome
 from granviz.table.tally import Tally
 
@@ -27,6 +28,7 @@ def folds(tally: Tally, repeats: int = 1) -> Iterator[tuple[Tally, Array]]:
     for repeat in range(repeats):
         if pairs is not None:
             for held in split_counts(pairs.rows, repeat, single=pairs.single):
+                checkpoint()
                 test, left = tally.with_pairs(replace(pairs, rows=held)).stats, replace(pairs, rows=pairs.rows - held)
                 # Subtracting fractions would leave crumbs at the positions that were held out whole.
                 whole = pairs.rows.dtype.kind == "i"

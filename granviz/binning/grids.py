@@ -5,9 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from granviz.arrays import Array
+from granviz.progress import checkpoint
 from granviz.table.tally import Tally
 
 FINE = 1024
+MOST_TRIED = 50_000  # candidates, over all rounds of refining
 
 
 def inner(tally: Tally, *bounds: Array) -> Array:
@@ -47,13 +49,21 @@ def fine_grid(tally: Tally, keep: Array | None = None) -> Tally:
     return tally.coarsened(inner(tally, quantile_bounds(tally, FINE), width_bounds(tally, FINE), ends))
 
 
-def refine(solve: Callable[[Array], Array], candidates: Array, tally: Tally, pins: Array) -> Array:
-    """Solve among the candidates, then again and again among finer ones near the answer, down to the true values."""
+def refine(
+    solve: Callable[[Array], Array], candidates: Array, tally: Tally, pins: Array, most_cuts: float = np.inf
+) -> Array:
+    """Solve among the candidates, then again and again among finer ones near the answer, down to the true values.
+
+    An answer of over `most_cuts` stands as it is, and so does the last one when `MOST_TRIED` is reached.
+    """
+    n_tried = 0
     while True:
+        checkpoint()
         best = solve(candidates)
+        n_tried += len(candidates)
         edges = tally.edges(candidates)
         at = np.searchsorted(edges, best)
-        if (edges[at + 1] - edges[at - 1] == 2).all():
+        if (edges[at + 1] - edges[at - 1] == 2).all() or len(best) > most_cuts or n_tried > MOST_TRIED:
             return best
         shares = np.linspace(0, 1, max(3, min(17, 70 // len(best))))[:, np.newaxis]
         around = [np.round(best + (edges[at + side] - best) * shares).ravel() for side in (-1, 1)]

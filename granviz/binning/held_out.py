@@ -31,12 +31,12 @@ def held_out_scores(tally: Tally, ways: Sequence[Request | Fit], progress: Progr
     for done, (train, test) in enumerate(folds(tally, repeats)):
         for index, way in enumerate(ways):
             progress((done + index / len(ways)) / (FOLDS * repeats))
-            found = way if isinstance(way, Fit) else _refit(train, way)
-            n_bins, n_aside = len(found.points) + 2, tally.aside.shape[1]
-            granules = np.r_[found.bins_of(tally.values), n_bins : n_bins + n_aside]
+            fit = way if isinstance(way, Fit) else _refit(train, way)
+            n_bins, n_aside = len(fit.points) + 2, tally.aside.shape[1]
+            granules = np.r_[fit.bins_of(tally.values), n_bins : n_bins + n_aside]
             seen, held = (sum_by(granules, stats, n_bins + n_aside) for stats in (train.stats, test))
             if outcome.target is None:
-                gains[index] += _histogram_bits(tally, found.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
+                gains[index] += _histogram_bits(tally, fit.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
             else:
                 gains[index] += held_out_gain(seen, held, outcome)
     return ratio(gains / repeats, squared_error(*outcome.moments(tally.totals)) if outcome.is_number else rows)

@@ -4,12 +4,15 @@ from functools import partial
 
 from granviz.arrays import Array
 from granviz.binning.grids import refine
-from granviz.binning.optimal import candidate_bounds
+from granviz.binning.optimal import EXACT_UP_TO, candidate_bounds
 from granviz.binning.problem import Problem, Solution
 from granviz.binning.segments import best_chain, free_chains, gain_matrix, priced
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost
 
 PATIENCE = 8  # further bins to try after the best so far; a spike needs two before it pays
+# Large counts make every value look like a run of rows that agree. The cuts then double with each finer grid, and the
+# work grows as their cube.
+MOST_REFINED_CUTS = 150
 
 
 def modl(problem: Problem) -> Solution:
@@ -18,7 +21,11 @@ def modl(problem: Problem) -> Solution:
         candidate_bounds(problem, 128, 64),
         problem.tally,
         problem.pins,
+        MOST_REFINED_CUTS,
     )
+    if len(bounds) > MOST_REFINED_CUTS and len(problem.tally) > EXACT_UP_TO:
+        stop = f"The search stopped refining at over {MOST_REFINED_CUTS} cuts, so more or better ones may exist."
+        return Solution(bounds, notes=[stop])
     return Solution(bounds, shortfall="More bins would cost more to describe than they save.")
 
 

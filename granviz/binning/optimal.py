@@ -17,11 +17,11 @@ from granviz.table.tally import Tally
 
 EXACT_UP_TO = 400
 TREE_ON_ALL_UP_TO = 200_000
-MOST_BINS = 100
+MOST_OPTIMAL_BINS = 100
 
 
 def optimal(problem: Problem) -> Solution:
-    tally, bins = problem.tally, min(problem.most_bins, MOST_BINS)
+    tally, bins = problem.tally, min(problem.most_bins, MOST_OPTIMAL_BINS)
     worth = _information_value(tally) if tally.outcome.has_classes and len(tally.outcome.labels) == 2 else fit_of(tally)
 
     def solve(candidates: Array) -> Array:

@@ -13,6 +13,9 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.binning.problem import Problem
 from granviz.errors import GranvizError
+from granviz.progress import checkpoint
+
+CELLS_AT_ONCE = 1 << 19  # statistics of bins; with many classes, those of all bins would take gigabytes
 
 Chain = tuple[float, Callable[[], list[int]]]
 
@@ -47,7 +50,11 @@ def gain_matrix(problem: Problem, edges: Array, worth: Callable[[Array], Array],
     below = below if beside is None else np.vstack([beside, below])
     ends, starts = np.nonzero(allowed)
     gain = np.full(allowed.shape, -np.inf)
-    gain[ends, starts] = worth(below.take(ends, axis=1) - below.take(starts, axis=1))
+    step = max(CELLS_AT_ONCE // len(below), 1)
+    for first in range(0, len(ends), step):
+        checkpoint()
+        end, start = ends[first : first + step], starts[first : first + step]
+        gain[end, start] = worth(below.take(end, axis=1) - below.take(start, axis=1))
     return gain
 
 
@@ -63,6 +70,7 @@ def free_chains(gain: Array) -> Iterator[Chain]:
     best, every = gain[:, 0], np.arange(len(gain))
     while best.max() > -np.inf:
         yield best[-1], partial(trace, len(links))
+        checkpoint()
         totals = gain + best
         links.append(totals.argmax(axis=1))
         best = totals[every, links[-1]]
@@ -121,6 +129,7 @@ def trend_chains(gain: Array, slopes: Slopes, directions: tuple[int, ...]) -> It
 
     while layers[-1][-1].max() > -np.inf:
         yield layers[-1][-1][-1].max(), partial(trace, len(layers) - 1)
+        checkpoint()
         grown = [gain + slopes.best_before(*phase) for phase in zip(layers[-1], directions, strict=True)]
         layers.append([grown[0], *(np.maximum(later, grown[0]) for later in grown[1:])])
 

@@ -8,11 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from granviz.arrays import Array, spans
+from granviz.arrays import Array, prefix_sums, spans
 from granviz.binning.problem import Problem
 from granviz.measures.information import code_length, xlogx
+from granviz.progress import checkpoint
 
 FEW_BOUNDS = 2048
+MOST_SPARSE_BLOCKS = 16  # with many classes, the lower limit rules out too few
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,9 @@ class Splitter:
         """Splits lower the class entropy, or else the variance of what `amounts` sums below each bound."""
         tally = problem.tally
         self._amounts = amounts
-        self._classes = tally.outcome.classes(tally.cumulative)
+        self._tally = tally
         complete = tally.outcome.labelled(tally.cumulative[:, -1]) == tally.cumulative[0, -1]
-        self._rows = tally.cumulative[0] if complete else self._classes.sum(axis=0)
+        self._rows = tally.cumulative[0] if complete else prefix_sums(tally.class_cells()[0][: len(tally)])
         # Searching integers for a float would convert the whole array.
         self._least_rows = math.ceil(problem.least_rows) if self._rows.dtype.kind == "i" else problem.least_rows
         by_squares = amounts is not None and tally.outcome.is_number
@@ -57,9 +59,14 @@ class Splitter:
         self._offer(split.bound, split.end)
 
     def class_counts(self, start: int, end: int) -> Array:
-        return self._classes[:, end] - self._classes[:, start]
+        return self._classes_below(end) - self._classes_below(start)
+
+    def _classes_below(self, bounds: Array | int) -> Array:
+        below, lines = self._tally.cumulative, self._tally.outcome.class_lines
+        return below[lines, bounds] if self._tally.is_sparse else below[lines].take(bounds, axis=1)
 
     def _offer(self, start: int, end: int) -> None:
+        checkpoint()
         rows, least = self._rows, self._least_rows
         first, last = start + 1, end - 1
         if least:
@@ -89,18 +96,24 @@ class Splitter:
         return bounds, losses[-1] - losses[:-1]
 
     def _losses(self, start: int, bounds: Array, end: int) -> Array:
-        below = self._classes.take(bounds, axis=1)
+        below = self._classes_below(bounds)
         sides = np.empty((len(below), 2, len(bounds)))
-        np.subtract(below, self._classes[:, start, np.newaxis], out=sides[:, 0])
-        np.subtract(self._classes[:, end, np.newaxis], below, out=sides[:, 1])
+        np.subtract(below, self._classes_below(start)[:, np.newaxis], out=sides[:, 0])
+        np.subtract(self._classes_below(end)[:, np.newaxis], below, out=sides[:, 1])
         left, right = code_length(sides)
         return left + right
 
     def _promising(self, start: int, first: int, last: int, end: int) -> Array:
-        """The bounds that may hold the least loss: blocks of them are ruled out by a lower limit, so it stays exact."""
+        """The bounds that may hold the least loss: blocks of them are ruled out by a lower limit, so it stays exact.
+
+        Of a sparse tally, only the blocks with the least loss at their ends are searched.
+        """
         marks = np.append(np.arange(first, last, math.isqrt(last - first) // 3), last)
         losses = self._losses(start, marks, end)
         open_blocks = np.flatnonzero(self._entropy_floors(start, marks, end) <= losses.min() + 100 * self._rounding)
+        if self._tally.is_sparse:
+            at_best = np.minimum(losses[:-1], losses[1:])[open_blocks]
+            open_blocks = open_blocks[np.argsort(at_best, kind="stable")[:MOST_SPARSE_BLOCKS]]
         within = spans(marks[open_blocks], marks[open_blocks + 1] - marks[open_blocks] + 1)
         return np.sort(np.append(within, marks[losses.argmin()]))
 
@@ -109,7 +122,7 @@ class Splitter:
 
         With the first replaced by its tangent, what is left is concave in each class, so least at an end of the block.
         """
-        left = self._classes.take(marks, axis=1) - self._classes[:, [start]]
+        left = self._classes_below(marks) - self._classes_below(start)[:, np.newaxis]
         classes = self.class_counts(start, end)[:, np.newaxis]
         rows, total = left.sum(axis=0), classes.sum()
         middle = (rows[1:] + rows[:-1]) / 2

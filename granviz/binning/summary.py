@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array, from_units, ratio
 from granviz.binning.compactness import Compactness
 from granviz.binning.fitting import ordinary_tally, outcome_for, tally_of
 from granviz.binning.scores import SCORES, chance_levels, score_names
 from granviz.lazy import cached_property
 from granviz.measures.evidence import Z_95, evidence, rate_interval
-from granviz.measures.information import entropy, information
+from granviz.measures.information import entropy, information_of_cells
 from granviz.measures.variance import deviation
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
@@ -32,8 +32,9 @@ def granule_figures(stats: Array, outcome: Outcome) -> dict[str, Array]:
     level, labelled = target_level(stats, outcome), outcome.labelled(stats)
     if outcome.is_number:
         spread = deviation(*outcome.moments(stats))
-        margin = Z_95 * spread / np.sqrt(np.maximum(labelled, 1))
-        return {**figures, "mean": level, "low": level - margin, "high": level + margin, "spread": spread}
+        mean, margin = level / outcome.unit, Z_95 * spread / np.sqrt(np.maximum(labelled, 1))
+        in_units = {"mean": mean, "low": mean - margin, "high": mean + margin, "spread": spread}
+        return figures | {name: from_units(values, outcome.unit) for name, values in in_units.items()}
     events, others = outcome.events(stats)
     low, high = rate_interval(events, labelled)
     woe, iv = evidence(events, others, even_padding=outcome.even_padding)
@@ -50,7 +51,9 @@ def shown_granules(partition: Partition, stats: Array) -> Array:
 def finest_information(tally: Tally) -> float:
     """What the unbinned values tell about the target, or with no target their own entropy."""
     outcome = tally.outcome
-    return float(entropy(tally.stats[0]) if outcome.target is None else information(outcome.classes(tally.stats)))
+    if outcome.target is None:
+        return float(entropy(tally.stats[0]))
+    return information_of_cells(outcome.classes(tally.totals), *tally.class_cells())
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 from granviz.arrays import SEED, Array, spans
 from granviz.lazy import cached_property
 from granviz.measures.information import xlogx
+from granviz.progress import checkpoint
 
 FOLDS = 5
 LARGE_MEAN = 30  # rows in a cell, from which four moments give the mean of n·log(n) to a part in a million
@@ -61,6 +62,7 @@ def shuffled_tables(table: Array, n_tables: int) -> Array:
     left = np.tile(granules, (n_tables, 1))
     tables = np.empty((len(classes), *left.shape), dtype=np.int64)
     for index, size in enumerate(classes[:-1]):
+        checkpoint()
         tables[index] = _draw(rng, left, np.full((n_tables, 1), size))
         left = left - tables[index]
     tables[-1] = left

@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from granviz.arrays import Array, ratio
 
+ROUNDING = 1e-12
+
 
 def xlogx(counts: ArrayLike) -> Array:
     """n·log2(n), which is 0 at 0."""
@@ -26,6 +28,12 @@ def information(table: Array) -> Array:
     """The mutual information between the first axis and the last."""
     classes = table.sum(axis=-1)
     return np.maximum(ratio(code_length(classes) - code_length(table).sum(axis=-1), classes.sum(axis=0)), 0)
+
+
+def information_of_cells(classes: Array, granules: Array, cells: Array) -> float:
+    """`information` from a table's two margins and its cells, which may come in any order and without the zeros."""
+    bits = float(ratio(code_length(classes) - (xlogx(granules).sum() - xlogx(cells).sum()), classes.sum()))
+    return bits if bits > ROUNDING else 0.0
 
 
 def expected_counts(table: Array) -> Array:

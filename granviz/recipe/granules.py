@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from granviz.arrays import Array, looked_up, sum_by
+from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.groups import Groups
@@ -52,10 +52,11 @@ def granule_column(name: str, reading: Reading, partition: Partition, codes: Arr
 
 def granule_stats(partition: Partition, column: Column, tally: Tally) -> Array:
     """The statistics of each granule, from the column's whole tally."""
-    if isinstance(partition, Cuts) and suits(partition, column.reading):
+    # Running totals are quicker, but after a huge target they would lose all that the later bins add.
+    if isinstance(partition, Cuts) and suits(partition, column.reading) and tally.outcome.unit <= 1:
         ordinary = tally.setting_aside(partition.special_values)
         return cut_stats(partition, ordinary, ordinary.bounds(partition.edges))
-    return sum_by(granule_of_code(partition, column), tally.stats, len(partition.labels))
+    return np.asarray(tally.summed(granule_of_code(partition, column), len(partition.labels)))
 
 
 def cut_stats(cuts: Cuts, tally: Tally, bounds: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from granviz.arrays import Array, code_type, looked_up
+from granviz.arrays import Array, code_type, looked_up, unit_for
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.table.column import Column
@@ -55,7 +55,8 @@ class Outcome:
     """A target on the rows of one table, and the layout of the statistics that are counted against it.
 
     Statistics add up, and lie along the first axis of an array: all rows, then the rows of each class, then for a
-    numeric target the sum of its deviations from `centre` and the sum of their squares.
+    numeric target the sum of its deviations from `centre` and the sum of their squares. Deviations are in multiples
+    of `unit`, which is 1 unless their squares would overflow or vanish.
     """
 
     target: Target | None = None
@@ -64,6 +65,7 @@ class Outcome:
     column: Column | None = None
     class_of_code: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # from 1; 0 is "no target"
     centre: float = 0.0
+    unit: float = 1.0
 
     @property
     def is_number(self) -> bool:
@@ -92,8 +94,21 @@ class Outcome:
         assert self.column is not None
         return looked_up(self.class_of_code, self.column.codes), len(self.labels) + 1
 
+    def deviations(self) -> Array:
+        """Of each of a numeric target's codes; 0 for no target."""
+        assert self.column is not None
+        return np.append(self.column.values / self.unit - self.centre / self.unit, 0)
+
+    @property
+    def n_lines(self) -> int:
+        return len(self.labels) + (3 if self.is_number else 1)
+
+    @property
+    def class_lines(self) -> slice:
+        return slice(1, 1 + len(self.labels))
+
     def classes(self, stats: Array) -> Array:
-        return stats[1 : 1 + len(self.labels)]
+        return stats[self.class_lines]
 
     def labelled(self, stats: Array) -> Array:
         """The rows that have a target."""
@@ -139,8 +154,10 @@ def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[st
     class_of_code = np.append((np.cumsum(present) * present)[class_of_value], 0).astype(code_type(len(labels)))
     if target.mode == "classes":
         return Outcome(target, tuple(labels), labels.index(str(target.event)), column, class_of_code)
-    centre = float(np.average(column.values, weights=rows))
-    return Outcome(target, tuple(labels), len(labels) - 1, column, class_of_code, centre)
+    unit = unit_for(column.values)
+    # Beside a huge value, the others would lose all their digits in their deviations from the mean.
+    centre = np.average(column.values, weights=rows) if unit == 1 else column.values[len(column.values) // 2]
+    return Outcome(target, tuple(labels), len(labels) - 1, column, class_of_code, float(centre), unit)
 
 
 def unanswered(column: Column, rows: Array, target: Target) -> Array:

@@ -13,10 +13,11 @@ from granviz.table.counting import count_codes, count_pairs, pack, pack_columns
 from granviz.table.outcome import Outcome
 from granviz.table.reading import Reading
 from granviz.table.single_rows import are_single_rows
+from granviz.table.sparse_stats import SparseStats, are_too_many, gathered
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class TargetPairs:
     """The distinct (position, target code) pairs in sorted order, and the rows of each."""
 
     positions: Array
@@ -31,6 +32,9 @@ class Tally:
 
     For a column of levels, `values` holds their codes. A position of a coarsened tally covers the values from
     `values[i]` to `highs[i]`. *Bound* `i` is the gap before position `i`.
+
+    With many classes and many distinct numbers, `stats` and `cumulative` are sparse. Index them for the lines or the
+    positions that are needed, and do no arithmetic on the whole.
     """
 
     reading: Reading
@@ -38,14 +42,16 @@ class Tally:
     highs: Array
     stats: Array
     outcome: Outcome
-    pairs: Pairs | None = None  # kept for a numeric target or survey weights, whose sums cannot be split into folds
+    pairs: TargetPairs | None = (
+        None  # kept for a numeric target or survey weights, whose sums cannot be split into folds
+    )
 
     def __len__(self) -> int:
         return len(self.values)
 
     @property
-    def nbytes(self) -> int:
-        return 2 * self.stats.nbytes + (0 if self.pairs is None else 3 * self.pairs.rows.nbytes)
+    def is_sparse(self) -> bool:
+        return isinstance(self.stats, SparseStats)
 
     @property
     def rows(self) -> Array:
@@ -60,7 +66,22 @@ class Tally:
     @cached_property
     def cumulative(self) -> Array:
         """The statistics below each bound."""
+        if isinstance(self.stats, SparseStats):
+            return self.stats.running_totals(len(self))
         return prefix_sums(self.stats[:, : len(self)])
+
+    def class_cells(self) -> tuple[Array, Array]:
+        """The rows with a target at each position; and, in no order, those of each class at each position."""
+        if not isinstance(self.stats, SparseStats):
+            return self.outcome.labelled(self.stats), self.outcome.classes(self.stats)
+        positions, rows = self.stats.nonzero_cells(self.outcome.class_lines)
+        return sum_by(positions, rows, self.stats.shape[1]), rows
+
+    def summed(self, groups: Array, n_groups: int) -> Array:
+        """The statistics of each group of positions. A position whose group is `n_groups` is left out."""
+        if isinstance(self.stats, SparseStats):
+            return self.stats.moved(groups, n_groups)
+        return sum_by(groups, self.stats, n_groups + 1)[:, :n_groups]
 
     @property
     def totals(self) -> Array:
@@ -81,7 +102,7 @@ class Tally:
     def regrouped(self, positions: Array, values: Array, highs: Array, n_aside: int | None = None) -> "Tally":
         """A tally in which the old position `i` has become `positions[i]`, or is left out if that is past the end."""
         width = len(values) + (self.aside.shape[1] if n_aside is None else n_aside)
-        stats = sum_by(positions, self.stats, width + 1)[:, :width]
+        stats = self.summed(positions, width)
         return Tally(self.reading, values, highs, stats, self.outcome, self._moved_pairs(positions, width))
 
     def select(self, kept: Array, *, renumber: bool = False) -> "Tally":
@@ -91,11 +112,12 @@ class Tally:
         positions[order] = np.arange(len(order))
         values, highs = (np.arange(len(kept), dtype=float),) * 2 if renumber else (self.values[kept], self.highs[kept])
         pairs = self._moved_pairs(positions, len(order))
-        return Tally(self.reading, values, highs, self.stats[:, order], self.outcome, pairs)
+        stats = self.summed(positions, len(order)) if self.is_sparse else self.stats[:, order]
+        return Tally(self.reading, values, highs, stats, self.outcome, pairs)
 
     def occupied(self, *, labelled: bool = False) -> "Tally":
         """Without the positions that hold no rows, or no rows with a target."""
-        rows = self.outcome.labelled(self.stats[:, : len(self)]) if labelled else self.rows
+        rows = self.class_cells()[0][: len(self)] if labelled else self.rows
         return self if rows.all() else self.select(np.flatnonzero(rows))
 
     def setting_aside(self, special: Sequence[float]) -> "Tally":
@@ -111,12 +133,14 @@ class Tally:
     def coarsened(self, bounds: Array) -> "Tally":
         """With the positions between these ascending inner bounds joined."""
         edges = self.edges(bounds)
-        pairs = None
-        if self.pairs is not None:
+        values, highs, pairs = self.values[edges[:-1]], self.highs[edges[1:] - 1], None
+        if self.pairs is not None or self.is_sparse:
             sizes = np.r_[np.diff(edges), np.ones(self.aside.shape[1], int)]
-            pairs = self._moved_pairs(np.repeat(np.arange(len(sizes)), sizes), len(sizes))
-        stats = np.hstack([self.between(bounds), self.aside])
-        return Tally(self.reading, self.values[edges[:-1]], self.highs[edges[1:] - 1], stats, self.outcome, pairs)
+            positions = np.repeat(np.arange(len(sizes)), sizes)
+            if self.is_sparse:
+                return self.regrouped(positions, values, highs)
+            pairs = self._moved_pairs(positions, len(sizes))
+        return Tally(self.reading, values, highs, np.hstack([self.between(bounds), self.aside]), self.outcome, pairs)
 
     def finite(self) -> "Tally":
         """With infinite values counted as the nearest finite one, since no cut or axis can reach them."""
@@ -133,30 +157,42 @@ class Tally:
     def _is_finite(self) -> bool:
         return not len(self) or (math.isfinite(self.values[0]) and math.isfinite(self.values[-1]))
 
-    def with_pairs(self, pairs: Pairs) -> "Tally":
+    def with_pairs(self, pairs: TargetPairs) -> "Tally":
         """The same positions, holding other rows."""
-        return replace(self, stats=_pair_stats(pairs, self.outcome, self.stats.shape[1]), pairs=pairs)
+        count = _sparse_stats if self.is_sparse else _pair_stats
+        return replace(self, stats=count(pairs, self.outcome, self.stats.shape[1]), pairs=pairs)
 
-    def _moved_pairs(self, positions: Array, width: int) -> Pairs | None:
+    def _moved_pairs(self, positions: Array, width: int) -> TargetPairs | None:
         if self.pairs is None:
             return None
         moved = positions[self.pairs.positions]
         kept = slice(None) if positions.max() < width else moved < width
-        return Pairs(moved[kept], self.pairs.codes[kept], self.pairs.rows[kept], self.pairs.single)
+        return TargetPairs(moved[kept], self.pairs.codes[kept], self.pairs.rows[kept], self.pairs.single)
 
 
 def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
-    width = len(column.values) + 1
+    # Levels are ranked and grouped by all of their statistics at once, so sparse ones would save nothing.
+    sparse = column.reading.is_numeric and are_too_many(outcome.n_lines, len(column.values) + 1)
+    return _counted(column, outcome, weights, sparse=sparse)
+
+
+def _counted(column: Column, outcome: Outcome, weights: Array | None, *, sparse: bool) -> Tally:
+    width, count = len(column.values) + 1, _sparse_stats if sparse else _pair_stats
     values = column.values if column.reading.is_numeric else np.arange(width - 1, dtype=float)
     pairs = None
     if outcome.column is None:
         stats = count_codes(column.codes, width, weights)[np.newaxis]
     elif weights is not None and are_single_rows(weights):
-        pairs = Pairs(column.codes, outcome.column.codes, weights, single=True)
-        stats = _pair_stats(pairs, outcome, width)
+        pairs = TargetPairs(column.codes, outcome.column.codes, weights, single=True)
+        stats = count(pairs, outcome, width)
     elif outcome.is_number:
-        pairs = Pairs(*count_pairs((column.codes, width), (outcome.column.codes, len(outcome.class_of_code)), weights))
-        stats = _pair_stats(pairs, outcome, width)
+        pairs = TargetPairs(
+            *count_pairs((column.codes, width), (outcome.column.codes, len(outcome.class_of_code)), weights)
+        )
+        stats = count(pairs, outcome, width)
+    elif sparse:
+        rows = np.ones(len(column.codes), np.int64) if weights is None else weights
+        stats = count(TargetPairs(column.codes, outcome.column.codes, rows), outcome, width)
     else:
         parts = [outcome.class_of_rows(), (column.codes, width)]
         stats = count_codes(*pack(parts, len(column.codes)), weights).reshape(-1, width)
@@ -165,10 +201,9 @@ def tally(column: Column, outcome: Outcome, weights: Array | None) -> Tally:
     return Tally(column.reading, values, values, stats, outcome, pairs)
 
 
-def _pair_stats(pairs: Pairs, outcome: Outcome, width: int) -> Array:
-    assert outcome.column is not None
+def _pair_stats(pairs: TargetPairs, outcome: Outcome, width: int) -> Array:
     # Filled in place: with a position for each of millions of rows, a copy costs as much as the counting.
-    stats, amounts = np.zeros((len(outcome.labels) + (3 if outcome.is_number else 1), width)), pairs.rows.astype(float)
+    stats, amounts = np.zeros((outcome.n_lines, width)), pairs.rows.astype(float)
     keys = np.multiply(outcome.class_of_code.take(pairs.codes), width, dtype=np.intp)
     keys += pairs.positions
     np.add.at(stats.ravel(), keys, amounts)
@@ -176,15 +211,30 @@ def _pair_stats(pairs: Pairs, outcome: Outcome, width: int) -> Array:
         stats[0] += counts
     if not outcome.is_number:
         return stats
-    deviations = np.append(outcome.column.values - outcome.centre, 0).take(pairs.codes)
+    deviations = outcome.deviations().take(pairs.codes)
     for sums in stats[-2:]:
         amounts *= deviations
         np.add.at(sums, pairs.positions, amounts)
     return stats
 
 
+def _sparse_stats(pairs: TargetPairs, outcome: Outcome, width: int) -> Array:
+    classes = outcome.class_of_code.take(pairs.codes).astype(np.int32)
+    lines, amounts = [np.zeros_like(classes), classes], [pairs.rows, pairs.rows * (classes > 0)]
+    if outcome.is_number:
+        deviations = outcome.deviations().take(pairs.codes)
+        lines += [np.full_like(classes, outcome.n_lines - 2), np.full_like(classes, outcome.n_lines - 1)]
+        amounts += [pairs.rows * deviations, pairs.rows * deviations**2]
+    positions = np.tile(pairs.positions.astype(np.int32), len(lines))
+    return gathered(np.concatenate(lines), positions, np.concatenate(amounts), (outcome.n_lines, width))
+
+
 def cross_stats(columns: Sequence[Column], outcome: Outcome, weights: Array | None) -> Array:
     """The statistics of each combination of the columns' codes, with one axis a column after the first."""
     keys, n_keys = pack_columns(columns, len(columns[0].codes))
     joined = Column("", Reading("number"), np.zeros(n_keys), keys, has_missing=False)
-    return tally(joined, outcome, weights).stats[:, :-1].reshape(-1, *(column.width for column in columns))
+    return (
+        _counted(joined, outcome, weights, sparse=False)
+        .stats[:, :-1]
+        .reshape(-1, *(column.width for column in columns))
+    )
