@@ -29,8 +29,16 @@ def unit_for(ascending: Array) -> float:
 
 def from_units(amounts: ArrayLike, unit: float) -> Array:
     """The amounts times the unit, as far as a double reaches."""
+    if unit == 1:
+        return np.asarray(amounts)
     reach = LARGEST / max(unit, 1)
     return np.asarray(np.clip(amounts, -reach, reach) * unit)
+
+
+def mean_of(ascending: Array, weights: Array | None = None) -> float:
+    """The mean of finite values, even where their sum would overflow."""
+    unit = unit_for(ascending)
+    return float(from_units(np.average(ascending if unit == 1 else ascending / unit, weights=weights), unit))
 
 
 def prefix_sums(amounts: Array) -> Array:

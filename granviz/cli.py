@@ -59,7 +59,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table to open in a new workspace")
-        parser.add_argument("--port", type=int, default=8050, help="default: 8050; 0 takes any free port")
+        parser.add_argument("--port", type=int, help="default: the first free one from 8050; 0 takes any free port")
         parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine can reach")
         parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
         return _with_reading(parser, typing=True)

@@ -16,8 +16,9 @@ from granviz.safe_files import replacing
 def serve(options: argparse.Namespace) -> None:
     from granviz.web import server
 
-    workspace = None if options.file is None else _workspace(options)
-    server.serve(options.host, options.port, workspace, browser=not options.no_browser)
+    with server.listening(options.host, options.port) as listener:  # first, so that a refusal leaves no workspace
+        workspace = None if options.file is None else _workspace(options)
+        server.serve(listener, options.host, workspace, browser=not options.no_browser)
 
 
 def fit(options: argparse.Namespace) -> None:

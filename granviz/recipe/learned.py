@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array, from_units, mean_of, ratio
 from granviz.measures.evidence import evidence
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition, granule_stats
@@ -55,7 +55,8 @@ def learn(partition: Partition, column: Column, tally: Tally) -> Learned:
 
 def target_level(stats: Array, outcome: Outcome) -> Array:
     """Each granule's event rate, or its mean of a numeric target; NaN where no row has a target."""
-    return ratio(outcome.amounts(stats), outcome.labelled(stats), np.nan) + outcome.centre
+    deviations = ratio(outcome.amounts(stats), outcome.labelled(stats), np.nan)
+    return from_units(deviations + outcome.centre / outcome.unit, outcome.unit)
 
 
 def _typical_values(cuts: Cuts, tally: Tally) -> Array:
@@ -70,11 +71,10 @@ def _typical_values(cuts: Cuts, tally: Tally) -> Array:
             # Searching integers for a float would convert the whole array.
             under, over = (math.floor(half), math.ceil(half)) if below.dtype.kind == "i" else (half, half)
             middle = np.array([below.searchsorted(over), below.searchsorted(under, "right")]) - 1
-            median = tally.values[middle.clip(start, end - 1)].mean()
-            rows = tally.rows[start:end]
-            typical[:, index] = (values * rows).sum() / rows.sum(), median, values[0], values[-1]
+            median = mean_of(tally.values[middle.clip(start, end - 1)])
+            typical[:, index] = mean_of(values, tally.rows[start:end]), median, values[0], values[-1]
         elif cuts.edges:  # a bin that no row has reached yet stands for the nearest value that it can hold
-            typical[:2, index] = np.mean(cuts.edges[max(index - 1, 0) : index + 1])
+            typical[:2, index] = mean_of(np.array(cuts.edges[max(index - 1, 0) : index + 1]))
     for value, granule, to in zip(
         cuts.special_values, cuts.granule_of_slot[len(cuts) :], cuts.special_into, strict=False
     ):

@@ -20,6 +20,8 @@ from granviz.table.dates import moments_of
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 
+MOST_INDICATORS = 10_000  # that one column may become
+
 Columns = dict[str, Any]
 
 
@@ -105,7 +107,16 @@ def _label(rows: Rows) -> Columns:
     return {rows.name: pd.Categorical.from_codes(rows.granules, labels, rows.reading.has_order, validate=False)}
 
 
+def _check_indicators(rows: Rows) -> None:
+    if (n_granules := len(rows.entry.partition)) > MOST_INDICATORS:
+        raise GranvizError(
+            f"“{rows.name}” has {n_granules:,} granules, and at most {MOST_INDICATORS:,} can get a column each. "
+            "Pool its rare levels, or choose another coding."
+        )
+
+
 def _onehot(rows: Rows) -> Columns:
+    _check_indicators(rows)
     labels = enumerate(rows.entry.partition.labels)
     return {f"{rows.name}: {label}": (rows.granules == index).view(np.uint8) for index, label in labels}
 
@@ -115,6 +126,7 @@ def _thermometer(rows: Rows) -> Columns:
     partition = rows.entry.partition
     if not rows.reading.has_order:
         return _onehot(rows)
+    _check_indicators(rows)
     starts = (
         map(partition.text, partition.edges) if isinstance(partition, Cuts) else (g[0] for g in partition.groups[1:])
     )

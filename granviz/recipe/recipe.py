@@ -27,6 +27,16 @@ from granviz.threads import each
 from granviz.words import distinct
 
 
+class _Report(dict[str, dict[str, int]]):
+    """pandas copies a frame's `attrs` each time that it hands out a column, so a wide frame's are shared instead."""
+
+    def __deepcopy__(self, _memo: object) -> "_Report":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # a pickled frame opens without granviz
+
+
 class Recipe(Mapping[str, Partition]):
     """A mapping from column names to their `Cuts` or `Groups`; `entries` holds the rest of what is known of each.
 
@@ -89,7 +99,7 @@ class Recipe(Mapping[str, Partition]):
             raise unknown("output", output, OUTPUTS)
         table = self._table(data)
         coded: list[tuple[str, Any]] = []
-        report = {}
+        report = _Report()
         names = table.frame.columns.tolist()
         for name, (outputs, counts) in zip(
             names, each(partial(self._coded, table, output), names, len(table)), strict=True

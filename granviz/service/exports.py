@@ -13,6 +13,7 @@ from granviz.binning.summary import Summary
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
+from granviz.recipe.recipe import Recipe
 from granviz.service.session import Session
 from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
 from granviz.study.columns import stats_of
@@ -22,6 +23,7 @@ from granviz.table.table import Table
 from granviz.words import listing, shorten
 
 CHUNK_CELLS = 2_000_000
+ADDED_TO_A_CELL = 16  # indicators take this much less room than a label, and each chunk has a price for each column
 WORKBOOK_CELLS, WORKBOOK_ROWS = 1_000_000, 1_048_575
 MOST_CELL_CHARACTERS = 32_767
 
@@ -29,14 +31,13 @@ MOST_CELL_CHARACTERS = 32_767
 def binned_csv(session: Session, output: str) -> Iterator[bytes]:
     """In the separator and decimal mark of the upload. The cells of other columns are as they were."""
     source = session.state.source
-    chunks = csv_file(_coded(session, output, typed=False), source.options, source.readings.values())
+    chunks = csv_file(_coded(session, session.recipe(), output, typed=False), source.options, source.readings.values())
     return chain([next(chunks)], chunks)  # a refusal comes before any byte is sent
 
 
 def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
-    chunks = parquet_chunks(
-        _coded(session, output, typed=True), session.workspace.cells(session.state.source).schema, session.recipe()
-    )
+    recipe, schema = session.recipe(), session.workspace.cells(session.state.source).schema
+    chunks = parquet_chunks(_coded(session, recipe, output, typed=True), schema, recipe)
     return chain([next(chunks)], chunks)
 
 
@@ -63,20 +64,22 @@ def workbook(session: Session, output: str) -> bytes:
     scores = [
         {
             "column": name,
-            **{SCORES[score].title: found.score(score) for score in score_names(found.tally.outcome)},
-            **{f"{SCORES[score].title}, by chance": level for score, level in found.chance.items()},
+            **{SCORES[score].title: summary.score(score) for score in score_names(summary.tally.outcome)},
+            **{f"{SCORES[score].title}, by chance": level for score, level in summary.chance.items()},
         }
-        for name, found in summaries.items()
+        for name, summary in summaries.items()
     ]
     tables = {
-        name: found.table.assign(holds=pd.Series(contents(found.partition, MOST_CELL_CHARACTERS), dtype=str))
-        for name, found in summaries.items()
+        name: summary.table.assign(holds=pd.Series(contents(summary.partition, MOST_CELL_CHARACTERS), dtype=str))
+        for name, summary in summaries.items()
     }
     bins = pd.concat(tables, names=["column", "index"]).reset_index()
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
     fits = _fits_workbook(session, output)
     notes = pd.DataFrame({"Note": workbook_notes(session, output)})
-    sheets["Table"] = pd.concat(_coded(session, output, typed=True)).apply(_for_sheet) if fits else notes
+    sheets["Table"] = (
+        pd.concat(_coded(session, session.recipe(), output, typed=True)).apply(_for_sheet) if fits else notes
+    )
     if fits and len(notes):
         sheets = {"Read this first": notes, **sheets}
     content, literal = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
@@ -114,7 +117,7 @@ def workbook_notes(session: Session, output: str) -> list[str]:
 
 
 def _fits_workbook(session: Session, output: str) -> bool:
-    return len(session.table) * _width(session, output) <= WORKBOOK_CELLS
+    return len(session.table) * (len(session.table.names) + _n_added(session, output)) <= WORKBOOK_CELLS
 
 
 def _for_sheet(cells: pd.Series) -> pd.Series:
@@ -146,19 +149,20 @@ def snippet(session: Session, output: str) -> str:
     )
 
 
-def _width(session: Session, output: str) -> int:
-    added = 0
+def _n_added(session: Session, output: str) -> int:
+    """About how many more columns the coded table has."""
     if output in ("onehot", "thermometer"):
-        added = sum(len(session.entry(name).partition) for name in session.inputs)
-    elif output == "membership":
-        added = sum(len(entry.terms) for entry in session.state.entries.values())
-    return len(session.table.names) + added
+        return sum(len(session.entry(name).partition) for name in session.inputs)
+    if output == "membership":
+        return sum(len(entry.terms) for entry in session.state.entries.values())
+    return 0
 
 
-def _coded(session: Session, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:
+def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:
     """With `typed`, the numbers and dates of other columns are no longer text."""
-    source, recipe = session.state.source, session.recipe()
-    frame, step = session.workspace.frame(source), max(CHUNK_CELLS // _width(session, output), 100)
+    source = session.state.source
+    frame = session.workspace.frame(source)
+    step = max(CHUNK_CELLS // (len(session.table.names) + _n_added(session, output) // ADDED_TO_A_CELL), 100)
     for start in range(0, len(frame), step):
         rows = frame.iloc[start : start + step]
         coded = recipe.apply(Table(rows, kinds=source.readings) if typed else rows, output)

@@ -1,7 +1,9 @@
 """Serving the app."""
 
+import errno
 import logging
 import os
+import socket
 import threading
 from importlib import import_module
 from urllib.parse import urlencode
@@ -16,27 +18,39 @@ from granviz.web.app import create_app
 from granviz.web.launching import open_browser
 from granviz.web.tokens import access_token
 
-THREADS = 16
+USUAL_PORT = 8050
+PORTS_TRIED = 100
+# Each has a thread, since a download that nobody reads keeps its own waiting.
+MOST_CONNECTIONS = 100
 RECEIVED_BYTES = 1 << 18  # at a time; the default of 8 kB makes an upload several times slower
 
 
-def serve(host: str, port: int, workspace: str | None, *, browser: bool) -> None:
+def listening(host: str, port: int | None) -> socket.socket:
+    """On this port or, with none, on the first free one from the usual."""
+    ports = range(USUAL_PORT, USUAL_PORT + PORTS_TRIED) if port is None else [port]
+    for tried in ports:
+        try:
+            return socket.create_server((host, tried), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, TypeError, OverflowError) as error:
+            problem = error
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                break
+    raise GranvizError(f"Cannot listen on {host}, port {tried}: {problem}. Choose another with --port.") from problem
+
+
+def serve(listener: socket.socket, host: str, workspace: str | None, *, browser: bool) -> None:
     os.umask(0o077)  # workspaces are private to their owner
     token = access_token()
     clear_drafts()
-    app = create_app(token)
-    try:
-        server = waitress.create_server(
-            app.server,
-            host=host,
-            port=port,
-            threads=THREADS,
-            max_request_body_size=MOST_BYTES + 1,
-            recv_bytes=RECEIVED_BYTES,
-        )
-    except (OSError, ValueError, OverflowError) as error:
-        raise GranvizError(f"Cannot listen on {host}, port {port}: {error}. Choose another with --port.") from error
-    port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else server.effective_port
+    server = waitress.create_server(
+        create_app(token).server,
+        sockets=[listener],
+        threads=MOST_CONNECTIONS,
+        connection_limit=MOST_CONNECTIONS,
+        max_request_body_size=MOST_BYTES + 1,
+        recv_bytes=RECEIVED_BYTES,
+    )
+    port = listener.getsockname()[1]
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     query = urlencode({name: value for name, value in {"w": workspace, "token": token}.items() if value})
     url = f"http://{shown}:{port}/?{query}"

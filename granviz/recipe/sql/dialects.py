@@ -6,9 +6,12 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+import sqlglot
 from sqlglot import exp
+from sqlglot.generator import Generator
 
 from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
 
 # "clock" is a date or a timestamp with no zone, "instant" is one with a zone, and "time" includes intervals.
 Family = Literal["truth", "number", "clock", "instant", "time"]
@@ -32,7 +35,12 @@ class Dialect(ABC):
         return self.identifier(name)
 
     def string(self, text: str) -> str:
-        return exp.Literal.string(text).sql(self.name, copy=False)
+        return self._generator.literal_sql(exp.Literal.string(text))
+
+    @cached_property
+    def _generator(self) -> Generator:
+        """Making one for each of a column's levels would take most of the time."""
+        return sqlglot.Dialect.get_or_raise(self.name).generator()
 
     def literal(self, value: Any) -> str:
         if pd.isna(value):

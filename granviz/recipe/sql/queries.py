@@ -54,9 +54,10 @@ def _coded(steps: Steps, entry: Entry, output: str) -> dict[str, str]:
         conditions = level_conditions(steps, entry.partition, entry.reading or Reading("category"))
 
         def grouped(values: Sequence[Any]) -> str:
-            codes = list(map(sql.literal, values))
-            branches = [(condition, codes[granule]) for condition, granule in conditions]
-            return case([branch for branch in branches if branch[1] != codes[-1]], codes[-1])
+            literals = {value: sql.literal(value) for value in set(values)}
+            otherwise = literals[values[-1]]
+            branches = ((condition, literals[values[granule]]) for condition, granule in conditions)
+            return case([branch for branch in branches if branch[1] != otherwise], otherwise)
 
         return {alias: grouped(values) for alias, values in by_granule(name, entry, output).items()}
     if output == "membership" and entry.terms:
