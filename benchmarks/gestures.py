@@ -69,13 +69,14 @@ def choose(**changes):
     return do("choose", changes=changes)
 
 
-def move_cut(trial):
-    return do("move_cut", column="skewed0", index=1, n_cuts=3, value=0.9 + trial / 50)
+def move_cut(step):
+    """Each trial moves the cut at 1 on from where the last one left it."""
+    return lambda trial: do("move_cut", column="skewed0", at=1 + (trial - 1) * step, value=1 + trial * step)
 
 
 # For each: where it is made, what shows its answer, and its intent in each trial. No two trials have the same answer.
 GESTURES = {
-    "Release a cut": ("/bins?column=skewed0", ".editor", move_cut),
+    "Release a cut": ("/bins?column=skewed0", ".editor", move_cut(1 / 64)),
     "Undo": ("/bins?column=skewed0", ".editor", lambda trial: do("undo")),
     "Another column": ("/bins?column=skewed0", "h1", lambda trial: choose(column=NUMBERS[trial])),
     "Another method": (
@@ -95,7 +96,7 @@ GESTURES = {
     "Compare: release a cut of a grid": (
         "/compare?view=two&column=skewed0&other=bell1",
         "#compare-panels .grid",
-        lambda trial: move_cut(trial + 0.5),
+        move_cut(-1 / 64),
     ),
     "Dependency: toggle a column": (
         "/dependency?" + "&".join(f"known={name}" for name in ("skewed0", "few0", "few1", "spiked1", "many0")),
@@ -150,6 +151,8 @@ def measure(tab, path, only):
     yield "One frame of a drag", tab.page.evaluate(FRAME) / 1000
     for name, (place, watched, intent) in GESTURES.items():
         if only in name:
+            if intent(1)["action"] == "move_cut":
+                tab.act("type_cuts", column="skewed0", value="0.4, 1, 2.8")
             go(tab, place)
             yield name, median(timed(tab, intent(trial), watched) for trial in TRIALS)
 

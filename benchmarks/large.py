@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import threading
 import time
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -13,6 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 from playwright.sync_api import sync_playwright
 
+from benchmarks.client import watching_memory
 from benchmarks.measuring import MILLION, best_seconds, duration, line, numbers
 from tests.browser.driver import Server, Tab, launch
 
@@ -61,11 +61,6 @@ def first_histogram(tab, path):
     return arrived - started, drawn - arrived
 
 
-def own_megabytes(server):
-    """Without mapped files, which Linux drops when memory is short."""
-    return int(Path(f"/proc/{server.process.pid}/status").read_text().split("RssAnon:")[1].split()[0]) // 1024
-
-
 def run(options):
     line("Job", "Result", head=True)
     for millions in (1, 10):
@@ -89,22 +84,15 @@ def arrival(tab, path):
 
 
 def memory(tab, path):
-    seen, done = [], threading.Event()
-
-    def watch():
-        while not done.wait(0.02):
-            seen.append(own_megabytes(tab.server))
-
-    threading.Thread(target=watch, daemon=True).start()
-    upload(tab, path)
-    tab.act("choose_target", value="y")
-    for page in PAGES:
-        started = time.perf_counter()
-        tab.page.goto(f"{tab.server.url}{page}?w={tab.workspace}")
-        tab.page.wait_for_selector("main svg, main .levels", timeout=600_000)
-        tab.settle(600)
-        line(
-            f"Ten million rows: `{page}` at rest; the server's peak so far",
-            f"{duration(time.perf_counter() - started)}, {max(seen):,} MB",
-        )
-    done.set()
+    with watching_memory(tab.server) as seen:
+        upload(tab, path)
+        tab.act("choose_target", value="y")
+        for page in PAGES:
+            started = time.perf_counter()
+            tab.page.goto(f"{tab.server.url}{page}?w={tab.workspace}")
+            tab.page.wait_for_selector("main svg, main .levels", timeout=600_000)
+            tab.settle(600)
+            line(
+                f"Ten million rows: `{page}` at rest; the server's peak so far",
+                f"{duration(time.perf_counter() - started)}, {max(seen):,} MB",
+            )

@@ -11,7 +11,10 @@ from granviz.table.tally import Tally
 
 @dataclass(frozen=True, eq=False)
 class Compactness:
-    """Built once for a tally. The leading axes of `bounds` may hold alternatives."""
+    """Built once for a tally. The leading axes of `bounds` may hold alternatives.
+
+    A figure that a double cannot hold is not finite.
+    """
 
     values: Array
     moments: Array
@@ -19,13 +22,9 @@ class Compactness:
     @classmethod
     def of(cls, tally: Tally) -> "Compactness":
         tally = tally.occupied().finite()
-        deviations = tally.values - (tally.values[len(tally) // 2] if len(tally) else 0)
         with np.errstate(over="ignore", invalid="ignore"):
+            deviations = tally.values - (tally.values[len(tally) // 2] if len(tally) else 0)
             return cls(tally.values, prefix_sums(np.array([tally.rows * deviations**power for power in range(3)])))
-
-    @property
-    def nbytes(self) -> int:
-        return self.moments.nbytes
 
     def inertia(self, points: Array) -> Array:
         """The sum of squared distances to the bins' means."""
@@ -37,10 +36,12 @@ class Compactness:
         edges = self._edges(points)
         if not len(self.values):
             return np.full(edges.shape[:-1], np.nan)
-        after, before = self.values[np.minimum(edges, len(self.values) - 1)], self.values[np.maximum(edges - 1, 0)]
+        after = self.values[np.minimum(edges, len(self.values) - 1)] / 2  # halves, whose difference cannot overflow
+        before = self.values[np.maximum(edges - 1, 0)] / 2
         gap = np.where((edges > 0) & (edges < len(self.values)), after - before, np.inf).min(axis=-1)
         widest = np.where(np.diff(edges) > 0, before[..., 1:] - after[..., :-1], 0).max(axis=-1)
-        return np.where(np.isfinite(gap), ratio(gap, widest, np.nan), np.nan)
+        with np.errstate(over="ignore"):
+            return np.where(np.isfinite(gap), ratio(gap, widest, np.nan), np.nan)
 
     def _edges(self, points: Array) -> Array:
         ends = [(0, 0)] * (points.ndim - 1) + [(1, 1)]

@@ -38,7 +38,8 @@ def quantile_bounds(tally: Tally, n_parts: int) -> Array:
 
 
 def width_bounds(tally: Tally, n_parts: int) -> Array:
-    return inner(tally, tally.bounds(np.linspace(tally.values[0], tally.highs[-1], n_parts + 1)))
+    quarters = np.linspace(tally.values[0] / 4, tally.highs[-1] / 4, n_parts + 1)  # whose span cannot overflow
+    return inner(tally, tally.bounds(4 * quarters))
 
 
 def fine_grid(tally: Tally, keep: Array | None = None) -> Tally:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from granviz.arrays import Array, ratio, sum_by
+from granviz.arrays import Array, ratio, sum_by, unit_for
 from granviz.binning.folds import folds, held_out_gain, repeats_for
 from granviz.binning.grids import fine_grid
 from granviz.binning.problem import Request
@@ -53,9 +53,10 @@ def _histogram_bits(tally: Tally, points: Sequence[float], train: Array, test: A
     if len(tally) < 2:
         return 0.0
     # The last value takes as much room as the smallest step, so that a bin of it alone has a width.
-    low, high = tally.values[0], tally.highs[-1] + np.diff(tally.values).min()
-    widths = np.diff(np.clip([low, *points, high], low, high)) / (high - low)
-    density = ratio(train / train.sum(), widths, 1)
+    unit = unit_for(tally.values)
+    low, high = tally.values[0] / unit, tally.highs[-1] / unit + np.diff(tally.values / unit).min()
+    widths = np.diff(np.clip([low, *np.divide(points, unit), high], low, high)) / (high - low)
+    density = ratio(train / train.sum(), np.where(widths > 0, np.maximum(widths, 1e-300), 0), 1)
     return float(test @ np.log2(np.where(test > 0, density, 1)))
 
 

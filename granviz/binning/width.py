@@ -11,7 +11,8 @@ def equal_width(problem: Problem) -> Solution:
     tally, bins = problem.tally, problem.request.bins or 1
     low, high = float(tally.values[0]), float(tally.highs[-1])
     width = high / bins - low / bins
-    points = {_tidy(problem, float(f"{low + index * width:.15g}"), width) for index in range(1, bins)}
+    edges = (2 * (low / 2 + index * (width / 2)) for index in range(1, bins))  # in halves, which cannot overflow
+    points = {_tidy(problem, float(f"{edge:.15g}"), width) for edge in edges}
     inside = [point for point in points if low < point <= high]
     return Solution(points=inside, shortfall="The column spans too few distinct steps for more.")
 
@@ -23,7 +24,7 @@ def _tidy(problem: Problem, edge: float, width: float) -> float:
         return scale.ceil(edge)
     low, high = edge - slack, edge + slack
     bound = int(np.clip(tally.bounds([edge])[0], 1, len(tally) - 1))
-    below, above = tally.highs[bound - 1], tally.values[bound]
+    below, above = float(tally.highs[bound - 1]), float(tally.values[bound])
     if above - below > slack / 2 and below < edge <= above:
         low, high = max(low, np.nextafter(below, np.inf)), min(high, above)
     return scale.roundest(low, high, edge)

@@ -4,6 +4,8 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 
+VANISHING = 1e-150
+
 
 def squared_error(rows: Array, sums: Array, squares: Array) -> Array:
     """The sum of squared distances from the mean."""
@@ -11,7 +13,8 @@ def squared_error(rows: Array, sums: Array, squares: Array) -> Array:
 
 
 def deviation(rows: Array, sums: Array, squares: Array) -> Array:
-    """The sample standard deviation; NaN with fewer than two rows."""
+    """The sample standard deviation; NaN with fewer than two rows, or where the squares were too small to keep."""
+    squares = np.where((squares < VANISHING**2) & (sums != 0) & (abs(sums) < VANISHING), np.nan, squares)
     return np.sqrt(ratio(squared_error(rows, sums, squares), np.maximum(rows - 1, 0), np.nan))
 
 

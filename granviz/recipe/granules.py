@@ -52,8 +52,7 @@ def granule_column(name: str, reading: Reading, partition: Partition, codes: Arr
 
 def granule_stats(partition: Partition, column: Column, tally: Tally) -> Array:
     """The statistics of each granule, from the column's whole tally."""
-    # Running totals are quicker, but after a huge target they would lose all that the later bins add.
-    if isinstance(partition, Cuts) and suits(partition, column.reading) and tally.outcome.unit <= 1:
+    if isinstance(partition, Cuts) and suits(partition, column.reading):
         ordinary = tally.setting_aside(partition.special_values)
         return cut_stats(partition, ordinary, ordinary.bounds(partition.edges))
     return np.asarray(tally.summed(granule_of_code(partition, column), len(partition.labels)))
@@ -68,7 +67,7 @@ def cut_stats(cuts: Cuts, tally: Tally, bounds: Array) -> Array:
         [np.zeros((*bounds.shape[:-1], 1), int), bounds, np.full((*bounds.shape[:-1], 1), len(tally))], -1
     )
     stats = np.zeros((len(tally.stats), *bounds.shape[:-1], len(cuts.labels)), tally.stats.dtype)
-    stats[..., : len(cuts)] = np.diff(tally.cumulative[:, edges])
+    stats[..., : len(cuts)] = tally.spans(edges)
     for granule, aside in zip(cuts.granule_of_slot[len(cuts) :], tally.aside.T, strict=True):
         stats[..., granule] += aside.reshape(-1, *[1] * (bounds.ndim - 1))
     return stats

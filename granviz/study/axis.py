@@ -1,12 +1,13 @@
 """Where a column's values fall across a picture, and the stops that a cut can take there."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from granviz.arrays import Array, prefix_sums
+from granviz.arrays import LARGEST, Array, from_units, prefix_sums, unit_for
 from granviz.binning.grids import quantile_bounds
 from granviz.table.dates import DAY
 from granviz.table.scale import Scale, scale_of
@@ -36,7 +37,8 @@ class Axis:
             linear = cls(tally, "linear", np.array([low, high]), np.array([0.0, 1.0]))
             if spacing == "linear" or window or not _is_squeezed(linear):
                 return linear
-            spacing = "log" if tally.reading.kind == "number" else "quantile"
+            # Even a logarithm would squeeze the rows beside a value of hundreds of digits.
+            spacing = "log" if tally.reading.kind == "number" and linear.unit <= 1 else "quantile"
         knots, places = (_log_knots if spacing == "log" else _quantile_knots)(tally, low, high)
         return cls(tally, spacing or "log", knots, (places - places[0]) / (places[-1] - places[0]))
 
@@ -52,12 +54,23 @@ class Axis:
     def high(self) -> float:
         return float(self.knots[-1])
 
+    @property
+    def unit(self) -> float:
+        """In which the widths on this axis can be worked out. It is 1 for any usual sizes."""
+        return unit_for(self.knots)
+
     def place(self, values: Array | list[float] | float) -> Array:
         """Values outside the axis fall on its ends."""
-        return np.asarray(np.interp(values, self.knots, self.places))
+        return np.asarray(
+            np.interp(np.clip(values, self.low, self.high) / self.unit, self.knots / self.unit, self.places)
+        )
 
     def value(self, places: Array | list[float] | float) -> Array:
-        return np.asarray(np.interp(places, self.places, self.knots))
+        return from_units(np.interp(places, self.places, self.knots / self.unit), self.unit)
+
+    def bounds(self, edges: Array) -> Array:
+        """The tally's bound at each edge. The largest double has no room after it, so it joins the bar that it ends."""
+        return np.where(edges < LARGEST, self.tally.bounds(edges), len(self.tally))
 
     def round_values(self, n_parts: int) -> list[float]:
         """Round values inside the axis that part it about evenly."""
@@ -96,7 +109,8 @@ class Axis:
 
     def _rounded(self, values: list[float], most: int) -> list[float]:
         """Each value to the digits that tell it from its neighbours."""
-        room = [min(b - a, (self.high - self.low) / most) / 4 for a, b in pairwise([self.low, *values, self.high])]
+        widest = self.high / most - self.low / most
+        room = [min(b - a, widest) / 4 for a, b in pairwise([self.low, *values, self.high])]
         return [
             self.scale.roundest(v - abs(a), v + abs(b), v) for v, (a, b) in zip(values, pairwise(room), strict=True)
         ]
@@ -110,7 +124,7 @@ def _extent(tally: Tally) -> tuple[float, float]:
     if scale_of(tally.reading).whole and high + 1 > high:
         return low, high + (DAY if tally.reading.kind == "date" else 1)
     margin = (high / 100 - low / 100) or max(abs(high) / 100, 1)
-    return low, max(high + margin, float(np.nextafter(high, np.inf)))
+    return min(low, 0.99 * LARGEST), min(max(high + margin, math.nextafter(high, math.inf)), LARGEST)
 
 
 def _is_squeezed(linear: Axis) -> bool:
@@ -124,6 +138,7 @@ def _log_knots(tally: Tally, low: float, high: float) -> tuple[Array, Array]:
     """asinh is the logarithm far from 0, and a straight line through it."""
     sizes = np.abs(tally.values[:: max(len(tally) // 500, 1)])
     unit = float(np.quantile(sizes[sizes > 0], 0.02)) if sizes.any() else 1.0
+    unit = max(unit, max(-low, high) / 1e300)
     places = np.linspace(np.arcsinh(low / unit), np.arcsinh(high / unit), 257)
     return np.r_[low, unit * np.sinh(places[1:-1]), high], places
 

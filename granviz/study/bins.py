@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array, mean_of, ratio
 from granviz.binning.compactness import Compactness
 from granviz.binning.fitting import request_of, scored_tally
 from granviz.binning.problem import History
@@ -78,12 +78,12 @@ def sweeps(study: Study, line: CutLine, axis: Axis) -> list[Sweep]:
     shown = [index for index, edge in enumerate(line.edges) if axis.low <= edge <= axis.high]
     if len(shown) > MOST_DRAGGED_CUTS:
         return []
-    stops, found = axis.stops(), []
+    stops, swept = axis.stops(), []
     for index in shown:
         edges = moving(line.edges, index, stops)
         stats = line.stats_at(edges)
-        found.append(Sweep(index, edges, stats, scores_of(study, line.column.name, stats, line, edges)))
-    return found
+        swept.append(Sweep(index, edges, stats, scores_of(study, line.column.name, stats, line, edges)))
+    return swept
 
 
 @memoized
@@ -115,7 +115,7 @@ def smoothed(study: Study, line: CutLine, output: str) -> tuple[Array, Array, fl
     ]
     recipe = Recipe({name: Entry(line.partition, learned=_learned(study, name))})
     replaced = recipe.apply(pd.DataFrame({name: values}), output)[name].to_numpy()
-    return values, replaced, float(np.abs(replaced - values).mean())
+    return values, replaced, 2 * mean_of(np.sort(np.abs(replaced / 2 - values / 2)))
 
 
 def unlabelled_rows(stats: Array, outcome: Outcome) -> float:

@@ -119,8 +119,10 @@ def seconds_of(moments: pd.Series, zone: str | None) -> Array:
 
 
 def moments_of(seconds: Array) -> Array:
-    """The inverse of `seconds_of`."""
-    return np.round(np.asarray(seconds) * 1e6).astype("datetime64[us]")
+    """The inverse of `seconds_of`. As a double, the last microsecond of 9999 has rounded up into the next year."""
+    moments = np.round(np.asarray(seconds) * 1e6).astype("datetime64[us]")
+    moments[moments == np.datetime64("10000-01-01", "us")] = np.datetime64("9999-12-31T23:59:59.999999")
+    return moments
 
 
 def field_of(parts: pa.StructArray, name: str, absent: int = 0) -> Array:

@@ -17,6 +17,7 @@ MONTH = 365.25 * DAY / 12
 MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
 SECOND_STEPS = (7 * DAY, DAY, 6 * 3600, 3600, 900, 300, 60, 15, 5, 1)
 CLOCK_STEPS = (12 * 3600, 6 * 3600, 3 * 3600, 3600, 1800, 900, 300, 60, 30, 15, 5, 1)
+LEAST_POWER = -323  # of 10 that a double holds
 FIRST_MONDAY = 4 * DAY
 EARLIEST, LATEST = to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 1))
 
@@ -46,7 +47,7 @@ class Scale:
         if low <= 0 <= high:
             return 0.0
         top = math.floor(math.log10(max(abs(low), abs(high))))
-        for power in range(top, max(top - 17, -1 if self.whole else -308), -1):
+        for power in range(top, max(top - 17, -1 if self.whole else LEAST_POWER - 1), -1):
             below = math.floor(near / 10.0**power)
             inside = [x for x in (float(f"{below + 1}e{power}"), float(f"{below}e{power}")) if low <= x <= high]
             if inside:
@@ -65,7 +66,7 @@ class Scale:
         if not high > low:
             return []
         start = math.floor(math.log10(high / most - low / most or high - low))
-        for power in range(max(start, 0) if self.whole else start, 309):
+        for power in range(max(start, 0 if self.whole else LEAST_POWER), 309):
             for step in (1, 2, 5):
                 first, last = (math.floor(end / (step * 10.0**power)) for end in (low, high))
                 if last - first <= most + 1:

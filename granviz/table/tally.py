@@ -97,7 +97,17 @@ class Tally:
 
     def between(self, bounds: Sequence[int] | Array) -> Array:
         """The statistics of the bins that these bounds make."""
-        return np.diff(self.cumulative[:, self.edges(bounds)])
+        return self.spans(self.edges(bounds))
+
+    def spans(self, edges: Array) -> Array:
+        """The statistics between `edges`, which include the two ends. Their leading axes may hold alternatives."""
+        if self.outcome.unit <= 1:
+            return np.diff(self.cumulative[:, edges])
+        # After a huge target, running totals have lost all that the later rows add.
+        marks = np.unique(edges)
+        pieces = self.summed(np.searchsorted(marks[1:], np.arange(self.stats.shape[1]), side="right"), len(marks) - 1)
+        inside = (edges[..., :-1, np.newaxis] <= marks[:-1]) & (marks[:-1] < edges[..., 1:, np.newaxis])
+        return np.moveaxis(inside @ np.asarray(pieces).T, -1, 0)
 
     def regrouped(self, positions: Array, values: Array, highs: Array, n_aside: int | None = None) -> "Tally":
         """A tally in which the old position `i` has become `positions[i]`, or is left out if that is past the end."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import LARGEST, Array, ratio
 from granviz.binning.summary import granule_figures
 from granviz.recipe.learned import target_level
 from granviz.study.axis import Axis
@@ -32,9 +32,8 @@ class Band:
     high: float = 1.0
 
     def y(self, values: Array | float) -> Array:
-        return self.bottom - np.clip(ratio(np.subtract(values, self.low), self.high - self.low), 0, 1) * (
-            self.bottom - self.top
-        )
+        above = np.clip(values, self.low, self.high) / 2 - self.low / 2  # halves, whose difference cannot overflow
+        return self.bottom - ratio(above, self.high / 2 - self.low / 2) * (self.bottom - self.top)
 
 
 def bin_places(axis: Axis, edges: Array) -> tuple[Array, Array]:
@@ -58,7 +57,7 @@ def value_bars(
 ) -> list[Markup]:
     """The histogram, stacked by the target."""
     edges = axis.bar_edges(most)
-    bounds = axis.tally.bounds(edges)
+    bounds = axis.bounds(edges)
     stats = np.diff(axis.tally.cumulative[:, bounds])
     stack, places = layers(stats, axis.tally.outcome), axis.place(edges)
     band = Band(top, bottom, 0, 1.04 * float(stats[0].max()) or 1)
@@ -156,9 +155,9 @@ class Levels:
         """The event's rate however many classes there are, or a numeric target's mean."""
         overall = float(target_level(totals, outcome))
         levels = np.concatenate([[overall], *(target_level(stats, outcome) for stats in bin_stats)])
-        low, high = np.nanmin(levels), np.nanmax(levels)
+        low, high = float(np.nanmin(levels)), float(np.nanmax(levels))
         margin = 0.3 * (high - low) + (0.02 * abs(overall) or 1 if outcome.is_number else 0.03)
-        low, high = low - margin, high + margin
+        low, high = max(low - margin, -LARGEST), min(high + margin, LARGEST)
         return cls(
             outcome, Band(top, bottom, *((low, high) if outcome.is_number else (max(low, 0), min(high, 1)))), overall
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from granviz.arrays import LARGEST
 from granviz.errors import unknown
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
@@ -39,6 +40,7 @@ def counts(entries: Mapping[str, Entry], table: str, dialect: str, target: str |
             apart = replace(cuts, names=(), special_into=(), missing_into=None)
             edges = cuts.edges or (1.0,)
             first = edges[0] - (edges[1] - edges[0] if edges[1:] else DAY if cuts.dates else max(abs(edges[0]), 1))
+            first = max(first, -LARGEST)
             written = cuts.text if cuts.times else cuts.point
             lower_edges = [*map(written, [first, *cuts.edges, *cuts.special_values]), None]
             value = _Bins(steps, Entry(apart, entries[name].reading)).coded(lower_edges)

@@ -86,7 +86,8 @@ class _Picture:
         if self.bars == "values":
             bars = value_bars(line, axis, BARS_TOP, BARS_BOTTOM, 110)
         else:
-            bars = count_ticks(self.bin_band, lambda rows: rounded(rows, 3), whole=self.bars == "counts")
+            unit = Axis.over(line.tally, "linear").unit if self.bars == "density" else 1
+            bars = count_ticks(self.bin_band, lambda rows: rounded(rows / unit, 3), whole=self.bars == "counts")
         parts = [
             *drawn([shade], len(line.cuts)),
             *bars,
@@ -136,7 +137,8 @@ class _Picture:
         whole = Axis.over(self.line.tally, "linear")
         left, right = bin_places(whole, edges)
         unit = DAY if self.line.cuts.dates else 1
-        return np.where(right > left, (right - left) * (whole.high - whole.low) / unit, np.inf)
+        span = whole.high / whole.unit - whole.low / whole.unit
+        return np.where(right > left, (right - left) * span / unit, np.inf)
 
     def _track(self, sweep: Sweep) -> dict[str, Any]:
         bench, line, index = self.bench, self.line, sweep.index
