@@ -88,7 +88,7 @@ class Axis:
         return values - 0.5 * self.scale.whole
 
     def bar_rows(self, edges: Array) -> Array:
-        return np.diff(self.tally.cumulative[0, self.tally.bounds(edges)])
+        return np.diff(self.tally.cumulative[0, self.bounds(edges)])
 
     def stops(self, most: int = MOST_STOPS) -> Array:
         """Every gap when there are few; else round numbers, and quantiles where the rows are dense."""
