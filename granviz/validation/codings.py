@@ -41,8 +41,16 @@ def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, ref
         else _one_hot(column.codes, counted.stats[0]),
         "onehot": onehot,
         "thermometer": thermometer,
-        "woe": np.array(levels)[granules, np.newaxis],
+        "woe": np.array(levels)[granules, np.newaxis] / target_unit(outcome),
     }
+
+
+def target_unit(outcome: Outcome) -> float:
+    """What to divide a numeric target by, so that its squares fit the models' 32 bits. It is 1 for usual sizes."""
+    if outcome.column is None or not outcome.is_number:
+        return 1
+    largest = float(np.abs(outcome.column.values).max()) or 1
+    return 1 if 1e-15 < largest < 1e15 else largest
 
 
 def stacked(blocks: list[Array], targets: Array, weights: Array) -> Array:

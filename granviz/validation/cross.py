@@ -22,7 +22,7 @@ from granviz.table.column import Column
 from granviz.table.outcome import Outcome
 from granviz.table.sampling import sample_rows
 from granviz.table.table import EncodedTable, Table
-from granviz.validation.codings import CODINGS, coded, stacked
+from granviz.validation.codings import CODINGS, coded, stacked, target_unit
 from granviz.validation.models import MODELS, estimator_for, held_out_score, metric_and_chance
 
 MOST_ROWS, FEWEST_ROWS = 8000, 1000
@@ -144,7 +144,8 @@ def treatment_of(study: Study, name: str) -> Treatment:
 def _labels(outcome: Outcome) -> Array:
     """Each row's amount, or its class from 0."""
     assert outcome.column is not None
-    y = (outcome.column.padded() if outcome.is_number else outcome.class_of_code - 1)[outcome.column.codes]
+    of_code = outcome.column.padded() / target_unit(outcome) if outcome.is_number else outcome.class_of_code - 1
+    y = of_code[outcome.column.codes]
     is_scarce = outcome.has_classes and len(outcome.labels) == 2 and np.bincount(y).min() < FOLDS
     if len(y) < 4 * FOLDS or len(outcome.labels) < 2 or is_scarce:
         raise GranvizError(

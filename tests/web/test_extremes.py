@@ -91,6 +91,10 @@ def test_sql_codes_them_as_apply_does(opened, case, output):
     assert coded["x"].tolist() == recipe.apply(frame, output)["x"].tolist()
 
 
+def test_validate_takes_a_huge_target(app, opened):
+    assert "R²" in draw("validate", ordinary(opened, "largest", "x")())
+
+
 @pytest.mark.parametrize("case", NUMBERS)
 def test_long_columns_are_searched_and_scored_on_grids(case):
     x = np.r_[EXTREMES[case], np.median(np.divide(EXTREMES[case], 2)) * np.linspace(1, 2, 3000)]
