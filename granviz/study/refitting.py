@@ -46,7 +46,7 @@ def trend_holds(study: Study, name: str) -> bool:
     if outcome.target is None:
         return False
     levels = target_level(stats_of(study, name)[:, : len(entry.partition)], outcome)
-    levels = levels[~np.isnan(levels)]
+    levels = levels[~np.isnan(levels)] / outcome.unit
     steps = np.diff(levels)
     moves = np.sign(steps[np.abs(steps) > 1e-9 * np.abs(levels).max(initial=0)])
     course = tuple(moves[np.diff(moves, prepend=0) != 0].tolist())

@@ -63,7 +63,7 @@ def _sizes(study: Study, name: str, rows: Array) -> str:
 
 
 def _trend(line: CutLine, levels: Array, filled: Array) -> str:
-    steps = np.sign(np.diff(levels[filled]))
+    steps = np.sign(np.diff(levels[filled] / 2))  # halves, whose difference cannot overflow
     moves = np.flatnonzero(steps)
     turns = moves[1:][steps[moves[1:]] != steps[moves[:-1]]]
     if not len(turns):

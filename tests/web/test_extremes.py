@@ -64,7 +64,7 @@ def test_pages_and_exports_work(app, opened, case, target):
 
 
 @pytest.mark.parametrize(
-    ("case", "column"), [("both ends", "x"), ("tiny", "x"), ("last date", "x"), ("largest", "other")]
+    ("case", "column"), [("both ends", "x"), ("tiny", "x"), ("last date", "x"), ("both ends", "other")]
 )
 def test_every_method_works(app, opened, case, column):
     latest = ordinary(opened, case, "y" if column == "x" else gv.Target("x", "number"))
