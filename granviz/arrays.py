@@ -72,10 +72,10 @@ def sum_by(groups: Array, amounts: Array, n_groups: int) -> Array:
 
 def looked_up(table: Array, codes: Array) -> Array:
     """`table[codes]`. NumPy widens the codes to 64 bits first, which is slow unless that copy stays in the cache."""
-    found = np.empty(len(codes), table.dtype)
+    picked = np.empty(len(codes), table.dtype)
     for start in range(0, len(codes), CHUNK):
-        found[start : start + CHUNK] = table.take(codes[start : start + CHUNK])
-    return found
+        picked[start : start + CHUNK] = table.take(codes[start : start + CHUNK])
+    return picked
 
 
 def spans(starts: Array, lengths: Array) -> Array:

@@ -57,12 +57,12 @@ def apply(options: argparse.Namespace) -> None:
     from granviz.table.table import Table
 
     recipe, given = Recipe.load(options.recipe), _read_options(options)
-    found, batches = stream_cells(options.file, given)
+    dialect, batches = stream_cells(options.file, given)
     first = next(batches)
     stored = {name: entry.reading for name, entry in recipe.entries.items() if entry.reading}
     for column in recipe.derived:
         stored |= {name: own for name, own in column.parents.items() if isinstance(own, Reading) and name not in stored}
-    readings = respelled_readings(frame_of(first), found, stored)
+    readings = respelled_readings(frame_of(first), dialect, stored)
     totals = {"rows": 0, "missing": 0, "unseen": 0}
 
     def frames() -> Iterator[Any]:
@@ -80,7 +80,7 @@ def apply(options: argparse.Namespace) -> None:
     else:
         _write(
             options.output_file,
-            csv_file(frames(), found, readings.values(), marked=bool(options.output_file)),
+            csv_file(frames(), dialect, readings.values(), marked=bool(options.output_file)),
             options.file,
         )
     _say("Wrote {rows:,} rows, with {missing:,} missing and {unseen:,} unseen values".format(**totals), final=True)

@@ -81,8 +81,8 @@ def fit(
         return _entry(table, name, outcome, {"method": method, **limits, **own.get(name, {})}, special_of(name), own)
 
     entries: dict[str, Entry] = {}
-    for name, found in zip(names, each(entry, names, len(table)), strict=True):
-        entries[name] = found
+    for name, fitted in zip(names, each(entry, names, len(table)), strict=True):
+        entries[name] = fitted
         progress(len(entries) / len(names))
     recipe = Recipe(entries, outcome.target)
     recipe.notes = _notes(table, recipe, every_column=columns is None)
@@ -100,15 +100,15 @@ def _entry(
     blank, pinned = blank_partition(column, special), positions_of(column, asked.get("pinned", ()))
     request = Request(asked["method"], pinned=pinned, **{limit: asked.get(limit) for limit in LIMITS})
     if method_named(request.method).suits(column.reading) or "method" in own.get(name, {}):
-        found = fitted_entry(column, counted, request, blank)
+        fitted = fitted_entry(column, counted, request, blank)
     else:
-        found = starting_entry(column, counted, blank)
+        fitted = starting_entry(column, counted, blank)
     return replace(
-        found,
-        partition=with_codes_noted(found.partition, column),
+        fitted,
+        partition=with_codes_noted(fitted.partition, column),
         reading=replace(column.reading, special=blank.special_values) if isinstance(blank, Cuts) else column.reading,
-        origin=replace(found.origin, chosen=name in own),
-        learned=learn(found.partition, column, counted),
+        origin=replace(fitted.origin, chosen=name in own),
+        learned=learn(fitted.partition, column, counted),
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from granviz.binning.guests import rehoused, with_guests
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
-from granviz.binning.solving import Fit, looks_at_target, solve
+from granviz.binning.solving import FittedCuts, looks_at_target, solve
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.cuts import Cuts, Point
 from granviz.recipe.entry import START, Entry, Origin
@@ -56,8 +56,8 @@ def cut(
     like = blank_partition(encoded, special)
     request = Request(method, bins, min_share, trend, alpha, positions_of(encoded, pinned))
     seen = None if method_named(method).target == "unused" else target
-    found = fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
-    return with_codes_noted(found, encoded)
+    partition = fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
+    return with_codes_noted(partition, encoded)
 
 
 def with_codes_noted(partition: Partition, column: Column) -> Partition:
@@ -172,17 +172,17 @@ def ordinary_tally(counted: Tally, partition: Partition) -> Tally:
     return counted.setting_aside(partition.special_values) if isinstance(partition, Cuts) else counted
 
 
-def partition_of(found: Fit, column: Column, counted: Tally, like: Partition) -> Partition:
+def partition_of(solved: FittedCuts, column: Column, counted: Tally, like: Partition) -> Partition:
     if isinstance(like, Cuts):
-        return replace(like.with_edges(found.points), notes=found.notes)
+        return replace(like.with_edges(solved.points), notes=solved.notes)
     codes = counted.occupied().values
-    bins = found.bins_of(codes)
+    bins = solved.bins_of(codes)
     order = np.argsort(bins, kind="stable")
     groups = np.split(column.values[codes[order].astype(int)], np.flatnonzero(np.diff(bins[order])) + 1)
     levels = tuple(tuple(group.tolist()) for group in groups if len(group))
     if not len(like):  # nothing to hand down, and each copy of thousands of levels is checked anew
-        return Groups(levels, notes=found.notes)
-    return replace(like.with_groups(levels), notes=found.notes)
+        return Groups(levels, notes=solved.notes)
+    return replace(like.with_groups(levels), notes=solved.notes)
 
 
 def request_of(origin: Origin) -> Request | None:

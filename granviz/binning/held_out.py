@@ -8,7 +8,7 @@ from granviz.arrays import Array, ratio, sum_by, unit_for
 from granviz.binning.folds import folds, held_out_gain, repeats_for
 from granviz.binning.grids import fine_grid
 from granviz.binning.problem import Request
-from granviz.binning.solving import Fit, solve
+from granviz.binning.solving import FittedCuts, solve
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
 from granviz.measures.variance import squared_error
@@ -16,22 +16,22 @@ from granviz.progress import Progress, unwatched
 from granviz.table.tally import Tally
 
 
-def held_out_scores(tally: Tally, ways: Sequence[Request | Fit], progress: Progress = unwatched) -> Array:
+def held_out_scores(tally: Tally, ways: Sequence[Request | FittedCuts], progress: Progress = unwatched) -> Array:
     """For each way, its score on held-out rows, which is negative when bins overfit.
 
     That is the information in bits, or R² for a numeric target, or with no target `density_bits`. A `Request` is
-    refitted in each fold. A `Fit` keeps its cuts, and only its shares or means are estimated again.
+    refitted in each fold. A `FittedCuts` keeps its cuts, and only its shares or means are estimated again.
     """
     outcome, tally = tally.outcome, tally.occupied().finite()
     if tally.reading.has_order:
-        fixed = [point for way in ways for point in (way.points if isinstance(way, Fit) else way.pinned)]
+        fixed = [point for way in ways for point in (way.points if isinstance(way, FittedCuts) else way.pinned)]
         tally = fine_grid(tally, tally.bounds(fixed))
     rows = float(tally.rows.sum() if outcome.target is None else outcome.labelled(tally.totals))
     repeats, gains = repeats_for(rows, 4), np.zeros(len(ways))
     for done, (train, test) in enumerate(folds(tally, repeats)):
         for index, way in enumerate(ways):
             progress((done + index / len(ways)) / (FOLDS * repeats))
-            fit = way if isinstance(way, Fit) else _refit(train, way)
+            fit = way if isinstance(way, FittedCuts) else _refit(train, way)
             n_bins, n_aside = len(fit.points) + 2, tally.aside.shape[1]
             granules = np.r_[fit.bins_of(tally.values), n_bins : n_bins + n_aside]
             seen, held = (sum_by(granules, stats, n_bins + n_aside) for stats in (train.stats, test))
@@ -60,10 +60,10 @@ def _histogram_bits(tally: Tally, points: Sequence[float], train: Array, test: A
     return float(test @ np.log2(np.where(test > 0, density, 1)))
 
 
-def _refit(train: Tally, request: Request) -> Fit:
+def _refit(train: Tally, request: Request) -> FittedCuts:
     try:
         return solve(train, request)
     except GranvizError:
         if not request.pinned:
             raise
-        return Fit(request.pinned)  # limits that all rows just meet may be out of a fold's reach
+        return FittedCuts(request.pinned)  # limits that all rows just meet may be out of a fold's reach

@@ -8,7 +8,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.measures import evidence, information, variance
 from granviz.measures.chance import shuffled_tables
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 
 SHUFFLED_CELLS = 200_000
 
@@ -60,7 +60,7 @@ SCORES = {
     "entropy": Score(
         "Entropy, bits",
         "How much the bins tell about a row. It is greatest when they are equally full.",
-        lambda stats, outcome: information.entropy(np.moveaxis(stats[0], -1, 0)),
+        lambda stats, outcome: information.entropy(np.moveaxis(stats[Stat.ROWS], -1, 0)),
     ),
 }
 

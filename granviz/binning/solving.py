@@ -16,7 +16,7 @@ HEAVIEST_ROW = 3
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedCuts:
     """Cuts on a tally's values. For a category they lie on the ranks of the level codes in `order`."""
 
     points: tuple[float, ...]
@@ -55,7 +55,7 @@ def completed(request: Request, tally: Tally) -> Request:
     return replace(request, **{**defaults, **request.options})
 
 
-def solve(tally: Tally, asked: Request) -> Fit:
+def solve(tally: Tally, asked: Request) -> FittedCuts:
     request = completed(asked, tally)
     supervised = looks_at_target(request, tally)
     limited = request.min_share or request.trend  # these must hold of the true weights
@@ -68,7 +68,7 @@ def solve(tally: Tally, asked: Request) -> Fit:
     if len(seen) < 2:
         state = "is constant" if len(seen) else "has no values"
         where = "" if len(seen) == len(tally.occupied()) else " where there is a target"
-        return Fit(request.pinned, order, (f"The column {state}{where}, so it has one bin.",))
+        return FittedCuts(request.pinned, order, (f"The column {state}{where}, so it has one bin.",))
     problem = Problem(seen, request, inner(seen, seen.bounds(request.pinned)))
     solution = METHODS[request.method].solve(problem)
     points = [problem.point(bound) for bound in {*map(int, solution.bounds)} - {*problem.pins.tolist()}]
@@ -86,7 +86,7 @@ def solve(tally: Tally, asked: Request) -> Fit:
         instead = f", not {asked.bins}" if asked.bins else ""
         if reason:
             notes.append(f"{counted(n_bins, 'bin')}{instead}. {reason}")
-    return Fit(tuple(sorted([*points, *request.pinned])), order, tuple(notes), solution.history)
+    return FittedCuts(tuple(sorted([*points, *request.pinned])), order, tuple(notes), solution.history)
 
 
 def _trimmed(tally: Tally) -> Tally:

@@ -18,7 +18,7 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granule_stats
 from granviz.recipe.learned import target_level
 from granviz.recipe.outputs import partition_reading
-from granviz.table.outcome import Outcome, Target
+from granviz.table.outcome import Outcome, Stat, Target
 from granviz.table.table import Data, as_table
 from granviz.table.tally import Tally
 from granviz.words import distinct
@@ -26,7 +26,7 @@ from granviz.words import distinct
 
 def granule_figures(stats: Array, outcome: Outcome) -> dict[str, Array]:
     """The columns of the bin table. The axes between the statistics and the granules may hold alternatives."""
-    figures = {"rows": stats[0], "share": ratio(stats[0], stats[0].sum(axis=-1, keepdims=True))}
+    figures = {"rows": stats[Stat.ROWS], "share": ratio(stats[Stat.ROWS], stats[Stat.ROWS].sum(axis=-1, keepdims=True))}
     if outcome.target is None:
         return figures
     level, labelled = target_level(stats, outcome), outcome.labelled(stats)
@@ -45,14 +45,14 @@ def granule_figures(stats: Array, outcome: Outcome) -> dict[str, Array]:
 def shown_granules(partition: Partition, stats: Array) -> Array:
     """All ordinary granules and special values; Missing and Unseen only when they hold rows."""
     kept = len(partition) + (partition.special_into.count(None) if isinstance(partition, Cuts) else 0)
-    return np.flatnonzero((np.arange(stats.shape[-1]) < kept) | (stats[0] > 0))
+    return np.flatnonzero((np.arange(stats.shape[-1]) < kept) | (stats[Stat.ROWS] > 0))
 
 
 def finest_information(tally: Tally) -> float:
     """What the unbinned values tell about the target, or with no target their own entropy."""
     outcome = tally.outcome
     if outcome.target is None:
-        return float(entropy(tally.stats[0]))
+        return float(entropy(tally.stats[Stat.ROWS]))
     return information_of_cells(outcome.classes(tally.totals), *tally.class_cells())
 
 

@@ -154,4 +154,4 @@ def _number_spellings(group_of: Mapping[str, int]) -> dict[str, int]:
             forms = [shortest] if is_padded else []
         for form in forms:
             groups[form].add(group)
-    return {form: min(found) for form, found in groups.items() if len(found) == 1}
+    return {form: min(holders) for form, holders in groups.items() if len(holders) == 1}

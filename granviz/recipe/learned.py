@@ -11,7 +11,7 @@ from granviz.measures.evidence import evidence
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition, granule_stats
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.table.tally import Tally
 
 Figures = tuple[float | None, ...]
@@ -39,7 +39,7 @@ class Learned:
 
 def learn(partition: Partition, column: Column, tally: Tally) -> Learned:
     stats, outcome = granule_stats(partition, column, tally), tally.outcome
-    learned = Learned(_figures(stats[0]), {})
+    learned = Learned(_figures(stats[Stat.ROWS]), {})
     if outcome.target is not None:
         overall = target_level(stats.sum(axis=1, keepdims=True), outcome)[0]
         learned = replace(learned, target=_figures(np.nan_to_num(target_level(stats, outcome), nan=overall)))

@@ -31,7 +31,7 @@ from granviz.study.cut_line import CutLine, moving
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.table.tally import Tally, cross_stats
 
 JOINT, ALONE = "joint", "alone"
@@ -132,7 +132,14 @@ def pair_grid(study: Study, names: Sequence[str], spec: str) -> PairGrid:
     labels = tuple(column.labels for column in columns)
     about_target = None if outcome.target is None else corrected_bits(cells_by_class(stats, outcome))
     return PairGrid(
-        spec, tuple(entries), tuple(entries.values()), labels, stats, crowded, corrected_bits(stats[0]), about_target
+        spec,
+        tuple(entries),
+        tuple(entries.values()),
+        labels,
+        stats,
+        crowded,
+        corrected_bits(stats[Stat.ROWS]),
+        about_target,
     )
 
 
@@ -157,7 +164,9 @@ def compared_grids(
     for done, spec in enumerate(specs):
         progress(done / len(specs))
         grids.append(pair_grid(study, pair, spec))
-    held_by = {grid: implications(grid.stats[0], alpha, support * grid.stats[0].sum()) for grid in grids}
+    held_by = {
+        grid: implications(grid.stats[Stat.ROWS], alpha, support * grid.stats[Stat.ROWS].sum()) for grid in grids
+    }
 
     def is_only_here(implication: Implication, grid: PairGrid) -> bool:
         for other, theirs in held_by.items():

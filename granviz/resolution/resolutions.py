@@ -15,7 +15,7 @@ from granviz.binning.fitting import fitted_entry, scored_tally
 from granviz.binning.held_out import density_bits, held_out_scores
 from granviz.binning.problem import Request
 from granviz.binning.scores import SCORES, fit_score
-from granviz.binning.solving import Fit
+from granviz.binning.solving import FittedCuts
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
@@ -25,6 +25,7 @@ from granviz.study.cut_line import require_line
 from granviz.study.memo import memoized
 from granviz.study.refitting import usable_methods
 from granviz.study.study import Study
+from granviz.table.outcome import Stat
 
 RECIPE, PINNED = "recipe", "pinned"
 MOST_ASKED_BINS = 64
@@ -46,7 +47,7 @@ class Resolution:
 
     @property
     def smallest_rows(self) -> float:
-        return float(self.stats[0, : max(self.n_bins, 1)].min())
+        return float(self.stats[Stat.ROWS, : max(self.n_bins, 1)].min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,16 +140,16 @@ def overlap(study: Study, name: str, first: Partition, second: Partition) -> Arr
     """The rows in each granule of the first partition and each of the second."""
     column, width = study.table.column(name), len(second.labels)
     cells = granule_of_code(first, column).astype(np.int64) * width + granule_of_code(second, column)
-    return np.bincount(cells, study.tally(name).stats[0], len(first.labels) * width).reshape(-1, width)
+    return np.bincount(cells, study.tally(name).stats[Stat.ROWS], len(first.labels) * width).reshape(-1, width)
 
 
 def _by_density(study: Study, name: str) -> bool:
     return study.outcome_for(name).target is None and study.table.reading(name).is_numeric
 
 
-def _as_fixed(study: Study, name: str, partition: Partition) -> Fit:
+def _as_fixed(study: Study, name: str, partition: Partition) -> FittedCuts:
     if isinstance(partition, Cuts):
-        return Fit(partition.edges)
+        return FittedCuts(partition.edges)
     groups = granule_of_code(partition, study.table.column(name))[:-1]
     order = np.argsort(groups, kind="stable")
-    return Fit(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)
+    return FittedCuts(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)

@@ -199,7 +199,7 @@ def find(workspace_id: str) -> Workspace:
 
 def listings() -> list[Listing]:
     """The most recently changed first."""
-    found = []
+    listed = []
     for path in _root().glob("*/history.sqlite"):
         if ID_SHAPE.fullmatch(path.parent.name):
             with suppress(OSError):
@@ -209,8 +209,8 @@ def listings() -> list[Listing]:
                 with suppress(GranvizError):
                     head = Workspace(path.parent).history.head()
                     listing = replace(listing, name=head.name, n_rows=head.state.source.n_rows)
-                found.append(listing)
-    return sorted(found, key=lambda listing: listing.changed, reverse=True)
+                listed.append(listing)
+    return sorted(listed, key=lambda listing: listing.changed, reverse=True)
 
 
 @contextmanager

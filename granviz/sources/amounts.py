@@ -32,7 +32,7 @@ def amount_columns(sample: pa.Table) -> list[Amounts]:
     shape = (sample.num_columns, sample.num_rows)
     point, not_point = (part.reshape(shape) for part in _parsed(cells, "."))
     comma, not_comma = (part.reshape(shape) for part in _parsed(cells, ","))
-    found = []
+    amounts = []
     for index in range(sample.num_columns):
         misfits = not_point[index].sum(), not_comma[index].sum()
         decimal = "." if misfits[0] < misfits[1] else "," if misfits[1] < misfits[0] else None
@@ -40,8 +40,8 @@ def amount_columns(sample: pa.Table) -> list[Amounts]:
         numbers = numbers[np.abs(numbers) < 1e18]
         if len(numbers) > min(misfits):
             places = next((n for n in range(MOST_DECIMALS) if (numbers.round(n) == numbers).all()), MOST_DECIMALS)
-            found.append(Amounts(index, decimal, 10.0**-places, len(np.unique(numbers))))
-    return found
+            amounts.append(Amounts(index, decimal, 10.0**-places, len(np.unique(numbers))))
+    return amounts
 
 
 def are_numbers(cells: pa.Array) -> bool:

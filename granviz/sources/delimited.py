@@ -34,8 +34,8 @@ RAGGED = {"pad": "fill out the short rows", "drop": "leave those rows out"}
 def read_delimited(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
     """The cells, and the options with what was inferred filled in."""
     with _explained():
-        found, ragged = find_layout(path, options, LARGE_BYTES), list[str]()
-        with _unpadded(path, found, scratch) as (path, layout):
+        first_layout, ragged = find_layout(path, options, LARGE_BYTES), list[str]()
+        with _unpadded(path, first_layout, scratch) as (path, layout):
             cells = _parsed(path, layout, ragged, scratch)
             if ragged and options.ragged != "drop":
                 cells = _evened(path, layout)
@@ -43,7 +43,7 @@ def read_delimited(path: Path, options: ReadOptions, scratch: Path | None = None
     if not cells.num_rows:
         raise GranvizError("No row has as many cells as the header. Choose another separator, or another header row.")
     check_shape(cells.num_rows, 0)
-    return _tidy(cells, column_names(cells, layout.names), DataRows(options), is_last=True), found.options
+    return _tidy(cells, column_names(cells, layout.names), DataRows(options), is_last=True), first_layout.options
 
 
 @contextmanager
@@ -91,10 +91,10 @@ def _leads_with_totals(path: Path, layout: Layout) -> bool:
         return first is not None and may_lead_with_totals(pa.Table.from_batches([first]))
 
 
-def _blocks(source: Path, found: Layout) -> Iterator[pa.Table]:
+def _blocks(source: Path, first_layout: Layout) -> Iterator[pa.Table]:
     ragged: list[str] = []
-    names, data_rows = None, DataRows(found.options)
-    with _explained(), _unpadded(source, found) as (path, layout), pa.OSFile(str(path)) as file:
+    names, data_rows = None, DataRows(first_layout.options)
+    with _explained(), _unpadded(source, first_layout) as (path, layout), pa.OSFile(str(path)) as file:
         batches = pyarrow.csv.open_csv(file, *_csv_options(layout, ragged))
         for batch, following in pairwise(chain(batches, [None])):
             if ragged and layout.options.ragged is None:

@@ -37,11 +37,11 @@ WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 def format_of(path: Path) -> str:
     with path.open("rb") as file:
         start = file.read(1 << 18)
-    found = next((name for name, signature in SIGNATURES.items() if re.match(signature, start)), "text")
-    if found == "zip":
+    signed_as = next((name for name, signature in SIGNATURES.items() if re.match(signature, start)), "text")
+    if signed_as == "zip":
         with suppress(zipfile.BadZipFile, UnicodeError, NotImplementedError), zipfile.ZipFile(path) as archive:
-            return "workbook" if WORKBOOK_PARTS & set(archive.namelist()) else found
-    return found
+            return "workbook" if WORKBOOK_PARTS & set(archive.namelist()) else signed_as
+    return signed_as
 
 
 def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) -> tuple[pa.Table, ReadOptions]:
@@ -55,8 +55,8 @@ def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) ->
             raise GranvizError(
                 f"The file is larger than the limit of {MOST_BYTES >> 30} GB. Export fewer rows or columns."
             )
-        if (found := format_of(path)) in ARCHIVES:
-            with unpacked(path, found, options.sheet, scratch) as (inner, member):
+        if (file_format := format_of(path)) in ARCHIVES:
+            with unpacked(path, file_format, options.sheet, scratch) as (inner, member):
                 cells, options = _read(inner, replace(options, sheet=None) if member else options, scratch)
             options = replace(options, sheet=member or options.sheet)
         else:
@@ -67,26 +67,30 @@ def read_cells(path: Path, options: ReadOptions, scratch: Path | None = None) ->
 
 
 def _read(path: Path, options: ReadOptions, scratch: Path | None) -> tuple[pa.Table, ReadOptions]:
-    if (found := format_of(path)) == "text":
+    if (file_format := format_of(path)) == "text":
         return read_delimited(path, options, scratch)
-    if found in ARCHIVES:
+    if file_format in ARCHIVES:
         raise GranvizError("The archive holds another archive. Unpack it first.")
-    if found == "workbook":
+    if file_format == "workbook":
         return read_workbook(path, replace(options, encoding=None, separator=None))
     options = replace(options, separator=None, header=None)
-    if found == "Parquet":
+    if file_format == "Parquet":
         return read_parquet(path), replace(options, encoding=None)
-    cells = read_arff(path, options.encoding) if found == "ARFF" else read_statistical(path, found, options.encoding)
+    cells = (
+        read_arff(path, options.encoding)
+        if file_format == "ARFF"
+        else read_statistical(path, file_format, options.encoding)
+    )
     return cells, options
 
 
-def has_own_types(found: ReadOptions) -> bool:
+def has_own_types(options: ReadOptions) -> bool:
     """From the options that `read_cells` gave. Such a file also names its columns, so it has no header row."""
-    return found.header is None
+    return options.header is None
 
 
-def is_workbook(found: ReadOptions) -> bool:
-    return found.header is not None and found.separator is None
+def is_workbook(options: ReadOptions) -> bool:
+    return options.header is not None and options.separator is None
 
 
 def stream_cells(path: Path, options: ReadOptions) -> tuple[ReadOptions, Iterator[pa.Table]]:

@@ -35,8 +35,8 @@ class OddRows:
         else:
             self._totals = self._totals or Totals(body)
             totals = self._totals.find(body, is_last=is_last)
-        found = [np.arange(n_captions), np.array(totals) + n_captions, _repeated_headers(cells)]
-        return np.unique(np.concatenate([*found, _notes_below(cells) if is_last else []])).astype(int)
+        positions = [np.arange(n_captions), np.array(totals) + n_captions, _repeated_headers(cells)]
+        return np.unique(np.concatenate([*positions, _notes_below(cells) if is_last else []])).astype(int)
 
 
 def _count_captions(cells: pa.Table) -> int:

@@ -47,14 +47,14 @@ def read(
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - known:
         raise unknown("option", name, known)
-    cells, found = read_cells(Path(path), ReadOptions(**options))
+    cells, settled = read_cells(Path(path), ReadOptions(**options))
     frame, weights = frame_of(cells), weight_column(cells, weights)
-    readings = infer_readings(frame, found, kinds or {})
+    readings = infer_readings(frame, settled, kinds or {})
     weighting = Table(frame, weights, readings, weighting=weighting).weighting
     if weighting == "counts":
-        readings = for_counts(frame, found, kinds or {}, readings)
+        readings = for_counts(frame, settled, kinds or {}, readings)
     table = Table(frame, weights, readings, weighting=weighting)
-    for doubt in open_doubts(table, found, kinds or {}):
+    for doubt in open_doubts(table, settled, kinds or {}):
         remedy = 'case="merge" or case="keep"' if doubt.about == "case" else 'its kind in kinds: "date" or "number"'
         warnings.warn(f"{doubt.text} Give {remedy}.", DoubtWarning, stacklevel=2)
     if nested := [f"“{name}”" for name in table.names if is_nested(table.cells(name))]:
@@ -90,10 +90,10 @@ def infer_readings(
         return guess_column(frame[name], kinds.get(name), options, typed=has_own_types(options), grouped=grouped)
 
     guesses = dict(zip(frame.columns, each(guess, frame.columns, len(frame)), strict=True))
-    if options.strays is None and (dirty := [name for name, found in guesses.items() if found.readings[0].missing]):
+    if options.strays is None and (dirty := [name for name, own in guesses.items() if own.readings[0].missing]):
         raise _stray_question(frame, dirty, guesses[dirty[0]].readings[0])
-    telling = [*settled, *(found.readings[0] for found in guesses.values() if found.telling)]
-    readings = {name: _choose(name, found, options, telling) for name, found in guesses.items()}
+    telling = [*settled, *(own.readings[0] for own in guesses.values() if own.telling)]
+    readings = {name: _choose(name, own, options, telling) for name, own in guesses.items()}
     for name in [
         name
         for name, reading in readings.items()

@@ -47,8 +47,8 @@ class Match:
 def totals_in(cells: pa.Table) -> list[int]:
     """Below the rows that they sum, or else above them."""
     is_short = cells.num_rows <= LONG_ROWS  # a long table is added up only if one of its ends gives cause
-    found = Totals(cells).find(cells, is_last=True) if is_short or _may_trail_totals(cells) else []
-    return found or (_totals_above(cells) if is_short or may_lead_with_totals(cells) else [])
+    below = Totals(cells).find(cells, is_last=True) if is_short or _may_trail_totals(cells) else []
+    return below or (_totals_above(cells) if is_short or may_lead_with_totals(cells) else [])
 
 
 def may_lead_with_totals(cells: pa.Table) -> bool:
@@ -95,10 +95,10 @@ class Totals:
                 return block.with_means(block.follow(self._tally, 0))
             tried = islice(block.matches(self._tally, 0), MOST_TRIED)
             series = [self._series(block, first) for first in tried]
-            _, tally, found = max(series, key=lambda one: one[0], default=(-1.0, None, []))
-            if tally is not None and _margin(block, found) >= 0:
+            _, tally, matches = max(series, key=lambda one: one[0], default=(-1.0, None, []))
+            if tally is not None and _margin(block, matches) >= 0:
                 self._tally = tally
-                return block.with_means(found)
+                return block.with_means(matches)
             self._tally.so_far = self._tally.so_far + block.before[:, -1]
             return []
 
@@ -106,19 +106,19 @@ class Totals:
         """What follows if this row is the first total."""
         tally = Tally(self._tally.so_far, list(self._tally.starts), first.columns)
         block.count_in(tally, 0, first)
-        found = [first, *block.follow(tally, first.row + 1)]
-        return _margin(block, found), tally, found
+        matches = [first, *block.follow(tally, first.row + 1)]
+        return _margin(block, matches), tally, matches
 
 
-def _margin(block: "Block", found: list[Match]) -> float:
+def _margin(block: "Block", matches: list[Match]) -> float:
     """By how many digits the matches are more than luck. Luck has more chances in a longer group."""
-    last = found[-1]
+    last = matches[-1]
     ends = block.end is not None and block.end - last.row <= (0 if last.n_members < 5 else 2)
-    if ends and len(found) == 1:
+    if ends and len(matches) == 1:
         return last.digits - LAST_ROW
     if ends:
-        return sum(match.digits for match in found) - SERIES_TO_THE_END - 0.3 * len(found)
-    return sum(match.digits - np.log10(match.n_members) - 1 for match in found) + 1 - ANYWHERE
+        return sum(match.digits for match in matches) - SERIES_TO_THE_END - 0.3 * len(matches)
+    return sum(match.digits - np.log10(match.n_members) - 1 for match in matches) + 1 - ANYWHERE
 
 
 class Block:
@@ -136,18 +136,18 @@ class Block:
 
     def follow(self, tally: Tally, row: int) -> list[Match]:
         """The totals from this row on, once it is known what totals look like here."""
-        found = []
+        matches = []
         while match := next((match for match in self.matches(tally, row) if self._is_next(tally, row, match)), None):
             self.count_in(tally, row, match)
-            found.append(match)
+            matches.append(match)
             row = match.row + 1
         tally.so_far = tally.so_far + self.before[:, -1] - self.before[:, row]
-        return found
+        return matches
 
-    def with_means(self, found: list[Match]) -> list[int]:
+    def with_means(self, matches: list[Match]) -> list[int]:
         """The rows of the totals, and a last row that holds the means of the last of them."""
-        rows = [match.row for match in found]
-        if found and self.end == rows[-1] + 1 and (last := found[-1]).n_members > 1:
+        rows = [match.row for match in matches]
+        if matches and self.end == rows[-1] + 1 and (last := matches[-1]).n_members > 1:
             means = self.values[last.columns, last.row] / last.n_members
             if np.allclose(self.values[last.columns, self.end], means, rtol=0.01):
                 rows.append(self.end)

@@ -20,7 +20,6 @@ from granviz.study.columns import stats_of, was_searched
 from granviz.study.cut_line import CutLine, moving
 from granviz.study.memo import memoized
 from granviz.study.study import Study
-from granviz.table.outcome import Outcome
 
 WITH_HISTORY = ("mdlp", "tree", "chimerge")
 MOST_DRAGGED_CUTS = 59
@@ -116,7 +115,3 @@ def smoothed(study: Study, line: CutLine, output: str) -> tuple[Array, Array, fl
     recipe = Recipe({name: Entry(line.partition, learned=_learned(study, name))})
     replaced = recipe.apply(pd.DataFrame({name: values}), output)[name].to_numpy()
     return values, replaced, 2 * mean_of(np.sort(np.abs(replaced / 2 - values / 2)))
-
-
-def unlabelled_rows(stats: Array, outcome: Outcome) -> float:
-    return 0 if outcome.target is None else max(float((stats[0] - outcome.labelled(stats)).sum().round(6)), 0)

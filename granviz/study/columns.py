@@ -10,7 +10,7 @@ from granviz.binning.fitting import ordinary_tally, request_of
 from granviz.binning.guests import with_guests
 from granviz.binning.held_out import held_out_scores
 from granviz.binning.scores import SCORES, chance_levels, fit_score, score_names
-from granviz.binning.solving import Fit, looks_at_target
+from granviz.binning.solving import FittedCuts, looks_at_target
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import granule_stats
@@ -89,7 +89,7 @@ def held_out(study: Study, name: str, progress: Progress = unwatched) -> float |
     counted, hosts = with_guests(study.table.column(name), ordinary_tally(study.tally(name), partition), partition)
     if hosts and isinstance(partition, Cuts) and not looks_at_target(request, counted):
         # Such a method does not count merged rows, and a refit here would.
-        return float(held_out_scores(counted, [Fit(partition.edges)], progress)[0])
+        return float(held_out_scores(counted, [FittedCuts(partition.edges)], progress)[0])
     return float(held_out_scores(counted, [request], progress)[0])
 
 

@@ -14,6 +14,7 @@ from granviz.recipe.groups import Groups
 from granviz.recipe.learned import target_level
 from granviz.study.cut_line import CutLine, line_of
 from granviz.study.study import Study
+from granviz.table.outcome import Stat
 from granviz.table.scale import scale_of
 
 
@@ -45,16 +46,16 @@ def finer(study: Study, name: str, partition: Partition) -> Partition:
     if (line := line_of(study, name, partition)) is not None:
         occupied = line.tally.occupied().finite()
         can_split = np.diff(occupied.edges(occupied.bounds(line.edges))) > 1
-        fullest = int(np.argmax(line.stats[0, : len(partition)] * can_split))
+        fullest = int(np.argmax(line.stats[Stat.ROWS, : len(partition)] * can_split))
         return line.with_edges([*line.edges, median_cut(line, fullest)])
     assert isinstance(partition, Groups)
     stats, group_of = tally.stats[:, :-1], granule_of_code(partition, column)[:-1]
-    sizes, rows = (np.bincount(group_of, own, len(partition))[: len(partition)] for own in (None, stats[0]))
+    sizes, rows = (np.bincount(group_of, own, len(partition))[: len(partition)] for own in (None, stats[Stat.ROWS]))
     if not (sizes > 1).any():
         raise GranvizError("Each level is a group of its own already.")
     codes = np.flatnonzero(group_of == np.argmax((rows + 1) * (sizes > 1)))
     codes = codes[np.argsort(_likeness(stats[:, codes], study, name), kind="stable")]
-    below = np.cumsum(stats[0, codes])
+    below = np.cumsum(stats[Stat.ROWS, codes])
     upper = codes[min(int(np.searchsorted(below, below[-1] / 2)) + 1, len(codes) - 1) :]
     return regrouped(partition, column.values[np.sort(upper)].tolist(), together=True)
 
@@ -64,7 +65,7 @@ def coarser(study: Study, name: str, partition: Partition, pinned: Collection[fl
     if (line := line_of(study, name, partition)) is not None:
         if not (free := [index for index, edge in enumerate(line.edges) if edge not in pinned]):
             raise GranvizError("Every cut is pinned. Unpin one first.")
-        emptiest = min(free, key=lambda index: line.stats[0, index : index + 2].sum())
+        emptiest = min(free, key=lambda index: line.stats[Stat.ROWS, index : index + 2].sum())
         return line.with_edges(np.delete(line.edges, emptiest).tolist())
     stats = granule_stats(partition, study.table.column(name), study.tally(name))[:, : len(partition)]
     places = _likeness(stats, study, name)
@@ -76,7 +77,7 @@ def coarser(study: Study, name: str, partition: Partition, pinned: Collection[fl
 def _likeness(stats: Array, study: Study, name: str) -> Array:
     """The target's level or, with no target, the rows."""
     outcome = study.outcome_for(name)
-    return stats[0] if outcome.target is None else np.nan_to_num(target_level(stats, outcome))
+    return stats[Stat.ROWS] if outcome.target is None else np.nan_to_num(target_level(stats, outcome))
 
 
 def regrouped(partition: Groups, levels: Sequence[str], *, together: bool) -> Groups:

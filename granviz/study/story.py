@@ -8,6 +8,7 @@ from granviz.study.columns import stats_of, was_searched
 from granviz.study.cut_line import CutLine, line_of
 from granviz.study.refitting import trend_holds
 from granviz.study.study import Study
+from granviz.table.outcome import Stat
 from granviz.words import counted, rounded, share_text, shorten
 
 TINY_SHARE = 0.02  # the rate of a smaller granule is no story
@@ -16,7 +17,7 @@ TINY_SHARE = 0.02  # the rate of a smaller granule is no story
 def caveats(study: Study, name: str) -> list[str]:
     partition, outcome, stats = study.entry(name).partition, study.outcome_for(name), stats_of(study, name)
     said = list(partition.notes)
-    unlabelled = 0 if outcome.target is None else float((stats[0] - outcome.labelled(stats)).sum().round(6))
+    unlabelled = 0 if outcome.target is None else float((stats[Stat.ROWS] - outcome.labelled(stats)).sum().round(6))
     if unlabelled > 0:
         said.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
     if not trend_holds(study, name):
@@ -29,7 +30,7 @@ def caveats(study: Study, name: str) -> list[str]:
 def story(study: Study, name: str) -> str:
     partition, outcome = study.entry(name).partition, study.outcome_for(name)
     stats = stats_of(study, name)[:, : len(partition)]
-    rows = stats[0] if outcome.target is None else outcome.labelled(stats)
+    rows = stats[Stat.ROWS] if outcome.target is None else outcome.labelled(stats)
     filled = np.flatnonzero(rows)
     if not len(filled):
         return "The column has no values."

@@ -47,10 +47,6 @@ class Column:
         """How many codes are in use."""
         return max(len(self.values) + self.has_missing, 1)
 
-    @property
-    def nbytes(self) -> int:
-        return self.codes.nbytes + len(self.values) * (8 if self.reading.is_numeric else 80)
-
     @cached_property
     def labels(self) -> list[str]:
         """A name for each code."""
@@ -120,15 +116,15 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
         written, meant = (pa.array(side, spellings.type) for side in zip(*reading.spellings, strict=True))
         spellings = pc.coalesce(meant.take(pc.index_in(spellings, written)), spellings)
     blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
-    found = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
-    if len(found) <= NATURAL_SORT_LIMIT:
-        levels = in_natural_order(found.to_pylist())
+    present = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
+    if len(present) <= NATURAL_SORT_LIMIT:
+        levels = in_natural_order(present.to_pylist())
         if reading.order:
             rank = {level: position for position, level in enumerate(reading.order)}
             levels.sort(key=lambda level: rank.get(level, len(rank)))
-        found = pa.array(levels, spellings.type)
+        present = pa.array(levels, spellings.type)
     else:
-        found = found.sort()
-    lookup = pc.fill_null(pc.index_in(spellings, found), len(found)).to_numpy()
-    lookup = np.append(lookup, [len(found)]).astype(code_type(len(found)))
-    return found.to_numpy(zero_copy_only=False), looked_up(lookup, codes)
+        present = present.sort()
+    lookup = pc.fill_null(pc.index_in(spellings, present), len(present)).to_numpy()
+    lookup = np.append(lookup, [len(present)]).astype(code_type(len(present)))
+    return present.to_numpy(zero_copy_only=False), looked_up(lookup, codes)

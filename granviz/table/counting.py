@@ -31,16 +31,16 @@ def count_keys(keys: Array, n_keys: int, weights: Array | None) -> tuple[Array, 
     """The keys that occur, ascending, and the rows of each. A key with no weight does not occur."""
     if n_keys <= max(len(keys) // 2, 1024):
         counts = count_codes(keys, n_keys, weights)
-        found = np.flatnonzero(counts > 0)
-        return found, counts[found]
+        occurring = np.flatnonzero(counts > 0)
+        return occurring, counts[occurring]
     if weights is None:
         # On most processors, NumPy sorts 32 bits ten times as fast as 16.
         ascending = np.sort(keys.astype(np.uint32) if keys.itemsize < 4 else keys)
         starts = np.flatnonzero(run_starts(ascending))
         return ascending.take(starts), run_lengths(starts, len(keys))
-    found, inverse = rank_keys(keys, n_keys)
-    counts = count_codes(inverse, len(found), weights)
-    return found[counts > 0], counts[counts > 0]
+    occurring, inverse = rank_keys(keys, n_keys)
+    counts = count_codes(inverse, len(occurring), weights)
+    return occurring[counts > 0], counts[counts > 0]
 
 
 def count_pairs(first: Part, second: Part, weights: Array | None) -> tuple[Array, Array, Array]:
@@ -53,8 +53,8 @@ def count_pairs(first: Part, second: Part, weights: Array | None) -> tuple[Array
 
 def renumbered(keys: Array, n_keys: int) -> Part:
     """The keys in the same order, without the gaps of those that do not occur."""
-    found, ranks = rank_keys(keys, n_keys)
-    return ranks, len(found)
+    occurring, ranks = rank_keys(keys, n_keys)
+    return ranks, len(occurring)
 
 
 def pack(parts: Sequence[Part], n_rows: int) -> Part:

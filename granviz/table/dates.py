@@ -61,11 +61,11 @@ def short_years(cells: pa.Array, reading: Reading) -> Array:
     return years
 
 
-def _matches(text: pa.Array, reading: Reading, found: Array) -> Iterator[tuple[Array, pa.StructArray]]:
-    """For each pattern, the rows that it matches and their fields, of the rows where nothing is `found` yet."""
+def _matches(text: pa.Array, reading: Reading, parsed: Array) -> Iterator[tuple[Array, pa.StructArray]]:
+    """For each pattern, the rows that it matches and their fields, of the rows where nothing is `parsed` yet."""
     filled = pc.is_valid(text).to_numpy(zero_copy_only=False)
     for pattern in _UNAMBIGUOUS + _BY_ORDER[reading.date_order]:
-        rows = np.flatnonzero(filled & np.isnan(found))
+        rows = np.flatnonzero(filled & np.isnan(parsed))
         parts = pc.extract_regex(text.take(rows), f"^{_WEEKDAY}{pattern}{_TIME}$")
         matched = pc.is_valid(parts).to_numpy(zero_copy_only=False)
         if matched.any():

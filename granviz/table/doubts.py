@@ -36,8 +36,8 @@ class Doubt:
 
 
 def open_doubts(table: Table, options: ReadOptions, chosen_kinds: Collection[str]) -> list[Doubt]:
-    found = each(partial(doubt_about, table), table.names, len(table))
-    return [doubt for doubt in found if doubt and not doubt.is_answered(options, chosen_kinds)]
+    doubts = each(partial(doubt_about, table), table.names, len(table))
+    return [doubt for doubt in doubts if doubt and not doubt.is_answered(options, chosen_kinds)]
 
 
 def doubt_about(table: Table, name: str) -> Doubt | None:

@@ -118,7 +118,7 @@ class _TextColumn:
             return None
         (first, numbers), other_numbers = fits[0], fits[-1][1]
         differs = np.flatnonzero((numbers != other_numbers) & ~np.isnan(numbers))
-        readings = tuple(self.describe(form, self._by_row(found)) for form, found in fits[: 1 + bool(differs.size)])
+        readings = tuple(self.describe(form, self._by_row(parsed)) for form, parsed in fits[: 1 + bool(differs.size)])
         witness = self.spellings[differs[0]].as_py() if differs.size else ""
         telling = len(fits) == 1 and not first.times and (first.kind == "number" or first.date_order != "ymd")
         return Guess(readings, witness, telling, open_century)

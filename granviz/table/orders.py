@@ -46,7 +46,7 @@ def _calendar(levels: list[str]) -> Ranks:
     for names in map(str.split, vocabulary.CALENDARS):
         starts = [[at for at, name in enumerate(names) if name.startswith(level.rstrip("."))] for level in levels]
         if all(starts) and min(map(len, levels)) >= (2 if len(levels) >= 5 else 3):
-            return [found[0] for found in starts]
+            return [candidates[0] for candidates in starts]
     return []
 
 
@@ -111,7 +111,7 @@ def _span(level: str) -> tuple[float, float] | None:
     return (low, high) if low < high else None
 
 
-def _amount(found: re.Match[str], last: re.Match[str]) -> float:
-    sign, whole, fraction, unit = found.groups("")
+def _amount(written: re.Match[str], last: re.Match[str]) -> float:
+    sign, whole, fraction, unit = written.groups("")
     size = vocabulary.UNITS.get(unit.removesuffix("s")) or vocabulary.UNITS.get(last[4].removesuffix("s"), 1)
     return float(f"{sign}{re.sub('[^0-9]', '', whole)}.{fraction}0") * size

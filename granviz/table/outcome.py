@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Literal
 
 import numpy as np
@@ -50,6 +51,14 @@ def name_of(target: Target | None) -> str | None:
     return None if target is None else target.column
 
 
+class Stat(IntEnum):
+    """The named lines of an array of statistics. Those of the classes lie between ROWS and SUM."""
+
+    ROWS = 0
+    SUM = -2
+    SQUARES = -1
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """A target on the rows of one table, and the layout of the statistics that are counted against it.
@@ -78,10 +87,6 @@ class Outcome:
     @property
     def even_padding(self) -> bool:
         return self.target is not None and self.target.even_padding
-
-    @property
-    def nbytes(self) -> int:
-        return self.class_of_code.nbytes
 
     @cached_property
     def key(self) -> Hashable:
@@ -121,11 +126,11 @@ class Outcome:
 
     def amounts(self, stats: Array) -> Array:
         """What a rate or a mean divides by the rows: the events, or a numeric target's sum."""
-        return stats[-2] if self.is_number else stats[1 + self.event]
+        return stats[Stat.SUM] if self.is_number else stats[1 + self.event]
 
     def moments(self, stats: Array) -> tuple[Array, Array, Array]:
         """A numeric target's rows, sum and sum of squares."""
-        return self.labelled(stats), stats[-2], stats[-1]
+        return self.labelled(stats), stats[Stat.SUM], stats[Stat.SQUARES]
 
 
 def resolve_target(table: Table, target: Target | str) -> Target:

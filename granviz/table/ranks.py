@@ -71,12 +71,12 @@ def rank_keys(keys: Array, n_keys: int) -> tuple[Array, Array]:
     if n_keys <= len(keys):
         present = np.zeros(n_keys, dtype=bool)
         present[keys] = True
-        found = np.flatnonzero(present)
-        return found, looked_up((np.cumsum(present) - 1).astype(code_type(len(found))), keys)
+        occurring = np.flatnonzero(present)
+        return occurring, looked_up((np.cumsum(present) - 1).astype(code_type(len(occurring))), keys)
     order, ascending = sort_keys(keys, n_keys)
     starts = run_starts(ascending)
-    found = ascending[starts]
-    return found, _ranks(order, starts, len(found))
+    occurring = ascending[starts]
+    return occurring, _ranks(order, starts, len(occurring))
 
 
 def _ranks(order: Array, starts: Array, n_values: int) -> Array:
@@ -94,8 +94,8 @@ def _by_offset(integers: Array, low: int, high: int) -> tuple[Array, Array]:
     offsets = np.subtract(integers, low, out=np.empty(len(integers), code_type(high - low + 1)), casting="unsafe")
     if high - low < 2:  # both ends occur, so the offsets are the ranks
         return np.arange(low, high + 1).astype(np.float64), offsets
-    found, codes = rank_keys(offsets, high - low + 1)
-    return (found + low).astype(np.float64), codes
+    occurring, codes = rank_keys(offsets, high - low + 1)
+    return (occurring + low).astype(np.float64), codes
 
 
 def _by_hashing(numbers: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from granviz.arrays import Array, prefix_sums, sum_by
 from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.counting import count_codes, count_pairs, pack, pack_columns
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.table.reading import Reading
 from granviz.table.single_rows import are_single_rows
 from granviz.table.sparse_stats import SparseStats, are_too_many, gathered
@@ -56,7 +56,7 @@ class Tally:
     @property
     def rows(self) -> Array:
         """Rows at each ordinary position."""
-        return self.stats[0, : len(self)]
+        return self.stats[Stat.ROWS, : len(self)]
 
     @property
     def aside(self) -> Array:
@@ -207,7 +207,7 @@ def _counted(column: Column, outcome: Outcome, weights: Array | None, *, sparse:
         parts = [outcome.class_of_rows(), (column.codes, width)]
         stats = count_codes(*pack(parts, len(column.codes)), weights).reshape(-1, width)
         for counts in stats[1:]:
-            stats[0] += counts
+            stats[Stat.ROWS] += counts
     return Tally(column.reading, values, values, stats, outcome, pairs)
 
 
@@ -218,11 +218,11 @@ def _pair_stats(pairs: TargetPairs, outcome: Outcome, width: int) -> Array:
     keys += pairs.positions
     np.add.at(stats.ravel(), keys, amounts)
     for counts in outcome.classes(stats):
-        stats[0] += counts
+        stats[Stat.ROWS] += counts
     if not outcome.is_number:
         return stats
     deviations = outcome.deviations().take(pairs.codes)
-    for sums in stats[-2:]:
+    for sums in stats[Stat.SUM :]:
         amounts *= deviations
         np.add.at(sums, pairs.positions, amounts)
     return stats

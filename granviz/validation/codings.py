@@ -14,7 +14,7 @@ from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import by_granule
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.table.tally import Tally, tally
 
 MOST_FEATURES = 40  # of one column; the rarest are left out
@@ -38,7 +38,7 @@ def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, ref
     return {
         "raw": _standardised(column, weights)
         if column.reading.is_numeric
-        else _one_hot(column.codes, counted.stats[0]),
+        else _one_hot(column.codes, counted.stats[Stat.ROWS]),
         "onehot": onehot,
         "thermometer": thermometer,
         "woe": np.array(levels)[granules, np.newaxis] / target_unit(outcome),

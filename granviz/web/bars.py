@@ -4,7 +4,7 @@ import numpy as np
 from markupsafe import Markup
 
 from granviz.arrays import Array
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.web.kit.markup import percent, tag
 from granviz.web.palette import Layer, layers
 from granviz.words import amount
@@ -26,11 +26,11 @@ def stacked_bar(stack: list[Layer], index: int, widest: float) -> Markup:
 def small_bars(stats: Array, outcome: Outcome, labels: list[str], most: int = 7, *, in_order: bool = False) -> Markup:
     """The largest groups, by size unless `in_order`."""
     stack = layers(stats, outcome)
-    largest = [index for index in np.argsort(-stats[0], kind="stable")[:most] if stats[0, index]]
+    largest = [index for index in np.argsort(-stats[Stat.ROWS], kind="stable")[:most] if stats[Stat.ROWS, index]]
     return tag(
         "div",
         (
-            [tag("span", labels[index], class_="muted name"), stacked_bar(stack, index, stats[0].max())]
+            [tag("span", labels[index], class_="muted name"), stacked_bar(stack, index, stats[Stat.ROWS].max())]
             for index in (sorted(largest) if in_order else largest)
         ),
         class_="small-bars",

@@ -14,7 +14,7 @@ from granviz.binning.summary import granule_figures
 from granviz.recipe.learned import target_level
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
-from granviz.table.outcome import Outcome, name_of
+from granviz.table.outcome import Outcome, Stat, name_of
 from granviz.table.scale import Scale
 from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
@@ -60,10 +60,10 @@ def value_bars(
     bounds = axis.bounds(edges)
     stats = np.diff(axis.tally.cumulative[:, bounds])
     stack, places = layers(stats, axis.tally.outcome), axis.place(edges)
-    band = Band(top, bottom, 0, 1.04 * float(stats[0].max()) or 1)
+    band = Band(top, bottom, 0, 1.04 * float(stats[Stat.ROWS].max()) or 1)
     tops = band.y(np.cumsum([layer.rows for layer in stack], axis=0))
     bars = []
-    for index in np.flatnonzero(stats[0]):
+    for index in np.flatnonzero(stats[Stat.ROWS]):
         x, width, base, parts = percent(places[index]), percent(places[index + 1] - places[index]), bottom, []
         for layer, y in zip(stack, np.minimum(tops[:, index], bottom - 1.5), strict=True):  # a lone row stays visible
             if layer.rows[index]:
@@ -75,7 +75,7 @@ def value_bars(
             parts.append(
                 tag(
                     "title",
-                    f"{first}{'' if first == last else f' to {last}'}: {counted(stats[0, index], 'row')}{classes}",
+                    f"{first}{'' if first == last else f' to {last}'}: {counted(stats[Stat.ROWS, index], 'row')}{classes}",
                 )
             )
         bars.append(tag("g", parts, class_="bar"))
@@ -140,7 +140,7 @@ class Levels:
                     top,
                     bottom,
                     0,
-                    min(1.3 * max(float(ratio(stats[0].max(initial=0), totals[0])) for stats in bin_stats), 1),
+                    min(1.3 * max(float(ratio(stats[Stat.ROWS].max(initial=0), totals[0])) for stats in bin_stats), 1),
                 ),
                 None,
             )

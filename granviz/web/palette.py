@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 
 BLUE, ORANGE, GREEN, GREY, PALE = "#4a7bd9", "#e8833a", "#1a9e77", "#7c8699", "#aab2c0"
 SERIES = (BLUE, ORANGE, GREEN, "#c76fb2", "#58b6e0", "#c9a820", "#7a5cc7", "#b5523b", "#7d9a3a", "#e58f9d")
@@ -49,24 +49,24 @@ class Layer:
 def layers(stats: Array, outcome: Outcome) -> list[Layer]:
     """The parts of a stacked bar, from the bottom: the event first, so that its share has a level base."""
     if outcome.target is None:
-        return [Layer("rows", BLUE, stats[0])]
-    found = [
+        return [Layer("rows", BLUE, stats[Stat.ROWS])]
+    stack = [
         Layer(*named, rows) for named, rows in zip(class_colours(outcome).items(), outcome.classes(stats), strict=True)
     ]
-    if outcome.is_number and len(found) > len(SERIES):
-        parts = np.array_split(np.arange(len(found)), len(SERIES))
-        found = [
-            Layer(f"from {found[part[0]].label}", found[part[0]].colour, np.sum([found[i].rows for i in part], axis=0))
+    if outcome.is_number and len(stack) > len(SERIES):
+        parts = np.array_split(np.arange(len(stack)), len(SERIES))
+        stack = [
+            Layer(f"from {stack[part[0]].label}", stack[part[0]].colour, np.sum([stack[i].rows for i in part], axis=0))
             for part in parts
         ]
-    found.sort(key=lambda layer: layer.colour != ORANGE)
-    if rest := [layer.rows for layer in found if layer.colour == GREY]:
-        found = [
-            *(layer for layer in found if layer.colour != GREY),
+    stack.sort(key=lambda layer: layer.colour != ORANGE)
+    if rest := [layer.rows for layer in stack if layer.colour == GREY]:
+        stack = [
+            *(layer for layer in stack if layer.colour != GREY),
             Layer("other classes", GREY, np.sum(rest, axis=0)),
         ]
-    unlabelled = (stats[0] - outcome.labelled(stats)).round(6)
-    return [*found, Layer("no target", PALE, unlabelled)] if unlabelled.any() else found
+    unlabelled = (stats[Stat.ROWS] - outcome.labelled(stats)).round(6)
+    return [*stack, Layer("no target", PALE, unlabelled)] if unlabelled.any() else stack
 
 
 def faded(colour: str, strength: Array) -> Array:

@@ -47,7 +47,9 @@ def level_conditions(steps: Steps, groups: Groups, reading: Reading) -> list[Con
     if numbers and sql.without_nan(number) != number:
         mended.append((f"{number} IS NOT NULL AND {sql.without_nan(number)} IS NULL", "NULL"))
     level = steps.let("level", case(mended, text)) if mended else text
-    exact = {value: min(found) for value, found in numbers.items() if len(found) == 1 and abs(value) < LONGEST_EXACT}
+    exact = {
+        value: min(holders) for value, holders in numbers.items() if len(holders) == 1 and abs(value) < LONGEST_EXACT
+    }
     return [(f"{level} IS NULL", missing), *_listed(sql, level, texts), *_listed(sql, number, exact)]
 
 
@@ -89,7 +91,7 @@ def _granules_of_number(texts: Mapping[str, int]) -> dict[float, set[int]]:
 def _lost_numbers(steps: Steps, text: str, number: str, numbers: Mapping[float, set[int]]) -> list[Branch]:
     """As numbers, 1.1 and 1.10 are one, and so are long codes that differ in their last digits."""
     sql, lost = steps.dialect, []
-    if merged := [value for value, found in numbers.items() if len(found) > 1 and abs(value) < LONGEST_EXACT]:
+    if merged := [value for value, holders in numbers.items() if len(holders) > 1 and abs(value) < LONGEST_EXACT]:
         lost.append(sql.one_of(number, merged))
     if any(abs(value) >= LONGEST_EXACT for value in numbers):
         lost.append(f"abs({number}) >= {LONGEST_EXACT} AND {sql.like(text, '*[.eE]*')}")

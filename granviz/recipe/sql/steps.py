@@ -73,9 +73,9 @@ def query_text(dialect: Dialect, table: str, selected: Sequence[tuple[Steps, lis
     source, stages = f"{'.'.join(map(dialect.identifier, parts))} AS {TABLE_ALIAS}", []
     uses = [(steps, " ".join(own)) for steps, own in selected]
     for stage in range(max(steps.depth for steps, _ in uses)):
-        found = [steps.at(stage, query) for steps, query in uses]
-        lines = [line for new, _ in found for line in new]
-        handed_on = ", ".join(alias for _, old in found for alias in old)
+        texts = [steps.at(stage, query) for steps, query in uses]
+        lines = [line for new, _ in texts for line in new]
+        handed_on = ", ".join(alias for _, old in texts for alias in old)
         columns = ",\n    ".join([*lines, handed_on] if handed_on else lines)
         fence = f" {dialect.fence}" if dialect.fence and stage else ""
         stages.append(f"granviz_{stage} AS (SELECT\n    {columns}\n  FROM {source}{fence})")

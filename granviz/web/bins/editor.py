@@ -17,6 +17,7 @@ from granviz.study.axis import Axis
 from granviz.study.bins import MOST_DRAGGED_CUTS, Sweep
 from granviz.study.cut_line import CutLine
 from granviz.table.dates import DAY
+from granviz.table.outcome import Stat
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import score_marks
@@ -76,7 +77,7 @@ class _Picture:
 
     @cached_property
     def bin_band(self) -> Band:
-        rows = self.line.stats[0, : len(self.line.cuts)] / self._divisors(np.array([self.line.edges]))
+        rows = self.line.stats[Stat.ROWS, : len(self.line.cuts)] / self._divisors(np.array([self.line.edges]))
         return Band(BARS_TOP, BARS_BOTTOM, 0, 1.25 * float(rows.max()) or 1)
 
     def draw(self) -> Component:

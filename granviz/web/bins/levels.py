@@ -12,6 +12,7 @@ from granviz.recipe.learned import target_level
 from granviz.service import bin_edits, table_edits
 from granviz.service.actions import action
 from granviz.table.column import Column
+from granviz.table.outcome import Stat
 from granviz.web.bars import stacked_bar
 from granviz.web.bins.choices import Bench
 from granviz.web.kit import navigation
@@ -41,8 +42,8 @@ def level_bars(bench: Bench) -> list[Any]:
     groups = granule_of_code(bench.entry.partition, column)[:-1]
     levels = np.zeros(len(groups)) if outcome.target is None else target_level(stats, outcome)
     sort = SORT.of(view)
-    order = np.lexsort((-stats[0], {"group": groups, "rows": -stats[0], "target": -levels}[sort]))
-    order = order[stats[0, order] > 0]
+    order = np.lexsort((-stats[Stat.ROWS], {"group": groups, "rows": -stats[Stat.ROWS], "target": -levels}[sort]))
+    order = order[stats[Stat.ROWS, order] > 0]
     if wanted := SOUGHT.of(view).casefold():
         order = np.array([code for code in order if wanted in column.values[code].casefold()], dtype=int)
     page = LEVELS_PAGE.of(view, high=(len(order) - 1) // PER_PAGE)
@@ -61,7 +62,7 @@ def level_bars(bench: Bench) -> list[Any]:
             data_do=intent(navigation.switch_item, key=PICKED, item=level, on=level not in picked),
             data_key=f"level:{code}",
         )
-        cells = [box, stacked_bar(stack, code, stats[0].max()), amount(stats[0, code])]
+        cells = [box, stacked_bar(stack, code, stats[Stat.ROWS].max()), amount(stats[Stat.ROWS, code])]
         if outcome.target is not None:
             cells.append(rounded(levels[code]) if outcome.is_number else share_text(levels[code]))
         chip = (

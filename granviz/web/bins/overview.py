@@ -116,12 +116,12 @@ def bulk_progress(view: View) -> Any:
 
 
 def overview(view: View) -> Any:
-    def draw(found: dict[str, Strength]) -> Component:
-        names = ranked(view, found)
+    def draw(by_column: dict[str, Strength]) -> Component:
+        names = ranked(view, by_column)
         names = [name for name in names if name != view.session.target_name]
         page = TILES_PAGE.of(view, high=(len(names) - 1) // PER_PAGE)
         tiles = markup(
-            (_tile(Bench(view.session, name), found[name]) for name in names[page * PER_PAGE :][:PER_PAGE]),
+            (_tile(Bench(view.session, name), by_column[name]) for name in names[page * PER_PAGE :][:PER_PAGE]),
             className="tiles",
         )
         return card(tiles, pager(TILES_PAGE, page, len(names), PER_PAGE, "Columns"), className="bare")

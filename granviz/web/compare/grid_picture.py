@@ -18,7 +18,7 @@ from granviz.service.bin_edits import move_cut, remove_cut
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine, axis_of, line_of
 from granviz.study.study import Study
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Stat
 from granviz.web.histogram import bin_places, tick_labels
 from granviz.web.kit.controls import legend
 from granviz.web.kit.live import Mark, across, handle, track
@@ -37,7 +37,7 @@ TICK_ROOM = 0.18  # of the axis, on each side of such a value's label
 
 def cell_colours(stats: Array, outcome: Outcome, colouring: str, fullest: float) -> Array:
     """`stats` is statistics × alternatives × first column × second."""
-    rows = stats[0]
+    rows = stats[Stat.ROWS]
     if colouring == "residual":
         return diverging(log_lifts(rows) / 2)
     if colouring == "count" or outcome.target is None:
@@ -194,9 +194,9 @@ class GridPicture:
             return np.broadcast_to(np.expand_dims(values, 2 - axis), stats.shape[1:]).reshape(stats.shape[1], -1)
 
         left, right, bottom, top = (spread(values, axis) for axis, ends in enumerate((xs, ys)) for values in ends)
-        colours = cell_colours(stats, self.outcome, self.colouring, float(self.grid.stats[0].max()) or 1).reshape(
-            len(left), -1
-        )
+        colours = cell_colours(
+            stats, self.outcome, self.colouring, float(self.grid.stats[Stat.ROWS].max()) or 1
+        ).reshape(len(left), -1)
         box = {
             "x": across(left),
             "width": across(right - left),
@@ -204,7 +204,7 @@ class GridPicture:
             "height": across(top - bottom),
             "fill": (colours, str),
         }
-        rows = stats[0].reshape(len(left), -1)
+        rows = stats[Stat.ROWS].reshape(len(left), -1)
         roomy = (right - left > 0.03 * np.log10(rows + 1) + 0.04) & (top - bottom > 0.055) & (rows > 0)
         text = {
             "x": across((left + right) / 2),
@@ -222,8 +222,8 @@ class GridPicture:
             f"{name}: {side.labels[index]}"
             for name, side, index in zip(self.grid.names, self.sides, (i, j), strict=True)
         ]
-        lines.append(f"{counted(stats[0], 'row')}; independence gives {self._expected[i, j]:,.1f}")
-        if outcome.target is not None and stats[0]:
+        lines.append(f"{counted(stats[Stat.ROWS], 'row')}; independence gives {self._expected[i, j]:,.1f}")
+        if outcome.target is not None and stats[Stat.ROWS]:
             level = float(target_level(stats, outcome))
             lines.append(
                 f"mean {rounded(level)}"
@@ -234,10 +234,10 @@ class GridPicture:
 
     @cached_property
     def _expected(self) -> Array:
-        return expected_counts(self.grid.stats[0])
+        return expected_counts(self.grid.stats[Stat.ROWS])
 
     def _tracks(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        cells = np.arange(self.grid.stats[0].size).reshape(self.grid.stats.shape[1:])
+        cells = np.arange(self.grid.stats[Stat.ROWS].size).reshape(self.grid.stats.shape[1:])
         for axis, side in enumerate(self.sides):
             line = side.line
             if (

@@ -12,6 +12,7 @@ from granviz.resolution.findings import Finding
 from granviz.resolution.pair_grids import JOINT
 from granviz.resolution.resolutions import RECIPE
 from granviz.resolution.scan import findings_of
+from granviz.table.outcome import Stat
 from granviz.web.compare.choices import COLOUR, FINDINGS_PAGE, GRIDS, OTHER, PANELS, SHOWN, THIRD
 from granviz.web.compare.frame import title_card
 from granviz.web.compare.grid_picture import small_grid
@@ -79,10 +80,10 @@ def _finding(view: View, finding: Finding) -> Markup:
 
 def _shares(view: View, stats: Array) -> Markup:
     """A bar of class shares for each granule."""
-    stats = stats[:, stats[0] > 0]
+    stats = stats[:, stats[Stat.ROWS] > 0]
     step, base, bars = 1 / stats.shape[1], np.zeros(stats.shape[1]), []
     for layer in layers(stats, view.session.outcome):
-        share = layer.rows / stats[0]
+        share = layer.rows / stats[Stat.ROWS]
         base = base + share
         bars += [
             tag(

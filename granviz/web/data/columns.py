@@ -84,14 +84,16 @@ def _doubt_notes(session: Session, names: list[str], doubts: list[Doubt]) -> Ite
     yield from [said for name in names if (said := codes_note(session, name)) is not None][:MOST_DOUBTS]
     if nested := [f"“{name}”" for name in names if is_nested(session.table.cells(name))]:
         yield note(f"Left out, {NESTED}: {listing(nested)}.")
-    found = [own for own in doubts if not own.is_answered(session.state.source.options, session.state.source.kinds)]
-    if cases := [own for own in found if own.about == "case"]:
+    unanswered = [
+        own for own in doubts if not own.is_answered(session.state.source.options, session.state.source.kinds)
+    ]
+    if cases := [own for own in unanswered if own.about == "case"]:
         yield from (note(own.text) for own in cases[:MOST_DOUBTS])
         yield row(
             button("Merge such levels", intent(reread, option="case", value="merge")),
             button("Keep them apart", intent(reread, option="case", value="keep")),
         )
-    for own in [own for own in found if own.about == "serials"][:MOST_DOUBTS]:
+    for own in [own for own in unanswered if own.about == "serials"][:MOST_DOUBTS]:
         yield note(own.text)
         yield row(
             button("Read them as dates", intent(table_edits.set_kind, column=own.column, value="date")),
@@ -99,7 +101,7 @@ def _doubt_notes(session: Session, names: list[str], doubts: list[Doubt]) -> Ite
         )
 
 
-def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
+def _column_line(session: Session, name: str, about: Profile) -> list[Any]:
     kind = session.table.reading(name).kind
     options = [tag("option", other, selected="" if other == kind else None) for other in KINDS]
     kinds = tag(
@@ -124,10 +126,10 @@ def _column_line(session: Session, name: str, found: Profile) -> list[Any]:
     return [
         title,
         kinds,
-        f"{found.n_distinct:,}",
-        amount(found.missing),
-        _sketch(found.bars),
-        tag("span", found.example, class_="muted", title=found.example),
+        f"{about.n_distinct:,}",
+        amount(about.missing),
+        _sketch(about.bars),
+        tag("span", about.example, class_="muted", title=about.example),
         role,
     ]
 

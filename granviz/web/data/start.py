@@ -82,12 +82,12 @@ def workspace_card(view: View) -> Component:
             ),
         ]
 
-    found = workspaces.listings()
+    stored = workspaces.listings()
     listed = (
         markup(
-            table(["Table", "Rows", "Changed", tag("span", "Delete", class_="unseen")], map(line, found), "workspaces")
+            table(["Table", "Rows", "Changed", tag("span", "Delete", class_="unseen")], map(line, stored), "workspaces")
         )
-        if found
+        if stored
         else hint("Each table that you open is kept here, with your edits.")
     )
     return card(heading("Workspaces"), listed, span=5)

@@ -16,6 +16,7 @@ from granviz.resolution.zonings import by_squares
 from granviz.rough.tiles import tiles
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import axis_of, line_of
+from granviz.table.outcome import Stat
 from granviz.validation.cross import cross_validate
 from granviz.web.bars import stacked_bar
 from granviz.web.compare import areas, two
@@ -145,7 +146,7 @@ def car_makes(view: View, progress: Progress) -> Scene:
     order, stack = scaled.scales["make"].sort_values().index, layers(stats, session.outcome)
     granules = map(session.granules("make").labels.index, order)
     bars = (
-        [tag("span", make, class_="name"), stacked_bar(stack, at, stats[0, at])]
+        [tag("span", make, class_="name"), stacked_bar(stack, at, stats[Stat.ROWS, at])]
         for make, at in zip(order, granules, strict=True)
     )
     way = "By name" if method == "alphabetical" else "By correspondence analysis"
