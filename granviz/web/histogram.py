@@ -71,11 +71,12 @@ def value_bars(
                 base = y
         if labelled:
             first, last = (line.text(axis.tally.values[at]) for at in (bounds[index], bounds[index + 1] - 1))
+            until = "" if first == last else f" to {last}"
             classes = "".join(f"\n{layer.label}: {amount(layer.rows[index])}" for layer in stack if len(stack) > 1)
             parts.append(
                 tag(
                     "title",
-                    f"{first}{'' if first == last else f' to {last}'}: {counted(stats[Stat.ROWS, index], 'row')}{classes}",
+                    f"{first}{until}: {counted(stats[Stat.ROWS, index], 'row')}{classes}",
                 )
             )
         bars.append(tag("g", parts, class_="bar"))
