@@ -31,7 +31,7 @@ from granviz.sources.frames import frame_of
 from granviz.sources.read import for_counts, infer_readings, weight_column
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, name_of, resolve_target
-from granviz.table.reading import Kind
+from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
 from granviz.table.weights import Weighting
 
@@ -63,7 +63,7 @@ class Workspace:
     def format(self) -> str:
         return format_of(self.folder / "upload")
 
-    def source(self, options: ReadOptions, like: Source) -> Source:
+    def source(self, options: ReadOptions, like: Source, readings: dict[str, Reading] | None = None) -> Source:
         """Reads the upload, with the kinds and the weights of `like` for those columns that these options give."""
         source = replace(like, options=options, n_rows=0, readings={}, question=None, cells="")
         try:
@@ -75,7 +75,7 @@ class Workspace:
             source = Source(options, cells.num_rows, {}, kinds, weights, None, weighting, name)
             # A copy that is there may be mapped to memory, and Windows cannot replace it then.
             with _meanwhile(lambda: None if (self.folder / name).exists() else self._keep(cells, name)):
-                source = replace(source, readings=infer_readings(frame_of(cells), options, kinds))
+                source = replace(source, readings=readings or infer_readings(frame_of(cells), options, kinds))
             return weighted(source, frame_of(cells))
         except AmbiguousFileError as error:
             return replace(source, question=Question(error.question, error.option, error.answers))
@@ -130,6 +130,7 @@ def create(
     options: ReadOptions | None = None,
     *,
     kinds: Mapping[str, Kind] | None = None,
+    readings: dict[str, Reading] | None = None,
     weights: str | None = None,
     weighting: Weighting | None = None,
     target: Target | str | None = None,
@@ -137,7 +138,8 @@ def create(
 ) -> Workspace:
     """The workspace takes its name only when it is whole, so a failure leaves nothing that looks like one.
 
-    One that is made in a `folder` of its own is not listed, and cannot be found by an id.
+    One that is made in a `folder` of its own is not listed, and cannot be found by an id. `readings`, for all
+    of the columns, take the place of inference.
     """
     draft = Workspace(_root() / f"{secrets.token_hex(16)}.draft")
     folder = folder or draft.folder.with_suffix("")
@@ -147,11 +149,11 @@ def create(
             shutil.copyfileobj(upload, file, 1 << 20)
         with _meanwhile(lambda: sync(copy)):
             given = Source(ReadOptions(), 0, {}, dict(kinds or {}), weights, weighting=weighting)
-            source = draft.source(options or ReadOptions(), given)
+            source = draft.source(options or ReadOptions(), given, readings)
         chosen = None
         if source.question is None:
-            readings = {**(kinds or {}), **source.readings}
-            table = Table(draft.frame(source), weights or source.weights, readings, weighting=weighting)
+            read_as = {**(kinds or {}), **source.readings}
+            table = Table(draft.frame(source), weights or source.weights, read_as, weighting=weighting)
             table.weights  # noqa: B018  (raises if they are not weights)
             chosen = None if target is None else resolve_target(table, target)
             del table

@@ -18,6 +18,7 @@ from granviz.table.orders import is_no_answer
 from granviz.words import distinct, level_text, shorten
 
 STATISTICAL_READERS = {"SPSS": "read_sav", "Stata": "read_dta", "SAS": "read_sas7bdat", "SAS transport": "read_xport"}
+EXACT_NAMES = b"granviz.exact_names"  # in the metadata of a file whose names must match those of a table in memory
 MOST_BARE_POINTS = 5  # of a rating scale whose ends alone have labels; a longer one is a measurement
 
 
@@ -33,6 +34,8 @@ def read_parquet(path: Path) -> pa.Table:
             cells = pa.Table.from_batches(batches, file.schema_arrow).unify_dictionaries()
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise GranvizError("The file is not a whole Parquet file. Save it again, or as CSV.") from error
+    if EXACT_NAMES in (cells.schema.metadata or {}):
+        return cells
     kept = cells.select([at for at, name in enumerate(cells.column_names) if not name.startswith("__index_level_")])
     return _named(kept).replace_schema_metadata(cells.schema.metadata)
 
