@@ -19,7 +19,7 @@ from granviz.web.tokens import access_token
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def create_app(token: str | None = None) -> Dash:
+def create_app(token: str | None = None, *, for_notebook: bool = False) -> Dash:
     """A WSGI application, which admits those who have the token: by default, the one that `granviz` prints."""
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -38,7 +38,7 @@ def create_app(token: str | None = None) -> Dash:
     )
     app.layout = _layout
     app.server.register_blueprint(routes)
-    guard(app.server, token or access_token())
+    guard(app.server, token or access_token(), for_notebook=for_notebook)
 
     # Dash's own router would rebuild the page whenever a choice in the query string changed.
     @app.callback(Output("page", "children"), Input("url", "pathname"))

@@ -11,11 +11,10 @@ from werkzeug import Response
 from granviz.locations import ROOT
 
 SIGNED_IN_FOR = timedelta(days=365)
+# Dash starts with inline scripts, and Plotly compiles code. Nothing may be loaded from, or sent to, another host.
+POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors {framers}; form-action 'self'"
+LOCAL_PAGES = "http://localhost:* http://127.0.0.1:* https://localhost:* https://127.0.0.1:*"
 PROTECTIONS = {
-    # Dash starts with inline scripts, and Plotly compiles code. Nothing may be loaded from, or sent to, another host.
-    "Content-Security-Policy": (
-        "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'; form-action 'self'"
-    ),
     "Cross-Origin-Resource-Policy": "same-origin",  # what a page on another port embeds is asked for with the cookie
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -23,8 +22,13 @@ PROTECTIONS = {
 NOT_SIGNED_IN = "You are not signed in. Open the link with the token that granviz printed when it started."
 
 
-def guard(server: Flask, token: str) -> None:
-    """A request needs the token: in its query, as a bearer token, or in the cookie that the query leaves behind."""
+def guard(server: Flask, token: str, *, for_notebook: bool = False) -> None:
+    """A request needs the token: in its query, as a bearer token, or in the cookie that the query leaves behind.
+
+    A server `for_notebook` may be framed by pages of this machine. Its token is short-lived, and so is its cookie.
+    """
+    policy = POLICY.format(framers=LOCAL_PAGES if for_notebook else "'none'")
+    lifetime = None if for_notebook else SIGNED_IN_FOR
     # All ports of a host share their cookies, so servers with different tokens need different names.
     cookie = f"granviz-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
 
@@ -49,8 +53,15 @@ def guard(server: Flask, token: str) -> None:
     @server.after_request
     def protect(response: Response) -> Response:
         response.headers.update(PROTECTIONS)
-        if matches(request.args.get("token", "")):
-            response.set_cookie(cookie, token, SIGNED_IN_FOR, secure=request.is_secure, httponly=True, samesite="Lax")
+        response.headers["Content-Security-Policy"] = policy
+        if not matches(request.args.get("token", "")):
+            return response
+        if for_notebook and request.headers.get("Sec-Fetch-Dest") == "iframe":
+            # localhost and 127.0.0.1 are different sites, so the frame would get no Lax cookie. A partitioned one is
+            # sent only under the site that framed the link. Browsers count this machine's addresses as secure.
+            response.set_cookie(cookie, token, secure=True, httponly=True, samesite="None", partitioned=True)
+        else:
+            response.set_cookie(cookie, token, lifetime, secure=request.is_secure, httponly=True, samesite="Lax")
         return response
 
 

@@ -5,10 +5,12 @@ import logging
 import os
 import socket
 import threading
+from collections.abc import Callable
 from importlib import import_module
 from urllib.parse import urlencode
 
 import waitress
+from dash import Dash
 
 from granviz.errors import GranvizError
 from granviz.service.jobs import JOBS
@@ -43,25 +45,35 @@ def listening(host: str, port: int | None) -> socket.socket:
 def serve(listener: socket.socket, host: str, workspace: str | None, *, browser: bool) -> None:
     os.umask(0o077)  # workspaces are private to their owner
     token = access_token()
+    run = prepare(create_app(token), listener)
+    url = signed_link(listener, host, workspace, token)
+    print(f"granviz is at {url}", flush=True)
+    if browser:
+        threading.Thread(target=open_browser, args=(url,), daemon=True).start()
+    try:
+        run()
+    finally:
+        JOBS.stop_all()  # the interpreter waits for their threads
+
+
+def prepare(app: Dash, listener: socket.socket) -> Callable[[], None]:
+    """Returns the function that serves for ever."""
     clear_drafts()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = waitress.create_server(
-        create_app(token).server,
+        app.server,
         sockets=[listener],
         threads=MOST_CONNECTIONS,
         connection_limit=MOST_CONNECTIONS,
         max_request_body_size=MOST_BYTES + 1,
         recv_bytes=RECEIVED_BYTES,
     )
+    threading.Thread(target=import_module, args=("prince",), daemon=True).start()  # spares the first map its wait
+    return server.run
+
+
+def signed_link(listener: socket.socket, host: str, workspace: str | None, token: str) -> str:
     port = listener.getsockname()[1]
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     query = urlencode({name: value for name, value in {"w": workspace, "token": token}.items() if value})
-    url = f"http://{shown}:{port}/?{query}"
-    print(f"granviz is at {url}", flush=True)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    threading.Thread(target=import_module, args=("prince",), daemon=True).start()  # spares the first map its wait
-    if browser:
-        threading.Thread(target=open_browser, args=(url,), daemon=True).start()
-    try:
-        server.run()
-    finally:
-        JOBS.stop_all()  # the interpreter waits for their threads
+    return f"http://{shown}:{port}/?{query}"

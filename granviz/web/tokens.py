@@ -22,6 +22,10 @@ def access_token() -> str:
         ) from error
 
 
+def new_token() -> str:
+    return secrets.token_hex(24)
+
+
 def _kept_token(path: Path) -> str:
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     if path.exists() and not _is_private(path):  # another account may know it
@@ -30,7 +34,7 @@ def _kept_token(path: Path) -> str:
     if not path.read_bytes().strip():
         # Servers that start together may each append one. All of them then take the first.
         with path.open("a", encoding="ascii") as file:
-            file.write(f"{secrets.token_hex(24)}\n")
+            file.write(f"{new_token()}\n")
     return path.read_bytes().split()[0].decode(errors="replace")
 
 

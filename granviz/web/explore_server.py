@@ -1,0 +1,33 @@
+"""The process behind `explore`. It prints its link, and serves until the program that started it is gone."""
+
+import os
+import sys
+import threading
+
+from granviz.service import workspaces
+from granviz.service.lending import LentTable
+from granviz.web import server
+from granviz.web.app import create_app
+from granviz.web.tokens import new_token
+
+HOST = "127.0.0.1"
+
+
+def main(workspace_id: str, first_revision: int) -> None:
+    os.umask(0o077)  # workspaces are private to their owner
+    lent = LentTable(workspaces.find(workspace_id), first_revision)
+    to_parent, sys.stdout = sys.stdout, sys.stderr  # the parent reads one line, so more would fill the pipe
+    token = new_token()  # notebooks are saved with it, so it must open nothing once this process ends
+    listener = server.listening(HOST, 0)
+    run = server.prepare(create_app(token, for_notebook=True), listener)
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        print(server.signed_link(listener, HOST, workspace_id, token), file=to_parent, flush=True)
+        sys.stdin.read()  # the system closes this pipe however the parent ends
+    finally:
+        lent.release()
+        os._exit(0)  # an ordinary exit would wait for the jobs
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))
