@@ -33,6 +33,7 @@ _HOMES = {
     "fuzzy_clusters": "fuzzy.clusters",
     "Granulator": "validation.transformer",
     "classing": "nominal.classing",
+    "explore": "web.exploring",
 }
 
 __all__ = list(_HOMES)
