@@ -43,6 +43,8 @@ window.granviz = window.granviz || {};
     if (isSelected) control.select?.(); // so that typing still replaces it
   }
 
+  granviz.isTyping = () => draft !== null;
+
   granviz.keepPlace = () => {
     const menu = successor(opened);
     if (menu) {

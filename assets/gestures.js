@@ -58,7 +58,9 @@ window.granviz = window.granviz || {};
 
   document.addEventListener("keydown", (event) => {
     const key = event.key?.toLowerCase();
-    if (!(event.ctrlKey || event.metaKey) || !["y", "z"].includes(key) || event.target.matches("input")) return;
+    // Text that is still being typed has the browser's own undo. Once it is sent, it is an edit like any other.
+    const isText = event.target.matches("input") && (granviz.isTyping() || !event.target.closest("[data-do]"));
+    if (!(event.ctrlKey || event.metaKey) || !["y", "z"].includes(key) || isText) return;
     event.preventDefault();
     granviz.send({ action: key === "z" && !event.shiftKey ? "undo" : "redo", arguments: {} });
   });

@@ -20,10 +20,11 @@ window.granviz = window.granviz || {};
     // Dash reacts to every property that is set, changed or not, and a new pathname rebuilds the page.
     const changed = ["href", "pathname", "search"].filter((part) => next[part] !== location[part]);
     if (changed.length) history.pushState(null, "", url);
+    const isEdit = revision != null && answered.workspace === workspace() && revision !== answered.revision;
     answered = { workspace: workspace(), revision };
     if (changed.length) dash_clientside.set_props("url", Object.fromEntries(changed.map((part) => [part, next[part]])));
     else dash_clientside.set_props("revision", { data: ++redraws });
-    if (notice) granviz.tell(notice);
+    if (notice || isEdit) granviz.tell(notice);
   };
 
   async function deliver(intent, control) {

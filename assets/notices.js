@@ -16,8 +16,10 @@ window.granviz = window.granviz || {};
     return line;
   }
 
-  // It stays for as long as it takes to read, whatever the user does next.
+  // A notice is about the last edit. It stays for as long as it takes to read, or until there is another edit.
   granviz.tell = (message) => {
+    for (const line of document.querySelectorAll("#notice .passing")) line.remove();
+    if (!message) return;
     post(message, "passing").style.animationDuration = `${LEAST_SECONDS + message.length / CHARACTERS_A_SECOND}s`;
   };
 

@@ -25,7 +25,6 @@ from granviz.table.target_defaults import FEW_VALUES
 from granviz.words import level_text
 
 START_BINS = 4
-MOST_REFITS = 20
 
 
 def cut(
@@ -127,19 +126,13 @@ def fitted_entry(column: Column, counted: Tally, request: Request, like: Partiti
         raise GranvizError(
             f"“{column.name}” is the target, so it cannot be fitted against itself. Choose another method."
         )
-    ordinary, whole_bins = ordinary_tally(counted, like), _pinned_bins(column, like, request.pinned)
-    # Merged rows count at the middle of their bin, which each fit moves. So it is repeated until it comes round to
-    # a place that it has had, and a second fit changes nothing.
-    fits: dict[tuple[float, ...], Partition] = {}
-    partition = like
-    while len(fits) < MOST_REFITS:
-        seen, hosts = (ordinary, {}) if target is None else with_guests(column, ordinary, partition)
-        if (places := tuple(hosts.values())) in fits:
-            partition = fits[min(list(fits)[list(fits).index(places) :])]
-            break
-        solved = solve(_without_gaps_in(seen, whole_bins), request)
-        solved = replace(solved, points=tuple(at for at in solved.points if not any(a < at < b for a, b in whole_bins)))
-        partition = fits[places] = rehoused(column, partition_of(solved, column, counted, like), hosts)
+    seen, hosts = ordinary_tally(counted, like), dict[int, float]()
+    if target is not None:
+        seen, hosts = with_guests(column, seen, like)
+    whole_bins = _pinned_bins(column, like, request.pinned)
+    solved = solve(_without_gaps_in(seen, whole_bins), request)
+    solved = replace(solved, points=tuple(at for at in solved.points if not any(a < at < b for a, b in whole_bins)))
+    partition = rehoused(column, partition_of(solved, column, counted, like), hosts)
     return Entry(partition, column.reading, Origin(request.method, request.options, name_of(target), request.pinned))
 
 

@@ -12,9 +12,10 @@ from granviz.table.tally import Tally
 
 
 def with_guests(column: Column, ordinary: Tally, partition: Partition) -> tuple[Tally, dict[int, float]]:
-    """The tally with each merged slot's rows at the middle value of its bin; and that value, by slot.
+    """The tally with each merged slot's rows at one value of its bin; and that value, by slot.
 
-    Slots are the special values in order, and then Missing.
+    It is the one that the last fit used, so that refits do not walk the rows along the column. Slots are the special
+    values in order, and then Missing.
     """
     going = [*(partition.special_into if isinstance(partition, Cuts) else ()), partition.missing_into]
     going = [partition.missing_into if to == "missing" and partition.missing_into is not None else to for to in going]
@@ -26,24 +27,35 @@ def with_guests(column: Column, ordinary: Tally, partition: Partition) -> tuple[
         if to == "missing":
             positions[len(ordinary) + slot] = positions[-1]
         elif to is not None:
-            positions[len(ordinary) + slot] = host = _middle(ordinary.rows, bins, to)
+            earlier = np.flatnonzero(np.isin(ordinary.values, partition.hosts) & (bins == to) & (ordinary.rows > 0))
+            host = int(earlier[0]) if len(earlier) else _typical(ordinary, bins, to)
+            positions[len(ordinary) + slot] = host
             hosts[slot] = float(ordinary.values[host])
     return ordinary.regrouped(positions, ordinary.values, ordinary.highs), hosts
 
 
 def rehoused(column: Column, partition: Partition, hosts: dict[int, float]) -> Partition:
     """With each merged slot in the granule that now holds its host value."""
+    if not hosts:
+        return partition
+    partition = replace(partition, hosts=tuple(sorted(set(hosts.values()))))
     if not isinstance(partition, Cuts):
-        return replace(partition, missing_into=partition.group_of[column.values[int(hosts[0])]]) if hosts else partition
+        return replace(partition, missing_into=partition.group_of[column.values[int(hosts[0])]])
     bins = {slot: int(np.searchsorted(partition.edges, value, side="right")) for slot, value in hosts.items()}
     into = tuple(to if to == "missing" else bins.get(slot, to) for slot, to in enumerate(partition.special_into))
     return replace(partition, special_into=into, missing_into=bins.get(len(into), partition.missing_into))
 
 
-def _middle(rows: Array, bins: Array, host: int) -> int:
-    """The position of the bin's median row or, for an empty bin, the nearest that has rows."""
+def _typical(ordinary: Tally, bins: Array, host: int) -> int:
+    """The position of the bin's median row, or of an end bin's outermost. An empty bin stands for the nearest."""
+    rows = ordinary.rows
     occupied = np.flatnonzero(rows)
     distances = np.abs(bins[occupied].astype(int) - host)
     inside = occupied[distances == distances.min()]
+    if ordinary.reading.has_order and len(inside) < len(occupied):
+        if inside[0] == occupied[0]:
+            return int(inside[0])
+        if inside[-1] == occupied[-1]:
+            return int(inside[-1])
     below = np.cumsum(rows[inside])
     return int(inside[np.searchsorted(below, below[-1] / 2)])

@@ -129,11 +129,13 @@ class Grouping:
 
 
 def tree_grouping(plan: ClassingPlan, k: int | None = None, *, with_moves: bool = True) -> Grouping:
-    """A cut of the tree, with the recipe's moves and names. By default the suggested one, but of two groups or more."""
+    """The cut that leaves `k` groups after the recipe's moves. By default the suggested one, but of two or more."""
     classing, entry = classed(plan), plan.study.entry(plan.name)
     k = min(k or max(classing.suggested, 2), most_groups(classing))
     moves = _stored_moves(plan, classing) if with_moves else {}
-    groups = _cut(classing, k, moves)
+    wanted, groups = k, _cut(classing, k, moves)
+    while _count(classing, groups) < wanted and k < most_groups(classing):  # a move has emptied a branch
+        groups = _cut(classing, k := k + 1, moves)
     if isinstance(entry.partition, Groups) and _are_alike(classing, groups, entry.partition):
         return Grouping(plan, classing, k, moves, entry.partition)
     names = carried(entry, groups, entry.origin).partition.names
@@ -150,10 +152,14 @@ def recipe_grouping(plan: ClassingPlan) -> Grouping | None:
     if not is_grouped and entry.origin.method != METHOD:
         return None
     classing = classed(plan)
-    k = len(np.unique(granule_of_code(groups, classing.subject)[classing.codes]))
+    k = _count(classing, groups)
     if entry.origin.method == METHOD and isinstance(cut := entry.origin.options.get("groups"), int):
         k = cut  # a move can leave a branch empty
     return Grouping(plan, classing, min(max(k, 1), most_groups(classing)), _stored_moves(plan, classing), groups)
+
+
+def _count(classing: Classing, groups: Groups) -> int:
+    return len(np.unique(granule_of_code(groups, classing.subject)[classing.codes]))
 
 
 def most_groups(classing: Classing) -> int:

@@ -73,7 +73,7 @@ def _with_settings(old: Partition, given: Partition, moved: bool) -> Partition:
         inherited = [None if name in given.names else name for name in new.names or [None] * len(new)]
         names = tuple(own or other for own, other in zip(given.names, inherited, strict=True))
     missing_into = new.missing_into if given.missing_into is None else given.missing_into
-    return replace(new, names=names, missing_into=missing_into, notes=given.notes)
+    return replace(new, names=names, missing_into=missing_into, notes=given.notes, hosts=given.hosts or old.hosts)
 
 
 def _unnamed(partition: Partition) -> Partition:

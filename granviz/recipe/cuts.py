@@ -48,6 +48,7 @@ class Cuts:
     notes: tuple[str, ...] = field(default=(), compare=False)
     times: bool = field(default=False, compare=False)
     zone: str | None = None
+    hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
     type: Literal["cuts"] = field(default="cuts", repr=False)
 
     def __post_init__(self) -> None:

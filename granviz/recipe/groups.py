@@ -34,6 +34,7 @@ class Groups:
     names: tuple[str | None, ...] = ()
     missing_into: int | None = None
     notes: tuple[str, ...] = field(default=(), compare=False)
+    hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
     type: Literal["groups"] = field(default="groups", repr=False)
 
     def __post_init__(self) -> None:

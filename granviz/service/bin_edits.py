@@ -143,8 +143,10 @@ def _resettle(session: Session, name: str, label: str, partition: Partition) -> 
     after = Study(session.table, {**session.edited, name: new}, session.target, session.fingerprint)
     if (request := request_of(old.origin)) and trend_holds(session, name) and not trend_holds(after, name):
         new = refitted(after, name, request)
-        session.notices.append(f"“{name}” was fitted again, so that its trend holds with those rows.")
-    session.note_losses(name, losses(old, new))
+        session.notices.append(
+            f"“{name}” was fitted again, so that its trend holds with those rows where you put them."
+        )
+    session.note_losses(name, losses(replace(old, partition=replace(old.partition, names=partition.names)), new))
     session.set_entries(label, {name: new})
 
 

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from granviz.nominal.grouping import Grouping
+from granviz.nominal.grouping import METHOD, Grouping
 from granviz.nominal.quantification import Quantification
 from granviz.recipe.carrying import losses, relabelled
+from granviz.recipe.entry import START
 from granviz.service.bin_edits import LONGEST_NAME
 from granviz.service.session import Session
+from granviz.study.refitting import origin_title
+from granviz.words import counted
 
 
 def store_grouping(session: Session, grouping: Grouping, label: str) -> None:
@@ -14,6 +17,13 @@ def store_grouping(session: Session, grouping: Grouping, label: str) -> None:
     name = grouping.plan.name
     old = session.entry(name)
     new = replace(relabelled(old, grouping.groups), origin=grouping.origin)
+    if (
+        not grouping.is_in_recipe
+        and old.origin.method not in (START, METHOD)
+        and len(old.partition) != len(new.partition)
+    ):
+        was = f"{counted(len(old.partition), 'group')} ({origin_title(old)})"
+        session.notices.append(f"These groups take the place of the {was} that “{name}” had. Undo brings those back.")
     session.note_losses(name, losses(old, new))
     session.set_entries(label, {name: new})
 

@@ -14,13 +14,7 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
     fitting = adapted(session.workspace.table(source), recipe)
     readings = {name: entry.reading for name, entry in fitting.entries.items() if entry.reading}
     changed = {name: own for name, own in readings.items() if source.readings.get(name, own) != own}
-    inputs = {name: entry for name, entry in fitting.entries.items() if name in recipe}
-    relearned = Recipe(inputs, fitting.target).learn(fitting.table).entries
-    entries = {
-        name: replace(entry, learned=None) if relearned.get(name, entry).learned == entry.learned else entry
-        for name, entry in fitting.entries.items()
-    }
-    target = fitting.target
+    entries, target = fitting.entries, fitting.target
     if recipe.target is None and session.target_name in fitting.table.names:
         target = session.target
     session.notices += fitting.notes

@@ -1,7 +1,7 @@
 """Edits to special values. They hold for the column's cuts, for what is derived from it, and for it as a target."""
 
+import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from granviz.errors import GranvizError
@@ -15,6 +15,9 @@ from granviz.study.cut_line import require_line
 from granviz.study.refitting import refitted, standing_request
 from granviz.study.study import Study
 from granviz.table.outcome import resolve_target
+from granviz.table.scale import scale_of
+
+DATE = re.compile(r"\s*\d{4}-\d")
 
 
 @action
@@ -24,16 +27,38 @@ def set_special(session: Session, column: str, value: str) -> None:
 
 
 @action
-def add_special_everywhere(session: Session, value: str) -> None:
-    """Sets the values apart in every column that can hold them."""
+def set_special_everywhere(session: Session, value: str) -> None:
+    """In place of those that all number columns, or all date columns, share. Each column keeps its own others."""
+    items = [item for item in re.split(r"[;,]", value) if item.strip()]
+    dates, numbers = ([item for item in items if bool(DATE.match(item)) == is_date] for is_date in (True, False))
     special = {}
-    for name in session.names:
-        if session.table.reading(name).is_numeric and name in session.state.source.readings:
-            with suppress(GranvizError):  # a date is no special value of a number
-                special[name] = [*session.special_values(name), *require_line(session, name).parse_list(value)]
-    if not special or not value.strip():
-        raise GranvizError("Type values that a number or a date column can hold, such as -999, 9999.")
-    _set(session, "the special values of all columns", special, chosen=False)
+    for names, typed in zip(_alike_columns(session), (numbers, dates), strict=True):
+        if typed and not names:
+            raise GranvizError(f"No column can hold {typed[0].strip()}. Type values such as -999, 9999.")
+        shared = _shared(session, names)
+        for name in names:
+            own = [code for code in session.special_values(name) if code not in shared]
+            special[name] = [*own, *require_line(session, name).parse_list("; ".join(typed))]
+    changed = {name: own for name, own in special.items() if set(own) != set(session.special_values(name))}
+    _set(session, "the special values of all columns", changed, chosen=False)
+
+
+def shared_text(session: Session) -> str:
+    texts: list[str] = []
+    for names in filter(None, _alike_columns(session)):
+        texts += map(scale_of(session.table.reading(names[0])).text, _shared(session, names))
+    return ", ".join(texts)
+
+
+def _alike_columns(session: Session) -> tuple[list[str], list[str]]:
+    """The file's columns of numbers, and those of dates."""
+    readings = {name: own for name, own in session.state.source.readings.items() if name in session.names}
+    numbers = [name for name, own in readings.items() if own.kind == "number" and not own.times]
+    return numbers, [name for name, own in readings.items() if own.kind == "date"]
+
+
+def _shared(session: Session, names: list[str]) -> list[float]:
+    return sorted(set.intersection(*(set(session.special_values(name)) for name in names))) if names else []
 
 
 def _set(session: Session, label: str, given: Mapping[str, Sequence[float]], *, chosen: bool) -> None:

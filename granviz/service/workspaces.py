@@ -38,6 +38,8 @@ from granviz.table.weights import Weighting
 STALE_SECONDS = 3600
 ID_SHAPE = re.compile(r"[0-9a-f]{32}")
 
+_reachable: set[str] | None = None  # None for all
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -165,6 +167,8 @@ def create(
         raise GranvizError(f"Cannot store the file: {error.strerror or error}. Free some disk space.") from error
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
+    if _reachable is not None:
+        _reachable.add(folder.name)
     return Workspace(folder)
 
 
@@ -191,8 +195,18 @@ def clear_drafts() -> None:
                 shutil.rmtree(folder)
 
 
+def confine_to(workspace_id: str) -> None:
+    """From now on, this process finds only that workspace and those that it makes itself."""
+    global _reachable
+    _reachable = {workspace_id}
+
+
+def _is_reachable(workspace_id: str) -> bool:
+    return bool(ID_SHAPE.fullmatch(workspace_id)) and (_reachable is None or workspace_id in _reachable)
+
+
 def find(workspace_id: str) -> Workspace:
-    if not ID_SHAPE.fullmatch(workspace_id) or not (_root() / workspace_id).is_dir():
+    if not _is_reachable(workspace_id) or not (_root() / workspace_id).is_dir():
         raise GranvizError(
             "This workspace does not exist; it may have been deleted. Open another, or upload the file again."
         )
@@ -203,7 +217,7 @@ def listings() -> list[Listing]:
     """The most recently changed first."""
     listed = []
     for path in _root().glob("*/history.sqlite"):
-        if ID_SHAPE.fullmatch(path.parent.name):
+        if _is_reachable(path.parent.name):
             with suppress(OSError):
                 listing = Listing(
                     path.parent.name, "(does not open)", None, datetime.fromtimestamp(path.stat().st_mtime)

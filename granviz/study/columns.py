@@ -19,6 +19,7 @@ from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
 from granviz.table.doubts import Doubt, doubt_about
+from granviz.table.far_codes import far_codes
 from granviz.table.scale import scale_of
 from granviz.table.target_defaults import FEW_VALUES
 
@@ -74,6 +75,16 @@ def _line_sketch(study: Study, column: Column, rows: Array) -> tuple[list[float]
 
 
 @memoized
+def codes_set_apart(study: Study, name: str) -> tuple[float, ...]:
+    """Those of the column's special values that look like codes."""
+    if not (special := study.special_values(name)):
+        return ()
+    column = study.table.column(name)
+    codes = far_codes(column.padded()[column.codes], dates=column.reading.kind == "date")
+    return tuple(code for code in codes if code in special)
+
+
+@memoized
 def stats_of(study: Study, name: str) -> Array:
     """The statistics of each of the column's granules."""
     return granule_stats(study.entry(name).partition, study.table.column(name), study.tally(name))
@@ -91,6 +102,13 @@ def held_out(study: Study, name: str, progress: Progress = unwatched) -> float |
         # Such a method does not count merged rows, and a refit here would.
         return float(held_out_scores(counted, [FittedCuts(partition.edges)], progress)[0])
     return float(held_out_scores(counted, [request], progress)[0])
+
+
+def held_out_share(study: Study, name: str) -> float:
+    """Of what the granules show on all rows."""
+    outcome = study.outcome_for(name)
+    on_all_rows = float(SCORES[fit_score(outcome)].compute(stats_of(study, name), outcome))
+    return min(max((held_out(study, name) or 0) / max(on_all_rows, 1e-12), 0), 1)
 
 
 def was_searched(study: Study, name: str) -> bool:

@@ -9,7 +9,7 @@ from granviz.study.cut_line import CutLine, line_of
 from granviz.study.refitting import trend_holds
 from granviz.study.study import Study
 from granviz.table.outcome import Stat
-from granviz.words import counted, rounded, share_text, shorten
+from granviz.words import counted, listing, rounded, share_text, shorten
 
 TINY_SHARE = 0.02  # the rate of a smaller granule is no story
 
@@ -22,7 +22,15 @@ def caveats(study: Study, name: str) -> list[str]:
         said.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")
     if not trend_holds(study, name):
         said.append("The trend that these bins were fitted with does not hold of this target and these weights.")
-    if len(partition) > 1 and was_searched(study, name):
+    if (imported := study.entry(name).learned) is not None:
+        woe = [
+            f"{own:+z.3f}" for own, rows in zip(imported.woe, imported.rows, strict=False) if rows and own is not None
+        ]
+        figures = f"WoE of {listing(woe, 12)}" if woe else "figures"
+        said.append(
+            f"These figures are of this table. Exports code the column with the imported recipe's own {figures}."
+        )
+    elif len(partition) > 1 and was_searched(study, name):
         said.append("These bins were fitted to this target, so they beat those chance levels even on noise.")
     return said
 

@@ -15,6 +15,7 @@ HOST = "127.0.0.1"
 
 def main(workspace_id: str, first_revision: int) -> None:
     os.umask(0o077)  # workspaces are private to their owner
+    workspaces.confine_to(workspace_id)  # whoever reads the notebook has the token
     lent = LentTable(workspaces.find(workspace_id), first_revision)
     to_parent, sys.stdout = sys.stdout, sys.stderr  # the parent reads one line, so more would fill the pipe
     token = new_token()  # notebooks are saved with it, so it must open nothing once this process ends

@@ -195,3 +195,13 @@ def test_the_table_shows_whole_numbers_names_and_buttons_in_a_small_window(tab, 
     tab.page.set_viewport_size({"width": 1280, "height": 720})
     parts = tab.visit("/bins", column="sold").locator("#bin-table :is(.scroll, .bin-name input)")
     assert parts.evaluate_all("parts => parts.map(part => part.scrollWidth - part.clientWidth)") == [0] * 5
+
+
+def test_undo_from_inside_a_field_takes_back_the_edit_and_its_notice(tab):
+    page = tab.load("german_credit", "credit_risk").visit("/bins", column="age")
+    tab.type("Cuts", "26, 35")
+    tab.type("Name of bin 1", "young")
+    expect(tab.type("Cuts", "50").locator("#notice")).to_contain_text("lost the name “young”")
+    page.keyboard.press("Control+z")
+    expect(tab.settle().get_by_role("textbox", name="Cuts")).to_have_value("26, 35")
+    assert (tab.bin_rows(), page.inner_text("#notice")) == ([190, 358, 452], "")

@@ -1,8 +1,6 @@
 """What a workspace shows and exports. `home-1.zip` holds workspaces of format 1, with this as their release gave it."""
 
-import io
 
-import pandas as pd
 
 from granviz.service import exports
 
@@ -16,7 +14,7 @@ def shown(session):
         "bins": {name: found.table.round(9).to_csv() for name, found in summaries.items()},
         "scores": {name: found.iv and round(found.iv, 9) for name, found in summaries.items()},
         "coded": {
-            output: pd.read_csv(io.BytesIO(b"".join(exports.binned_csv(session, output)))).round(9).to_csv()
+            output: b"".join(exports.binned_csv(session, output)).decode("utf-8-sig")
             for output in ("label", "target" if session.outcome.is_number else "woe")
         },
     }

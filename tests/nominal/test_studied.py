@@ -7,7 +7,7 @@ import pytest
 import granviz as gv
 from granviz.measures.information import residuals
 from granviz.nominal import plans
-from granviz.nominal.grouping import recipe_grouping
+from granviz.nominal.grouping import recipe_grouping, tree_grouping
 from granviz.nominal.maps import level_map
 from granviz.nominal.pairs import PairCounter
 from granviz.nominal.plans import ClassingPlan, classed
@@ -98,3 +98,12 @@ def test_one_long_label_does_not_widen_the_others():
     tracemalloc.stop()
     assert scales["alphabetical"].scales["a"].idxmax() == levels[0]
     assert peak < 40e6
+
+
+def test_a_cut_gives_the_groups_that_are_asked_for_when_missing_was_merged(opened):
+    rng = np.random.default_rng(0)
+    x = rng.choice([*"abcdef", None], 700)
+    latest = opened(pd.DataFrame({"x": x, "y": np.where(pd.isna(x), "z", rng.choice(list("pq"), 700))}))
+    bin_edits.send_aside(latest(), "x", None, "a and 0 more")
+    plan = ClassingPlan(latest(), "x", ("y",), "simple", None)
+    assert [len(tree_grouping(plan, k).members) for k in (2, 3, 4)] == [2, 3, 4]

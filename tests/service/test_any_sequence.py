@@ -217,8 +217,8 @@ class Editing(RuleBasedStateMachine):
         self.send(special_edits.set_special, "income", text, takes_away="special")
 
     @rule(text=st.sampled_from(["30", "2024-01-05"]))
-    def add_special_everywhere(self, text):
-        self.send(special_edits.add_special_everywhere, text)
+    def set_special_everywhere(self, text):
+        self.send(special_edits.set_special_everywhere, text, takes_away="special")
 
     @rule(name=st.sampled_from(["income", "grade"]))
     def change_kind_and_back(self, name):

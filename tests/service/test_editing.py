@@ -14,7 +14,7 @@ from granviz.recipe.carrying import identities
 from granviz.recipe.entry import Entry
 from granviz.service import bin_edits, exports, fit_edits, recipe_edits, samples, special_edits, table_edits
 from granviz.service.session import Session
-from granviz.study.columns import held_out, strengths
+from granviz.study.columns import codes_set_apart, held_out, strengths
 from granviz.table.options import ReadOptions
 from granviz.web.report import report
 from tests.helpers import ROOT, sample
@@ -73,6 +73,28 @@ def test_a_merge_that_would_break_the_trend_refits_and_says_so(falling):
     fit_edits.refit(falling(), "x", Request("optimal", trend="monotone"))
     said = notice_of(falling, bin_edits.send_aside, "x", None, identities(falling().entry("x").partition)[-2])
     assert (rates(falling).is_monotonic_decreasing, "fitted again" in said) == (True, True)
+
+
+def test_missing_stays_at_the_end_that_it_was_sent_to(falling):
+    fit_edits.refit(falling(), "x", Request("optimal", trend="monotone"))
+    bin_edits.send_aside(falling(), "x", None, identities(falling().entry("x").partition)[-1])
+    for share in ("2", "10"):
+        fit_edits.set_limit(falling(), "x", "min_share", share)
+        cuts = falling().entry("x").partition
+        assert cuts.missing_into == len(cuts) - 1 > 0
+
+
+def test_a_new_name_is_no_loss(loans):
+    name(loans, "age", 0, "young")
+    assert notice_of(loans, bin_edits.rename_granule, "age", identities(loans().entry("age").partition)[0], "new") == ""
+
+
+def test_special_values_of_all_columns_can_be_taken_back(opened):
+    latest = opened(pd.DataFrame({"a": [*range(20), -999], "b": range(21)}))
+    for typed, expected in [("0", [(-999, 0), (0,)]), ("1, 2", [(-999, 1, 2), (1, 2)]), ("", [(-999,), ()])]:
+        special_edits.set_special_everywhere(latest(), typed)
+        assert [latest().special_values(name) for name in "ab"] == expected
+        assert (special_edits.shared_text(latest()), codes_set_apart(latest(), "a")) == (typed, (-999,))
 
 
 def test_the_held_out_score_is_of_the_same_bins(falling):
@@ -201,6 +223,7 @@ def test_an_imported_recipe_keeps_its_own_cuts_and_figures_on_new_rows(opened, t
         return pd.read_csv(io.BytesIO(b"".join(exports.binned_csv(latest(), "woe"))))["age"]
 
     np.testing.assert_allclose(exported(), recipe.apply(new, "woe")["age"])
+    assert "the imported recipe&#39;s own WoE of" in report(latest(), "new", ["age"])
     if target == "as it is":
         recipe_edits.relearn(latest())
         np.testing.assert_allclose(exported(), recipe.learn(new).apply(new, "woe")["age"])

@@ -104,7 +104,7 @@ def test_one_edit_undoes_a_code_and_what_is_derived_follows(opened):
     assert np.isnan(latest().table.cells("half").iloc[-1])
     special_edits.set_special(latest(), "a", "")
     assert (latest().entry("a").partition.special, latest().table.cells("half").iloc[-1]) == ((), -498.5)
-    special_edits.add_special_everywhere(latest(), "2")
+    special_edits.set_special_everywhere(latest(), "2")
     assert latest().table.cells("half").isna().all()
 
 

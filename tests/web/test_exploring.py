@@ -38,8 +38,8 @@ def token_of(app):
     return parse_qs(urlsplit(app.url).query)["token"][0]
 
 
-def status(app, token):
-    request = Request(f"http://{urlsplit(app.url).netloc}/", headers={"Authorization": f"Bearer {token}"})
+def status(app, token, path=""):
+    request = Request(f"http://{urlsplit(app.url).netloc}/{path}", headers={"Authorization": f"Bearer {token}"})
     try:
         with urlopen(request) as answer:
             return answer.status
@@ -58,6 +58,8 @@ def test_two_dashboards_have_their_own_tables_tokens_and_ends(home, capsys):
         assert status(first, token_of(first)) == 200
         assert status(first, token_of(second)) == 403
         assert status(first, access_token()) == 403
+        own, other = (f"api/{parse_qs(urlsplit(app.url).query)['w'][0]}/recipe.json" for app in (first, second))
+        assert (status(first, token_of(first), own), status(first, token_of(first), other)) == (200, 400)
         first.close()
         first.close()
         assert not is_listening(first.url)

@@ -9,7 +9,7 @@ from granviz.binning.scores import SCORES, fit_score
 from granviz.recipe.cuts import Cuts
 from granviz.service import bin_edits
 from granviz.study import bins
-from granviz.study.columns import held_out
+from granviz.study.columns import held_out, held_out_share
 from granviz.study.cut_line import CutLine, line_of
 from granviz.web import figures
 from granviz.web.bins.choices import STEP, Bench
@@ -35,7 +35,7 @@ def _held_out(bench: Bench, held: float) -> Component:
         verdict = "On rows that the fit did not see, these bins are worth nothing: what they show here is chance."
     else:
         verdict = (
-            f"About {min(held / max(fitted, 1e-12), 1):.0%} of what these bins show holds on rows that the fit "
+            f"About {held_out_share(bench.study, bench.name):.0%} of what these bins show holds on rows that the fit "
             "did not see."
         )
     help = "The method is refitted on four fifths of the rows and scored on the rest, five times over."

@@ -10,12 +10,12 @@ from markupsafe import Markup
 
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
-from granviz.binning.scores import SCORES, fit_score, score_names
+from granviz.binning.scores import SCORES, score_names
 from granviz.recipe.cuts import MOST_BINS
 from granviz.service import fit_edits
 from granviz.service.actions import action
 from granviz.service.jobs import JOBS
-from granviz.study.columns import Strength
+from granviz.study.columns import Strength, held_out_share
 from granviz.study.cut_line import axis_of
 from granviz.study.refitting import origin_title
 from granviz.web.bars import small_bars
@@ -149,8 +149,7 @@ def _tile(bench: Bench, strength: Strength) -> Markup:
     )
     chance = "" if strength.chance is None else f"chance {lead.text(strength.chance)}"
     if strength.is_held_out:  # a fit beats that chance level even on noise
-        unit = "" if bench.outcome.is_number else " bits"
-        chance = f"held out {SCORES[fit_score(bench.outcome)].text(strength.worth)}{unit}"
+        chance = f"{held_out_share(bench.study, bench.name):.0%} on new rows"
     detail = tag(
         "span",
         tag("span", f"{counted(strength.n_granules, 'bin' if line else 'group')}, {how}", class_="name"),

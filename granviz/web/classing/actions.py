@@ -49,7 +49,7 @@ def move_to_group(view: View, column: str, level: str, beside: str) -> Changes:
 @action
 def drop_moves(view: View, column: str) -> Changes:
     shown = _shown(view, column)
-    plain = tree_grouping(shown.plan, shown.k, with_moves=False)
+    plain = tree_grouping(shown.plan, len(shown.members), with_moves=False)
     return _store(view, shown, plain, f"the return of the moved levels of {column}")
 
 
@@ -72,4 +72,4 @@ def _store(view: View, shown: Grouping, new: Grouping, label: str) -> Changes:
 
 
 def _showing_recipe(shown: Grouping) -> Changes:
-    return {COLUMN: shown.plan.name, CUT: None, **({} if shown.is_in_recipe else {CUT_BEFORE: shown.k})}
+    return {COLUMN: shown.plan.name, CUT: None, **({} if shown.is_in_recipe else {CUT_BEFORE: len(shown.members)})}

@@ -39,7 +39,7 @@ def losses(view: View) -> Any:
 
 
 def _loss_card(grouping: Grouping, curves: dict[str, pd.Series]) -> Component:
-    chosen, k = grouping.plan.method, grouping.k
+    chosen, k = grouping.plan.method, len(grouping.members)
     own = curves[chosen]
     last = len(own)
     ks = np.unique(np.r_[1 : min(last, EVEN_STEPS) + 1, np.geomspace(1, last, 80).round(), k]).astype(int).tolist()

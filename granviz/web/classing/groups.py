@@ -176,7 +176,8 @@ def _other_groups(grouping: Grouping) -> Component | None:
     """The way between the recipe's groups and the tree's, when they differ."""
     if not grouping.follows_tree:
         return row(
-            hint("The recipe's groups are no cut of this tree."), button("Show the cut", choose({CUT: grouping.k}))
+            hint("The recipe's groups are no cut of this tree."),
+            button("Show the cut", choose({CUT: len(grouping.members)})),
         )
     if not grouping.is_in_recipe and recipe_grouping(grouping.plan):
         return row(

@@ -39,7 +39,7 @@ def tree_card(grouping: Grouping, picture: Dendrogram) -> Component:
     plot = tag("div", drawn, handle("tree", stops, "The cut of the tree"), class_="plot")
     fewer, more = (
         intent(cut_tree, column=column, value=k) if 1 <= k <= most_groups(classing) else None
-        for k in (grouping.k - 1, grouping.k + 1)
+        for k in (n_groups - 1, n_groups + 1)
     )
     advice = "Drag the cut, or use the arrow keys. The further left a merge, the more it gives up."
     if tree.n_leaves > len(ks):

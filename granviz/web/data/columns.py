@@ -60,8 +60,8 @@ def columns_card(view: View) -> Any:
         ]
         everywhere = field(
             "Special values in all columns",
-            "",
-            intent(special_edits.add_special_everywhere),
+            special_edits.shared_text(session),
+            intent(special_edits.set_special_everywhere),
             size=12,
             placeholder="-999, -1",
             help="Codes that are not on the scale. Each gets a granule of its own",

@@ -21,6 +21,7 @@ HEIGHT = 560
 MARGIN = {"l": 58, "r": 8, "t": 22, "b": 48}
 # Labels are placed for the narrowest window. In a wider one the points only move apart.
 PLOT = np.array([540.0, HEIGHT - MARGIN["t"] - MARGIN["b"]])
+FURTHEST_RARE = 3  # times as far out as any other level
 ROOM_FOR_LABELS = [110, 60]
 MOST_POINTS = 2500
 SAME_SPOT_PIXELS = 3
@@ -117,8 +118,10 @@ def _hovers(cloud: Cloud, projection: Projection) -> list[tuple[int, str]]:
 
 
 def _window_round(dots: list[Dot]) -> Array:
-    """It holds the origin too."""
-    places = np.array([[0, 0], *(dot.place for dot in dots)])
+    """It holds the origin too, but not a level too rare to shape the axes that would flatten all the others."""
+    shaping = [dot.place for dot in dots if dot.cloud.points.active[dot.code] or dot.cloud.role == "supplementary"]
+    limit = FURTHEST_RARE * np.abs(shaping).max() if shaping else np.inf
+    places = np.array([[0, 0], *(dot.place for dot in dots if np.abs(dot.place).max() <= limit)])
     low, high = places.min(axis=0), places.max(axis=0)
     reach = PLOT / 2 / ((PLOT - ROOM_FOR_LABELS) / np.maximum(high - low, 1e-3)).min()
     return (low + high) / 2 + np.array([-reach, reach])
