@@ -1,5 +1,6 @@
 """Working out a column's reading from its type, its name and all of its cells."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -22,13 +23,15 @@ from granviz.table.codes import HEAD, are_named_codes, is_identifier, is_named_a
 from granviz.table.dates import DAY, zone_of
 from granviz.table.far_codes import far_codes
 from granviz.table.formats import Guess, guess_formats
-from granviz.table.numbers import all_whole, plain_numbers
+from granviz.table.numbers import NO_VALUE, all_whole, plain_numbers
 from granviz.table.options import ReadOptions
 from granviz.table.orders import MOST_LEVELS, order_of
 from granviz.table.ranks import in_natural_order
 from granviz.table.reading import KINDS, Kind, Reading
 from granviz.words import level_text
 
+GLANCE = 30  # cells
+NUMBER_LIKE = re.compile(r"(?i)\d|inf")
 LABELLED_CODES = "granviz_labelled_codes"  # in a frame's `attrs`: by column, the codes that its file marks as no answer
 
 
@@ -73,7 +76,9 @@ def _on_a_line(cells: pd.Series, kind: Kind | None, options: ReadOptions, typed:
         reading = Reading("number", times=held in TIME_TYPES)
     elif held == "boolean" and kind == "number":
         reading = Reading("number")
-    elif kind is not None or (held in TEXT_TYPES and not (typed and _are_digit_levels(cells))):
+    elif kind is not None or (
+        held in TEXT_TYPES and not _are_words(cells) and not (typed and _are_digit_levels(cells))
+    ):
         guess = guess_formats(cells, kind, options, describe)
         return None if guess is None or (kind is None and _are_codes(cells, guess.readings[0])) else guess
     else:
@@ -93,6 +98,16 @@ def _described(cells: pd.Series, reading: Reading, numbers: Array) -> Reading:
 def _are_codes(cells: pd.Series, reading: Reading) -> bool:
     is_plain = reading.kind == "number" and not reading.times and not reading.unit
     return is_plain and is_named_as_code(cells.name) and are_named_codes(cells.name, numbers_of(cells, reading))
+
+
+def _are_words(cells: pd.Series) -> bool:
+    """Most cells at the start, in the middle and at the end have no digit. That spares a category every format."""
+    for start in (0, len(cells) // 2, max(len(cells) - GLANCE, 0)):
+        texts = [cell for cell in cells.array[start : start + GLANCE].tolist() if isinstance(cell, str)]
+        n_words = sum(text.strip().lower() not in NO_VALUE and not NUMBER_LIKE.search(text) for text in texts)
+        if 2 * n_words <= GLANCE:
+            return False
+    return True
 
 
 def _are_digit_levels(cells: pd.Series) -> bool:

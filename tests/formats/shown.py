@@ -1,7 +1,5 @@
 """What a workspace shows and exports. `home-1.zip` holds workspaces of format 1, with this as their release gave it."""
 
-
-
 from granviz.service import exports
 
 
