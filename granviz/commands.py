@@ -50,9 +50,9 @@ def fit(options: argparse.Namespace) -> None:
 def apply(options: argparse.Namespace) -> None:
     from granviz.recipe.recipe import Recipe
     from granviz.sources.files import stream_cells
-    from granviz.sources.frames import frame_of
     from granviz.sources.read import respelled_readings
     from granviz.sources.writing import csv_file, parquet_chunks
+    from granviz.table.frames import frame_of
     from granviz.table.reading import Reading
     from granviz.table.table import Table
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
-from granviz.table.table import Data, as_table
+from granviz.table.table import Data, Frame, Table, as_table
 from granviz.table.tally import Tally
 from granviz.variables.points import check_magnitude, numbers_in
 
@@ -52,11 +53,18 @@ class FuzzyClusters:
         spreads = self.cases.spreads
         return _degrees(_distances(values / spreads[:, np.newaxis], self.points / spreads), self.fuzziness)
 
-    def memberships(self, data: Data) -> pd.DataFrame:
+    @overload
+    def memberships(self, data: Frame) -> Frame: ...
+
+    @overload
+    def memberships(self, data: Table) -> Any: ...
+
+    def memberships(self, data: Data) -> Any:
         """Each row's degree in each cluster; NaN where a value is missing or infinite."""
-        values = new_values(data, self.cases.names)
+        table = as_table(data)
+        values = new_values(table, self.cases.names)
         degrees = self.degrees(np.where(np.isfinite(values), values, np.nan))
-        return pd.DataFrame(degrees.T, as_table(data).frame.index, self.centres.index)
+        return table.like_given(dict(zip(self.centres.index, degrees, strict=True)))
 
     @property
     def sizes(self) -> Array:

@@ -16,6 +16,7 @@ from granviz.fuzzy.tuning import tuned
 from granviz.lazy import cached_property
 from granviz.progress import checkpoint
 from granviz.recipe.terms import MOST_TERMS, Term, about, crossings, degrees, named_terms
+from granviz.table.outcome import Target
 from granviz.table.scale import Scale
 from granviz.table.table import Data, Table, as_table, listed
 from granviz.variables.points import numbers_in
@@ -144,7 +145,7 @@ def on_terms(cases: Cases, terms: Sequence[tuple[Term, ...]]) -> FuzzyRules:
 def fuzzy_rules(
     data: Data,
     inputs: str | Sequence[str],
-    output: str,
+    output: Target | str,
     method: str = "adaptive",
     terms: int = 4,
     *,
@@ -163,7 +164,7 @@ def fuzzy_rules(
     if method not in STEPS:
         raise unknown("method", method, STEPS)
     check_size(len(listed(inputs)), terms)
-    cases = rule_cases(as_table(data), inputs, output)
+    cases = rule_cases(as_table(data), inputs, output.column if isinstance(output, Target) else output)
     if method == "grid":
         rules = FuzzyRules(fixed_grid(cases, terms), cases)
     else:

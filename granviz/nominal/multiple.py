@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from granviz.lazy import cached_property
 from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
 from granviz.nominal.tables import levelled, margin, side_by_side
 from granviz.table.column import Column
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, Frame, Table, as_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,16 +88,23 @@ class MultipleCorrespondence:
         )
         return self._as_indicator(placed, margin(self.table, column))
 
-    def project(self, data: Data) -> pd.DataFrame:
+    @overload
+    def project(self, data: Frame) -> Frame: ...
+
+    @overload
+    def project(self, data: Table) -> Any: ...
+
+    def project(self, data: Data) -> Any:
         """The principal coordinates of rows. One with a level that the analysis has not seen has NaN, and `unseen`."""
-        table, total = as_table(data), np.zeros((len(data), len(self.eigenvalues)))
+        table = as_table(data)
+        total = np.zeros((len(table), len(self.eigenvalues)))
         for fitted in self.variables:
             span, column = self.span(fitted.name), table.column(fitted.name, fitted.reading)
             scores = np.where(self.points.rows[span, np.newaxis] > 0, self.points.standard[span], np.nan)
             known = pd.Index(fitted.labels).get_indexer(column.labels)
             total += np.vstack([scores, np.full(total.shape[1], np.nan)])[known][column.codes]
-        coordinates = pd.DataFrame(total / len(self.variables), table.frame.index, range(1, total.shape[1] + 1))
-        return coordinates.assign(unseen=np.isnan(total).any(axis=1))
+        coordinates = dict(enumerate(total.T / len(self.variables), start=1))
+        return table.like_given({**coordinates, "unseen": np.isnan(total).any(axis=1)})
 
     def _as_indicator(self, points: Points, rows: Array) -> Points:
         # A level's distance from the centre of the indicator matrix depends on its frequency alone.

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry, Origin
-from granviz.recipe.granules import Partition
+from granviz.recipe.granules import Partition, suits
 from granviz.recipe.groups import Groups
 from granviz.words import listing, shorten
 
@@ -26,6 +26,22 @@ def carried(old: Entry, granules: Partition, origin: Origin, *, moved: bool = Fa
     elif old.reading is not None and old.reading.order:
         pinned = origin.pinned  # ranks, which only the caller can place
     return replace(relabelled(old, partition), origin=replace(origin, pinned=pinned))
+
+
+def set_by_hand(old: Entry | None, partition: Partition) -> Entry:
+    """The entry for a partition that a program gives whole: it may bring special values, or be of another kind."""
+    new = Entry(partition, origin=Origin(chosen=True))
+    if old is None or (old.reading is not None and not suits(partition, old.reading)):
+        return new
+    before = old.partition
+    if isinstance(before, Groups) and isinstance(partition, Groups):
+        return carried(old, partition, new.origin)
+    if not (isinstance(before, Cuts) and isinstance(partition, Cuts) and before.dates == partition.dates):
+        return replace(new, reading=old.reading)
+    if added := tuple(value for value in partition.special if value not in before.special):
+        into = before.special_into + (None,) * len(added)
+        old = relabelled(old, replace(before, special=before.special + added, special_into=into))
+    return carried(old, partition, new.origin)
 
 
 def relabelled(old: Entry, partition: Partition) -> Entry:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ MOST_BINS = 1000
 FEW_CUTS = 120
 
 Point = float | datetime
+GivenPoint = float | str | date | time | timedelta | np.generic
 Destination = int | Literal["missing"] | None
 
 
@@ -50,6 +51,22 @@ class Cuts:
     zone: str | None = None
     hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
     type: Literal["cuts"] = field(default="cuts", repr=False)
+
+    if TYPE_CHECKING:  # it takes more than the tidy tuples that it keeps
+
+        def __init__(
+            self,
+            points: Iterable[GivenPoint] = (),
+            names: Iterable[str | None] = (),
+            special: Iterable[GivenPoint] = (),
+            special_into: Iterable[Destination] = (),
+            missing_into: int | None = None,
+            whole: bool = False,
+            dates: bool = False,
+            notes: tuple[str, ...] = (),
+            times: bool = False,
+            zone: str | None = None,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         given, given_special = _listed(self.points), _listed(self.special)

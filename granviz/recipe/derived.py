@@ -95,7 +95,7 @@ Derived = Annotated[Linear | Gaussian | Lookup, Discriminator("type")]
 def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     """The table with these columns added in order, so that each may use the ones before it."""
     for column in derived:
-        if column.name in table.frame.columns:
+        if column.name in table.header:
             raise GranvizError(f"The recipe derives “{column.name}”, but the table has such a column. Rename one.")
         table = table.extended(column.name, column.evaluate(table), repr(column))
     return table

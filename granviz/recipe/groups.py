@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -36,6 +36,16 @@ class Groups:
     notes: tuple[str, ...] = field(default=(), compare=False)
     hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
     type: Literal["groups"] = field(default="groups", repr=False)
+
+    if TYPE_CHECKING:  # it takes more than the tidy tuples that it keeps
+
+        def __init__(
+            self,
+            groups: Iterable[Iterable[object]] = (),
+            names: Iterable[str | None] = (),
+            missing_into: int | None = None,
+            notes: tuple[str, ...] = (),
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         given = list(self.groups)

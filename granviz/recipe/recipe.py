@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import pandas as pd
 
 from granviz.errors import GranvizError, unknown
+from granviz.recipe.carrying import set_by_hand
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Derived, with_derived
 from granviz.recipe.document import Document, read_document, to_json
@@ -21,7 +22,7 @@ from granviz.safe_files import replacing
 from granviz.table.cells import TEXT_TYPES, held_type
 from granviz.table.column import Column
 from granviz.table.outcome import Target, name_of, outcome_of
-from granviz.table.table import Data, EncodedTable, Table, as_table
+from granviz.table.table import Data, EncodedTable, Frame, Table, as_table
 from granviz.table.tally import tally
 from granviz.threads import each
 from granviz.words import distinct
@@ -90,35 +91,49 @@ class Recipe(Mapping[str, Partition]):
         self.entries, self.target = dict(zip(self, each(learned, self, len(table)), strict=True)), outcome.target
         return self
 
-    def apply(self, data: Data, output: str = "label") -> pd.DataFrame:
+    def with_column(self, name: str, partition: Partition) -> "Recipe":
+        """A new recipe in which the column `name` has these granules. The others keep their origins and figures.
+
+        The column keeps its special values, names and place of Missing wherever they still have a meaning, as in the
+        dashboard. Its WoE and other figures need `learn` again.
+        """
+        entry = set_by_hand(self.entries.get(str(name)), partition)
+        recipe = Recipe({**self.entries, str(name): entry}, self.target, self.derived)
+        recipe.target_entry = self.target_entry
+        return recipe
+
+    @overload
+    def apply(self, data: Frame, output: str = "label") -> Frame: ...
+
+    @overload
+    def apply(self, data: Table, output: str = "label") -> Any: ...
+
+    def apply(self, data: Data, output: str = "label") -> Any:
         """`data` with each of the recipe's columns coded as `output`, and the others as they were. It never learns.
 
-        `result.attrs["report"]` counts each column's missing and unseen rows.
+        The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
         """
         if output not in OUTPUTS:
             raise unknown("output", output, OUTPUTS)
-        table = self._table(data)
+        given = as_table(data)
+        table = self._table(given)
         coded: list[tuple[str, Any]] = []
         report = _Report()
-        names = table.frame.columns.tolist()
-        for name, (outputs, counts) in zip(
-            names, each(partial(self._coded, table, output), names, len(table)), strict=True
-        ):
+        outcomes = each(partial(self._coded, given, table, output), table.header, len(table))
+        for name, (outputs, counts) in zip(table.header, outcomes, strict=True):
             coded += outputs.items()
             if counts is not None:
                 report[name] = counts
-        columns = zip(distinct([name for name, _ in coded]), coded, strict=True)
-        # The copy of a column that passes through keeps edits of the result away from `data`.
-        result = pd.DataFrame(
-            {
-                name: values.copy() if name in table.frame and name not in self else values
-                for name, (_, values) in columns
-            },
-            index=table.frame.index,
-            copy=False,
-        )
-        result.attrs["report"] = report
+        names = distinct([name for name, _ in coded])
+        result = given.like_given({name: values for name, (_, values) in zip(names, coded, strict=True)})
+        if isinstance(result, pd.DataFrame):
+            result.attrs["report"] = report
         return result
+
+    def report(self, data: Data) -> dict[str, dict[str, int]]:
+        """For each of the recipe's columns, how many rows of `data` are "missing" and how many "unseen"."""
+        table = self._table(data)
+        return {name: Rows(table, name, entry).report() for name, entry in self.entries.items()}
 
     def granulate(self, data: Data) -> Table:
         """A table at the recipe's grain, for the analyses. Columns that the recipe does not name keep their values."""
@@ -173,18 +188,24 @@ class Recipe(Mapping[str, Partition]):
 
     def _table(self, data: Data) -> Table:
         table = with_derived(as_table(data), self.derived)
+        present = set(table.header)
         for name in self.entries:
-            table.cells(name)
+            if name not in present:
+                raise unknown("column", name, table.header)
         return table
 
-    def _coded(self, table: Table, output: str, name: str) -> tuple[dict[str, Any], dict[str, int] | None]:
-        """What `apply` makes of one column, and its part of the report."""
+    def _coded(
+        self, given: Table, table: Table, output: str, name: str
+    ) -> tuple[dict[str, Any], dict[str, int] | None]:
+        """What `apply` makes of one column, and its part of the report. `table` has the derived columns too."""
         if name in self.entries:
             rows = Rows(table, name, self.entries[name])
             return OUTPUTS[output](rows), rows.report()
         declared = table.declared(name)
-        parsed = declared is not None and declared.is_numeric and held_type(table.cells(name)) in TEXT_TYPES
-        return {name: (table.column(name).decoded() if parsed else table.cells(name)).array}, None
+        if declared is not None and declared.is_numeric and held_type(table.cells(name)) in TEXT_TYPES:
+            return {name: table.column(name).decoded().array}, None
+        is_derived = any(column.name == name for column in self.derived)
+        return {name: (table if is_derived else given).untouched(name)}, None
 
     def _granulated(self, table: Table, name: str) -> Column:
         if name not in self:

@@ -25,6 +25,7 @@ from granviz.rough.significance import (
 )
 from granviz.table.column import Column
 from granviz.table.counting import Part, count_codes
+from granviz.table.outcome import Targets, target_columns
 from granviz.table.ranks import sort_keys
 from granviz.table.single_rows import are_single_rows
 from granviz.table.table import Data, Table, as_table
@@ -218,7 +219,7 @@ class Dependency:
             yield cells.settled_rows(self.beta)
 
 
-def dependency(data: Data, given: str | Sequence[str], target: str | Sequence[str], beta: float = 0) -> Dependency:
+def dependency(data: Data, given: str | Sequence[str], target: Targets, beta: float = 0) -> Dependency:
     """How far the `given` columns settle the `target` ones. Each distinct value is a granule, and so is missing.
 
     With a tolerated error `beta`, a class counts when its minority is at most that share of it.
@@ -231,5 +232,5 @@ def dependency(data: Data, given: str | Sequence[str], target: str | Sequence[st
     if not (isinstance(beta, Real) and 0 <= beta < 0.5):
         raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
     table = as_table(data)
-    decisions, columns = Decisions.of(table, target), tuple(table.columns(given))
+    decisions, columns = Decisions.of(table, target_columns(target)), tuple(table.columns(given))
     return Dependency(table, columns, decisions, beta, class_counts(columns, decisions, table.weights))

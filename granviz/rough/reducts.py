@@ -19,6 +19,7 @@ from granviz.progress import Progress, unwatched
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.dependency import Dependency, dependency
 from granviz.table.counting import pack
+from granviz.table.outcome import Targets, target_columns
 from granviz.table.ranks import sort_keys
 from granviz.table.table import Data, as_table
 
@@ -40,7 +41,7 @@ class Reducts:
 def reducts(
     data: Data,
     given: Sequence[str] | None = None,
-    target: str | Sequence[str] = (),
+    target: Targets = (),
     *,
     seconds: float = 20,
     progress: Progress = unwatched,
@@ -50,7 +51,7 @@ def reducts(
         raise GranvizError("Give the search more than 0 seconds.")
     table, started = as_table(data), time.monotonic()
     if given is None:
-        left_out = [target] if isinstance(target, str) else target
+        left_out = target_columns(target)
         given = [name for name, kind in table.kinds.items() if kind != "identifier" and name not in left_out]
     whole = dependency(table, given, target)
     search = _Search(whole, lambda: progress(min((time.monotonic() - started) / seconds, 1)))

@@ -15,6 +15,7 @@ from granviz.arrays import Array, spans
 from granviz.progress import Progress, checkpoint, unwatched
 from granviz.rough.classes import BOUNDARY, is_majority
 from granviz.rough.dependency import Dependency, dependency
+from granviz.table.outcome import Targets
 from granviz.table.table import Data
 
 MOST_RULES = 300
@@ -53,7 +54,7 @@ class Rules:
 
 
 def rules(
-    data: Data, given: str | Sequence[str], target: str | Sequence[str], beta: float = 0, most: int = MOST_RULES
+    data: Data, given: str | Sequence[str], target: Targets, beta: float = 0, most: int = MOST_RULES
 ) -> pd.DataFrame:
     """Up to `most` certain rules and as many possible ones.
 

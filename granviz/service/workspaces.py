@@ -27,8 +27,8 @@ from granviz.service.history import History, Question, Source, State
 from granviz.service.memory import STORE, digest
 from granviz.service.migrations import from_format_1
 from granviz.sources.files import format_of, read_cells
-from granviz.sources.frames import frame_of
 from granviz.sources.read import for_counts, infer_readings, weight_column
+from granviz.table.frames import frame_of
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, name_of, resolve_target
 from granviz.table.reading import Kind, Reading

@@ -14,12 +14,12 @@ import pyarrow as pa
 
 from granviz.errors import AmbiguousFileError, DoubtWarning, GranvizError, unknown
 from granviz.sources.files import has_own_types, read_cells
-from granviz.sources.frames import frame_of
 from granviz.table.cells import TEXT_TYPES, held_type, is_nested
 from granviz.table.column import case_variants, encode
 from granviz.table.dates import AS_WRITTEN, on_clock
 from granviz.table.doubts import NESTED, open_doubts
 from granviz.table.formats import Guess
+from granviz.table.frames import frame_of
 from granviz.table.inference import guess_column
 from granviz.table.options import ReadOptions, row_list
 from granviz.table.reading import COUNT_COLUMN, KINDS, Kind, Reading

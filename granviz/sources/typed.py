@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from granviz.errors import GranvizError
-from granviz.sources.frames import LABELLED
 from granviz.sources.limits import check_shape, check_unpacked
+from granviz.table.frames import LABELLED
 from granviz.table.orders import is_no_answer
 from granviz.words import distinct, level_text, shorten
 

@@ -13,11 +13,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from narwhals.typing import IntoDataFrame
 
 from granviz.safe_files import replacing
 from granviz.table.cells import MIXED_TYPES, TIME_TYPES, held_type, is_nested, spellings_of
 from granviz.table.options import ReadOptions
 from granviz.table.reading import Reading
+from granviz.table.table import Table
 from granviz.words import number_text, time_text
 
 FORMULA_MARKS = "=+@\t\r-"  # the minus is last, where a pattern does not read it as a range
@@ -112,8 +114,9 @@ def csv_file(
     yield from chunks
 
 
-def write(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
+def write(frame: pd.DataFrame | IntoDataFrame, path: str | PathLike[str]) -> None:
     """As Parquet if the name ends so; else as CSV in which a spreadsheet runs no cell as a formula."""
+    frame = frame if isinstance(frame, pd.DataFrame) else Table(frame).frame
     is_parquet = Path(path).suffix == ".parquet"
     with replacing(Path(path)) as draft, draft.open("ab") as file:
         file.writelines(parquet_chunks([frame], pa.schema([]), ()) if is_parquet else csv_chunks([frame]))

@@ -33,7 +33,7 @@ class Adapted:
 def adapted(table: Table, recipe: Recipe) -> Adapted:
     derived = []
     for column in recipe.derived:
-        if column.parents.keys() <= {*table.frame.columns}:
+        if column.parents.keys() <= {*table.header}:
             table = with_derived(table, [column])
             derived.append(column)
     given = dict(recipe.entries)

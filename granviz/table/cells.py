@@ -28,6 +28,8 @@ TEXT_TYPES = ("string", *MIXED_TYPES)
 
 def held_type(cells: pd.Series) -> str:
     """What pandas says that the cells hold, such as "floating" or "string"."""
+    if isinstance(cells.dtype, pd.ArrowDtype) and pa.types.is_string_view(cells.dtype.pyarrow_dtype):
+        return "string"  # as Polars holds it, which pandas does not know
     return pd.api.types.infer_dtype(cells, skipna=True)
 
 
@@ -50,7 +52,9 @@ def spellings_of(cells: pd.Series, spell: Callable[[Any], str] = level_text) -> 
     """The distinct texts in no fixed order, and each row's index into them: -1 for an empty cell."""
     if isinstance(cells.dtype, pd.ArrowDtype | pd.StringDtype) and held_type(cells) == "string":
         encoded = pc.dictionary_encode(as_arrow(cells)).combine_chunks()
-        return _composed(pc.utf8_trim_whitespace(encoded.dictionary)), (
+        texts = encoded.dictionary
+        texts = texts.cast(pa.large_string()) if pa.types.is_string_view(texts.type) else texts
+        return _composed(pc.utf8_trim_whitespace(texts)), (
             pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
         ).to_numpy()
     if isinstance(cells.dtype, pd.CategoricalDtype):

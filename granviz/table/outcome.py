@@ -1,11 +1,12 @@
 """The target: what the user chose, and what that means for the rows of one table."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
+from pandas.api.types import is_list_like
 
 from granviz.arrays import Array, code_type, looked_up, unit_for
 from granviz.errors import GranvizError, unknown
@@ -13,7 +14,7 @@ from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.orders import is_no_answer
 from granviz.table.special import without_special
-from granviz.table.table import Table
+from granviz.table.table import Table, listed
 from granviz.table.target_defaults import default_event, is_amount
 from granviz.words import level_text
 
@@ -34,6 +35,17 @@ class Target:
     even_padding: bool = field(default=False, repr=False)
     keep_unanswered: bool = field(default=False, repr=False)
 
+    if TYPE_CHECKING:  # the event may be given as 1 or True, and is kept as text
+
+        def __init__(
+            self,
+            column: str,
+            mode: Literal["classes", "number"] | None = None,
+            event: object = None,
+            even_padding: bool = False,
+            keep_unanswered: bool = False,
+        ) -> None: ...
+
     def __post_init__(self) -> None:
         if self.mode not in (None, "classes", "number"):
             raise unknown("target mode", self.mode, ("classes", "number"))
@@ -49,6 +61,15 @@ class Target:
 
 def name_of(target: Target | None) -> str | None:
     return None if target is None else target.column
+
+
+Targets: TypeAlias = Target | str | Sequence[Target | str]
+
+
+def target_columns(targets: Targets) -> list[str]:
+    """For the analyses that take each value of a target as a class, whatever its mode and its event."""
+    given: Any = targets if is_list_like(targets) else [targets]
+    return listed([target.column if isinstance(target, Target) else target for target in given])
 
 
 class Stat(IntEnum):

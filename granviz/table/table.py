@@ -1,11 +1,14 @@
 """A table that encodes each column once, when it is first used."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, TypeAlias, TypeVar
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
+from narwhals.typing import IntoDataFrame
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
@@ -13,42 +16,47 @@ from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column, encode
 from granviz.table.counting import count_codes
+from granviz.table.foreign import cells_of, frame_for, levels_of, names_of
 from granviz.table.inference import frame_reading
 from granviz.table.reading import Kind, Reading
 from granviz.table.weights import WEIGHTINGS, Weighting, as_rows, weighting_of
 from granviz.threads import each
 
 T = TypeVar("T")
+Frame = TypeVar("Frame", bound=IntoDataFrame)
 Key = tuple[Hashable, ...]
 Memo = Callable[[Key, Callable[[], Any]], Any]
 
 
 class Table:
-    """A DataFrame that keeps its encodings between calls.
+    """A pandas or Polars frame, or an Arrow table, that keeps its encodings between calls.
 
     `weights` names a column of weights, and `weighting` says whether they are "counts" or "survey" weights where the
     table does not show it. `kinds` overrides the kind that a column's cells suggest, with a kind or a whole `Reading`.
     `memo(key, compute)` replaces the table's own store of encodings.
     """
 
+    _foreign: nw.DataFrame[Any] | None = None  # unless pandas holds the cells
+
     def __init__(
         self,
-        frame: pd.DataFrame,
+        frame: pd.DataFrame | IntoDataFrame,
         weights: str | None = None,
         kinds: Mapping[str, Kind | Reading] | None = None,
         *,
         weighting: Weighting | None = None,
         memo: Memo | None = None,
     ) -> None:
-        if not isinstance(frame, pd.DataFrame):
-            raise GranvizError(f"Expected a pandas DataFrame or a granviz Table, not {type(frame).__name__}.")
-        given = frame.columns.tolist()
+        given = frame.columns.tolist() if isinstance(frame, pd.DataFrame) else names_of(frame)
         names = list(map(str, given))
-        named = frame.columns.dtype == "str" and names == given and frame.columns.name is None
-        self.frame = frame.copy(deep=False) if named else frame.set_axis(names, axis=1)
         if len(set(names)) < len(names):
-            repeated = self.frame.columns[self.frame.columns.duplicated()][0]
+            repeated = next(name for name, count in Counter(names).items() if count > 1)
             raise GranvizError(f"Two columns are named “{repeated}”. Rename one.")
+        if isinstance(frame, pd.DataFrame):
+            named = frame.columns.dtype == "str" and names == given and frame.columns.name is None
+            self.frame = frame.copy(deep=False) if named else frame.set_axis(names, axis=1)
+        else:
+            self._foreign = nw.from_native(frame, eager_only=True).clone()
         if pd.api.types.is_list_like(weights):
             raise GranvizError('Give the name of the weight column, as in Table(frame.assign(w=weights), weights="w").')
         if weighting is not None and weighting not in WEIGHTINGS:
@@ -66,10 +74,20 @@ class Table:
             self.cells(name)
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self.frame if self._foreign is None else self._foreign)
 
     def __repr__(self) -> str:
         return f"<granviz.Table: {len(self):,} rows, {len(self.names):,} columns>"
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The cells as they were given. From another library they cost a conversion, so prefer `cells`."""
+        return pd.DataFrame(dict(zip(self.header, each(self.cells, self.header, len(self)), strict=True)), copy=False)
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The names of all columns, with the weights'."""
+        return self.frame.columns.tolist() if self._foreign is None else self._foreign.columns
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -119,10 +137,21 @@ class Table:
         """A column as it was given."""
         name = str(name)
         if name not in self._cells:
-            if name not in self.frame.columns:
-                raise unknown("column", name, self.frame.columns)
-            self._cells[name] = self.frame[name]
+            if name not in (self.frame.columns if self._foreign is None else self.header):
+                raise unknown("column", name, self.header)
+            self._cells[name] = self.frame[name] if self._foreign is None else cells_of(self._foreign[name])
         return self._cells[name]
+
+    def untouched(self, name: str) -> Any:
+        """A column for `like_given`, in its own type. A copy keeps edits of the result away from the given frame."""
+        return self.cells(name).array.copy() if self._foreign is None else self._foreign[name]
+
+    def like_given(self, columns: Mapping[Any, Any]) -> Any:
+        """Columns with a value for each row, as the sort of frame that was given. Only pandas has an index."""
+        if self._foreign is None:
+            return pd.DataFrame(columns, index=self.frame.index, copy=False)
+        named = {str(name): values for name, values in columns.items()}
+        return frame_for(self._foreign.implementation, named, len(self))
 
     def reading(self, name: str) -> Reading:
         kind = self._kinds.get(str(name))
@@ -135,7 +164,7 @@ class Table:
 
     def column(self, name: str, reading: Reading | None = None) -> Column:
         reading = reading or self.reading(name)
-        return self.remember(("column", name, reading), lambda: encode(self.cells(name), reading))
+        return self.remember(("column", name, reading), lambda: encode(self._cells_to_encode(name, reading), reading))
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
         """The named columns, each once."""
@@ -171,6 +200,11 @@ class Table:
         table = copy(self)
         table._kinds = {**self._kinds, name: reading}
         return table
+
+    def _cells_to_encode(self, name: str, reading: Reading) -> pd.Series:
+        if self._foreign is None or reading.is_numeric or name in self._cells or name not in self.header:
+            return self.cells(name)
+        return levels_of(self._foreign[name])
 
     def _weight_cells(self, name: str) -> Array | None:
         return as_rows(self._written_weights(name), "counts")
@@ -244,7 +278,7 @@ def listed(names: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(str, names if pd.api.types.is_list_like(names) else [names])))
 
 
-Data: TypeAlias = pd.DataFrame | Table
+Data: TypeAlias = pd.DataFrame | IntoDataFrame | Table
 
 
 def as_table(data: Data) -> Table:

@@ -50,6 +50,16 @@ class Validation:
         return self.scores.groupby(["refitted", "coding", "model"])["score"].agg(["mean", "std", "sem"])
 
     @property
+    def table(self) -> pd.DataFrame:
+        """A row for each coding and model, best first: the mean score, its spread over the folds, and the leak."""
+        pairs = sorted(product(CODINGS, self.models), key=lambda pair: -self.mean(*pair))
+        lines = [
+            (*pair, self.mean(*pair), self.spread(*pair), np.nan if pair[0] == "raw" else self.leak(*pair))
+            for pair in pairs
+        ]
+        return pd.DataFrame(lines, columns=["coding", "model", "score", "spread", "leak"])
+
+    @property
     def models(self) -> list[str]:
         return self.scores["model"].unique().tolist()
 

@@ -23,6 +23,7 @@ from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
 from granviz.table.outcome import Outcome
+from granviz.table.table import Table
 from granviz.table.tally import Tally, tally
 from granviz.validation.relation import Relation, relation
 
@@ -67,6 +68,17 @@ class ColumnDrift:
     def second_has_target(self) -> bool:
         return not np.isnan(self.levels[1]).all()
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each granule that either set has: its rows, their share, and the target's rate or mean."""
+        figures = {"rows": self.rows, "share": self.shares, "target": self.levels}
+        columns = {
+            f"{figure}_{side}": values
+            for figure, both in figures.items()
+            for side, values in zip(("before", "after"), both, strict=True)
+        }
+        return pd.DataFrame(columns, pd.Index(self.labels, name="granule"))[self.rows.any(axis=0)]
+
     def fullest(self, most: int) -> Array:
         """So many granules, in their own order."""
         totals = self.rows.sum(axis=0)
@@ -78,6 +90,27 @@ class Drift:
     columns: dict[str, ColumnDrift]
     absent: list[str] = field(default_factory=list)  # from the second set
     unreadable: dict[str, str] = field(default_factory=dict)  # why a column of it cannot be compared
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each column, as `ranked`. `psi` is the stability index; the last four figures count rows."""
+        shifted, collapsed = set(self.shifted), set(self.collapsed)
+        lines = {
+            name: (
+                own.index,
+                own.chance,
+                name in shifted,
+                self.relations[name].kept if name in self.relations else np.nan,
+                name in collapsed,
+                *own.missing,
+                own.unseen,
+                own.outside,
+            )
+            for name, own in self.columns.items()
+        }
+        figures = ["psi", "chance", "shifted", "relation_kept", "collapsed"]
+        figures += ["missing_before", "missing_after", "unseen", "outside"]
+        return pd.DataFrame([lines[name] for name in self.ranked], pd.Index(self.ranked, name="column"), figures)
 
     @property
     def ranked(self) -> list[str]:
@@ -126,13 +159,17 @@ def drift_to_table(
     study: Study, second: Study, derived: Sequence[Derived] = (), *, progress: Progress = unwatched
 ) -> Drift:
     """`second` gives only its table, to which the `derived` columns are added. The two fingerprints name the tables."""
-    table, outcome = second.table, Outcome()
+    return drift_to_rows(study, second.table, derived, progress)
+
+
+def drift_to_rows(study: Study, table: Table, derived: Sequence[Derived], progress: Progress = unwatched) -> Drift:
+    outcome = Outcome()
     for column in derived:
-        if column.name not in table.names and column.parents.keys() <= {*table.frame.columns}:
+        if column.name not in table.names and column.parents.keys() <= {*table.header}:
             table = with_derived(table, [column])
     with suppress(GranvizError):  # new rows often have no target yet
         outcome = outcome_for(table, study.target)
-    present, drift = {*table.frame.columns}, Drift({})
+    present, drift = {*table.header}, Drift({})
     for done, name in enumerate(study.inputs):
         progress(done / len(study.inputs))
         if name not in present:

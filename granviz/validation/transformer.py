@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import Any, Literal
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -19,6 +20,7 @@ from granviz.arrays import Array
 from granviz.binning.all_columns import Options, Special, fit
 from granviz.errors import GranvizError
 from granviz.recipe.recipe import Recipe
+from granviz.table.foreign import frame_for, is_foreign
 from granviz.table.outcome import Target
 from granviz.table.table import Table
 from granviz.table.target_defaults import FEW_VALUES
@@ -36,7 +38,7 @@ class Granulator(TransformerMixin, BaseEstimator):
     `method`, `bins`, `min_share` and `trend` are those of `gv.cut`; `special` and `options` those of `gv.fit`; `event`
     and `mode` those of `gv.Target`; and `weighting` says what `sample_weight` holds. Given a `recipe`, or the path of
     one, it uses that unchanged, and gives only that recipe's columns. The fitted recipe, with its WoE, is `recipe_`,
-    and `recipe_.target` shows the event and the mode.
+    and `recipe_.target` shows the name of `y`, the event and the mode.
     """
 
     def __init__(
@@ -72,14 +74,14 @@ class Granulator(TransformerMixin, BaseEstimator):
             self.recipe_ = self.recipe if isinstance(self.recipe, Recipe) else Recipe.load(self.recipe)
         else:
             check_consistent_length(frame, y)
-            added = (
-                {} if y is None else {TARGET: pd.Series(np.asarray(y).reshape(len(frame)), frame.index).infer_objects()}
-            )
+            added, name = {}, _target_name(y, frame)
+            if y is not None:
+                added[name] = pd.Series(np.asarray(y).reshape(len(frame)), frame.index).infer_objects()
             if sample_weight is not None:
                 added[WEIGHT] = _check_sample_weight(sample_weight, frame, dtype=np.float64)
             weights = WEIGHT if WEIGHT in added else None
             table = Table(frame.assign(**added), weights, weighting=self.weighting if weights else None)
-            target = None if y is None else self._target(table)
+            target = None if y is None else self._target(table, name)
             limits: dict[str, Any] = {"bins": self.bins, "min_share": self.min_share, "trend": self.trend}
             self.recipe_ = fit(table, target, self.method, special=self.special, options=self.options, **limits)
         if not self.recipe_:
@@ -90,7 +92,10 @@ class Granulator(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
         coded = self._coded(self._frame(X, reset=False))
-        if _get_output_config("transform", self)["dense"] == "pandas" and self.output != "label":
+        container = _get_output_config("transform", self)["dense"]
+        if container == "polars":
+            return frame_for(nw.Implementation.POLARS, dict(coded.items()), len(coded))
+        if container == "pandas" and self.output != "label":
             return coded  # as one array, numbers beside a category's labels would become objects
         return coded.to_numpy(object if self.output == "label" else None)
 
@@ -108,21 +113,23 @@ class Granulator(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _target(self, table: Table) -> Target:
+    def _target(self, table: Table, name: str) -> Target:
         """The output can settle the mode: WoE needs classes, and the mean of several numbers is no class's rate."""
-        mode, column = self.mode, table.column(TARGET)
+        mode, column = self.mode, table.column(name)
         if mode is None and self.event is None and column.reading.kind == "number":
             if self.output == "target" and len(column.values) > 2:
                 mode = "number"
             elif self.output == "woe" and len(column.values) <= FEW_VALUES:
                 mode = "classes"
-        return Target(TARGET, mode, self.event)
+        return Target(name, mode, self.event)
 
     def _input_names(self) -> list[str]:
         return list(_check_feature_names_in(self))
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """A DataFrame keeps its dtypes."""
+        if is_foreign(X):
+            X = Table(X).frame
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, reset=reset, skip_check_array=True)
             return X.set_axis(self._input_names(), axis=1)
@@ -136,6 +143,13 @@ class Granulator(TransformerMixin, BaseEstimator):
             name for name in [*frame, *(column.name for column in self.recipe_.derived)] if name not in self.recipe_
         ]
         return coded.drop(columns=passed)
+
+
+def _target_name(y: Any, frame: pd.DataFrame) -> str:
+    """That of a Series or of a frame's one column, unless an input has it too."""
+    named = nw.from_native(y, allow_series=True, pass_through=True)
+    name = named.columns[0] if isinstance(named, nw.DataFrame) else getattr(named, "name", None)
+    return name if isinstance(name, str) and name and name not in frame else TARGET
 
 
 def _feature_name(name: str) -> str:
