@@ -14,6 +14,7 @@ from polars.testing import assert_frame_equal
 import granviz as gv
 from granviz.recipe.derived import Lookup
 from granviz.recipe.outputs import OUTPUTS
+from granviz.service.lending import lend
 
 N = 300
 SIZES = ["tiny", "big", "vast"]
@@ -165,6 +166,12 @@ def test_it_can_be_written(data, twin, tmp_path, name):
     assert list(written) == list(twin)
     assert written["town"].isna().sum() == 18
     assert written["price"].tolist() == twin["price"].astype(float).tolist()
+
+
+def test_it_can_be_lent_to_the_dashboard(data, twin):
+    lent, expected = (lend(gv.Table(given), "risk", None)[0] for given in (data, twin))
+    assert lent.recipe() == expected.recipe()
+    assert list(lent.recipe()) == list(twin)[:-1]
 
 
 def test_a_granulator_keeps_the_types_and_names_its_target(data, twin):
