@@ -56,6 +56,12 @@ def finest_information(tally: Tally) -> float:
     return information_of_cells(outcome.classes(tally.totals), *tally.class_cells())
 
 
+def share_kept(stats: Array, outcome: Outcome, finest: float) -> Array:
+    """Of the `finest_information`."""
+    kept = SCORES["entropy" if outcome.target is None else "information"].compute(stats, outcome)
+    return np.minimum(ratio(kept, finest, 1), 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Summary:
     """A score that does not apply, as `iv` does not to a numeric target, is None."""
@@ -92,9 +98,7 @@ class Summary:
     @property
     def information_kept(self) -> float:
         """The share of the unbinned values' information, or with no target of their entropy, that the granules keep."""
-        return float(
-            ratio(self.entropy if self.information is None else self.information, finest_information(self.tally), 1)
-        )
+        return float(share_kept(self.stats, self.tally.outcome, finest_information(self.tally)))
 
     @property
     def inertia(self) -> float | None:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, mean_of, ratio
+from granviz.arrays import Array, mean_of
 from granviz.binning.compactness import Compactness
 from granviz.binning.fitting import request_of, scored_tally
 from granviz.binning.problem import History
 from granviz.binning.scores import SCORES, chance_levels, score_names
 from granviz.binning.solving import solve
-from granviz.binning.summary import finest_information
+from granviz.binning.summary import finest_information, share_kept
 from granviz.recipe.entry import Entry
 from granviz.recipe.learned import Learned, learn
 from granviz.recipe.recipe import Recipe
@@ -32,8 +32,7 @@ def scores_of(
     """Every score that applies, the leading one first. `stats` and `edges` may hold alternatives."""
     outcome = study.outcome_for(name)
     scores = {score: SCORES[score].compute(stats, outcome) for score in score_names(outcome)}
-    finest = _finest_information(study, name)
-    scores["kept"] = np.minimum(ratio(scores.get("information", scores.get("entropy", 0)), finest, 1), 1)
+    scores["kept"] = share_kept(stats, outcome, _finest_information(study, name))
     if line is not None and edges is not None and line.column.reading.kind == "number":
         compactness = _compactness(study, name, line.cuts.special_values)
         scores |= {"inertia": compactness.inertia(edges), "dunn": compactness.dunn(edges)}
