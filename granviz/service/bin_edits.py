@@ -18,7 +18,6 @@ from granviz.service.session import Session
 from granviz.study import regrouping
 from granviz.study.cut_line import line_of, require_line
 from granviz.study.refitting import refitted, trend_holds
-from granviz.study.study import Study
 
 LONGEST_NAME = 200
 
@@ -140,7 +139,7 @@ def _resettle(session: Session, name: str, label: str, partition: Partition) -> 
     if partition == old.partition:
         return
     new = replace(relabelled(old, partition), origin=replace(old.origin, chosen=True))
-    after = Study(session.table, {**session.edited, name: new}, session.target, session.fingerprint)
+    after = session.with_entry(name, new)
     if (request := request_of(old.origin)) and trend_holds(session, name) and not trend_holds(after, name):
         new = refitted(after, name, request)
         session.notices.append(

@@ -79,7 +79,7 @@ def step_bins(session: Session, column: str, to: int) -> None:
     if len(entry.partition) == to:
         return
     for state in session.workspace.history.before_run(label):
-        earlier = Session(session.workspace, replace(session.head, state=state))
+        earlier = session.in_state(state)
         if len(earlier.entry(column).partition) == to:
             session.set_entries(label, {column: earlier.edited.get(column)})
             return

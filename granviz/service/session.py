@@ -12,7 +12,7 @@ from granviz.recipe.document import to_json
 from granviz.recipe.entry import Entry
 from granviz.recipe.recipe import Recipe
 from granviz.service import workspaces
-from granviz.service.history import Head
+from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest
 from granviz.service.workspaces import Workspace
 from granviz.study.study import Study
@@ -65,10 +65,17 @@ class Session(Study):
     def edited(self) -> dict[str, Entry]:
         return dict(self._entries)
 
+    @property
+    def exported_names(self) -> list[str]:
+        return [name for name in self.inputs if name not in self.state.left_out]
+
+    def in_state(self, state: State) -> "Session":
+        """To read an earlier state, or one that is not yet stored."""
+        return Session(self.workspace, replace(self.head, state=state))
+
     def recipe(self) -> Recipe:
         """The working recipe. Each column has the figures that were imported with it, or else those of these rows."""
-        names = [name for name in self.inputs if name not in self.state.left_out]
-        entries = {name: replace(self.entry(name), reading=self.table.reading(name)) for name in names}
+        entries = {name: replace(self.entry(name), reading=self.table.reading(name)) for name in self.exported_names}
         fresh = {name: entry for name, entry in entries.items() if entry.learned is None}
         entries |= Recipe(fresh, self.target).learn(self.table).entries
         recipe = Recipe(entries, self.target or self.state.imported_target, self.state.derived)
@@ -80,16 +87,16 @@ class Session(Study):
         if (state := replace(self.state, **changes)) != self.state:
             self.workspace.history.edit(self.head, label, state)
 
-    def set_entries(self, label: str, entries: Mapping[str, Entry | None], **changes: Any) -> None:
+    def set_entries(self, label: str, entries: Mapping[str, Entry | None]) -> None:
         """Stores them as they are. None hands a column back to its starting granules."""
-        self.edit(label, **{**self._with_entries(entries), **changes})
+        self.edit(label, **self._with_entries(entries))
 
-    def adopt(self, label: str, entries: Mapping[str, Entry], *, moved: bool = False, chosen: bool = True) -> None:
+    def adopt(self, label: str, entries: Mapping[str, Entry], *, moved: bool = False) -> None:
         """Gives columns the partitions and the origins of these entries, and carries over all that the user said."""
         new = {}
         for name, given in entries.items():
             old = self.entry(name)
-            new[name] = carried(old, given.partition, replace(given.origin, chosen=chosen), moved=moved)
+            new[name] = carried(old, given.partition, replace(given.origin, chosen=True), moved=moved)
             self.note_losses(name, losses(old, new[name]))
         self.set_entries(label, new)
 

@@ -13,7 +13,6 @@ from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.study.cut_line import require_line
 from granviz.study.refitting import refitted, standing_request
-from granviz.study.study import Study
 from granviz.table.outcome import resolve_target
 from granviz.table.scale import scale_of
 
@@ -91,9 +90,7 @@ def _entry(session: Session, name: str, values: tuple[float, ...], chosen: bool)
         return old
     new = replace(relabelled(old, cuts), origin=replace(old.origin, chosen=chosen or old.origin.chosen))
     if request := standing_request(session, name):  # the method now sees other rows
-        new = refitted(
-            Study(session.table, {**session.edited, name: new}, session.target, session.fingerprint), name, request
-        )
+        new = refitted(session.with_entry(name, new), name, request)
     session.note_losses(name, losses(old, new))
     return new
 

@@ -54,9 +54,8 @@ def set_target(session: Session, target: Target | None) -> None:
 def reread(session: Session, **options: Any) -> None:
     """With other reading options, or with the answer to the question that the last reading raised."""
     old = replace(session.state.source, weighting=options.pop("weighting", session.state.source.weighting))
-    if (
-        "sheet" in options and options["sheet"] != old.options.sheet
-    ):  # what was said of one sheet is not true of another
+    # What was said of one sheet is not true of another.
+    if options.get("sheet", old.options.sheet) != old.options.sheet:
         options = {**vars(ReadOptions()), **options}
     source, state = session.workspace.source(replace(old.options, **options), old), session.state
     if source.question is None:
@@ -154,9 +153,7 @@ def _adopt(session: Session, label: str, state: State) -> None:
             with suppress(GranvizError):
                 target = resolve_target(table, candidate)
         if session.state.source.question is None:
-            _note_dormant(
-                session, Session(session.workspace, replace(session.head, state=replace(state, target=target)))
-            )
+            _note_dormant(session, session.in_state(replace(state, target=target)))
     session.edit(label, **{**vars(state), "target": target})
 
 

@@ -77,8 +77,9 @@ class Workspace:
             source = Source(options, cells.num_rows, {}, kinds, weights, None, weighting, name)
             # A copy that is there may be mapped to memory, and Windows cannot replace it then.
             with _meanwhile(lambda: None if (self.folder / name).exists() else self._keep(cells, name)):
-                source = replace(source, readings=readings or infer_readings(frame_of(cells), options, kinds))
-            return weighted(source, frame_of(cells))
+                frame = frame_of(cells)
+                source = replace(source, readings=readings or infer_readings(frame, options, kinds))
+            return weighted(source, frame)
         except AmbiguousFileError as error:
             return replace(source, question=Question(error.question, error.option, error.answers))
 

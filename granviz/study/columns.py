@@ -104,11 +104,15 @@ def held_out(study: Study, name: str, progress: Progress = unwatched) -> float |
     return float(held_out_scores(counted, [request], progress)[0])
 
 
+def on_all_rows(study: Study, name: str) -> float:
+    """The column's `fit_score`, to set beside `held_out`."""
+    outcome = study.outcome_for(name)
+    return float(SCORES[fit_score(outcome)].compute(stats_of(study, name), outcome))
+
+
 def held_out_share(study: Study, name: str) -> float:
     """Of what the granules show on all rows."""
-    outcome = study.outcome_for(name)
-    on_all_rows = float(SCORES[fit_score(outcome)].compute(stats_of(study, name), outcome))
-    return min(max((held_out(study, name) or 0) / max(on_all_rows, 1e-12), 0), 1)
+    return min(max((held_out(study, name) or 0) / max(on_all_rows(study, name), 1e-12), 0), 1)
 
 
 def was_searched(study: Study, name: str) -> bool:
@@ -136,7 +140,7 @@ def strength(study: Study, name: str) -> Strength:
     lead, ranking = score_names(outcome)[0], fit_score(outcome)
     chances = chance_levels(stats, outcome, [lead, ranking])
     held = held_out(study, name) if was_searched(study, name) else None
-    worth = float(SCORES[ranking].compute(stats, outcome)) - chances.get(ranking, 0) if held is None else held
+    worth = on_all_rows(study, name) - chances.get(ranking, 0) if held is None else held
     score = float(SCORES[lead].compute(stats, outcome))
     return Strength(len(study.entry(name).partition), score, chances.get(lead), worth, held is not None)
 

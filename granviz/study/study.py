@@ -50,6 +50,10 @@ class Study:
         copy.facts, copy._watcher = {}, self
         return copy
 
+    def with_entry(self, name: str, entry: Entry) -> "Study":
+        """What an edit would give, before it is stored."""
+        return Study(self.table, {**self._entries, name: entry}, self._target, self.fingerprint)
+
     def fact(self, fact: Fact) -> Hashable:
         """Every reader of the recipe goes through this."""
         about, name = fact

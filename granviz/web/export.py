@@ -70,7 +70,10 @@ def _applying_sql(session: Session, chosen: Choices) -> str:
 
 EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | bytes | str]]] = {
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
-    "report.html": ("Report as one HTML file", lambda session, _: report(session, session.head.name, session.recipe())),
+    "report.html": (
+        "Report as one HTML file",
+        lambda session, _: report(session, session.head.name, session.exported_names),
+    ),
     "table.csv": ("Table as CSV", lambda session, chosen: exports.binned_csv(session, chosen.output)),
     "table.parquet": ("Table as Parquet", lambda session, chosen: exports.binned_parquet(session, chosen.output)),
     "bins.xlsx": ("Excel workbook", lambda session, chosen: exports.workbook(session, chosen.output)),

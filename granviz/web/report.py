@@ -11,7 +11,7 @@ from granviz.binning.scores import SCORES, fit_score, score_names
 from granviz.binning.summary import shown_granules
 from granviz.locations import ROOT
 from granviz.service.exports import contents
-from granviz.study.columns import held_out, stats_of, strength
+from granviz.study.columns import held_out, on_all_rows, strength
 from granviz.study.cut_line import axis_of
 from granviz.study.refitting import origin_title
 from granviz.study.story import caveats, story
@@ -35,14 +35,13 @@ def report(study: Study, name: str, columns: Collection[str]) -> str:
 
     def line(index: int, name: str) -> list[object]:
         own, held, checked = strength(study, name), held_out(study, name), SCORES[fit_score(outcome)]
-        on_all_rows = checked.text(float(checked.compute(stats_of(study, name), outcome)))
         return [
             tag("a", name, href=f"#c{index}"),
             origin_title(study.entry(name)),
             own.n_granules,
             lead.text(own.score),
             "–" if own.chance is None else lead.text(own.chance),
-            "–" if held is None else f"{checked.text(held)} of {on_all_rows}",
+            "–" if held is None else f"{checked.text(held)} of {checked.text(on_all_rows(study, name))}",
         ]
 
     head = [

@@ -9,7 +9,7 @@ from granviz.binning.scores import SCORES, fit_score
 from granviz.recipe.cuts import Cuts
 from granviz.service import bin_edits
 from granviz.study import bins
-from granviz.study.columns import held_out, held_out_share
+from granviz.study.columns import held_out, held_out_share, on_all_rows
 from granviz.study.cut_line import CutLine, line_of
 from granviz.web import figures
 from granviz.web.bins.choices import STEP, Bench
@@ -30,7 +30,7 @@ def held_out_card(bench: Bench) -> Any:
 
 def _held_out(bench: Bench, held: float) -> Component:
     score = SCORES[fit_score(bench.outcome)]
-    fitted = float(score.compute(bench.stats, bench.outcome))
+    fitted = on_all_rows(bench.study, bench.name)
     if held <= 0:
         verdict = "On rows that the fit did not see, these bins are worth nothing: what they show here is chance."
     else:
