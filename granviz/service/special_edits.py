@@ -28,7 +28,9 @@ def set_special(session: Session, column: str, value: str) -> None:
 @action
 def set_special_everywhere(session: Session, value: str) -> None:
     """In place of those that all number columns, or all date columns, share. Each column keeps its own others."""
-    items = [item for item in re.split(r"[;,]", value) if item.strip()]
+    # A comma with no space after it may be a decimal one, which is for each column's line to judge.
+    joint = "; " if ";" in value else ", "
+    items = [item for item in value.split(";" if ";" in value else ", ") if item.strip()]
     dates, numbers = ([item for item in items if bool(DATE.match(item)) == is_date] for is_date in (True, False))
     special = {}
     for names, typed in zip(_alike_columns(session), (numbers, dates), strict=True):
@@ -37,7 +39,7 @@ def set_special_everywhere(session: Session, value: str) -> None:
         shared = _shared(session, names)
         for name in names:
             own = [code for code in session.special_values(name) if code not in shared]
-            special[name] = [*own, *require_line(session, name).parse_list("; ".join(typed))]
+            special[name] = [*own, *require_line(session, name).parse_list("".join(item + joint for item in typed))]
     changed = {name: own for name, own in special.items() if set(own) != set(session.special_values(name))}
     _set(session, "the special values of all columns", changed, chosen=False)
 

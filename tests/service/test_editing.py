@@ -97,6 +97,15 @@ def test_special_values_of_all_columns_can_be_taken_back(opened):
         assert (special_edits.shared_text(latest()), codes_set_apart(latest(), "a")) == (typed, (-999,))
 
 
+def test_a_comma_in_the_special_values_of_all_columns_is_not_guessed_at(opened):
+    latest = opened(pd.DataFrame({"a": range(21), "day": pd.date_range("2024-01-01", periods=21)}))
+    with pytest.raises(gv.GranvizError, match="could be one cut or two"):
+        special_edits.set_special_everywhere(latest(), "9,999")
+    for typed, expected in [("1,5; 2024-01-03", "1.5, 2024-01-03"), ("-9,-8", "-9, -8"), ("7 8", "7, 8")]:
+        special_edits.set_special_everywhere(latest(), typed)
+        assert special_edits.shared_text(latest()) == expected
+
+
 def test_the_held_out_score_is_of_the_same_bins(falling):
     for special in (None, 999):
         bin_edits.send_aside(falling(), "x", special, identities(falling().entry("x").partition)[3])
