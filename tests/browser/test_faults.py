@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect
 
 import granviz as gv
-from tests.helpers import ROOT
+from tests.helpers import ROOT, sample
 
 LOANS = (ROOT / "data" / "german_credit.csv").read_bytes()
 
@@ -111,7 +111,9 @@ def test_a_dead_server_is_reported_and_a_damaged_cache_rebuilt(new_tab, own_serv
 
 
 def test_a_job_resumes_after_a_restart(new_tab, own_server):
-    tab = new_tab(own_server).load("german_credit", "credit_risk")
+    # On the sample itself, the job can end before the server is killed.
+    many_loans = sample("german_credit").to_pandas().sample(8000, replace=True, random_state=0)
+    tab = new_tab(own_server).load(many_loans, "credit_risk")
     page = tab.page
     page.goto(f"{own_server.url}/validate?w={tab.workspace}")
     page.locator("[data-waiting=true] progress").first.wait_for()
