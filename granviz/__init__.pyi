@@ -11,6 +11,10 @@ from .nominal.quantification import quantification as quantification
 from .nominal.simple import correspondence as correspondence
 from .nominal.tables import uncertainties as uncertainties
 from .recipe.cuts import Cuts as Cuts
+from .recipe.derived import Cycle as Cycle
+from .recipe.derived import DaysBetween as DaysBetween
+from .recipe.derived import Difference as Difference
+from .recipe.derived import Ratio as Ratio
 from .recipe.groups import Groups as Groups
 from .recipe.recipe import Recipe as Recipe
 from .resolution.joint import joint_cut as joint_cut

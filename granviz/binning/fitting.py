@@ -96,7 +96,7 @@ def blank_partition(column: Column, special: Sequence[Point] | None = None) -> P
     if not reading.is_numeric:
         if special is not None and len(special):
             raise GranvizError(f"“{column.name}” has levels, so it takes no special values. Give the level a group.")
-        return Groups()
+        return Groups(cycle=reading.cycle)
     blank = Cuts(whole=reading.whole, dates=reading.kind == "date", times=reading.times, zone=reading.zone)
     cuts = replace(blank, special=tuple(map(blank.point, reading.special) if special is None else special))
     if cuts.dates != blank.dates:
@@ -110,7 +110,8 @@ def starting_entry(column: Column, counted: Tally, like: Partition | None = None
     ordinary = ordinary_tally(counted, blank)
     occupied = ordinary.occupied()
     if isinstance(blank, Groups):
-        partition: Partition = Groups(tuple((level,) for level in column.values[occupied.values.astype(int)]))
+        levels = column.values if blank.cycle else column.values[occupied.values.astype(int)]
+        partition: Partition = Groups(tuple((level,) for level in levels), cycle=blank.cycle)
     elif len(occupied) <= FEW_VALUES:
         partition = blank.with_edges(occupied.finite().values[1:].tolist())
     else:
@@ -168,13 +169,13 @@ def ordinary_tally(counted: Tally, partition: Partition) -> Tally:
 def partition_of(solved: FittedCuts, column: Column, counted: Tally, like: Partition) -> Partition:
     if isinstance(like, Cuts):
         return replace(like.with_edges(solved.points), notes=solved.notes)
-    codes = counted.occupied().values
+    codes = (counted if like.cycle else counted.occupied()).values
     bins = solved.bins_of(codes)
     order = np.argsort(bins, kind="stable")
     groups = np.split(column.values[codes[order].astype(int)], np.flatnonzero(np.diff(bins[order])) + 1)
     levels = tuple(tuple(group.tolist()) for group in groups if len(group))
     if not len(like):  # nothing to hand down, and each copy of thousands of levels is checked anew
-        return Groups(levels, notes=solved.notes)
+        return Groups(levels, notes=solved.notes, cycle=like.cycle)
     return replace(like.with_groups(levels), notes=solved.notes)
 
 

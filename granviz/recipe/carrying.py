@@ -77,10 +77,12 @@ def identities(partition: Partition) -> list[str]:
 def _with_settings(old: Partition, given: Partition, moved: bool) -> Partition:
     new: Partition
     if isinstance(old, Cuts) and isinstance(given, Cuts):
-        new = old.with_edges(given.edges, moved=moved)
+        new = old.with_edges(given.edges, moved=moved, known=given.known)
+        new = replace(new, calendar=old.calendar or given.calendar)
         placed = {value: to for value, to in zip(given.special, given.special_into, strict=True) if to is not None}
         new = replace(new, special_into=tuple(map(placed.get, new.special, new.special_into)))
     elif isinstance(old, Groups) and isinstance(given, Groups):
+        given = replace(given, cycle=old.cycle) if given.cycle != old.cycle else given
         new = old.with_groups(given.groups)
     else:
         return given

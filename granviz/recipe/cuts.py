@@ -13,11 +13,13 @@ import pyarrow as pa
 from granviz.arrays import CHUNK, Array, code_type, looked_up
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.table.calendar import moment_text, stretch_text
 from granviz.table.dates import DAY, on_clock
 from granviz.table.scale import Clock
-from granviz.words import MISSING, date_text, distinct, number_text, time_text, to_moment, to_seconds
+from granviz.words import MISSING, UNSEEN, date_text, distinct, number_text, time_text, to_moment, to_seconds
 
 MOST_BINS = 1000
+MOST_SPANS = 20_000  # the hours of two years, or the days of fifty
 FEW_CUTS = 120
 
 Point = float | datetime
@@ -33,7 +35,9 @@ class Cuts:
     to a bin or to "missing" instead, and `missing_into` sends Missing to a bin. `names` replace the bins' labels.
     `whole` says that the values are whole numbers, so that a label can read "26 to 34". `notes` are remarks of the
     method that made the cuts, such as why there are fewer bins than were asked for. `times` says that the numbers
-    are seconds, to be labelled as times. `zone` is that of the clock on which dates are cut.
+    are seconds, to be labelled as times. `zone` is that of the clock on which dates are cut, and `calendar`
+    makes their labels read "March to May 2013". With `known`, a start and an end in seconds, the end bins stop there,
+    and any other value goes to a last granule, Unseen.
 
     >>> Cuts([35, 26], special=[-999], whole=True).labels
     ['under 26', '26 to 34', '35 and over', 'exactly -999', 'Missing']
@@ -50,6 +54,8 @@ class Cuts:
     times: bool = field(default=False, compare=False)
     zone: str | None = None
     hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
+    calendar: bool = field(default=False, compare=False)
+    known: tuple[float, float] | None = None
     type: Literal["cuts"] = field(default="cuts", repr=False)
 
     if TYPE_CHECKING:  # it takes more than the tidy tuples that it keeps
@@ -66,6 +72,8 @@ class Cuts:
             notes: tuple[str, ...] = (),
             times: bool = False,
             zone: str | None = None,
+            *,
+            calendar: bool = False,
         ) -> None: ...
 
     def __post_init__(self) -> None:
@@ -80,8 +88,12 @@ class Cuts:
         kinds = {isinstance(point, datetime) for point in points + special}
         if len(kinds) > 1:
             raise GranvizError("Cuts and special values must be all numbers or all dates.")
-        if len(points) >= MOST_BINS:
-            raise GranvizError(f"That makes {len(points) + 1:,} bins, and the limit is {MOST_BINS:,}. Use fewer cuts.")
+        if len(points) >= (most := MOST_SPANS if self.known else MOST_BINS):
+            raise GranvizError(f"That makes {len(points) + 1:,} bins, and the limit is {most:,}. Use fewer cuts.")
+        if self.known and not all(
+            a < b for a, b in pairwise([self.known[0], *map(position_of, points), self.known[1]])
+        ):
+            raise GranvizError(f"These bins only cover {stretch_text(*self.known)}. Put each cut inside that.")
         if len(set(special)) < len(special):
             raise GranvizError("A special value is listed twice. List each once.")
         names = check_names(self.names, len(points) + 1)
@@ -128,15 +140,18 @@ class Cuts:
         for slot, granule in enumerate(self.granule_of_slot[len(self) :], start=len(self)):
             if granule == len(labels):
                 labels.append(self._aside_label(int(granule), slot))
-        return distinct(labels)
+        return distinct([*labels, UNSEEN] if self.known else labels)
 
     def bin_label(self, index: int, low: float | None, high: float | None) -> str:
         """The label that bin `index` would have between these edges."""
         if self.names and self.names[index]:
             return str(self.names[index])
-        span = (
-            _date_span(low, high) if self.dates else _number_span(low, high, self.whole and not self.times, self.text)
-        )
+        if self.known:
+            low, high = self.known[0] if low is None else low, self.known[1] if high is None else high
+        if self.dates:
+            span = (_calendar_span if self.calendar else _date_span)(low, high)
+        else:
+            span = _number_span(low, high, self.whole and not self.times, self.text)
         if low is None and high is None and self.special:
             span = "other values"
         return ", or ".join([span, *self._guests(index)])
@@ -164,13 +179,20 @@ class Cuts:
     def assign(self, numbers: Array) -> Array:
         """The granule of each number."""
         slots = self.slots(numbers)
-        return slots if self.missing_into is None and not self.special else looked_up(self.granule_of_slot, slots)
+        granules = slots if self.missing_into is None and not self.special else looked_up(self.granule_of_slot, slots)
+        if self.known:
+            unseen = len(self.labels) - 1
+            granules = granules.astype(code_type(unseen))
+            granules[((numbers < self.known[0]) | (numbers >= self.known[1])) & (slots < len(self))] = unseen
+        return granules
 
     def point(self, position: float) -> Point:
         return to_moment(position) if self.dates else position
 
-    def with_edges(self, edges: Iterable[float], *, moved: bool = False) -> "Cuts":
-        """Other cuts, with the special values kept.
+    def with_edges(
+        self, edges: Iterable[float], *, moved: bool = False, known: tuple[float, float] | None = None
+    ) -> "Cuts":
+        """Other cuts, with the special values kept. The end bins are unbounded, unless `known` is given.
 
         After a move, each bin keeps its name and what was merged into it. Otherwise a name stays only with a bin that
         has the same edges, and what was merged into a bin goes to the one that now holds that bin's lower edge.
@@ -178,13 +200,14 @@ class Cuts:
         edges = sorted(set(edges))
         points = tuple(map(self.point, edges))
         if moved and len(edges) == len(self.edges):
-            return replace(self, points=points, notes=())
+            return replace(self, points=points, notes=(), known=known)
         named = dict(zip(pairwise([None, *self.edges, None]), self.names, strict=False))
         heirs = np.searchsorted(edges, [-np.inf, *self.edges], side="right").tolist()
         return replace(
             self,
             points=points,
             notes=(),
+            known=known,
             names=tuple(named.get(ends) for ends in pairwise([None, *edges, None])),
             special_into=tuple(heirs[to] if isinstance(to, int) else to for to in self.special_into),
             missing_into=None if self.missing_into is None else heirs[self.missing_into],
@@ -231,6 +254,8 @@ def _is_time(given: Any) -> bool:
 
 
 def _point(given: Any, zone: str | None) -> Point:
+    if type(given) is datetime and given.tzinfo is None:  # a span has thousands
+        return to_moment(to_seconds(given))
     try:
         if _is_time(given):
             is_text = isinstance(given, str | time)
@@ -259,6 +284,12 @@ def _number_span(low: float | None, high: float | None, whole: bool, text: Calla
     if not (whole and low % 1 == 0 and high % 1 == 0 and abs(high) < 2**53):
         return f"{start} to under {text(high)}"
     return f"{start} to {text(high - 1)}" if high - low > 1 else start.replace("from", "just")
+
+
+def _calendar_span(low: float | None, high: float | None) -> str:
+    if low is None:
+        return "any date" if high is None else f"before {moment_text(high)}"
+    return f"{moment_text(low)} and later" if high is None else stretch_text(low, high)
 
 
 def _date_span(low: float | None, high: float | None) -> str:

@@ -1,8 +1,8 @@
 """Columns computed from others. Each is plain parameters, so applying it needs none of the code that found it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,13 @@ from pydantic import Discriminator
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.recipe.entry import Entry
+from granviz.recipe.entry import START, Entry, Origin
+from granviz.recipe.groups import Groups
 from granviz.recipe.outputs import granules_of, reading_for
+from granviz.table.calendar import CYCLES, cycle_named
 from granviz.table.cells import numbers_of
-from granviz.table.reading import Reading
+from granviz.table.dates import DAY
+from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
 from granviz.words import UNSEEN
 
@@ -89,7 +92,118 @@ class Lookup:
         return np.array([*labels, UNSEEN], dtype=object)[known.get_indexer(rows)]
 
 
-Derived = Annotated[Linear | Gaussian | Lookup, Discriminator("type")]
+@dataclass(frozen=True)
+class Cycle:
+    """A date's place in a cycle, on the clock of its zone. The levels wrap round, so "22:00 to 04:00" can be one bin.
+
+    The cycles are "hour of day", "weekday", "hour of week", "day of month" and "month of year".
+
+    >>> Cycle("departure", "weekday").name
+    'weekday of departure'
+    """
+
+    column: str
+    cycle: str
+    name: str = ""
+    parents: dict[str, Reading | None] = field(default_factory=dict)  # None until the column has met a table
+    type: Literal["cycle"] = field(default="cycle", repr=False)
+    operands: ClassVar = ("column",)
+
+    def __post_init__(self) -> None:
+        cycle_named(self.cycle)
+        _complete(self, f"{self.cycle} of {self.column}")
+
+    def evaluate(self, table: Table) -> pd.Categorical:
+        cycle = CYCLES[self.cycle]
+        seconds = _operand(table, self, self.column, "date")
+        return pd.Categorical.from_codes(cycle.positions(seconds), cycle.levels, ordered=True)
+
+    def entry(self) -> Entry:
+        """A granule for each position."""
+        cycle = CYCLES[self.cycle]
+        return Entry(Groups([[level] for level in cycle.levels], cycle=self.cycle), cycle.reading, Origin(START))
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """One number divided by another; missing where either is, or where the denominator is 0."""
+
+    numerator: str
+    denominator: str
+    name: str = ""
+    parents: dict[str, Reading | None] = field(default_factory=dict)
+    type: Literal["ratio"] = field(default="ratio", repr=False)
+    operands: ClassVar = ("numerator", "denominator")
+
+    def __post_init__(self) -> None:
+        _complete(self, f"{self.numerator} per {self.denominator}")
+
+    def evaluate(self, table: Table) -> Array:
+        above, below = (_operand(table, self, name, "number") for name in (self.numerator, self.denominator))
+        with np.errstate(over="ignore", invalid="ignore"):
+            return above / np.where(below == 0, np.nan, below)
+
+    def divided_by_zero(self, table: Table) -> int:
+        """How many rows are missing for that reason alone."""
+        above, below = (_operand(table, self, name, "number") for name in (self.numerator, self.denominator))
+        return int(np.count_nonzero((below == 0) & ~np.isnan(above)))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The number `first` less the number `second`; missing where either is."""
+
+    first: str
+    second: str
+    name: str = ""
+    parents: dict[str, Reading | None] = field(default_factory=dict)
+    type: Literal["difference"] = field(default="difference", repr=False)
+    operands: ClassVar = ("first", "second")
+
+    def __post_init__(self) -> None:
+        _complete(self, f"{self.first} minus {self.second}")
+
+    def evaluate(self, table: Table) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return _operand(table, self, self.first, "number") - _operand(table, self, self.second, "number")
+
+
+@dataclass(frozen=True)
+class DaysBetween:
+    """The days of the calendar from the date `start` to the date `end`, each in its zone. Times of day play no part."""
+
+    start: str
+    end: str
+    name: str = ""
+    parents: dict[str, Reading | None] = field(default_factory=dict)
+    type: Literal["days"] = field(default="days", repr=False)
+    operands: ClassVar = ("start", "end")
+
+    def __post_init__(self) -> None:
+        _complete(self, f"days from {self.start} to {self.end}")
+
+    def evaluate(self, table: Table) -> Array:
+        start, end = (np.floor(_operand(table, self, name, "date") / DAY) for name in (self.start, self.end))
+        return end - start
+
+
+# These are made from column names alone, and take their parents' readings from the first table that they meet.
+Formula = Cycle | Ratio | Difference | DaysBetween
+Derived = Annotated[Linear | Gaussian | Lookup | Formula, Discriminator("type")]
+
+
+def read_as_in(table: Table, column: Derived) -> Derived:
+    """With the table's reading of each parent that has none yet, so that later files are read in the same way."""
+    if not isinstance(column, Formula):
+        return column
+    return replace(column, parents={name: own or table.reading(name) for name, own in column.parents.items()})
+
+
+def with_operands(column: Formula, names: Mapping[str, str]) -> Formula:
+    """The same formula, of columns that have been given these new names."""
+    parents = {names.get(name, name): reading for name, reading in column.parents.items()}
+    operands: Any = {role: names.get(vars(column)[role], vars(column)[role]) for role in column.operands}
+    return replace(column, parents=parents, **operands)
 
 
 def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
@@ -97,17 +211,33 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     for column in derived:
         if column.name in table.header:
             raise GranvizError(f"The recipe derives “{column.name}”, but the table has such a column. Rename one.")
-        table = table.extended(column.name, column.evaluate(table), repr(column))
+        reading = CYCLES[column.cycle].reading if isinstance(column, Cycle) else None
+        table = table.extended(column.name, column.evaluate(table), repr(column), reading)
     return table
 
 
 def _matrix(table: Table, parents: dict[str, Reading]) -> Array:
+    return np.column_stack([_on_scale(table, name, reading) for name, reading in parents.items()])
+
+
+def _on_scale(table: Table, name: str, reading: Reading) -> Array:
     """A special value is not on the scale, so it counts as missing."""
-    columns = []
-    for name, reading in parents.items():
-        numbers = numbers_of(table.cells(name), reading_for(table, name, reading))
-        columns.append(np.where(np.isin(numbers, reading.special), np.nan, numbers))
-    return np.column_stack(columns)
+    numbers = numbers_of(table.cells(name), reading_for(table, name, reading))
+    return np.where(np.isin(numbers, reading.special), np.nan, numbers)
+
+
+def _operand(table: Table, column: Formula, name: str, kind: Kind) -> Array:
+    reading = column.parents[name] or replace(table.reading(name), special=(), zone=None)
+    if reading.kind != kind:
+        raise GranvizError(f"“{column.name}” needs a {kind}, but “{name}” is read as kind {reading.kind}.")
+    return _on_scale(table, name, reading)
+
+
+def _complete(column: Formula, usual_name: str) -> None:
+    operands = [getattr(column, role) for role in column.operands]
+    _require(all(isinstance(name, str) for name in operands), usual_name, "the names of columns, as text")
+    object.__setattr__(column, "name", column.name or usual_name)
+    object.__setattr__(column, "parents", {name: column.parents.get(name) for name in operands})
 
 
 def _require(holds: bool, name: str, needs: str) -> None:

@@ -63,11 +63,13 @@ def cut_stats(cuts: Cuts, tally: Tally, bounds: Array) -> Array:
 
     The tally has the special values set aside.
     """
-    edges = np.concatenate(
-        [np.zeros((*bounds.shape[:-1], 1), int), bounds, np.full((*bounds.shape[:-1], 1), len(tally))], -1
-    )
+    start, end = tally.bounds(cuts.known) if cuts.known else (0, len(tally))
+    edges = np.concatenate([np.full((*bounds.shape[:-1], 1), start), bounds, np.full((*bounds.shape[:-1], 1), end)], -1)
     stats = np.zeros((len(tally.stats), *bounds.shape[:-1], len(cuts.labels)), tally.stats.dtype)
     stats[..., : len(cuts)] = tally.spans(edges)
     for granule, aside in zip(cuts.granule_of_slot[len(cuts) :], tally.aside.T, strict=True):
         stats[..., granule] += aside.reshape(-1, *[1] * (bounds.ndim - 1))
+    if cuts.known:
+        before, _, after = tally.between([start, end]).T
+        stats[..., -1] = (before + after).reshape(-1, *[1] * (bounds.ndim - 1))
     return stats

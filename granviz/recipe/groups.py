@@ -11,7 +11,9 @@ import numpy as np
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.recipe.arcs import arcs_of, in_turn
 from granviz.recipe.cuts import check_names
+from granviz.table.calendar import CYCLES, cycle_named
 from granviz.words import MISSING, UNSEEN, distinct, level_text
 
 TRUTH_WORDS = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"), ("1.0", "0.0"))
@@ -24,7 +26,9 @@ LABEL_LENGTH = 60
 class Groups:
     """Lists of levels. Granules are numbered in this order: the groups, Missing, then Unseen for any other level.
 
-    `missing_into` sends Missing to a group instead, and `names` replace the groups' labels.
+    `missing_into` sends Missing to a group instead, and `names` replace the groups' labels. The levels of a `cycle`
+    are its positions: each group's are put in turn, the groups are put in the order of their starts, and a label reads
+    "Fri to Mon".
 
     >>> Groups([["a", "b"], ["c"]]).labels
     ['a, b', 'c', 'Missing', 'Unseen']
@@ -35,6 +39,7 @@ class Groups:
     missing_into: int | None = None
     notes: tuple[str, ...] = field(default=(), compare=False)
     hosts: tuple[float, ...] = field(default=(), compare=False)  # at which the last fit counted merged rows
+    cycle: str | None = None
     type: Literal["groups"] = field(default="groups", repr=False)
 
     if TYPE_CHECKING:  # it takes more than the tidy tuples that it keeps
@@ -45,6 +50,8 @@ class Groups:
             names: Iterable[str | None] = (),
             missing_into: int | None = None,
             notes: tuple[str, ...] = (),
+            *,
+            cycle: str | None = None,
         ) -> None: ...
 
     def __post_init__(self) -> None:
@@ -56,11 +63,23 @@ class Groups:
             raise GranvizError("A group is empty. Give each at least one level.")
         object.__setattr__(self, "groups", groups)
         object.__setattr__(self, "names", check_names(self.names, len(groups)))
-        if len(self.group_of) < sum(map(len, groups)):
+        if len({level for group in groups for level in group}) < sum(map(len, groups)):
             level = Counter(level for group in groups for level in group).most_common(1)[0][0]
             raise GranvizError(f"The level “{level}” is listed twice. Put it in one group.")
         if self.missing_into is not None and self.missing_into not in range(len(groups)):
             raise GranvizError(f"Missing goes to None or a group from 0 to {len(groups) - 1}.")
+        if self.cycle is not None:
+            self._put_in_turn(self.cycle)
+
+    def _put_in_turn(self, name: str) -> None:
+        cycle = cycle_named(name)
+        groups = [in_turn(cycle, group) for group in self.groups]
+        order = sorted(range(len(groups)), key=lambda index: cycle.levels.index(groups[index][0]))
+        object.__setattr__(self, "groups", tuple(groups[index] for index in order))
+        if self.names:
+            object.__setattr__(self, "names", tuple(self.names[index] for index in order))
+        if self.missing_into is not None:
+            object.__setattr__(self, "missing_into", order.index(self.missing_into))
 
     def __len__(self) -> int:
         """The number of ordinary groups."""
@@ -93,6 +112,8 @@ class Groups:
         """The label that group `index` would have with these levels."""
         if self.names and self.names[index]:
             return str(self.names[index])
+        if self.cycle:
+            levels = [CYCLES[self.cycle].arc_text(*arc) for arc in arcs_of(CYCLES[self.cycle], levels)]
         shown = 1
         while shown < len(levels) and len(", ".join(levels[: shown + 1])) <= LABEL_LENGTH:
             shown += 1
@@ -111,7 +132,7 @@ class Groups:
 
         So does a name, if that group is the old one but for some levels that came or went.
         """
-        new = Groups(tuple(tuple(group) for group in groups if group))
+        new = Groups(tuple(tuple(group) for group in groups if group), cycle=self.cycle)
 
         def heir(index: int) -> tuple[float, int, bool]:
             """The share of their levels that the two have in common, the heir, and whether one holds the other."""
@@ -125,7 +146,7 @@ class Groups:
         claims = sorted((*heir(index), name) for index, name in enumerate(self.names) if name)
         named = {to: name for likeness, to, is_nested, name in claims if is_nested or likeness >= 0.5}
         host = -1 if self.missing_into is None else heir(self.missing_into)[1]
-        return Groups(new.groups, tuple(map(named.get, range(len(new)))), None if host < 0 else host)
+        return Groups(new.groups, tuple(map(named.get, range(len(new)))), None if host < 0 else host, cycle=self.cycle)
 
 
 def truth_of(level: str) -> bool | None:

@@ -64,7 +64,8 @@ def _typical_values(cuts: Cuts, tally: Tally) -> Array:
     tally = tally.setting_aside(cuts.special_values).occupied().without_infinite()
     below = tally.cumulative[0]
     typical = np.full((4, len(cuts.labels)), np.nan)
-    for index, (start, end) in enumerate(pairwise([0, *tally.bounds(cuts.edges), len(tally)])):
+    first, last = tally.bounds(cuts.known) if cuts.known else (0, len(tally))
+    for index, (start, end) in enumerate(pairwise([first, *tally.bounds(cuts.edges), last])):
         if start < end:
             values = tally.values[start:end]
             half = (below[start] + below[end]) / 2

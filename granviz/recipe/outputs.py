@@ -79,14 +79,16 @@ class Rows:
         return granule_of_code(partition, column).take(column.codes)
 
     def report(self) -> dict[str, int]:
-        """How many rows are missing, and how many hold a level that the recipe has not seen."""
-        if isinstance(self.entry.partition, Cuts):
-            return {"missing": int(np.count_nonzero(np.isnan(self.numbers))), "unseen": 0}
-        column = self.table.column(self.name, self.reading)
-        return {
-            "missing": int(np.count_nonzero(column.codes == len(column.values))),
-            "unseen": int(np.count_nonzero(self.granules == len(self.entry.partition.labels) - 1)),
-        }
+        """How many rows are missing, and how many hold a level or a date that the recipe has not seen."""
+        partition = self.entry.partition
+        if isinstance(partition, Cuts):
+            missing = np.isnan(self.numbers)
+        else:
+            column = self.table.column(self.name, self.reading)
+            missing = column.codes == len(column.values)
+        knows_all = isinstance(partition, Cuts) and not partition.known
+        unseen = 0 if knows_all else np.count_nonzero(self.granules == len(partition.labels) - 1)
+        return {"missing": int(np.count_nonzero(missing)), "unseen": int(unseen)}
 
     def learned(self, figure: str) -> Array:
         """A learned figure for each row."""

@@ -1,9 +1,9 @@
-"""Edits that come from the Variables page: derived columns, and a mixture's cuts."""
+"""Edits that add or remove derived columns, and the one that adopts a mixture's cuts."""
 
 from dataclasses import replace
 
 from granviz.errors import GranvizError
-from granviz.recipe.derived import Derived, with_derived
+from granviz.recipe.derived import Cycle, Derived, read_as_in, with_derived
 from granviz.recipe.entry import Entry, Origin
 from granviz.service.actions import action
 from granviz.service.session import Session
@@ -13,13 +13,21 @@ from granviz.variables.transforms import transformation_of
 from granviz.words import distinct, listing, shorten
 
 
-def add(session: Session, column: Derived) -> None:
-    """Under a name that no column has, unless the same column has been added already."""
-    if any(replace(column, name=other.name) == other for other in session.state.derived):
-        return
+def add(session: Session, column: Derived) -> str:
+    """Under a name that no column has, unless the same column has been added already. Returns that name."""
+    column = read_as_in(session.table, column)
+    for other in session.state.derived:
+        if replace(column, name=other.name) == other:
+            return other.name
     column = replace(column, name=distinct([*session.table.frame.columns, shorten(column.name, 60)])[-1])
     with_derived(session.table, [column])
     session.edit(f"the new column {column.name}", derived=(*session.state.derived, column))
+    return column.name
+
+
+@action
+def add_cycle(session: Session, column: str, cycle: str) -> None:
+    add(session, Cycle(column, cycle))
 
 
 @action

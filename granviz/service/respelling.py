@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from granviz.recipe.derived import Derived, Lookup
+from granviz.recipe.derived import Derived, Formula, Lookup, with_operands
 from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
 from granviz.service.history import Source, State
@@ -44,6 +44,8 @@ def respelled(workspace: Workspace, state: State, source: Source) -> State:
         return replace(old, partition=groups, scale={label_of.get(label, label): at for label, at in old.scale.items()})
 
     def derived(column: Derived) -> Derived:
+        if isinstance(column, Formula):
+            return with_operands(column, names)
         own: Any = entry if isinstance(column, Lookup) else reading
         parents: Any = {names.get(name, name): own(name, old) for name, old in column.parents.items()}
         return replace(column, parents=parents)

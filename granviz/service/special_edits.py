@@ -100,5 +100,7 @@ def _entry(session: Session, name: str, values: tuple[float, ...], chosen: bool)
 def _derived(column: Derived, special: Mapping[str, tuple[float, ...]]) -> Derived:
     if isinstance(column, Lookup):  # its parents' granules are frozen
         return column
-    parents = {name: replace(own, special=special.get(name, own.special)) for name, own in column.parents.items()}
-    return replace(column, parents=parents)
+    parents = {
+        name: own and replace(own, special=special.get(name, own.special)) for name, own in column.parents.items()
+    }
+    return replace(column, parents=parents)  # type: ignore[arg-type]

@@ -75,7 +75,7 @@ class CutLine:
 
     def with_edges(self, edges: Sequence[float], *, moved: bool = False) -> Partition:
         if isinstance(self.partition, Cuts):
-            return self.partition.with_edges(edges, moved=moved)
+            return self.partition.with_edges(edges, moved=moved, known=self.partition.known)
         cuts = self.cuts.with_edges([edge for edge in edges if 0 < edge < len(self.column.values)], moved=moved)
         groups = tuple(tuple(self._levels(low, high)) for low, high in pairwise([None, *cuts.edges, None]))
         return Groups(groups, cuts.names, cuts.missing_into)

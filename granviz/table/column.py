@@ -117,7 +117,9 @@ def _encode_levels(cells: pd.Series, reading: Reading) -> tuple[Array, Array]:
         spellings = pc.coalesce(meant.take(pc.index_in(spellings, written)), spellings)
     blank = pc.is_in(spellings, pa.array(["", *reading.missing], spellings.type))
     present = pc.unique(spellings.filter(pc.invert(blank))).drop_null()
-    if len(present) <= NATURAL_SORT_LIMIT:
+    if reading.cycle:  # each position has its place, with rows or without
+        present = pa.array(reading.order, spellings.type)
+    elif len(present) <= NATURAL_SORT_LIMIT:
         levels = in_natural_order(present.to_pylist())
         if reading.order:
             rank = {level: position for position, level in enumerate(reading.order)}

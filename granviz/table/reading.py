@@ -1,6 +1,6 @@
 """How a column's cells are to be understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 Kind = Literal["number", "date", "ordered", "category", "identifier"]
@@ -25,6 +25,9 @@ class Reading:
     zone: str | None = None  # such as "Asia/Tokyo" or "+09:00", into which offsets are converted; None ignores them
     last_year: int = 2068  # that two digits can stand for
     special: tuple[float, ...] = ()  # codes that are not on the scale, and start out apart; dates are seconds
+    cycle: str | None = None  # such as "weekday": the ordered levels are its positions, and the last borders the first
+    # Dates are cut and labelled by the calendar. Those of format 1 are not, so that their granules stay as they were.
+    calendar: bool = field(default=False, compare=False)
 
     @property
     def is_numeric(self) -> bool:

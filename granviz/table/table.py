@@ -183,12 +183,12 @@ class Table:
         kind = self._kinds.get(name)
         return kind if isinstance(kind, Reading) else None
 
-    def extended(self, name: str, cells: Any, token: Hashable) -> "Table":
+    def extended(self, name: str, cells: Any, token: Hashable, reading: Reading | None = None) -> "Table":
         """A table with a further column, which shares this one's store. `token` tells how the column was made."""
         table = _Extended(
             self.frame.assign(**{name: cells}),
             self.weight_name,
-            {**self._kinds, name: "number" if pd.api.types.is_float_dtype(cells) else "category"},
+            {**self._kinds, name: reading or ("number" if pd.api.types.is_float_dtype(cells) else "category")},
             weighting=self.weighting,
             memo=lambda key, compute: self.remember(("extended", token, key), compute),
         )
