@@ -1,7 +1,6 @@
-"""With a target, the bins that are expected to do best on held-out rows. Without one, a sensible histogram."""
+"""With a target, the fewest bins that do about as well as any on held-out rows. Without one, a sensible histogram."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -13,7 +12,8 @@ from granviz.binning.optimal import candidate_bounds, chains_by_trend, fit_of
 from granviz.binning.problem import Problem, Request, Solution
 from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
-from granviz.binning.segments import best_chain, gain_matrix, priced
+from granviz.binning.segments import Chain, best_chain, gain_matrix, priced
+from granviz.binning.simplest import simplest
 from granviz.binning.smoothing import expected_responses, freedom_of, noise_variance, responses, surprises_of
 from granviz.measures.information import code_length
 from granviz.measures.variance import squared_error
@@ -24,10 +24,12 @@ from granviz.table.target_defaults import FEW_VALUES
 
 N_QUANTILES = 64
 MOST_AUTO_BINS = 50
-# A further bin must save this many nats, and this share of what all bins save, so the simpler of near-equals wins.
+MOST_UNASKED_BINS = 12
+FEW_BINS = 4  # up to this many, fewer are no easier to read
+TOLERANCE = 0.02  # less than between whole grains, since one more bin is a small step
+# A further bin must save this many nats.
 LEAST_NATS = 0.25
 LEAST_NATS_OF_A_GROUP = 0.05
-LEAST_SHARE = 0.0005
 CLEARLY_BETTER_NATS = 8
 LEVELS_DIFFER_BELOW_P = 0.2
 ROUNDING = 1e-9
@@ -39,7 +41,7 @@ def auto(problem: Problem) -> Solution:
     asked = problem.request.bins is not None or len(problem.pins)
     if not problem.tally.reading.has_order and not asked and _levels_look_alike(problem.tally, 0, len(problem.tally)):
         return Solution(range(0), shortfall="The levels differ no more than chance would make them.")
-    bounds = _predictive_bounds(problem)
+    bounds, notes = _predictive_bounds(problem)
     if (
         len(problem.tally) > 2 * FINE
         and problem.tally.reading.has_order
@@ -47,7 +49,7 @@ def auto(problem: Problem) -> Solution:
     ):
         bounds = _sharpened(problem, bounds)
     bounds = _without_idle_cuts(problem, bounds, testing_levels=not problem.tally.reading.has_order and not asked)
-    return Solution(bounds, shortfall="More bins would not do better on held-out rows.")
+    return Solution(bounds, notes=notes, shortfall="More bins would not do better on held-out rows.")
 
 
 def rank_by_expectation(tally: Tally) -> Array:
@@ -97,11 +99,11 @@ def _nats_of_fit(tally: Tally, bounds: Array) -> float:
     return 0.5 / noise_variance(tally.between(bounds), tally.outcome) if tally.outcome.is_number else np.log(2)
 
 
-def _predictive_bounds(problem: Problem) -> Array:
+def _predictive_bounds(problem: Problem) -> tuple[Array, list[str]]:
     """The bins whose observed rates best predict the smoothed ones, which stand in for rows not yet seen."""
     tally, outcome = problem.tally, problem.tally.outcome
+    exact = _exact_steps(tally) if tally.reading.has_order else np.zeros(0, int)
     if tally.reading.has_order:
-        exact = _exact_steps(tally)
         steps = exact if len(exact) else _clear_steps(problem)
         edges = tally.edges(inner(tally, problem.pins, steps, quantile_bounds(tally, N_QUANTILES)))
         stats = tally.between(edges[1:-1])
@@ -118,17 +120,30 @@ def _predictive_bounds(problem: Problem) -> Array:
         return _expected_fit(both[len(expected) :], both[: len(expected)], outcome, noise)
 
     gain = gain_matrix(problem, edges, worth, beside=expected)
-    saved = np.nansum(worth(np.diff(np.vstack([expected, tally.cumulative[:, edges]])))) - gain[-1, 0]
-    least = LEAST_NATS if tally.reading.has_order else LEAST_NATS_OF_A_GROUP
-    price = max(least, LEAST_SHARE * saved if np.isfinite(saved) else 0)
-    families = chains_by_trend(gain, tally, edges, problem.request.trend)
+    price = LEAST_NATS if tally.reading.has_order else LEAST_NATS_OF_A_GROUP
     most = min(problem.most_bins, problem.request.bins or MOST_AUTO_BINS)
-    return edges[
-        best_chain(
-            chain(*(priced(family, lambda bins: price * bins, most, 3) for family in families)),
-            pinned=bool(len(problem.pins)),
-        )
+    chains = [
+        (bins, chain)
+        for family in chains_by_trend(gain, tally, edges, problem.request.trend)
+        for bins, chain in enumerate(priced(family, lambda bins: price * bins, most, 3), start=1)
+        if chain[0] > -np.inf
     ]
+    if len(exact) or problem.request.bins or not chains:  # with no noise, or with their number given, the best bins
+        return edges[best_chain((chain for _, chain in chains), pinned=bool(len(problem.pins)))], []
+    one_bin = worth(np.vstack([expected, tally.cumulative[:, edges]])[:, -1:])[0] - price
+    inner_edges, notes = _readable_chain(chains, one_bin, MOST_UNASKED_BINS + len(problem.pins))
+    return edges[inner_edges], notes
+
+
+def _readable_chain(chains: list[tuple[int, Chain]], one_bin: float, most: int) -> tuple[list[int], list[str]]:
+    """The simplest that does about as well as any; if that has over `most` bins, the best that has not."""
+    wanted, (_, trace) = chains[
+        simplest([max(bins, FEW_BINS) for bins, _ in chains], [total - one_bin for _, (total, _) in chains], TOLERANCE)
+    ]
+    if wanted <= most:
+        return trace(), []
+    note = f"About {wanted} bins would do better on held-out rows, but are hard to read. Ask for that many to get them."
+    return best_chain(chain for bins, chain in chains if bins <= most), [note]
 
 
 def _expected_fit(stats: Array, expected: Array, outcome: Outcome, noise: float) -> Array:

@@ -193,9 +193,7 @@ def _verdicts(grouping: Grouping) -> list[Component]:
     if (suggested := classing.suggested) == 1:
         parts = [note("No grouping stands out from chance: these partners do not tell the levels apart.")]
     else:
-        advice = sentence(
-            f"{counted(suggested, 'group')} are suggested: more would cost more to describe than they tell."
-        )
+        advice = sentence(f"{counted(suggested, 'group')} are suggested: they tell about as much as any number would.")
         cut = button(f"Cut at {suggested}", intent(actions.cut_tree, column=column, value=suggested))
         parts = [row(advice, None if suggested == grouping.k else cut)]
     if rare := int(classing.rare.sum()):
