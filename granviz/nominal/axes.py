@@ -18,14 +18,8 @@ DENSE_SIDE = 500  # up to this many levels on the shorter side, all axes are com
 SPARSE_AXES = 30
 FEW_CELLS = 100_000  # a sparse table of no more is slower to work on than a full one
 NEGLIGIBLE = 1e-7  # a singular value that is rounding error
-RARE_ROWS, RARE_SHARE = 10, 0.001
 
 Counts: TypeAlias = Array | sparse.csr_array
-
-
-def rare_limit(n_rows: float) -> float:
-    """A level with fewer rows than this has too uncertain a profile to steer the axes."""
-    return min(RARE_ROWS, RARE_SHARE * n_rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +76,9 @@ class Axes:
 
 
 def principal_axes(
-    counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None, *, burt: bool = False
+    counts: sparse.csr_array, active_rows: Array, active_columns: Array, most: int | None = None
 ) -> Axes:
-    """On each axis, the row that contributes most (the first, of equals) is positive. On one of no inertia, all are 0.
-
-    A `burt` table, with the same levels active on both sides, takes half the work when it is large.
-    """
+    """Of the table without its passive lines, which are then placed by their profiles."""
     if prod(counts.shape) <= FEW_CELLS:
         counts = counts.toarray()
     active_rows = active_rows & (counts @ active_columns > 0)
@@ -95,16 +86,23 @@ def principal_axes(
     of_active_rows = counts[active_rows]
     core = of_active_rows[:, active_columns]
     masses = [core.sum(axis=axis) / max(core.sum(), 1e-300) for axis in (1, 0)]
-    left, values, right = _decompose(core, masses[0], masses[1], most, burt=burt)
+    left, values, right = _decompose(core, masses[0], masses[1], most)
     left, values, right = left[:, :most], values[:most], right[:, :most]
     values = np.where(values > NEGLIGIBLE, values, 0)
-    signs = np.sign(left[np.abs(left).round(9).argmax(axis=0), np.arange(len(values))]) if len(values) else 1
+    signs = axis_signs(left)
     row_scores, column_scores = (
         side * signs / np.sqrt(mass)[:, np.newaxis] for side, mass in zip((left, right), masses, strict=True)
     )
     rows = project(counts[:, active_columns], column_scores, masses[1], values, active_rows)
     columns = project(of_active_rows.T, row_scores, masses[0], values, active_columns)
     return Axes(values, float(rows.spread[active_rows] @ masses[0]), rows, columns)
+
+
+def axis_signs(vectors: Array) -> Array:
+    """They make the level that contributes most to each axis (the first, of equals) positive."""
+    if not vectors.size:
+        return np.ones(vectors.shape[1])
+    return np.sign(vectors[np.abs(vectors).round(9).argmax(axis=0), np.arange(vectors.shape[1])])
 
 
 def project(counts: Counts, scores: Array, masses: Array, singular_values: Array, active: Array) -> Points:
@@ -121,28 +119,20 @@ def project(counts: Counts, scores: Array, masses: Array, singular_values: Array
     )
 
 
-def steering(rows: Array, min_rows: float) -> Array:
-    """The levels that are common enough to shape the axes; all of them, if that would leave fewer than two."""
-    common = rows >= min_rows
-    return common if np.count_nonzero(common & (rows > 0)) >= 2 else rows > 0
-
-
 def level_index(columns: Sequence[Column]) -> pd.MultiIndex:
     names = np.repeat(np.array([column.name for column in columns], dtype=object), [column.width for column in columns])
     labels = np.array([label for column in columns for label in column.labels], dtype=object)
     return pd.MultiIndex.from_arrays([names, labels], names=["column", "level"])
 
 
-def _decompose(
-    counts: Counts, row_masses: Array, column_masses: Array, most: int | None, *, burt: bool
-) -> tuple[Array, Array, Array]:
+def _decompose(counts: Counts, row_masses: Array, column_masses: Array, most: int | None) -> tuple[Array, Array, Array]:
     """The singular vectors and values of the standardised residuals."""
     side = min(counts.shape)
     if side < 2:
         return np.zeros((counts.shape[0], 0)), np.zeros(0), np.zeros((counts.shape[1], 0))
     if side > DENSE_SIDE:
         n_axes = min(most or SPARSE_AXES, SPARSE_AXES)
-        return _leading_axes(counts, np.sqrt(row_masses), np.sqrt(column_masses), n_axes, burt=burt)
+        return _leading_axes(counts, np.sqrt(row_masses), np.sqrt(column_masses), n_axes)
     import prince  # takes seconds to load
 
     checkpoint()
@@ -151,15 +141,13 @@ def _decompose(
     return svd.U, svd.s, svd.V.T
 
 
-def _leading_axes(
-    counts: Counts, row_roots: Array, column_roots: Array, n_axes: int, *, burt: bool
-) -> tuple[Array, Array, Array]:
+def _leading_axes(counts: Counts, row_roots: Array, column_roots: Array, n_axes: int) -> tuple[Array, Array, Array]:
     """By Lanczos' method on the shorter side. The residuals are never formed, since they are not sparse."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     side = len(row_roots)
     if side > len(column_roots):
-        return _leading_axes(counts.T, column_roots, row_roots, n_axes, burt=burt)[::-1]
+        return _leading_axes(counts.T, column_roots, row_roots, n_axes)[::-1]
     scaled = sparse.diags_array(1 / row_roots / counts.sum()) @ counts @ sparse.diags_array(1 / column_roots)
     turned = scaled.T
 
@@ -168,8 +156,7 @@ def _leading_axes(
         # Not `@`: NumPy and SciPy each have a pool of BLAS threads, and taking turns between them is ten times slower.
         return turned @ vector - column_roots * (row_roots * vector).sum()
 
-    # A Burt table is already a product of a matrix with itself, so its own eigenvectors are the singular ones.
-    squared = LinearOperator((side, side), across if burt else lambda vector: scaled @ across(vector), dtype=float)
+    squared = LinearOperator((side, side), lambda vector: scaled @ across(vector), dtype=float)
     left = eigsh(squared, n_axes, v0=np.cos(np.arange(side)), tol=1e-8)[1]
     right = np.column_stack([across(vector) for vector in left.T])
     values = np.linalg.norm(right, axis=0)

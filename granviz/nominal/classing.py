@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import sparse
 
 from granviz.arrays import Array, ratio
+from granviz.binning.simplest import simplest
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost
 from granviz.measures.information import xlogx
-from granviz.nominal.axes import rare_limit, steering
 from granviz.nominal.multiple import multiple_correspondence
+from granviz.nominal.passive import rare_limit, steering
 from granviz.nominal.simple import correspondence
 from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, pair_table, partners_of
 from granviz.nominal.ward import Join, Tree, neighbour_joins, squared_distances, ward_joins
@@ -108,9 +109,10 @@ class Classing:
 
     @cached_property
     def suggested(self) -> int:
-        """The number of groups that describes the partners, and the grouping itself, in the fewest nats.
+        """The fewest groups that predict the partners about as well as any number does.
 
-        It is 1 when the levels differ no more than chance would have them.
+        A cut's score is the nats that it saves when each row is predicted from the rows before it, less those that the
+        grouping takes to describe. It is 1 when the levels differ no more than chance would have them.
         """
         tree, most = self.tree, min(self.tree.n_leaves, MOST_SUGGESTED)
         finest = tree.clusters(most)
@@ -125,7 +127,7 @@ class Classing:
 
         prior = interval_cost if self.subject.reading.has_order else grouping_cost
         lengths = [prior(tree.n_leaves, k) + sum(map(cost, tree.cut(k))) for k in range(1, most + 1)]
-        return int(np.argmin(lengths)) + 1
+        return simplest(range(most), lengths[0] - np.array(lengths)) + 1
 
     def counts(self, partner: Column) -> sparse.csr_array:
         """The leaves against a partner's levels."""

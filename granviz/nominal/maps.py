@@ -9,9 +9,10 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 from granviz.measures.chance import are_whole
-from granviz.nominal.axes import Points, rare_limit
+from granviz.nominal.axes import Points
 from granviz.nominal.crosstab import Crosstab
 from granviz.nominal.multiple import MultipleCorrespondence, elbow, multiple_correspondence
+from granviz.nominal.passive import rare_limit
 from granviz.nominal.simple import Correspondence, correspondence
 from granviz.nominal.tables import MOST_MAPPED_LEVELS, side_by_side
 from granviz.progress import Progress, unwatched

@@ -11,7 +11,9 @@ from scipy import sparse
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
+from granviz.nominal.axes import Axes, Points, level_index
+from granviz.nominal.burt import burt_axes, placed
+from granviz.nominal.passive import Passive, active_levels
 from granviz.nominal.tables import levelled, margin, side_by_side
 from granviz.table.column import Column
 from granviz.table.table import Data, Frame, Table, as_table
@@ -35,7 +37,7 @@ class MultipleCorrespondence:
 
     @property
     def total_inertia(self) -> float:
-        return np.count_nonzero(self.points.active) / len(self.variables) - 1
+        return float((1 - self._shares[self.points.active]).sum()) / len(self.variables)
 
     @property
     def adjusted_inertias(self) -> Array:
@@ -47,7 +49,16 @@ class MultipleCorrespondence:
     def greenacre_total(self) -> float:
         """The mean inertia of the tables of different columns."""
         q = len(self.variables)
-        return max(q / (q - 1) * (self.axes.total_inertia - self.total_inertia / q), 0)
+        within = 0.0
+        for span in (self.span(column.name) for column in self.variables):
+            shares = self._shares[span][self.points.active[span]]
+            within += (len(shares) - 2 * shares.sum() + shares.sum() ** 2) / q**2
+        return max(q / (q - 1) * (self.axes.total_inertia - within), 0)
+
+    @property
+    def _shares(self) -> Array:
+        """Each level's, of the rows."""
+        return self.points.rows / self.table.total
 
     @property
     def greenacre_shares(self) -> Array:
@@ -82,11 +93,9 @@ class MultipleCorrespondence:
     def supplementary(self, column: Column) -> Points:
         """A further column's levels, each at the mean of its rows, without moving the axes."""
         own = self.axes.rows
-        counts = side_by_side(self.table, [column], self.variables)[:, own.active]
-        placed = project(
-            counts, own.standard[own.active], own.mass[own.active], self.eigenvalues, np.zeros(column.width, bool)
-        )
-        return self._as_indicator(placed, margin(self.table, column))
+        counts, none = side_by_side(self.table, [column], self.variables), np.zeros(column.width, bool)
+        points = placed(counts, own.active, own.standard[own.active], own.mass[own.active], self.eigenvalues, none)
+        return self._as_indicator(points, margin(self.table, column))
 
     @overload
     def project(self, data: Frame) -> Frame: ...
@@ -97,10 +106,11 @@ class MultipleCorrespondence:
     def project(self, data: Data) -> Any:
         """The principal coordinates of rows. One with a level that the analysis has not seen has NaN, and `unseen`."""
         table = as_table(data)
-        total = np.zeros((len(table), len(self.eigenvalues)))
+        shaping = self.points.standard * self.points.active[:, np.newaxis]
+        total = np.tile(-self._shares @ shaping, (len(table), 1))
         for fitted in self.variables:
             span, column = self.span(fitted.name), table.column(fitted.name, fitted.reading)
-            scores = np.where(self.points.rows[span, np.newaxis] > 0, self.points.standard[span], np.nan)
+            scores = np.where(self.points.rows[span, np.newaxis] > 0, shaping[span], np.nan)
             known = pd.Index(fitted.labels).get_indexer(column.labels)
             total += np.vstack([scores, np.full(total.shape[1], np.nan)])[known][column.codes]
         coordinates = dict(enumerate(total.T / len(self.variables), start=1))
@@ -111,19 +121,27 @@ class MultipleCorrespondence:
         return replace(points, rows=rows, inertias=self.eigenvalues, spread=ratio(self.table.total - rows, rows))
 
 
-def multiple_correspondence(data: Data, columns: Sequence[str], *, min_rows: float = 0) -> MultipleCorrespondence:
-    """Each distinct value is a level, and so is missing.
+def multiple_correspondence(
+    data: Data, columns: Sequence[str], *, min_rows: float = 0, passive: Passive | None = None
+) -> MultipleCorrespondence:
+    """Multiple correspondence analysis. Each distinct value is a level, and so is missing.
 
-    Levels with fewer than `min_rows` rows do not shape the axes.
+    Args:
+        data: A frame or a `Table`.
+        columns: Two or more.
+        min_rows: Levels with fewer rows than this are passive.
+        passive: By column, the levels that are placed on the axes without shaping them (specific MCA). None is Missing.
     """
     table = as_table(data)
     variables = levelled(table, columns)
     if len(variables) < 2:
         raise GranvizError("Multiple correspondence analysis needs at least two columns. Choose another.")
     burt = side_by_side(table, variables, variables)
-    active = np.concatenate([steering(margin(table, column), min_rows) for column in variables])
-    n_axes = np.count_nonzero(active & (burt.diagonal() > 0)) - len(variables)
-    axes = principal_axes(burt, active, active, int(n_axes), burt=True)
+    margins = [margin(table, column) for column in variables]
+    active = list(active_levels(variables, margins, min_rows, passive).values())
+    # A column loses an axis to centring only if all its levels are active.
+    n_axes = sum(min(own.sum(), np.count_nonzero(rows) - 1) for own, rows in zip(active, margins, strict=True))
+    axes = burt_axes(burt, np.concatenate(active), int(n_axes))
     return MultipleCorrespondence(table, tuple(variables), burt, axes)
 
 

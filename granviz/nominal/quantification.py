@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from scipy.sparse.csgraph import connected_components
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
-from granviz.nominal.axes import principal_axes, rare_limit, steering
+from granviz.nominal.axes import principal_axes
+from granviz.nominal.burt import burt_axes
+from granviz.nominal.passive import Passive, active_levels, rare_limit
 from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, partners_of, side_by_side
 from granviz.table.column import Column
 from granviz.table.table import Data, Table, as_table
@@ -44,11 +47,20 @@ def quantification(
     *,
     partners: int | Mapping[str, Sequence[str]] = DEFAULT_PARTNERS,
     min_rows: float | None = None,
+    passive: Passive | None = None,
 ) -> Quantification:
-    """Scale the levels of `columns` by "mca", by "focused" analysis of each against its `partners`, or "alphabetical".
+    """Give each level a number: its first coordinate.
 
     Where levels fall into blocks that share no rows, as regions and their countries do, the blocks are set side by side
-    and each is scaled within itself. `partners` is a number, or the names of some columns' partners.
+    and each is scaled within itself.
+
+    Args:
+        data: A frame or a `Table`.
+        columns: Two or more.
+        method: "mca", "focused" (each column against its partners) or "alphabetical".
+        partners: How many of the other columns are a column's partners; or the names of some columns' own.
+        min_rows: Levels with fewer rows are passive. By default 10, or 0.1% of the rows if that is less.
+        passive: By column, the levels that get a number without shaping the scales. None is Missing.
     """
     if method not in METHODS:
         raise unknown("quantification method", method, METHODS)
@@ -58,14 +70,13 @@ def quantification(
         raise GranvizError("Levels are placed by other columns. Choose at least two columns.")
     min_rows = rare_limit(table.total) if min_rows is None else min_rows
     margins = [margin(table, column) for column in variables]
+    own_partners = [_partners(table, column, variables, partners) for column in variables if method == "focused"]
+    used = list({column.name: column for column in chain(variables, *own_partners)}.values())
+    active = active_levels(used, [margin(table, column) for column in used], min_rows, passive)
     if method == "mca":
-        scales = np.split(
-            _scale(table, variables, variables, min_rows), np.cumsum([len(rows) for rows in margins])[:-1]
-        )
+        scales = np.split(_scale(table, variables, variables, active), np.cumsum([len(rows) for rows in margins])[:-1])
     elif method == "focused":
-        scales = [
-            _scale(table, [column], _partners(table, column, variables, partners), min_rows) for column in variables
-        ]
+        scales = [_scale(table, [column], own, active) for column, own in zip(variables, own_partners, strict=True)]
     else:
         scales = [_alphabetical(column) for column in variables]
     scales = [scale - np.average(scale, weights=rows) for scale, rows in zip(scales, margins, strict=True)]
@@ -96,17 +107,16 @@ def _partners(
     return partners_of(table, column, pool, DEFAULT_PARTNERS if isinstance(partners, Mapping) else partners)
 
 
-def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: float) -> Array:
+def _scale(table: Table, rows: list[Column], columns: list[Column], shaping: Mapping[str, Array]) -> Array:
     """Modified optimal scaling of the levels of `rows`: the first principal coordinate, block by block."""
     counts = side_by_side(table, rows, columns)
-    active = [
-        np.concatenate([steering(margin(table, column), min_rows) for column in side]) for side in (rows, columns)
-    ]
+    active = [np.concatenate([shaping[column.name] for column in side]) for side in (rows, columns)]
+    is_burt = rows is columns
     blocks = connected_components(sparse.block_array([[None, counts], [counts.T, None]]), directed=False)[1]
     row_blocks, column_blocks = np.split(blocks, [counts.shape[0]])
     masses = np.bincount(row_blocks, counts.sum(axis=1), blocks.max() + 1)
     if np.count_nonzero(masses) == 1:
-        return _first_coordinate(counts, *active)
+        return _first_coordinate(counts, active[0], active[1], is_burt)
     members: dict[int, set[tuple[str, int]]] = defaultdict(set)
     names = ((column.name, code) for column in (*rows, *columns) for code in range(column.width))
     for block, name in zip(blocks.tolist(), names, strict=True):
@@ -119,14 +129,15 @@ def _scale(table: Table, rows: list[Column], columns: list[Column], min_rows: fl
         within = np.zeros(own.sum())
         levels = Counter(name for name, _ in members[block])
         if sum(count > 1 for count in levels.values()) > 1:  # levels are told apart only by another column that varies
-            within = _first_coordinate(counts[own][:, partner], active[0][own], active[1][partner])
+            within = _first_coordinate(counts[own][:, partner], active[0][own], active[1][partner], is_burt)
         scale[own] = place + BLOCK_REACH * ratio(within, np.abs(within).max())
     mass = counts.sum(axis=1)
     return scale / np.sqrt(np.cov(scale, aweights=mass, bias=True))
 
 
-def _first_coordinate(counts: sparse.csr_array, active_rows: Array, active_columns: Array) -> Array:
-    return principal_axes(counts, active_rows, active_columns, most=1).rows.principal[:, :1].sum(axis=1)
+def _first_coordinate(counts: sparse.csr_array, active_rows: Array, active_columns: Array, is_burt: bool) -> Array:
+    axes = burt_axes(counts, active_rows, 1) if is_burt else principal_axes(counts, active_rows, active_columns, 1)
+    return axes.rows.principal[:, :1].sum(axis=1)
 
 
 def _aligning_signs(covariances: Array) -> Array:

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project, steering
+from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project
+from granviz.nominal.passive import Passive, active_levels
 from granviz.nominal.tables import levelled, side_by_side
 from granviz.table.column import Column
 from granviz.table.table import Data, Table, as_table, listed
@@ -63,11 +64,17 @@ class Correspondence:
         )
 
 
-def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_rows: float = 0) -> Correspondence:
-    """Correspondence analysis of two columns; with a list of `columns`, the analysis focused on `rows`.
+def correspondence(
+    data: Data, rows: str, columns: str | Sequence[str], *, min_rows: float = 0, passive: Passive | None = None
+) -> Correspondence:
+    """Correspondence analysis. Each distinct value is a level, and so is missing.
 
-    Each distinct value is a level, and so is missing. Levels with fewer than `min_rows` rows are placed on the axes,
-    but do not shape them.
+    Args:
+        data: A frame or a `Table`.
+        rows: The column whose levels are the table's lines.
+        columns: The column to set it against; or a list of them, for the analysis focused on `rows`.
+        min_rows: Levels with fewer rows than this are passive.
+        passive: By column, the levels that are placed on the axes without shaping them. None is Missing.
     """
     table = as_table(data)
     subject, *partners = levelled(table, [rows, *listed(columns)])
@@ -75,7 +82,10 @@ def correspondence(data: Data, rows: str, columns: str | Sequence[str], *, min_r
         raise GranvizError(f"Choose a column other than “{subject.name}” to set it against.")
     counts = side_by_side(table, [subject], partners)
     # The table's own margins spare a pass over the rows for each column.
-    active_rows = steering(counts[:, : partners[0].width].sum(axis=1), min_rows)
-    margins = np.split(counts.sum(axis=0), np.cumsum([partner.width for partner in partners[:-1]]))
-    active_columns = np.concatenate([steering(rows, min_rows) for rows in margins])
-    return Correspondence(table, subject, tuple(partners), counts, principal_axes(counts, active_rows, active_columns))
+    margins = [
+        counts[:, : partners[0].width].sum(axis=1),
+        *np.split(counts.sum(axis=0), np.cumsum([partner.width for partner in partners[:-1]])),
+    ]
+    active_rows, *active_columns = active_levels([subject, *partners], margins, min_rows, passive).values()
+    axes = principal_axes(counts, active_rows, np.concatenate(active_columns))
+    return Correspondence(table, subject, tuple(partners), counts, axes)

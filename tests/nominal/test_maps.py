@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.nominal import axes
+from granviz.nominal import axes, burt
 from granviz.nominal.tables import side_by_side
 from tests.helpers import case, hidden_groups, references, repeated, sample
 
@@ -93,7 +93,7 @@ def test_a_rare_level_is_placed_without_steering():
 def test_the_sparse_path_equals_the_dense_one(monkeypatch):
     frame, _ = hidden_groups(0, 0, n_levels=60, n_rows=4000)
     dense = gv.multiple_correspondence(frame, list(frame))
-    monkeypatch.setattr(axes, "DENSE_SIDE", 40)
+    monkeypatch.setattr(burt, "DENSE_SIDE", 40)
     pd.testing.assert_frame_equal(
         gv.multiple_correspondence(frame, list(frame)).levels.iloc[:, :4], dense.levels.iloc[:, :4], atol=1e-5
     )
