@@ -33,4 +33,9 @@ def result(view: View) -> Any:
     return cross.cross_validation(view) if chosen_view(view) == "folds" else drift.drift(view)
 
 
+@page.python
+def script(view: View) -> str:
+    return cross.script(view)
+
+
 dash.register_page(__name__, path=page.path, name="Validate", order=8, layout=page.build())

@@ -135,6 +135,10 @@ class Recipe(Mapping[str, Partition]):
         table = self._table(data)
         return {name: Rows(table, name, entry).report() for name, entry in self.entries.items()}
 
+    def derive(self, data: Data) -> Table:
+        """`data` with the recipe's derived columns added. No column is coded."""
+        return with_derived(as_table(data), self.derived)
+
     def granulate(self, data: Data) -> Table:
         """A table at the recipe's grain, for the analyses. Columns that the recipe does not name keep their values."""
         table = self._table(data)
@@ -187,7 +191,7 @@ class Recipe(Mapping[str, Partition]):
         return Document(target=self.target, derived=self.derived, columns=self.entries, target_entry=self.target_entry)
 
     def _table(self, data: Data) -> Table:
-        table = with_derived(as_table(data), self.derived)
+        table = self.derive(data)
         present = set(table.header)
         for name in self.entries:
             if name not in present:

@@ -1,28 +1,14 @@
-"""The sample tables that ship with granviz."""
+"""Workspaces of the sample tables."""
 
-import json
-from dataclasses import dataclass
-from functools import cache
+import filecmp
 
-from granviz.errors import unknown
-from granviz.locations import ROOT
 from granviz.service import workspaces
+from granviz.sources.samples import sample, samples
 
 
-@dataclass(frozen=True)
-class Sample:
-    title: str
-    about: str
-    target: str | None = None
-
-
-@cache
-def samples() -> dict[str, Sample]:
-    listed = json.loads((ROOT / "data" / "samples.json").read_text(encoding="utf-8"))
-    return {name: Sample(**fields) for name, fields in listed.items()}
+def is_sample(workspace: workspaces.Workspace, name: str) -> bool:
+    return name in samples() and filecmp.cmp(workspace.folder / "upload", sample(name), shallow=False)
 
 
 def open_sample(name: str) -> workspaces.Workspace:
-    if name not in samples():
-        raise unknown("sample", name, samples())
-    return workspaces.untouched(name, (ROOT / "data" / name).read_bytes(), samples()[name].target)
+    return workspaces.untouched(name, sample(name).read_bytes(), samples()[name].target)

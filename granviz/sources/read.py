@@ -36,25 +36,29 @@ def read(
     *,
     weights: str | None = None,
     weighting: Weighting | None = None,
-    kinds: Mapping[str, Kind] | None = None,
+    kinds: Mapping[str, Kind | Reading] | None = None,
     **options: Any,
 ) -> Table:
     """Read delimited text, a workbook, Parquet, SPSS, Stata, SAS or ARFF, which may be packed, and type each column.
 
-    The fields of `ReadOptions`, as keywords, override what is inferred. A file that
-    reads in two ways, such as one whose only dates are like 03/04/2025, raises an error that names the keyword to give.
+    `path` is the file. `weights`, `weighting` and `kinds` are as for `Table`. The `options` override what is inferred:
+    `sheet`, `encoding`, `separator`, `header`, `decimal`, `date_order`, `century`, `zone`, `ragged`, `odd_rows`,
+    `strays`, `case` and `subheader`. A file that reads in two ways, such as one whose only dates are like 03/04/2025,
+    raises an error that names the option to give.
     """
     known = [field.name for field in fields(ReadOptions)]
     for name in options.keys() - known:
         raise unknown("option", name, known)
     cells, settled = read_cells(Path(path), ReadOptions(**options))
     frame, weights = frame_of(cells), weight_column(cells, weights)
-    readings = infer_readings(frame, settled, kinds or {})
+    whole = {name: kind for name, kind in (kinds or {}).items() if isinstance(kind, Reading)}
+    named = {name: kind.kind if isinstance(kind, Reading) else kind for name, kind in (kinds or {}).items()}
+    readings = infer_readings(frame, settled, named) | whole
     weighting = Table(frame, weights, readings, weighting=weighting).weighting
     if weighting == "counts":
-        readings = for_counts(frame, settled, kinds or {}, readings)
+        readings = for_counts(frame, settled, named, readings) | whole
     table = Table(frame, weights, readings, weighting=weighting)
-    for doubt in open_doubts(table, settled, kinds or {}):
+    for doubt in open_doubts(table, settled, named):
         remedy = 'case="merge" or case="keep"' if doubt.about == "case" else 'its kind in kinds: "date" or "number"'
         warnings.warn(f"{doubt.text} Give {remedy}.", DoubtWarning, stacklevel=2)
     if nested := [f"“{name}”" for name in table.names if is_nested(table.cells(name))]:

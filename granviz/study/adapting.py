@@ -9,8 +9,8 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.outputs import entry_reading
 from granviz.recipe.recipe import Recipe
 from granviz.study.study import Study
-from granviz.table.outcome import Target, resolve_target
-from granviz.table.table import Table
+from granviz.table.outcome import Target, name_of, resolve_target
+from granviz.table.table import Data, Table, as_table
 from granviz.words import listing
 
 
@@ -28,6 +28,21 @@ class Adapted:
     def study(self) -> Study:
         readings = repr([entry.reading for entry in self.entries.values()])
         return Study(self.table, self.entries, self.target, readings)
+
+
+def study_of(data: Data, target: Target | str | None = None, recipe: Recipe | None = None) -> Study:
+    """For a public call. `target` overrules the recipe's, and each of the recipe's columns must be there."""
+    table = as_table(data)
+    if recipe is None:
+        return Study(table, target=None if target is None else resolve_target(table, target))
+    if not isinstance(recipe, Recipe):
+        raise GranvizError(f"Expected a Recipe, such as gv.fit gives, not {type(recipe).__name__}.")
+    fitting = adapted(table, recipe)
+    for name in recipe:
+        fitting.table.cells(name)  # a recipe that lacks a column is another recipe, whose figures would mislead
+    if target is not None and target != name_of(fitting.target):
+        fitting = replace(fitting, target=resolve_target(fitting.table, target))
+    return fitting.study
 
 
 def adapted(table: Table, recipe: Recipe) -> Adapted:

@@ -9,12 +9,13 @@ import pandas as pd
 
 from granviz.arrays import SEED, Array
 from granviz.binning.fitting import outcome_for, request_of, starting_entry
-from granviz.errors import GranvizError
+from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.chance import FOLDS
 from granviz.progress import Progress, part_of, unwatched
 from granviz.recipe.carrying import identities
 from granviz.recipe.entry import START
+from granviz.results import Figure, Result
 from granviz.study.columns import stats_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -33,8 +34,8 @@ MOST_CELLS = 200_000  # rows times columns, since 140 models are fitted
 Treatment = Literal["refitted", "fixed", "imported"]
 
 
-@dataclass(frozen=True, eq=False)
-class Validation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Result):
     """`scores` has a row for each fold, coding, model and way of fitting the cuts: `refitted` in the fold, or not."""
 
     scores: pd.DataFrame
@@ -58,6 +59,29 @@ class Validation:
             for pair in pairs
         ]
         return pd.DataFrame(lines, columns=["coding", "model", "score", "spread", "leak"])
+
+    @property
+    def headline(self) -> str:
+        if not self.beats_chance:
+            return "No coding under any model does clearly better than chance on held-out rows."
+        coding, model = self.best
+        return (
+            f"Of all these, {self.codings[coding].lower().replace('woe', 'WoE')} under “{MODELS[model]}” does best "
+            f"on held-out rows, at {self.mean(coding, model):.3f}."
+        )
+
+    def plot(self, model: str | None = None) -> Figure:
+        """Each fold's score under each coding. `model` is one of `models`, and by default the best."""
+        from granviz.plots.validation import fold_scores
+
+        if model not in (None, *self.models):
+            raise unknown("model", model, self.models)
+        return fold_scores(self, model or self.best[1]).figure()
+
+    @property
+    def codings(self) -> dict[str, str]:
+        """The title of each."""
+        return {**CODINGS, "woe": "Target mean"} if self.metric == "R²" else CODINGS
 
     @property
     def models(self) -> list[str]:

@@ -8,11 +8,12 @@ from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
 from granviz.locations import ROOT
+from granviz.web import taking_away  # noqa: F401  (it adds its routes)
 from granviz.web.guards import guard
 from granviz.web.kit.controls import card, note
 from granviz.web.kit.view import View
 from granviz.web.routes import routes
-from granviz.web.shell import header
+from granviz.web.shell import header, script_dialog
 from granviz.web.tokens import access_token
 
 # Python takes these from the Windows registry, which other programs change. Browsers run no script of a wrong type.
@@ -65,4 +66,5 @@ def _layout() -> list[Component]:
         html.Div(id="header"),
         html.Div(id="page"),
         html.Div(id="notice", role="alert"),
+        script_dialog(),
     ]

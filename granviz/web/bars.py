@@ -4,9 +4,9 @@ import numpy as np
 from markupsafe import Markup
 
 from granviz.arrays import Array
+from granviz.plots.palette import Layer, layers
 from granviz.table.outcome import Outcome, Stat
 from granviz.web.kit.markup import percent, tag
-from granviz.web.palette import Layer, layers
 from granviz.words import amount
 
 

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
 from granviz.nominal.ward import Tree
+from granviz.plots.palette import GREY, SERIES
 from granviz.web.kit.markup import percent, tag
-from granviz.web.palette import GREY, SERIES
 from granviz.words import shorten
 
 TOP = 38

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from granviz.arrays import LARGEST, Array, ratio
 from granviz.binning.summary import granule_figures
+from granviz.plots.palette import BLUE, ORANGE, layers
 from granviz.recipe.learned import target_level
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
@@ -18,7 +19,6 @@ from granviz.table.outcome import Outcome, Stat, name_of
 from granviz.table.scale import Scale
 from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
-from granviz.web.palette import BLUE, ORANGE, layers
 from granviz.words import amount, counted, rounded, share_text, shorten
 
 

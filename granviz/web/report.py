@@ -10,6 +10,7 @@ from markupsafe import Markup
 from granviz.binning.scores import SCORES, fit_score, score_names
 from granviz.binning.summary import shown_granules
 from granviz.locations import ROOT
+from granviz.plots.palette import class_colours
 from granviz.service.exports import contents
 from granviz.study.columns import held_out, on_all_rows, strength
 from granviz.study.cut_line import axis_of
@@ -22,7 +23,6 @@ from granviz.web.bins.choices import Bench
 from granviz.web.bins.table import cell_marks, column_title
 from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.markup import table, tag
-from granviz.web.palette import class_colours
 from granviz.words import counted
 
 MOST_GRANULES, MOST_CHARACTERS = 60, 5000

@@ -14,14 +14,14 @@ from granviz.service.session import Session
 from granviz.web.export import export_menu
 from granviz.web.kit.choices import WORKSPACE, in_scope
 from granviz.web.kit.controls import button, select
-from granviz.web.kit.markup import intent
+from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.page import PAGES
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
 from granviz.words import counted
 
 
-def header(view: View) -> list[Component]:
+def header(view: View) -> list[Any]:
     visits = note_visit(view)
     links = [
         dcc.Link(
@@ -36,7 +36,7 @@ def header(view: View) -> list[Component]:
     with suppress(GranvizError):
         bar.append(html.Div(_workspace_controls(view, view.session), className="row"))
         marks = {"data-workspace": view.session.workspace.id, "data-revision": view.session.head.revision}
-    parts = [html.Header(bar, **marks)]
+    parts: list[Any] = [html.Header(bar, **marks)]
     needs_table = all(page.needs_table for page in PAGES.values() if page.path == view.path)
     if view.problem and (needs_table or (WORKSPACE.of(view) and not marks)):
         way_out = dcc.Link("Go to Data", href=view.url(path="/") if marks else "/", className="button primary")
@@ -44,7 +44,20 @@ def header(view: View) -> list[Component]:
             *parts,
             html.Div([view.problem, way_out if view.path != "/" else None], className="card problem", role="alert"),
         ]
-    return list(parts)
+    return [*parts, _bar(view) if marks and not view.problem else None]
+
+
+def script_dialog() -> Component:
+    """assets/take_away.js fills it and opens it."""
+    close = tag("form", tag("button", "Close", class_="button"), method="dialog")
+    top = tag("div", tag("h2", "This view, in Python"), tag("span", class_="muted", role="status"), close, class_="row")
+    return markup(tag("dialog", top, tag("pre", tabindex=0), id="script", aria_label="This view, in Python"))
+
+
+def _bar(view: View) -> Component:
+    has_script = any(page.script for page in PAGES.values() if page.path == view.path)
+    copy = html.Button("Copy as Python", id="copy-python", className="button") if has_script else None
+    return html.Div([copy], className="bar")
 
 
 def _workspace_controls(view: View, session: Session) -> list[Any]:

@@ -202,3 +202,10 @@ class Tab:
         with self.page.expect_download() as started:
             self.page.get_by_role("link", name=name, exact=True).click()
         return started.value.path()
+
+    def save(self, picture, kind="SVG"):
+        box = self.page.locator(f"[data-picture='{picture}']")
+        box.hover()
+        with self.page.expect_download() as started:
+            box.get_by_role("button", name=f"Save as {kind}").click()
+        return started.value.path()

@@ -1,5 +1,3 @@
-from xml.etree import ElementTree
-
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -45,12 +43,8 @@ def test_a_recipe_is_imported_and_the_screen_agrees_with_it(tab):
     assert tab.texts("[data-live='score-iv.0']") == ["0.113"]
 
 
-def test_a_picture_and_the_report_stand_alone(tab):
+def test_the_report_stands_alone(tab):
     page = tab.load("iris", "species").visit("/bins")
-    page.locator(".plot").hover()
-    with page.expect_download() as started:
-        page.get_by_role("button", name="Save picture").click()
-    assert len(ElementTree.parse(started.value.path()).findall(".//{*}rect")) > 30
     page.get_by_text("Export", exact=True).click()
     report, sent = tab.download("Report as one HTML file").read_text(encoding="utf-8"), len(tab.requests)
     other = page.context.new_page()

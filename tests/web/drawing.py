@@ -13,6 +13,7 @@ from granviz.service import special_edits
 from granviz.web.kit.choices import DECLARED
 from granviz.web.kit.controls import Waiting
 from granviz.web.kit.page import PAGES, UNEXPECTED
+from granviz.web.kit.pictures import stills_in
 from granviz.web.kit.view import View
 
 TARGETS = [(None, None), ("two", None), ("number", "w"), ("grade", None), ("constant", None)]
@@ -53,16 +54,30 @@ def junk_query(value):
     return "&".join(f"{choice}={value}" for choice in sorted(set(DECLARED) - {"w"}))
 
 
-def draw(page, session, query=""):
-    """The words that the page's regions show, or the messages that stand in their places. Of a choice that the query
-    gives twice, the first counts. None may fail but with a message."""
-    view, words = View.of(PAGES[page].path, f"w={session.workspace.id}&{query}"), []
+def view_of(page, session, query=""):
+    """Of a choice that the query gives twice, the first counts."""
+    return View.of(PAGES[page].path, f"w={session.workspace.id}&{query}")
+
+
+def regions(page, session, query=""):
+    """What each region shows once its job is done, or the message in its place. None may fail but with a message."""
+    view, parts = view_of(page, session, query), []
     for region in PAGES[page].parts:
         while isinstance(part := PAGES[page].drawn(region, view), Waiting):
             pass
         assert UNEXPECTED not in str(part), (page, region.__name__, query)
+        parts.append(part)
+    return parts
+
+
+def draw(page, session, query=""):
+    """The words that the page's regions show. Each picture must also have a static form."""
+    words = []
+    for part in regions(page, session, query):
         drawn = str(part) if isinstance(part, Exception) else json.loads(to_json_plotly(part))
-        assert not re.search(r"nan%(?!26)", str(drawn).lower()), (page, region.__name__, query)  # %26 is a URL's &
+        assert not re.search(r"nan%(?!26)", str(drawn).lower()), (page, query)  # %26 is a URL's &
+        for _, still in stills_in(part):
+            to_json_plotly(still().on_paper())
         words += _words(drawn)
     return " ".join(words)
 
@@ -75,6 +90,8 @@ def _words(drawn):
     if not isinstance(drawn, dict):
         return []
     props = drawn["props"]
+    if props.get("className") == "save":
+        return []
     marked_up = re.sub(r'<input[^>]*? value="([^"]*)"[^>]*>|<[^>]*>', r" \1 ", props.get("data-markup", ""))
     chart = [f"[chart {props['id']}]"] if drawn["type"] == "Graph" else []
     return [*html.unescape(marked_up).split(), *chart, *_words(props.get("children"))]

@@ -1,9 +1,11 @@
 import pandas as pd
 import pytest
 
+from granviz.service import fit_edits
 from granviz.table.options import ReadOptions
 from tests.helpers import sample
 from tests.web.browsing import Visit
+from tests.web.copying import assert_same_numbers, copied, saved
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -86,3 +88,12 @@ def test_a_second_file_goes_on_to_the_comparison_after_its_question(client, open
     visit.do("reread", option="date_order", value="dmy")
     assert visit.url.startswith(f"/validate?w={first}&view=drift&second=")
     assert "2 rows against 2 rows" in visit.words
+
+
+def test_cross_validation_is_copied_as_python(opened, monkeypatch):
+    monkeypatch.setattr("granviz.validation.cross.MODELS", {"linear": "Linear model"})
+    latest = opened("iris", target="species")
+    fit_edits.choose_method(latest(), column="petal_length", value="mdlp")
+    result = copied("validate", latest())
+    assert f"{result.mean('woe', 'linear'):.3f}" in draw("validate", latest())
+    assert_same_numbers(result.plot(), saved("validate", latest())["folds"])

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES, score_names
 from granviz.lazy import cached_property
+from granviz.plots.palette import layers
 from granviz.service import bin_edits
 from granviz.study.axis import Axis
 from granviz.study.bins import MOST_DRAGGED_CUTS, Sweep
@@ -26,7 +27,6 @@ from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, 
 from granviz.web.kit.controls import hint, legend, row
 from granviz.web.kit.live import Mark, across, handles, pixels, track
 from granviz.web.kit.markup import intent, link_button, markup, percent, tag
-from granviz.web.palette import layers
 from granviz.web.plane import point_list, stretched
 from granviz.words import rounded, shorten
 

@@ -6,18 +6,19 @@ import numpy as np
 from dash.development.base_component import Component
 
 from granviz.binning.scores import SCORES, fit_score
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
 from granviz.recipe.cuts import Cuts
 from granviz.service import bin_edits
 from granviz.study import bins
 from granviz.study.columns import held_out, held_out_share, on_all_rows
 from granviz.study.cut_line import CutLine, line_of
-from granviz.web import figures
 from granviz.web.bins.choices import STEP, Bench
 from granviz.web.histogram import small_histogram
 from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import awaited, button, card, figure, heading, note, row, sentence, slider, tabs
 from granviz.web.kit.markup import choose, intent, markup
-from granviz.web.palette import BLUE, GREY, ORANGE, PALE
+from granviz.web.kit.pictures import untitled_graph
 from granviz.words import counted, rounded
 
 SMOOTHER = OneOf("smooth", {"": "Off", "mean": "Bin mean", "median": "Bin median", "boundary": "Nearer boundary"})
@@ -83,7 +84,7 @@ def steps_card(bench: Bench, line: CutLine) -> Component | None:
         intent(bin_edits.use_cuts, {STEP: None}, column=bench.name, edges=points),
         disabled=at == n_steps,
     )
-    chart = figures.graph(
+    chart = untitled_graph(
         "step-criteria",
         [bars],
         170,
@@ -113,7 +114,7 @@ def smoothing_card(bench: Bench, line: CutLine) -> Component | None:
         figures.curve(shares, values, "as they are", GREY),
         figures.curve(shares, smoothed, f"by {SMOOTHER.options[chosen].lower()}", ORANGE),
     ]
-    chart = figures.graph(
+    chart = untitled_graph(
         "smoothing",
         data,
         240,

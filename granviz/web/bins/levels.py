@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.plots.palette import layers
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import target_level
 from granviz.service import bin_edits, table_edits
@@ -20,7 +21,6 @@ from granviz.web.kit.choices import Integer, OneOf, Several, Text
 from granviz.web.kit.controls import button, card, field, heading, hint, legend, menu, pager, row
 from granviz.web.kit.markup import choose, intent, link_button, markup, table, tag
 from granviz.web.kit.view import Changes, View
-from granviz.web.palette import layers
 from granviz.words import amount, rounded, share_text
 
 PER_PAGE = 40

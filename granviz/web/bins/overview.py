@@ -11,6 +11,7 @@ from markupsafe import Markup
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
 from granviz.binning.scores import SCORES, score_names
+from granviz.plots.palette import class_colours
 from granviz.recipe.cuts import MOST_BINS
 from granviz.service import fit_edits
 from granviz.service.actions import action
@@ -27,7 +28,6 @@ from granviz.web.kit.controls import awaited, button, card, field, heading, hint
 from granviz.web.kit.markup import choose, intent, markup, opening, tag
 from granviz.web.kit.rail import ranked, strengths_job
 from granviz.web.kit.view import Changes, View
-from granviz.web.palette import class_colours
 from granviz.words import counted, listing
 
 PER_PAGE = 24

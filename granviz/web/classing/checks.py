@@ -10,13 +10,14 @@ from granviz.nominal.classing import METHODS, area_between
 from granviz.nominal.grouping import Grouping
 from granviz.nominal.plans import classed, loss_curves, resampled
 from granviz.nominal.stability import Stability
-from granviz.web import figures
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE, faded
 from granviz.web.classing.actions import cut_tree
 from granviz.web.classing.choices import RESAMPLE, grouping_of, plan_of
 from granviz.web.kit.controls import Waiting, awaited, button, card, explained, heading, hint, sentence
 from granviz.web.kit.markup import choose, intent, markup, table, tag, term
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, GREEN, GREY, ORANGE, faded
 from granviz.words import listing, share_text, shorten
 
 COLOURS = {"focused": BLUE, "mca": GREEN, "simple": ORANGE, "frequency": GREY}
@@ -52,7 +53,7 @@ def _loss_card(grouping: Grouping, curves: dict[str, pd.Series]) -> Component:
         for by, curve in curves.items()
     ]
     steps = {"type": "log", "dtick": "D2"} if last > EVEN_STEPS else {"type": "linear", "dtick": -(-last // 12)}
-    chart = figures.graph(
+    chart = untitled_graph(
         "losses",
         [*data, figures.dot(k, own[k], COLOURS[chosen])],
         260,

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.lazy import cached_property
 from granviz.nominal.grouping import Grouping, recipe_grouping
+from granviz.plots.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
 from granviz.web.bars import stacked_bar
 from granviz.web.classing import actions
 from granviz.web.classing.choices import CUT, PICKED, UNFOLDED
@@ -18,7 +19,6 @@ from granviz.web.histogram import level_figure, level_title
 from granviz.web.kit.controls import button, card, field, heading, hint, legend, note, row, sentence
 from granviz.web.kit.markup import choose, intent, link_button, markup, name_field, tag, term
 from granviz.web.kit.view import View
-from granviz.web.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
 from granviz.words import counted, share_text, shorten
 
 MOST_CHIPS, MOST_LAYERS = 10, 8

@@ -9,16 +9,17 @@ from markupsafe import Markup
 
 from granviz.arrays import ratio
 from granviz.errors import GranvizError
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, GREEN, ORANGE, diverging
 from granviz.resolution.areas import SHIFTS
 from granviz.resolution.zonings import AreaColumns, AreaStatistic, ComparedZonings, Zoning, by_regions, by_squares
-from granviz.web import figures
 from granviz.web.compare.choices import MEASURE, REGIONS, SECOND_MEASURE, SHIFT, UNITS, X, Y, area_columns, area_menus
 from granviz.web.compare.frame import PATIENCE_SECONDS, title_card
 from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, sentence, slider, tabs
 from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.navigation import switch_item
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, GREEN, ORANGE, diverging
 from granviz.words import counted, rounded
 
 MENU_TITLES = {X: "Across", Y: "Up", MEASURE: "Measure", SECOND_MEASURE: "Second measure"}
@@ -138,7 +139,7 @@ def unit_chart(
         data = [{**others, **places, "marker": {"color": GREEN, "opacity": 0.3, "size": 6}}, line]
     across = figures.axis(type="category", categoryarray=labels)
     up = figures.axis(showgrid=True, zeroline=True, rangemode="tozero")
-    return figures.graph(name, data, height, xaxis=across, yaxis=up)
+    return untitled_graph(name, data, height, xaxis=across, yaxis=up)
 
 
 def _correlation_story(columns: AreaColumns, correlation: AreaStatistic, zonings: list[Zoning]) -> Component:

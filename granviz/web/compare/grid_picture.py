@@ -11,6 +11,7 @@ from markupsafe import Markup
 from granviz.arrays import Array, ratio
 from granviz.lazy import cached_property
 from granviz.measures.information import expected_counts
+from granviz.plots.palette import BLUE, ORANGE, class_colours, diverging, faded
 from granviz.recipe.learned import target_level
 from granviz.resolution.pair_grids import PairGrid, log_lifts, moving_stats, target_departures
 from granviz.resolution.resolutions import RECIPE
@@ -23,7 +24,6 @@ from granviz.web.histogram import bin_places, tick_labels
 from granviz.web.kit.controls import legend
 from granviz.web.kit.live import Mark, across, handle, track
 from granviz.web.kit.markup import intent, markup, percent, tag
-from granviz.web.palette import BLUE, ORANGE, class_colours, diverging, faded
 from granviz.words import amount, counted, rounded, share_text, shorten
 
 ASIDE_WIDTH = 0.125  # of the axis, for Missing and for each special value

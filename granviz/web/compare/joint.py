@@ -4,17 +4,18 @@ from typing import Any
 
 from dash.development.base_component import Component
 
+from granviz.plots import figures
+from granviz.plots.palette import GREEN
 from granviz.recipe.entry import Entry
 from granviz.resolution.grain_map import GrainMap, grain_map
 from granviz.resolution.pair_grids import ALONE, JOINT, Cuttings, cuttings, is_classed
-from granviz.web import figures
 from granviz.web.compare.choices import GRIDS, THIRD, chosen_colouring, chosen_pair, grid_specs
 from granviz.web.compare.frame import PATIENCE_SECONDS, adding
 from granviz.web.compare.two import TITLES, panel, shape_text
 from granviz.web.kit.controls import awaited, card, heading, hint, menu, sentence
 from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
-from granviz.web.palette import GREEN
 from granviz.words import counted, listing, shorten
 
 
@@ -98,4 +99,4 @@ def _heat_map(grains: GrainMap, pair: list[str], specs: list[str]) -> Component:
         "hovertemplate": "%{x} × %{y}: %{z:.4f} bits<extra></extra>",
     }
     across, up = (figures.axis(f"bins of {shorten(name, 24)}", type="category") for name in pair)
-    return figures.graph("grain-map", [heat], 280, xaxis=across, yaxis=up)
+    return untitled_graph("grain-map", [heat], 280, xaxis=across, yaxis=up)

@@ -5,6 +5,8 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from granviz.plots import figures
+from granviz.plots.palette import GREEN, GREY, class_colours
 from granviz.resolution.resolutions import (
     MOST_ASKED_BINS,
     PINNED,
@@ -24,7 +26,6 @@ from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_resolution
 from granviz.study.cut_line import axis_of, line_of
 from granviz.study.refitting import usable_methods
-from granviz.web import figures
 from granviz.web.bars import small_bars
 from granviz.web.compare.choices import CURVE, LOWER, MOST_PANELS, PANELS, SHOWN, UPPER, default_method, panel_specs
 from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, adding, remove_button, replacing, title_card
@@ -45,9 +46,9 @@ from granviz.web.kit.controls import (
     stepper,
 )
 from granviz.web.kit.markup import intent, markup, tag, term
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import Changes, View
 from granviz.web.kit.visits import link_to, note_visit
-from granviz.web.palette import GREEN, GREY, class_colours
 from granviz.words import counted
 
 MOST_RIBBONS = 100
@@ -158,7 +159,7 @@ def _curve_chart(curve: dict[int, ScoredResolution], specs: list[str]) -> list[C
     across, up = figures.axis(dtick=1, range=[0.6, max(curve) + 0.4]), figures.axis(showgrid=True, zeroline=True)
     return [
         sentence(f"{story} Click a point to add it above."),
-        figures.graph("score-curve", data, 270, xaxis=across, yaxis=up),
+        untitled_graph("score-curve", data, 270, xaxis=across, yaxis=up),
     ]
 
 

@@ -7,9 +7,9 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array, prefix_sums
+from granviz.plots.palette import GREEN, GREY
 from granviz.web.kit.controls import sentence
 from granviz.web.kit.markup import markup, percent, tag
-from granviz.web.palette import GREEN, GREY
 from granviz.words import counted, shorten
 
 BAR, HEIGHT = 24, 150

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array
+from granviz.plots.palette import layers
 from granviz.resolution.findings import Finding
 from granviz.resolution.pair_grids import JOINT
 from granviz.resolution.resolutions import RECIPE
@@ -20,7 +21,6 @@ from granviz.web.compare.two import shape_text
 from granviz.web.kit.controls import awaited, card, hint, pager, sentence
 from granviz.web.kit.markup import markup, opening, percent, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import layers
 from granviz.words import counted
 
 PER_PAGE = 20

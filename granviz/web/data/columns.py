@@ -7,6 +7,7 @@ import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.plots.palette import BLUE
 from granviz.service import special_edits, table_edits
 from granviz.service.session import Session
 from granviz.study.columns import Profile, surveyed
@@ -19,7 +20,6 @@ from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, button, card, field, heading, note, pager, row
 from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE
 from granviz.web.rows import row_table
 from granviz.web.special_values import codes_note
 from granviz.words import amount, listing

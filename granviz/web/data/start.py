@@ -9,6 +9,8 @@ from markupsafe import Markup
 from granviz.service import samples, workspaces
 from granviz.service.actions import action
 from granviz.sources.limits import MOST_BYTES
+from granviz.sources.samples import Sample
+from granviz.sources.samples import samples as sample_tables
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import WORKSPACE
 from granviz.web.kit.controls import card, file_zone, heading, hint, row
@@ -48,7 +50,7 @@ def _demo_link(demo: str) -> Markup:
 
 
 def sample_card() -> Component:
-    def tile(name: str, sample: samples.Sample) -> Markup:
+    def tile(name: str, sample: Sample) -> Markup:
         return tag(
             "button",
             tag("strong", sample.title),
@@ -59,7 +61,7 @@ def sample_card() -> Component:
         )
 
     return card(
-        heading("Samples"), markup((tile(*item) for item in samples.samples().items()), className="samples"), span=7
+        heading("Samples"), markup((tile(*item) for item in sample_tables().items()), className="samples"), span=7
     )
 
 

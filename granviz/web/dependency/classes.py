@@ -6,6 +6,7 @@ import squarify
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.plots.palette import class_colours, series_colour
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.selection import Selection
 from granviz.rough.tiles import Approximation, EquivalenceClass, Tile, all_classes, approximations, class_at, tiles
@@ -14,7 +15,6 @@ from granviz.web.dependency.conditions import condition_chips, short_names
 from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager
 from granviz.web.kit.markup import choose, markup, percent, table, tag, term
 from granviz.web.kit.view import View
-from granviz.web.palette import class_colours, series_colour
 from granviz.web.rows import row_table
 from granviz.words import amount, counted, shorten
 

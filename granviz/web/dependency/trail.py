@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from dash.development.base_component import Component
 
+from granviz.plots.palette import BLUE, GREY
 from granviz.rough.headline import change_between
 from granviz.rough.selection import Selection, column_by_column
 from granviz.web.dependency.steps import MOST_STEPS, Step, trail_to
@@ -12,7 +13,6 @@ from granviz.web.histogram import Band, count_ticks
 from granviz.web.kit.controls import card, heading, legend
 from granviz.web.kit.markup import markup, percent, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, GREY
 from granviz.words import counted, shorten
 
 

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from granviz.arrays import Array
 from granviz.fuzzy.clusters import FuzzyClusters, clusters_of
 from granviz.fuzzy.column_terms import number_line
+from granviz.plots.palette import PALE, SERIES, mixed, series_colour
 from granviz.recipe.terms import CLEAR
 from granviz.service import term_edits
 from granviz.study.cut_line import axis_of
@@ -20,7 +21,6 @@ from granviz.web.kit.choices import COLUMN, Integer, Number
 from granviz.web.kit.controls import awaited, button, card, heading, note, sentence
 from granviz.web.kit.markup import intent, markup, table, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import PALE, SERIES, mixed, series_colour
 from granviz.web.plane import Plane, degree_ticks, histogram_bars, picture, polyline, stretched
 from granviz.words import amount, counted, share_text, shorten
 

@@ -9,9 +9,9 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.fuzzy.rule_base import NO_RULE
 from granviz.fuzzy.rules import FuzzyRules
+from granviz.plots.palette import BLUE, GREY, ORANGE, diverging
 from granviz.recipe.terms import crossings, degrees
 from granviz.web.kit.markup import tag
-from granviz.web.palette import BLUE, GREY, ORANGE, diverging
 from granviz.web.plane import Plane, picture, point_list, stretched
 
 HEIGHT, ROOM = 280.0, 30.0  # the terms are drawn in the room beside the plane

@@ -8,18 +8,19 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.scored_rules import ScoredRules, recipe_rules, rule_steps, tuned_step
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, GREY, ORANGE
 from granviz.recipe.terms import about
 from granviz.service.actions import action
 from granviz.table.scale import Scale, scale_of
-from granviz.web import figures
 from granviz.web.fuzzy import frame
 from granviz.web.fuzzy.rule_picture import colour_scale, rule_picture
 from granviz.web.kit import controls
 from granviz.web.kit.choices import Integer, Number, OneOf, Text
 from granviz.web.kit.controls import awaited, card, heading, menu, note
 from granviz.web.kit.markup import choose, intent, markup, tag
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import Changes, View
-from granviz.web.palette import BLUE, GREY, ORANGE
 from granviz.words import counted, number_text
 
 METHODS = {"grid": ("Fixed grid", BLUE), "adaptive": ("Adaptive", ORANGE)}
@@ -186,7 +187,7 @@ class Panels:
         ticks = [0, *replace(self.cases.scales[-1], whole=False).ticks(0, worst, 6)]
         up = figures.axis(f"RMSE of {self.cases.names[-1]}", showgrid=True, rangemode="tozero", tickvals=ticks)
         up["ticktext"] = list(map(self.write, ticks))
-        chart = figures.graph("rule-errors", data, 240, xaxis=figures.axis("rules"), yaxis=up)
+        chart = untitled_graph("rule-errors", data, 240, xaxis=figures.axis("rules"), yaxis=up)
         detail = "the dots are the rules above; a row that fires no rule is scored as if the mean had been predicted"
         return card(heading("Error against the number of rules", detail), chart)
 

@@ -12,6 +12,7 @@ from granviz.binning.summary import granule_figures
 from granviz.fuzzy.column_terms import peak_stops
 from granviz.fuzzy.tally import FuzzyTally
 from granviz.lazy import cached_property
+from granviz.plots.palette import BLUE, GREY, ORANGE, series_colour
 from granviz.recipe.learned import target_level
 from granviz.recipe.terms import Term, crossings, degrees
 from granviz.service import term_edits
@@ -20,7 +21,6 @@ from granviz.study.cut_line import CutLine, moving
 from granviz.web.histogram import Band, Levels, value_bars, value_ticks
 from granviz.web.kit.live import Mark, across, handles, track
 from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
-from granviz.web.palette import BLUE, GREY, ORANGE, series_colour
 from granviz.web.plane import degree_ticks, point_list, stretched
 from granviz.words import amount, share_text, shorten
 

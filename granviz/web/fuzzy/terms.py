@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 
 from granviz.fuzzy.column_terms import Placing, number_line, placing_of, term_axis, terms_of
 from granviz.fuzzy.tally import SoftenedEdge, fuzzy_tally
+from granviz.plots.palette import GREY
 from granviz.recipe.terms import CLEAR, MOST_TERMS
 from granviz.service import term_edits
 from granviz.service.actions import action
@@ -16,7 +17,6 @@ from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import button, card, figure, heading, sentence
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import Changes, View
-from granviz.web.palette import GREY
 from granviz.words import counted, share_text
 
 PLACING = OneOf("placing", {"cuts": "The recipe's cuts", "grid": "An even grid", "clusters": "Fuzzy c-means"})

@@ -8,12 +8,12 @@ from dash.development.base_component import Component
 from granviz.arrays import SEED
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.tree import NUDGE, DecisionTree, ScoredTree, TreePair, trees_of
+from granviz.plots.palette import class_colours, faded
 from granviz.web.fuzzy import frame
 from granviz.web.kit.choices import Integer, Number
 from granviz.web.kit.controls import awaited, card, count_stepper, facts, heading, legend, note, sentence, slider
 from granviz.web.kit.markup import markup, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import class_colours, faded
 from granviz.web.plane import Plane, picture
 from granviz.words import counted, share_text
 

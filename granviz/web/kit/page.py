@@ -34,6 +34,7 @@ class Page:
         self.follows_column = follows_column
         self._regions: list[tuple[str, Draw, bool]] = []
         self._rail: Draw | None = None
+        self.script: Callable[[View], str] | None = None
         PAGES[name] = self
 
     @property
@@ -50,6 +51,11 @@ class Page:
     def rail(self, draw: Draw) -> Draw:
         self._rail = draw
         return draw
+
+    def python(self, write: Callable[[View], str]) -> Callable[[View], str]:
+        """For "Copy as Python": `write` gives the script that reproduces the view."""
+        self.script = write
+        return write
 
     def build(self) -> Callable[..., Component]:
         """Registers the callbacks, and gives the layout."""
@@ -114,6 +120,13 @@ class Page:
         label = html.Label([html.Span("Search columns", className="unseen"), search], className="rail-search")
         rail = html.Aside([label, html.Div(id=f"{self.name}-rail", className="rail-body")], className="card rail")
         return html.Div([rail, main], id=self.name, className="page with-rail")
+
+
+def page_at(path: str) -> Page:
+    for page in PAGES.values():
+        if page.path == path:
+            return page
+    raise GranvizError("There is no such page. Choose one above.")
 
 
 def _explained(parts: list[Any]) -> list[Any]:

@@ -7,8 +7,9 @@ from dash.development.base_component import Component
 from granviz.arrays import Array
 from granviz.nominal import maps
 from granviz.nominal.maps import LevelMap, Projection
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, ORANGE, PALE, series_colour
 from granviz.service.actions import action
-from granviz.web import figures
 from granviz.web.kit.controls import (
     awaited,
     button,
@@ -25,12 +26,12 @@ from granviz.web.kit.controls import (
 )
 from granviz.web.kit.markup import intent
 from granviz.web.kit.navigation import switch_item
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import Changes, View
 from granviz.web.maps import pointing
 from granviz.web.maps.choices import ACROSS, FLIPPED, MIN_ROWS, SCALING, UP, MapChoices
 from granviz.web.maps.picture import MOST_POINTS, map_picture
 from granviz.web.maps.tables import table_card
-from granviz.web.palette import BLUE, ORANGE, PALE, series_colour
 from granviz.words import counted, listing, shorten
 
 INERTIA = (
@@ -136,7 +137,7 @@ def _scree(level_map: LevelMap) -> Component | None:
         return None
     axes = list(range(1, rank + 1))
 
-    def bars(name: str, shares: Array, colour: str) -> figures.Figure:
+    def bars(name: str, shares: Array, colour: str) -> figures.Spec:
         return {
             "type": "bar",
             "name": name,
@@ -152,7 +153,7 @@ def _scree(level_map: LevelMap) -> Component | None:
     at = min(level_map.elbow, rank)
     height = max(trace["y"][at - 1] for trace in data if at <= len(trace["y"]))
     elbow = {"x": at, "y": height, "text": "elbow", "ax": 18, "ay": -24, "arrowcolor": PALE, "arrowwidth": 1}
-    return figures.graph(
+    return untitled_graph(
         "scree",
         data,
         340,

@@ -5,12 +5,13 @@ from typing import Any
 from dash.development.base_component import Component
 
 from granviz.nominal.associations import MOST_MAPPED_COLUMNS, Associations, associations
-from granviz.web import figures
+from granviz.plots import figures
+from granviz.plots.palette import GREEN, ORANGE
 from granviz.web.kit.controls import awaited, card, explained, heading, hint, note
 from granviz.web.kit.markup import intent, opening
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import OTHER, PARTNERS, MapChoices, switch_partner
-from granviz.web.palette import GREEN, ORANGE
 from granviz.words import distinct, listing, shorten
 
 HELP = "Theil's U(row | column): the share of the uncertainty about the row that knowing the column removes."
@@ -74,7 +75,7 @@ def _card(chosen: MapChoices, associated: Associations) -> Component:
         "hoverinfo": "skip",
     }
     settings: dict[str, Any] = {"type": "category", "dtick": 1, "tickfont": {"size": 11}}
-    chart = figures.graph(
+    chart = untitled_graph(
         "uncertainties",
         [heat, marks],
         150 + 19 * len(names),

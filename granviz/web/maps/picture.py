@@ -9,12 +9,13 @@ from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.nominal.maps import Cloud, LevelMap, Projection
-from granviz.web import figures
-from granviz.web.figures import Figure, plain
+from granviz.plots import figures
+from granviz.plots.figures import Spec, plain
+from granviz.plots.palette import GREY, series_colour
 from granviz.web.kit.markup import intent
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.maps.labels import place_labels
 from granviz.web.maps.pointing import lasso
-from granviz.web.palette import GREY, series_colour
 from granviz.words import counted, listing, shorten
 
 HEIGHT = 560
@@ -63,7 +64,7 @@ def map_picture(
         figures.axis(_axis_title(level_map, axis), range=span, zeroline=True, fixedrange=False, automargin=False)
         for axis, span in zip(projection.axes, window.T.tolist(), strict=True)
     )
-    return figures.graph(
+    return untitled_graph(
         "map",
         data,
         HEIGHT,
@@ -141,7 +142,7 @@ def _spots(dots: list[Dot], scale: float) -> list[list[Dot]]:
     return list(spots.values())
 
 
-def _labels(spots: list[list[Dot]], window: Array, scale: float) -> Figure:
+def _labels(spots: list[list[Dot]], window: Array, scale: float) -> Spec:
     """A trace of their own, with no empty text: updating in place, Plotly never labels a point that once had none."""
     uses = Counter(dot.label for together in spots for dot in together)
     spots = [together for together in spots if _holds(window, together[0])]
@@ -169,11 +170,11 @@ def _name(dot: Dot, uses: Mapping[str, int]) -> str:
     return f"{shorten(dot.cloud.column.name, 14)}: {shorten(dot.label, 16)}"
 
 
-def _rings(dots: list[Dot]) -> Figure:
+def _rings(dots: list[Dot]) -> Spec:
     return {**_markers(dots, 4, color=CLEAR, line={"width": 2.5, "color": GREY}), "name": "selected"}
 
 
-def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Figure]:
+def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Spec]:
     hollow = "diamond-open" if cloud.role == "supplementary" else "circle-open"
     symbols = ["circle" if cloud.points.active[dot.code] else hollow for dot in dots]
     marks = {
@@ -189,7 +190,7 @@ def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Figure]:
     return [figures.curve(x, y, "", colour, hoverinfo="skip", opacity=0.5), marks]
 
 
-def _markers(dots: Sequence[Dot], outset: float = 0, **look: object) -> Figure:
+def _markers(dots: Sequence[Dot], outset: float = 0, **look: object) -> Spec:
     x, y = _places(dots).round(6).T.tolist()
     marker = {"size": [round(2 * (dot.radius + outset), 1) for dot in dots], **look}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"}

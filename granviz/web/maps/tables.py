@@ -8,11 +8,11 @@ from dash.development.base_component import Component
 
 from granviz.nominal.crosstab import Crosstab
 from granviz.nominal.maps import Cloud, LevelMap, Projection
+from granviz.plots.palette import BLUE, diverging, faded
 from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import card, heading, pager, row, tabs
 from granviz.web.kit.markup import markup, table, tag, term
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, diverging, faded
 from granviz.words import amount, share_text, shorten
 
 TABLE = OneOf("table", {"profiles": "Profiles", "counts": "Counts", "residuals": "Residuals", "levels": "Levels"})

@@ -8,6 +8,8 @@ from dash.development.base_component import Component
 
 from granviz.fuzzy.scored_rules import rule_steps
 from granviz.nominal.scales import level_scales
+from granviz.plots.palette import class_colours, layers
+from granviz.plots.validation import fold_scores
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
 from granviz.resolution.pair_grids import ALONE, JOINT, compared_grids, pair_grid
@@ -30,10 +32,9 @@ from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import facts, heading, hint, legend, row
 from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import MapChoices
-from granviz.web.palette import class_colours, layers
-from granviz.web.validate import cross
 from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350
@@ -136,7 +137,8 @@ def leak(view: View, progress: Progress) -> Scene:
         f"gives {validation.chance:.2f}."
     )
     return Scene(
-        story, [html.Div(cross.fold_chart(validation, "linear", HEIGHT + 20, only=refitted), className="square")]
+        story,
+        [html.Div(graph("folds", fold_scores(validation, "linear", HEIGHT + 20, only=refitted)), className="square")],
     )
 
 

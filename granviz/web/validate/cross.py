@@ -5,15 +5,16 @@ from typing import Any
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.validation.codings import CODINGS
+from granviz.plots.validation import fold_scores
+from granviz.service.scripts import Script
+from granviz.validation import recipes
 from granviz.validation.cross import Validation, cross_validate
 from granviz.validation.models import MODELS
-from granviz.web import figures
 from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
 from granviz.web.kit.markup import choose, markup, table, tag
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
-from granviz.web.palette import GREEN, GREY, ORANGE
 from granviz.words import counted, listing
 
 CODING = OneOf("coding")
@@ -27,12 +28,15 @@ def cross_validation(view: View) -> Any:
     return awaited(job, "Cross-validating", lambda done: _cards(view, done), lambda bar: [card(bar, className="tall")])
 
 
-def _codings(validation: Validation) -> dict[str, str]:
-    return {**CODINGS, "woe": "Target mean"} if validation.metric == "R²" else CODINGS
+def script(view: View) -> str:
+    session, script = view.session, Script(view.session)
+    recipe = script.recipe(filter(session.is_edited, session.names), whole=True)
+    model = {"model": MODEL.of(view, MODELS)}
+    return script.of(recipes.cross_validate, script.data, recipe, plot=model)
 
 
 def _cards(view: View, validation: Validation) -> list[Component]:
-    codings = {coding: title for coding, title in _codings(validation).items() if coding != "raw"}
+    codings = {coding: title for coding, title in validation.codings.items() if coding != "raw"}
     models = {model: MODELS[model] for model in validation.models}
     coding, model = CODING.of(view, codings, "woe"), MODEL.of(view, models)
     controls = menu("Coding", CODING, codings, coding), menu("Model", MODEL, models, model)
@@ -48,11 +52,11 @@ def _cards(view: View, validation: Validation) -> list[Component]:
                 figure("the leak", f"{validation.leak(coding, model):+z.3f}"),
                 figure("raw columns give", f"{validation.mean('raw', model):.3f}"),
             ),
-            sentence(_story(validation)),
+            sentence(validation.headline),
             *map(note, _cautions(view, validation)),
             id="validation",
         ),
-        card(heading("Each fold", MODELS[model]), fold_chart(validation, model), span=5),
+        card(heading("Each fold", MODELS[model]), graph("folds", fold_scores(validation, model)), span=5),
         card(
             heading("Codings and models", "the mean and the spread over folds; in orange, what the leak would claim"),
             _table(validation),
@@ -60,16 +64,6 @@ def _cards(view: View, validation: Validation) -> list[Component]:
             span=7,
         ),
     ]
-
-
-def _story(validation: Validation) -> str:
-    if not validation.beats_chance:
-        return "No coding under any model does clearly better than chance on held-out rows."
-    coding, model = validation.best
-    return (
-        f"Of all these, {_codings(validation)[coding].lower().replace('woe', 'WoE')} under “{MODELS[model]}” does best "
-        f"on held-out rows, at {validation.mean(coding, model):.3f}."
-    )
 
 
 def _cautions(view: View, validation: Validation) -> list[str]:
@@ -94,35 +88,6 @@ def _cautions(view: View, validation: Validation) -> list[str]:
     return cautions
 
 
-def fold_chart(validation: Validation, model: str, height: int = 300, *, only: bool | None = None) -> Component:
-    """With `only`, the folds that were not (or were) refitted are hidden, and the scale stays as it is."""
-    codings, scores = _codings(validation), validation.scores[validation.scores["model"] == model]
-    if only is not None:
-        scores = scores[scores["coding"] != "raw"]  # raw columns have no bins to fit
-
-    def folds(refitted: bool, name: str, colour: str) -> figures.Figure:
-        own, is_shown = scores[scores["refitted"] == refitted], only in (None, refitted)
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": (own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)).tolist(),
-            "y": own["score"].tolist(),
-            "marker": {"color": colour, "size": 8, "opacity": 0.7 if is_shown else 0},
-            "showlegend": is_shown,
-            "hovertemplate": "%{y:.3f}",
-        }
-
-    chance = figures.curve([-0.4 if only is None else 0.6, 3.4], [validation.chance] * 2, "chance", GREY, dash="dot")
-    return figures.graph(
-        "folds",
-        [folds(True, "refitted", GREEN), folds(False, "on all rows", ORANGE), chance],
-        height,
-        xaxis=figures.axis(tickvals=list(range(4)), ticktext=list(codings.values())),
-        yaxis=figures.axis(validation.metric, showgrid=True),
-    )
-
-
 def _table(validation: Validation) -> Component:
     models, best = validation.models, validation.best
 
@@ -134,5 +99,5 @@ def _table(validation: Validation) -> Component:
         leaky = tag("div", f"{validation.mean(coding, model, refitted=False):.3f}", class_="leaky")
         return tag("button", score, spread, leaky, data_do=choose({MODEL: model, CODING: coding}))
 
-    lines = ([title, *(cell(coding, model) for model in models)] for coding, title in _codings(validation).items())
+    lines = ([title, *(cell(coding, model) for model in models)] for coding, title in validation.codings.items())
     return markup(table(["Coding", *map(MODELS.get, models)], lines))

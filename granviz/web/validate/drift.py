@@ -7,15 +7,16 @@ from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, ORANGE
 from granviz.service.session import Session
 from granviz.table.outcome import Outcome
 from granviz.validation.drift import ColumnDrift, Drift, drift_across, drift_to_table
-from granviz.web import figures
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, card, heading, hint, note, pager, sentence
 from granviz.web.kit.markup import choose, link_button, markup, table, tag, term
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, ORANGE
 from granviz.web.validate.sets import SECOND, split_of
 from granviz.words import amount, counted, distinct, listing, shorten
 
@@ -126,7 +127,7 @@ def _detail(name: str, column: ColumnDrift, sides: list[str], outcome: Outcome) 
             for side, heights, colour in zip(sides, values[:, shown].tolist(), (BLUE, ORANGE), strict=True)
         ]
         yaxis = figures.axis(title, showgrid=True, tickformat=ticks)
-        return figures.graph(key, bars, 240, xaxis=figures.axis(type="category"), yaxis=yaxis, hovermode="x")
+        return untitled_graph(key, bars, 240, xaxis=figures.axis(type="category"), yaxis=yaxis, hovermode="x")
 
     parts = [heading(name, "granule by granule"), chart("drift-shares", column.shares, "share of rows", ".0%")]
     if outcome.target is not None:

@@ -6,6 +6,7 @@ import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.plots.palette import BLUE, PALE
 from granviz.service import derived_edits
 from granviz.variables.tree import CRITERIA, VariableTree, tree_of
 from granviz.web.dendrogram import Dendrogram
@@ -15,7 +16,6 @@ from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu,
 from granviz.web.kit.live import handle, track
 from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag, term
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, PALE
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing, shorten
 

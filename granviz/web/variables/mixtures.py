@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
+from granviz.plots import figures
+from granviz.plots.palette import BLUE, GREEN, ORANGE, PALE, SERIES, series_colour
 from granviz.service import derived_edits
 from granviz.study.cut_line import axis_of, require_line
 from granviz.table.scale import scale_of
 from granviz.variables.mixture import Mixture, mixture_of
 from granviz.variables.points import Points
-from granviz.web import figures
 from granviz.web.histogram import Band, value_ticks
 from granviz.web.kit.choices import Integer
 from granviz.web.kit.controls import awaited, button, card, count_stepper, heading, note, row, sentence
 from granviz.web.kit.markup import intent, markup, percent, tag
+from granviz.web.kit.pictures import untitled_graph
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, GREEN, ORANGE, PALE, SERIES, series_colour
 from granviz.web.plane import Plane, histogram_bars, picture, polyline, stretched
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing
@@ -59,7 +60,7 @@ def _criteria_card(view: View, mixture: Mixture) -> Component:
         notes.append(f"Fitted on {rows} with an ordinary value in each column.")
     if len(names) > 2:
         notes.append(f"The pictures show {names[0]} across and {names[1]} up; the fit uses all {len(names)} columns.")
-    chart = figures.graph("criteria", curves, 200, xaxis=figures.axis("components", dtick=1), yaxis=up)
+    chart = untitled_graph("criteria", curves, 200, xaxis=figures.axis("components", dtick=1), yaxis=up)
     return card(sentence(story), *map(note, notes), chart, id="mixture-choice")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
+from granviz.plots.palette import BLUE, PALE, class_colours, diverging
 from granviz.recipe.terms import NUMBERS
 from granviz.service import derived_edits
 from granviz.variables.transforms import TRANSFORMS, Transformation, transformation_of
@@ -12,7 +13,6 @@ from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, pager, sentence, tabs
 from granviz.web.kit.markup import intent, link_button, markup, table, tag
 from granviz.web.kit.view import View
-from granviz.web.palette import BLUE, PALE, class_colours, diverging
 from granviz.web.plane import Plane, picture
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing, shorten

@@ -1,0 +1,1 @@
+"""Pure functions from a result to a `Chart`, which the pages, the report and `.plot()` share."""

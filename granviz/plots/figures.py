@@ -1,0 +1,132 @@
+"""Charts, and the parts that they share. Traces and layouts are plain dicts, which paint soonest."""
+
+import html
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from granviz.words import shorten
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+Spec = dict[str, Any]  # a trace, an axis, a layout or a whole figure, as Plotly reads it
+
+INK, MUTED, RULE = "#1c2330", "#667085", "#e2e5ec"
+FONT = {"family": "Inter, system-ui, sans-serif", "size": 12, "color": MUTED}
+CLEAR = "rgba(0,0,0,0)"
+LEAST_PAPER_HEIGHT = 340  # pixels
+TITLE_CHARACTERS, TITLE_LINE_HEIGHT, LEGEND_HEIGHT = 84, 21, 44
+PAGE_LAYOUT = {
+    "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+    "paper_bgcolor": CLEAR,
+    "plot_bgcolor": CLEAR,
+    "font": FONT,
+    "hovermode": "closest",
+    "hoverlabel": {"bgcolor": INK, "bordercolor": INK, "font": {**FONT, "color": "#fff"}, "align": "left"},
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+}
+PAPER_TEMPLATE = {"layout": {name: {"gridcolor": RULE, "zerolinecolor": MUTED} for name in ("xaxis", "yaxis")}}
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A picture that does not yet know where it will be shown. `title` is plain text."""
+
+    title: str
+    data: list[Spec]
+    height: int
+    layout: Spec
+
+    def on_page(self) -> Spec:
+        """Its card has the title, and the stylesheet colours its text and grid lines."""
+        return {"data": self.data, "layout": {**PAGE_LAYOUT, "height": self.height, **self.layout}}
+
+    def on_paper(self) -> Spec:
+        """It stands alone: titled, dark on white, and high enough to print."""
+        lines = textwrap.wrap(shorten(self.title, 3 * TITLE_CHARACTERS), TITLE_CHARACTERS)
+        top = LEGEND_HEIGHT + TITLE_LINE_HEIGHT * (len(lines) + 1)
+        title = {"text": "<br>".join(map(plain, lines)), "font": {"size": 15}}
+        layout = {
+            **PAGE_LAYOUT,
+            **self.layout,
+            "template": PAPER_TEMPLATE,
+            "title": {**title, "x": 0, "y": 1, "yanchor": "top", "pad": {"l": 16, "t": 14 if len(lines) < 2 else 26}},
+            "height": max(self.height, LEAST_PAPER_HEIGHT) + top,
+            "margin": {"l": 16, "r": 24, "b": 16, **self.layout.get("margin", {}), "t": top},
+            "paper_bgcolor": "#fff",
+            "plot_bgcolor": "#fff",
+            "font": {**FONT, "color": INK},
+        }
+        return {"data": self.data, "layout": layout}
+
+    def figure(self) -> "Figure":
+        from plotly.graph_objects import Figure
+
+        return Figure(self.on_paper()).update_xaxes(fixedrange=False).update_yaxes(fixedrange=False)
+
+
+def chart(title: str, data: list[Spec], height: int, **layout: Any) -> Chart:
+    return Chart(title, data, height, layout)
+
+
+def note_chart(title: str, text: str) -> Chart:
+    """For a result that has nothing to draw. `text` says why."""
+    lines = "<br>".join(map(plain, textwrap.wrap(text, 70)))
+    note = {"text": lines, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    return chart(title, [], 120, xaxis={"visible": False}, yaxis={"visible": False}, annotations=[note])
+
+
+def plain(text: str, length: int = 200) -> str:
+    """Plotly would render tags and links in a label."""
+    return html.escape(shorten(text, length), quote=False)
+
+
+def translucent(colour: str, opacity: float) -> str:
+    return f"rgba({','.join(map(str, bytes.fromhex(colour[1:])))},{opacity})"
+
+
+def axis(title: str | None = None, **settings: Any) -> Spec:
+    named = {"title": {"text": plain(title, 80), "standoff": 8, "font": {"size": 12}}} if title else {}
+    return {
+        "automargin": True,
+        "fixedrange": True,
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        **named,
+        **settings,
+    }
+
+
+def colour_bar(title: str, **settings: Any) -> Spec:
+    return {"title": {"text": plain(title, 60), "side": "right"}, "thickness": 12, "outlinewidth": 0, **settings}
+
+
+def curve(x: Any, y: Any, name: str, colour: str, *, dash: str = "solid", **settings: Any) -> Spec:
+    line = {"color": colour, "width": 2, "dash": dash}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": list(x),
+        "y": list(y),
+        "name": plain(name),
+        "line": line,
+        **settings,
+    }
+
+
+def dot(x: Any, y: float, colour: str, text: str = "") -> Spec:
+    marker = {"color": colour, "size": 10}
+    labelled = {"text": [plain(text)], "textposition": "bottom center", "cliponaxis": False}
+    return {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": [x],
+        "y": [y],
+        "marker": marker,
+        "showlegend": False,
+        "hoverinfo": "skip",
+        **labelled,
+    }

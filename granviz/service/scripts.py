@@ -1,0 +1,117 @@
+"""Python that reproduces a view: it reads the table as the workspace does, and makes the view's public call."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from granviz.recipe.recipe import Recipe
+from granviz.service.lending import WORKSPACE_NAME
+from granviz.service.python_text import Call, Code, python_of
+from granviz.service.samples import is_sample
+from granviz.service.session import Session
+from granviz.sources.read import infer_readings
+from granviz.sources.storing import readings_of
+from granviz.table.outcome import Target, resolve_target
+from granviz.table.reading import Kind, Reading
+from granviz.table.table import Table
+
+DATA = Code("data")
+
+
+class Script:
+    """Its methods give the arguments of a call, and note the lines that those need. `of` gives the whole text.
+
+    In the script, the table is `data`, and what the call returns is `result`.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lines: list[str] = []
+        self._measured: list[str] = []
+
+    @property
+    def data(self) -> Code:
+        return DATA
+
+    @property
+    def target(self) -> Target | str | None:
+        """Its name alone, where that means the same."""
+        if (target := self._session.target) is None:
+            return None
+        return target.column if resolve_target(self._session.table, target.column) == target else target
+
+    def measured(self, names: Iterable[str]) -> Code:
+        """The table, for a call that reads these columns' values. They have the special values that the page has."""
+        self._measured += names
+        return DATA
+
+    def recipe(self, names: Iterable[str], *, whole: bool = False) -> Code:
+        """These columns' granules, and the target. `whole` adds their origins, fuzzy terms and scales."""
+        entries = {name: replace(self._session.entry(name), reading=None) for name in names}
+        self._measured += [name for name in entries if whole]
+        columns = entries if whole else {name: entry.partition for name, entry in entries.items()}
+        return self.named("recipe", call(Recipe, columns, target=self.target))
+
+    def grain(self, names: Iterable[str]) -> Code:
+        """The table with these columns at the recipe's grain, as `Study.grain` gives it."""
+        granulated = [name for name in dict.fromkeys(names) if self._session.granules(name).grain]
+        return Code(f"{self.recipe(granulated)}.granulate(data)") if granulated else DATA
+
+    def table_of(self, other: Session, variable: str) -> Code:
+        """Another workspace's table."""
+        return self.named(variable, _reading_call(other, []))
+
+    def named(self, variable: str, value: Any) -> Code:
+        self._lines.append(python_of(value, f"{variable} = "))
+        return Code(variable)
+
+    def of(self, function: Callable[..., Any], /, *arguments: Any, plot: Any = None, **keywords: Any) -> str:
+        """`plot` holds the keywords of `result.plot`."""
+        body = "\n".join(
+            [
+                *self._opening(),
+                *self._lines,
+                python_of(call(function, *arguments, **keywords), "result = "),
+                python_of(Call("result.plot", (), plot or {})),
+            ]
+        )
+        imports = [f"import {module}\n" for module in ("datetime", "zoneinfo") if f"{module}." in body]
+        return "".join([*imports, "\n" if imports else "", "import granviz as gv\n\n", body, "\n"])
+
+    def _opening(self) -> list[str]:
+        session = self._session
+        lines = [python_of(_reading_call(session, self._measured), "data = ")]
+        if session.head.name == WORKSPACE_NAME:
+            lines.insert(0, "# `frame` is the frame that you gave to gv.explore.")
+        if session.state.derived:
+            lines.append(python_of(call(Recipe, derived=list(session.state.derived)), "deriving = "))
+            lines.append("data = deriving.derive(data)")
+        return lines
+
+
+def call(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Call:
+    """Of a public function, without the keywords that only repeat its defaults."""
+    parameters = inspect.signature(function).parameters
+    defaults = {name: parameter.default for name, parameter in parameters.items()}
+    given = {name: value for name, value in keywords.items() if value != defaults.get(name)}
+    return Call(f"gv.{function.__name__}", arguments, given)
+
+
+def _reading_call(session: Session, measured: list[str]) -> Call:
+    source, name = session.state.source, session.head.name
+    frame, is_lent = session.workspace.frame(source), name == WORKSPACE_NAME
+    kinds: dict[str, Kind | Reading] = {} if is_lent else dict(source.kinds)
+    unaided = readings_of(Table(frame)) if is_lent else infer_readings(frame, source.options, source.kinds)
+    for column, reading in source.readings.items():
+        if column in measured and reading.is_numeric:
+            reading = replace(reading, special=session.special_values(column))
+        if reading != unaided[column]:
+            kinds[column] = reading
+    given = {"weights": source.weights, "weighting": source.weighting, "kinds": kinds or None}
+    if not is_lent:
+        given |= vars(source.options)
+    keywords = {keyword: value for keyword, value in given.items() if value is not None}
+    if is_lent:
+        return Call("gv.Table", (Code("frame"),), keywords)
+    return Call("gv.read", (Call("gv.sample", (name,)) if is_sample(session.workspace, name) else name,), keywords)

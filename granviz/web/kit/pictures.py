@@ -1,0 +1,50 @@
+"""Pictures on a page. Each can be saved as a figure that stands alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from granviz.plots.figures import Chart, chart
+from granviz.web.kit.markup import markup, tag
+
+FORMATS = ("svg", "png")
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+
+
+def graph(name: str, shown: Chart, tools: Sequence[str] = ()) -> Component:
+    """`name` is its id. A click on a point sends the intent in its `customdata`.
+
+    A lasso sends the intent in `meta`, with those as its value.
+    """
+    config: Any = {**CONFIG, **({"modeBarButtons": [list(tools)]} if tools else {"displayModeBar": False})}
+    painted = dcc.Graph(id=name, figure=shown.on_page(), config=config, style={"height": shown.height})
+    return saveable(name, lambda: shown, painted)
+
+
+def untitled_graph(name: str, data: list[Any], height: int, *, tools: Sequence[str] = (), **layout: Any) -> Component:
+    return graph(name, chart("", data, height, **layout), tools)
+
+
+def saveable(name: str, still: Callable[[], Chart], *children: Any, className: str = "") -> Component:
+    """A picture with its buttons. `still` gives its static form, and is called only when that is to be saved."""
+    buttons = (
+        tag("button", kind.upper(), class_="button", data_save=kind, aria_label=f"Save as {kind.upper()}")
+        for kind in FORMATS
+    )
+    named: dict[str, Any] = {"data-picture": name}
+    box: Any = html.Div([*children, markup(buttons, className="save")], className=f"saveable {className}", **named)
+    box.still = still  # Dash sends only the properties that it knows
+    return box
+
+
+def stills_in(part: Any) -> Iterator[tuple[str, Callable[[], Chart]]]:
+    """The name and the static form of each picture in what a region drew."""
+    if isinstance(part, list | tuple):
+        for child in part:
+            yield from stills_in(child)
+    elif hasattr(part, "still"):
+        yield getattr(part, "data-picture"), part.still
+    elif hasattr(part, "children"):
+        yield from stills_in(part.children)

@@ -1,0 +1,56 @@
+"""Taking a view away: running its "Copy as Python", and looking at the figures that it would save."""
+
+import shutil
+import tempfile
+from contextlib import chdir
+
+import numpy as np
+
+from granviz.web.kit.page import PAGES
+from granviz.web.kit.pictures import stills_in
+from tests.web.drawing import regions, view_of
+
+
+def script_of(page, session, query=""):
+    return PAGES[page].script(view_of(page, session, query))
+
+
+def copied(page, session, query="", others=(), **variables):
+    """The `result` of the view's script, which runs beside the files of this workspace and of the `others`."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for own in (session, *others):
+            shutil.copy(own.workspace.folder / "upload", own.head.name)
+        exec(script_of(page, session, query), variables)
+    assert_fit_for_paper(variables["result"].plot())
+    assert variables["result"].headline in repr(variables["result"])
+    return variables["result"]
+
+
+def saved(page, session, query=""):
+    """Each picture of the view, by name, as the figure that saving it gives."""
+    figures = {name: still().figure() for name, still in stills_in(regions(page, session, query))}
+    for figure in figures.values():
+        assert_fit_for_paper(figure)
+    return figures
+
+
+def assert_fit_for_paper(figure):
+    layout = figure.layout
+    assert layout.title.text
+    if not figure.data:
+        assert layout.annotations[0].text  # says why
+    if any(hasattr(trace, "xaxis") for trace in figure.data):
+        for axes in (list(figure.select_xaxes()), list(figure.select_yaxes())):
+            shown = [axis for axis in axes if axis.visible is not False]
+            assert not shown or any(axis.title.text for axis in shown), f"an axis of “{layout.title.text}” has no title"
+
+
+def assert_same_numbers(figure, other):
+    assert len(figure.data) == len(other.data) > 0
+    for trace, twin in zip(figure.data, other.data, strict=True):
+        for name in ("x", "y", "z", "values"):
+            own, twins = np.asarray(getattr(trace, name, None)), np.asarray(getattr(twin, name, None))
+            if own.dtype.kind == "f":
+                np.testing.assert_allclose(own, twins, atol=1e-9)
+            else:
+                assert own.tolist() == twins.tolist()
