@@ -22,4 +22,4 @@ def simplest(sizes: ArrayLike, scores: ArrayLike, tolerance: float = TOLERANCE) 
         # Of the differences, since a fold that is hard for one candidate is hard for all.
         slack = np.fmax(slack, (by_fold[top] - by_fold).std(axis=1, ddof=1) / np.sqrt(n_folds))
     too_poor = means < means[top] - slack
-    return int(np.lexsort((-means, sizes, too_poor))[0])
+    return int(np.lexsort((-means, np.asarray(sizes), too_poor))[0])
