@@ -1,7 +1,6 @@
 # The public names. Type checkers read this file, and so does __init__.py.
 from .binning.all_columns import fit as fit
 from .binning.fitting import cut as cut
-from .binning.summary import summary as summary
 from .errors import GranvizError as GranvizError
 from .fuzzy.clusters import fuzzy_clusters as fuzzy_clusters
 from .fuzzy.rules import fuzzy_rules as fuzzy_rules
@@ -32,6 +31,7 @@ from .rough.rules import rules as rules
 from .sources.read import read as read
 from .sources.samples import sample as sample
 from .sources.writing import write as write
+from .study.summary import summary as summary
 from .table.outcome import Target as Target
 from .table.reading import Reading as Reading
 from .table.table import Table as Table

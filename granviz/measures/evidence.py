@@ -55,3 +55,8 @@ def _ranked_shares(events: Array, others: Array) -> tuple[Array, Array]:
     order = np.argsort(-ratio(events, events + others), axis=-1, kind="stable")
     caught, passed = (np.take_along_axis(ratio(n, n.sum(axis=-1, keepdims=True)), order, -1) for n in (events, others))
     return caught, passed
+
+
+def woe_margin(events: Array, others: Array) -> Array:
+    """Half of the 95% interval of a log odds (Woolf, 1955). A class with no rows counts as half a row."""
+    return Z_95 * np.sqrt(1 / np.maximum(events, 0.5) + 1 / np.maximum(others, 0.5))

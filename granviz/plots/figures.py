@@ -17,7 +17,7 @@ FONT = {"family": "Inter, system-ui, sans-serif", "size": 12, "color": MUTED}
 CLEAR = "rgba(0,0,0,0)"
 LEAST_PAPER_HEIGHT = 340  # pixels
 TITLE_CHARACTERS, TITLE_LINE_HEIGHT, LEGEND_HEIGHT = 84, 21, 44
-PAGE_LAYOUT = {
+PAGE_LAYOUT: Spec = {
     "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
     "paper_bgcolor": CLEAR,
     "plot_bgcolor": CLEAR,

@@ -9,14 +9,13 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from granviz.binning.scores import SCORES, score_names
-from granviz.binning.summary import Summary
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
 from granviz.recipe.recipe import Recipe
 from granviz.service.session import Session
 from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
-from granviz.study.columns import stats_of
+from granviz.study.summary import Summary
 from granviz.table.cells import DATE_TYPES, TEXT_TYPES, as_arrow, held_type, spellings_of
 from granviz.table.dates import zone_of
 from granviz.table.table import Table
@@ -41,10 +40,6 @@ def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
     return chain([next(chunks)], chunks)
 
 
-def summary_of(session: Session, name: str) -> Summary:
-    return Summary(session.entry(name).partition, stats_of(session, name), session.tally(name))
-
-
 def contents(partition: Partition, most_characters: int) -> list[str]:
     """What each ordinary granule holds, which a name or a shortened label does not tell."""
     if isinstance(partition, Cuts):
@@ -58,13 +53,13 @@ def contents(partition: Partition, most_characters: int) -> list[str]:
 
 def workbook(session: Session, output: str) -> bytes:
     """A sheet of scores, one of bins, and the coded table if a workbook can hold it. Text is never taken for more."""
-    summaries = {name: summary_of(session, name) for name in session.inputs or session.names}
+    summaries = {name: Summary(session, name) for name in session.inputs or session.names}
     if not summaries:
         raise GranvizError("The table has only identifiers, so there are no bins to write.")
     scores = [
         {
             "column": name,
-            **{SCORES[score].title: summary.score(score) for score in score_names(summary.tally.outcome)},
+            **{SCORES[score].title: summary.score(score) for score in score_names(summary.outcome)},
             **{f"{SCORES[score].title}, by chance": level for score, level in summary.chance.items()},
         }
         for name, summary in summaries.items()

@@ -34,8 +34,8 @@ def scores_of(
     scores = {score: SCORES[score].compute(stats, outcome) for score in score_names(outcome)}
     scores["kept"] = share_kept(stats, outcome, _finest_information(study, name))
     if line is not None and edges is not None and line.column.reading.kind == "number":
-        compactness = _compactness(study, name, line.cuts.special_values)
-        scores |= {"inertia": compactness.inertia(edges), "dunn": compactness.dunn(edges)}
+        tightness = compactness(study, name, line.cuts.special_values)
+        scores |= {"inertia": tightness.inertia(edges), "dunn": tightness.dunn(edges)}
     return scores
 
 
@@ -45,7 +45,7 @@ def _finest_information(study: Study, name: str) -> float:
 
 
 @memoized
-def _compactness(study: Study, name: str, special: tuple[float, ...]) -> Compactness:
+def compactness(study: Study, name: str, special: tuple[float, ...]) -> Compactness:
     return Compactness.of(study.tally(name).setting_aside(special))
 
 

@@ -9,17 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from granviz.arrays import LARGEST, Array, ratio
-from granviz.binning.summary import granule_figures
-from granviz.plots.palette import BLUE, ORANGE, layers
-from granviz.recipe.learned import target_level
+from granviz.arrays import Array, ratio
+from granviz.plots.histogram import Bars, Level, LevelScale, bin_places, tick_labels
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
-from granviz.table.outcome import Outcome, Stat, name_of
+from granviz.table.outcome import Outcome
 from granviz.table.scale import Scale
 from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
-from granviz.words import amount, counted, rounded, share_text, shorten
+from granviz.words import amount, counted, rounded
 
 
 @dataclass(frozen=True)
@@ -36,12 +34,6 @@ class Band:
         return self.bottom - ratio(above, self.high / 2 - self.low / 2) * (self.bottom - self.top)
 
 
-def bin_places(axis: Axis, edges: Array) -> tuple[Array, Array]:
-    """The left and the right end of each bin; `edges` has a line for each alternative."""
-    places = np.pad(axis.place(edges).reshape(edges.shape), ((0, 0), (1, 1)), constant_values=(0, 1))
-    return places[:, :-1], places[:, 1:]
-
-
 def shading(left: Array, right: Array, band: Band) -> Mark:
     """Drawn for every other bin."""
     return Mark(
@@ -56,31 +48,21 @@ def value_bars(
     line: CutLine, axis: Axis, top: float, bottom: float, most: int, *, labelled: bool = True
 ) -> list[Markup]:
     """The histogram, stacked by the target."""
-    edges = axis.bar_edges(most)
-    bounds = axis.bounds(edges)
-    stats = np.diff(axis.tally.cumulative[:, bounds])
-    stack, places = layers(stats, axis.tally.outcome), axis.place(edges)
-    band = Band(top, bottom, 0, 1.04 * float(stats[Stat.ROWS].max()) or 1)
-    tops = band.y(np.cumsum([layer.rows for layer in stack], axis=0))
-    bars = []
-    for index in np.flatnonzero(stats[Stat.ROWS]):
-        x, width, base, parts = percent(places[index]), percent(places[index + 1] - places[index]), bottom, []
-        for layer, y in zip(stack, np.minimum(tops[:, index], bottom - 1.5), strict=True):  # a lone row stays visible
+    bars = Bars.along(line, axis, most)
+    band = Band(top, bottom, 0, 1.04 * bars.tallest or 1)
+    tops = band.y(np.cumsum([layer.rows for layer in bars.stack], axis=0))
+    tops = np.minimum(tops, bottom - 1.5)  # a lone row stays visible
+
+    def bar(index: int) -> Markup:
+        span = {"x": percent(bars.left[index]), "width": percent(bars.right[index] - bars.left[index])}
+        base, parts = bottom, []
+        for layer, y in zip(bars.stack, tops[:, index], strict=True):
             if layer.rows[index]:
-                parts.append(tag("rect", x=x, width=width, y=y, height=base - y, fill=layer.colour))
+                parts.append(tag("rect", **span, y=y, height=base - y, fill=layer.colour))
                 base = y
-        if labelled:
-            first, last = (line.text(axis.tally.values[at]) for at in (bounds[index], bounds[index + 1] - 1))
-            until = "" if first == last else f" to {last}"
-            classes = "".join(f"\n{layer.label}: {amount(layer.rows[index])}" for layer in stack if len(stack) > 1)
-            parts.append(
-                tag(
-                    "title",
-                    f"{first}{until}: {counted(stats[Stat.ROWS, index], 'row')}{classes}",
-                )
-            )
-        bars.append(tag("g", parts, class_="bar"))
-    return [*(count_ticks(band) if labelled else []), *bars]
+        return tag("g", parts, tag("title", bars.description(index)) if labelled else None, class_="bar")
+
+    return [*(count_ticks(band) if labelled else []), *map(bar, range(len(bars.spans)))]
 
 
 def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bool = True) -> list[Markup]:
@@ -95,140 +77,93 @@ def value_ticks(line: CutLine, axis: Axis, y: float, characters: int) -> list[Ma
     ]
 
 
-def tick_labels(line: CutLine, axis: Axis, characters: int) -> list[tuple[float, str]]:
-    """As many as fit in so many characters, each with its place."""
-    if not line.column.reading.is_numeric:
-        ranks = np.arange(np.ceil(axis.low), min(axis.high, len(line.column.values)))
-        ranks = ranks[:: -(-len(ranks) * 9 // characters) or 1]
-        texts, places = (
-            [shorten(line.text(rank), characters // max(len(ranks), 1) - 2) for rank in ranks],
-            axis.place(ranks + 0.5),
-        )
-    else:
-        longest = max(
-            len(line.text(value)) for value in [*axis.round_values(5), 0 if axis.spacing == "linear" else axis.low]
-        )
-        values = axis.round_values(int(np.clip(characters // (min(longest, 16) + 4), 2, 12)))
-        texts, places = [line.text(value) for value in values], axis.place(values)
-    return list(zip(places.tolist(), texts, strict=True))
-
-
-def level_title(outcome: Outcome) -> str:
-    return f"Mean {name_of(outcome.target)}" if outcome.is_number else f"Share {outcome.labels[outcome.event]}"
-
-
-def level_figure(outcome: Outcome, level: float) -> str:
-    return rounded(level) if outcome.is_number else share_text(level)
-
-
 @dataclass(frozen=True)
 class Levels:
-    """The strip of each bin's event rate, class shares, target mean, or with no target its share of the rows."""
+    """A `LevelScale` in a strip of the picture."""
 
-    outcome: Outcome
-    band: Band
-    overall: float | None
+    scale: LevelScale
+    top: float
+    bottom: float
 
     @classmethod
     def fitting(
-        cls, outcome: Outcome, bin_stats: Sequence[Array], totals: Array, top: float, bottom: float
+        cls,
+        outcome: Outcome,
+        bin_stats: Sequence[Array],
+        totals: Array,
+        top: float,
+        bottom: float,
+        *,
+        woe: bool = False,
     ) -> "Levels":
-        """On a scale that holds all of these sets of bins."""
-        if outcome.target is None:
-            return cls(
-                outcome,
-                Band(
-                    top,
-                    bottom,
-                    0,
-                    min(1.3 * max(float(ratio(stats[Stat.ROWS].max(initial=0), totals[0])) for stats in bin_stats), 1),
-                ),
-                None,
-            )
-        if outcome.has_classes and len(outcome.labels) > 2:
-            return cls(outcome, Band(top, bottom), None)
-        return cls.of_one_class(outcome, bin_stats, totals, top, bottom)
+        return cls(LevelScale.fitting(outcome, bin_stats, totals, woe=woe), top, bottom)
 
     @classmethod
     def of_one_class(
         cls, outcome: Outcome, bin_stats: Sequence[Array], totals: Array, top: float, bottom: float
     ) -> "Levels":
         """The event's rate however many classes there are, or a numeric target's mean."""
-        overall = float(target_level(totals, outcome))
-        levels = np.concatenate([[overall], *(target_level(stats, outcome) for stats in bin_stats)])
-        low, high = float(np.nanmin(levels)), float(np.nanmax(levels))
-        margin = 0.3 * (high - low) + (0.02 * abs(overall) or 1 if outcome.is_number else 0.03)
-        low, high = max(low - margin, -LARGEST), min(high + margin, LARGEST)
-        return cls(
-            outcome, Band(top, bottom, *((low, high) if outcome.is_number else (max(low, 0), min(high, 1)))), overall
-        )
+        return cls(LevelScale.fitting(outcome, bin_stats, totals, by_class=False), top, bottom)
+
+    @property
+    def band(self) -> Band:
+        return Band(self.top, self.bottom, self.scale.low, self.scale.high)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.scale.outcome
 
     @property
     def title(self) -> str:
-        if self.outcome.target is None:
-            return "Share of rows"
-        return "Class shares" if self.overall is None else level_title(self.outcome)
+        return self.scale.title
 
     def write(self, level: float) -> str:
-        return level_figure(self.outcome, level)
+        return self.scale.write(level)
 
     def baseline(self, *, labelled: bool = True) -> list[Markup]:
-        marked = [self.band.low, self.band.high] if self.overall is None else [self.overall]
-        parts = []
-        for level in marked:
-            y = float(self.band.y(level))
-            parts.append(tag("line", x1=0, x2="100%", y1=y, y2=y, class_="guide"))
-            if labelled:
-                parts.append(
-                    tag(
-                        "text",
-                        rounded(level, 3) if self.outcome.is_number else f"{level:.0%}",
-                        x=-8,
-                        y=y + 4,
-                        class_="end",
-                    )
-                )
-        return parts
+        scale = self.scale
+        marked = [scale.low, scale.high] if scale.overall is None else [scale.overall]
+        ys = self.band.y(np.array(marked)).tolist()
+        guides = [tag("line", x1=0, x2="100%", y1=y, y2=y, class_="guide") for y in ys]
+        return [*guides, *map(self._tick, self._spaced(marked) if labelled else [])]
+
+    def _spaced(self, marked: list[float]) -> list[float]:
+        """With the round levels that keep clear of them."""
+        band = self.band
+        ticks = Scale(whole=False).ticks(band.low, band.high, int(band.bottom - band.top) // 28)
+        return [*marked, *(tick for tick in ticks if np.abs(band.y(np.array(marked)) - band.y(tick)).min() > 13)]
+
+    def _tick(self, level: float) -> Markup:
+        text = f"{rounded(100 * level, 2 if level < 0.995 else 3)}%" if self.scale.is_share else rounded(level, 3)
+        return tag("text", text, x=-8, y=float(self.band.y(level)) + 4, class_="end")
 
     def marks(self, stats: Array, left: Array, right: Array, *, labelled: bool = True) -> list[Mark]:
         """`stats` holds every granule, of which the first are the bins."""
-        outcome, band, n_bins = self.outcome, self.band, left.shape[-1]
+        n_bins, levels = left.shape[-1], self.scale.levels(stats)
         gap = np.minimum(0.002, (right - left) / 4)
         span = {"x": across(left + gap), "width": across(right - left - 2 * gap)}
 
-        def stroke(name: str, levels: Array, colour: str) -> Mark:
-            return Mark(name, "rect", {**span, "y": pixels(band.y(levels) - 1.25)}, {"height": 2.5, "fill": colour})
+        def y(values: Array) -> Array:
+            return self.band.y(values[..., :n_bins])
 
-        if outcome.has_classes and self.overall is None:
-            stack, rows = layers(stats[..., :n_bins], outcome), outcome.labelled(stats[..., :n_bins])
-            return [
-                stroke(f"class{index}", ratio(layer.rows, rows, np.nan), layer.colour)
-                for index, layer in enumerate(stack)
-                if layer.label != "no target"
-            ]
-        figures = {name: values[..., :n_bins] for name, values in granule_figures(stats, outcome).items()}
-        levels, colour = (
-            figures.get("rate", figures.get("mean", figures["share"])),
-            ORANGE if outcome.has_classes else BLUE,
-        )
-        marks = [stroke("level", levels, colour)]
-        if "low" in figures:
-            top, bottom = band.y(figures["high"]), band.y(figures["low"])
+        def stroke(name: str, level: Level) -> Mark:
+            return Mark(
+                name, "rect", {**span, "y": pixels(y(level.values) - 1.25)}, {"height": 2.5, "fill": level.colour}
+            )
+
+        if len(levels) > 1:
+            return [stroke(f"class{index}", level) for index, level in enumerate(levels)]
+        level = levels[0]
+        marks = [stroke("level", level)]
+        if level.interval is not None:
+            bottom, top = map(y, level.interval)
             interval = {**span, "y": pixels(top), "height": pixels(np.nan_to_num(bottom - top))}
-            marks.insert(0, Mark("interval", "rect", interval, {"fill": colour, "opacity": ".2"}))
+            marks.insert(0, Mark("interval", "rect", interval, {"fill": level.colour, "opacity": ".2"}))
         if labelled:
-            text = (
-                np.where(right - left > 0.05, levels, np.nan),
-                lambda level: "" if np.isnan(level) else self.write(level),
-            )
-            marks.append(
-                Mark(
-                    "value",
-                    "text",
-                    {"x": across((left + right) / 2), "y": pixels(band.y(levels) - 6), "text": text},
-                    {"class_": "value middle"},
-                )
-            )
+            with_room = np.where(right - left > 0.05, level.values[..., :n_bins], np.nan)
+            text = with_room, lambda value: "" if np.isnan(value) else self.write(value)
+            place = {"x": across((left + right) / 2), "y": pixels(y(level.values) - 6)}
+            marks.append(Mark("value", "text", {**place, "text": text}, {"class_": "value middle"}))
         return marks
 
 

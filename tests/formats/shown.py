@@ -1,10 +1,11 @@
 """What a workspace shows and exports. `home-1.zip` holds workspaces of format 1, with this as their release gave it."""
 
 from granviz.service import exports
+from granviz.study.summary import Summary
 
 
 def shown(session):
-    summaries = {name: exports.summary_of(session, name) for name in session.inputs}
+    summaries = {name: Summary(session, name) for name in session.inputs}
     return {
         "kinds": session.table.kinds,
         "target": [session.state.target.column, session.state.target.mode, session.state.target.event],

@@ -15,6 +15,7 @@ from granviz.recipe.entry import Entry
 from granviz.service import bin_edits, exports, fit_edits, recipe_edits, samples, special_edits, table_edits
 from granviz.service.session import Session
 from granviz.study.columns import codes_set_apart, held_out, strengths
+from granviz.study.summary import Summary
 from granviz.table.options import ReadOptions
 from granviz.web.report import report
 from tests.helpers import ROOT, sample
@@ -40,7 +41,7 @@ def falling(opened):
 
 
 def rates(latest):
-    return exports.summary_of(latest(), "x").table["rate"][: len(latest().entry("x").partition)]
+    return Summary(latest(), "x").table["rate"][: len(latest().entry("x").partition)]
 
 
 def test_a_grid_keeps_special_values(falling):
@@ -110,7 +111,7 @@ def test_the_held_out_score_is_of_the_same_bins(falling):
     for special in (None, 999):
         bin_edits.send_aside(falling(), "x", special, identities(falling().entry("x").partition)[3])
     fit_edits.refit(falling(), "x", Request("frequency", 2))
-    assert held_out(falling(), "x") == pytest.approx(exports.summary_of(falling(), "x").information, abs=0.002)
+    assert held_out(falling(), "x") == pytest.approx(Summary(falling(), "x").information, abs=0.002)
 
 
 def test_names_and_pins_stay_with_their_bins_or_the_page_says_what_went(loans):

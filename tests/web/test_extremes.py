@@ -12,7 +12,8 @@ from granviz.binning.fitting import tally_of
 from granviz.binning.held_out import held_out_scores
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import Request
-from granviz.service import exports, fit_edits, special_edits
+from granviz.service import fit_edits, special_edits
+from granviz.study.summary import Summary
 from granviz.table.outcome import Outcome
 from granviz.web.export import CODINGS, EXPORTS, Choices
 from tests.web.drawing import draw
@@ -123,5 +124,5 @@ def test_one_huge_target_leaves_the_means_of_other_bins_right(opened, huge):
     special_edits.set_special(latest(), "y", "")
     means = json.loads(latest().recipe().to_json())["columns"]["x"]["learned"]["target"]
     assert means[:4] == pytest.approx([huge / 30, *USUAL.reshape(4, 30).mean(axis=1)[1:]])
-    spread = exports.summary_of(latest(), "x").table["spread"][1]
+    spread = Summary(latest(), "x").table["spread"][1]
     assert spread == pytest.approx(USUAL[30:60].std(ddof=1) if huge < 1e300 else np.nan, nan_ok=True)

@@ -10,12 +10,12 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.lazy import cached_property
 from granviz.nominal.grouping import Grouping, recipe_grouping
+from granviz.plots.histogram import level_figure, level_title
 from granviz.plots.palette import GREY, PALE, RAMP, Layer, blend, class_colours, series_colour
 from granviz.web.bars import stacked_bar
 from granviz.web.classing import actions
 from granviz.web.classing.choices import CUT, PICKED, UNFOLDED
 from granviz.web.dendrogram import Dendrogram
-from granviz.web.histogram import level_figure, level_title
 from granviz.web.kit.controls import button, card, field, heading, hint, legend, note, row, sentence
 from granviz.web.kit.markup import choose, intent, link_button, markup, name_field, tag, term
 from granviz.web.kit.view import View

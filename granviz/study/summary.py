@@ -1,0 +1,138 @@
+"""All that the Bins page says of one column's granules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array
+from granviz.binning.scores import SCORES, score_names
+from granviz.binning.summary import granule_figures, shown_granules
+from granviz.lazy import cached_property
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.entry import Entry
+from granviz.recipe.granules import Partition
+from granviz.recipe.outputs import partition_reading
+from granviz.results import Figure, Result
+from granviz.study import bins
+from granviz.study.adapting import study_of
+from granviz.study.columns import stats_of
+from granviz.study.cut_line import CutLine, line_of
+from granviz.study.story import story
+from granviz.study.study import Study
+from granviz.table.outcome import Outcome, Target
+from granviz.table.table import Data, as_table
+from granviz.words import distinct
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Result):
+    """A score that does not apply, as `iv` does not to a numeric target, is None."""
+
+    study: Study
+    column: str
+
+    @property
+    def partition(self) -> Partition:
+        return self.study.entry(self.column).partition
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.study.outcome_for(self.column)
+
+    @cached_property
+    def stats(self) -> Array:
+        return stats_of(self.study, self.column)
+
+    @cached_property
+    def line(self) -> CutLine | None:
+        return line_of(self.study, self.column)
+
+    @property
+    def headline(self) -> str:
+        return story(self.study, self.column)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a granule, indexed as `output="index"` numbers them.
+
+        `low` and `high` bound a 95% interval. `smoothed` marks a one-class granule, whose WoE has 0.5 added.
+        """
+        outcome, shown = self.outcome, shown_granules(self.partition, self.stats)
+        figures = {"label": np.array(self.partition.labels, dtype=object), **granule_figures(self.stats, outcome)}
+        names = distinct([*figures, *outcome.labels])[len(figures) :] if outcome.has_classes else []
+        columns = list(figures.items())
+        columns[3:3] = zip(names, outcome.classes(self.stats), strict=False)
+        return pd.DataFrame({name: values[shown] for name, values in columns}, index=shown)
+
+    def score(self, name: str) -> float | None:
+        applies = name in (*score_names(self.outcome), "entropy")
+        return float(SCORES[name].compute(self.stats, self.outcome)) if applies else None
+
+    @property
+    def iv(self) -> float | None:
+        return self.score("iv")
+
+    @property
+    def gini(self) -> float | None:
+        return self.score("gini")
+
+    @property
+    def ks(self) -> float | None:
+        return self.score("ks")
+
+    @property
+    def chi_square(self) -> float | None:
+        return self.score("chi_square")
+
+    @property
+    def information(self) -> float | None:
+        return self.score("information")
+
+    @property
+    def explained(self) -> float | None:
+        return self.score("explained")
+
+    @property
+    def entropy(self) -> float | None:
+        return self.score("entropy")
+
+    @property
+    def information_kept(self) -> float:
+        """The share of the unbinned values' information, or with no target of their entropy, that the granules keep."""
+        return float(bins.scores_of(self.study, self.column, self.stats)["kept"])
+
+    @property
+    def inertia(self) -> float | None:
+        if not isinstance(cuts := self.partition, Cuts):
+            return None
+        return float(bins.compactness(self.study, self.column, cuts.special_values).inertia(np.array(cuts.edges)))
+
+    @property
+    def dunn(self) -> float | None:
+        if not isinstance(cuts := self.partition, Cuts):
+            return None
+        return float(bins.compactness(self.study, self.column, cuts.special_values).dunn(np.array(cuts.edges)))
+
+    @property
+    def chance(self) -> dict[str, float]:
+        """Each score's mean with the target shuffled and the granules held fixed."""
+        return dict(bins.chances(self.study, self.column))
+
+    def plot(self, *, woe: bool = False) -> Figure:
+        from granviz.plots.bins import binned_chart
+
+        return binned_chart(self, woe=woe).figure()
+
+    def __repr__(self) -> str:
+        scores = (f"{SCORES[name].title}: {self.score(name):.4g}" for name in score_names(self.outcome))
+        return f"{super().__repr__()}\n{'; '.join(scores)}"
+
+
+def summary(data: Data, column: str, partition: Partition | None = None, target: Target | str | None = None) -> Summary:
+    """Count a column under a partition. Rows with no target count in `rows` and `share`, and in no target score."""
+    table, column = as_table(data), str(column)
+    if isinstance(partition, Cuts) and partition.zone and table.reading(column).zone:
+        table = table.rereading(column, partition_reading(table, column, partition))
+    entries = {} if partition is None else {column: Entry(partition)}
+    return Summary(Study(table, entries, study_of(table, target).target, repr(table.reading(column))), column)
