@@ -72,3 +72,16 @@ def hidden_groups(seed, zipf, n_levels=200, n_rows=50_000):
         below = rng.dirichlet(np.ones(6), 5).cumsum(axis=1)[groups[levels], :-1]
         columns[name] = pd.Categorical.from_codes((rng.random((n_rows, 1)) > below).sum(axis=1), list("uvwxyz"))
     return pd.DataFrame(columns), {f"L{level}": group for level, group in enumerate(groups)}
+
+
+def planted_times(seed, pattern, n_rows=20_000):
+    """A year of timestamps, and an event that is likelier at night, at weekends, on stormy days or never."""
+    rng = np.random.default_rng(seed)
+    times = pd.Timestamp("2023-01-01") + pd.to_timedelta(rng.integers(365 * 86_400, size=n_rows), "s")
+    is_high = {
+        "night": (times.hour >= 22) | (times.hour < 4),
+        "weekend": times.day_of_week >= 5,
+        "storms": (rng.random(366) < 0.08)[times.day_of_year],
+        "noise": np.zeros(n_rows, bool),
+    }[pattern]
+    return pd.DataFrame({"time": times, "event": rng.random(n_rows) < np.where(is_high, 0.4, 0.1)})

@@ -114,7 +114,8 @@ def seconds_of(moments: pd.Series, zone: str | None) -> Array:
     index = pd.DatetimeIndex(moments.to_numpy("datetime64[us]", na_value=None) if moments.dtype == object else moments)
     instants = zone is not None and index.tz is not None
     stamps = (index.tz_convert(None) if instants else index.tz_localize(None)).to_numpy("datetime64[us]")
-    seconds = np.where(np.isnat(stamps), np.nan, stamps.astype(np.int64) / 1e6)
+    seconds = stamps.view(np.int64) / 1e6
+    seconds[np.isnat(stamps)] = np.nan
     return on_clock(seconds, str(zone)) if instants else seconds
 
 

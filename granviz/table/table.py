@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from narwhals.typing import IntoDataFrame
 
-from granviz.arrays import Array
+from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.table.cells import numbers_of
@@ -165,6 +165,13 @@ class Table:
     def column(self, name: str, reading: Reading | None = None) -> Column:
         reading = reading or self.reading(name)
         return self.remember(("column", name, reading), lambda: encode(self._cells_to_encode(name, reading), reading))
+
+    def numbers(self, name: str) -> Array:
+        """A number or a date for each row, NaN for none. Cells that are datetimes already are spared the encoding."""
+        if not isinstance(self, EncodedTable) and self.cells(name).dtype.kind == "M":
+            return numbers_of(self.cells(name), self.reading(name))
+        column = self.column(name)
+        return looked_up(column.padded(), column.codes)
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
         """The named columns, each once."""

@@ -1,0 +1,78 @@
+"""Where a grain's granules lie across a picture, and what their figures are called."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from granviz.arrays import Array, ratio, run_starts
+from granviz.plots import figures
+from granviz.plots.figures import Spec
+from granviz.resolution.grains.every import Grains
+from granviz.resolution.grains.grain import Grain
+from granviz.table.dates import moments_of
+from granviz.table.outcome import Outcome
+
+MOST_MARKS = 1500  # about the pixels across a picture
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """The granules that hold rows. Where there are more than a picture can show, neighbours are averaged."""
+
+    starts: Array
+    ends: Array
+    rows: Array
+    observed: Array
+    shrunk: Array
+    labels: list[str]
+    are_averaged: bool
+
+    @classmethod
+    def of(cls, grain: Grain) -> "Marks":
+        held = np.flatnonzero(~np.isnan(grain.observed))
+        starts, ends, rows = grain.granules.starts[held], grain.granules.ends[held], grain.rows[held]
+        if len(held) <= MOST_MARKS:
+            labels = grain.granules.labels(held)
+            return cls(starts, ends, rows, grain.observed[held], grain.shrunk[held], labels, are_averaged=False)
+        firsts = np.flatnonzero(run_starts((starts - starts[0]) // ((ends[-1] - starts[0]) / MOST_MARKS)))
+        counts = np.diff(firsts, append=len(held))
+        weights = np.ones(len(held)) if grain.is_density else rows
+        observed, shrunk = (
+            ratio(np.add.reduceat(means[held] * weights, firsts), np.add.reduceat(weights, firsts))
+            for means in (grain.observed, grain.shrunk)
+        )
+        named = zip(grain.granules.labels(held[firsts]), counts.tolist(), strict=True)
+        labels = [f"{label} and {count - 1:,} more" if count > 1 else label for label, count in named]
+        total = np.add.reduceat(rows, firsts)
+        return cls(starts[firsts], ends[firsts + counts - 1], total, observed, shrunk, labels, are_averaged=True)
+
+
+def placed(grains: Grains, positions: Array) -> list[Any]:
+    """Positions on the column's own axis, as Plotly takes them."""
+    if grains.reading.kind == "date":
+        return np.datetime_as_string(moments_of(positions), "s").tolist()
+    return (positions if grains.axis is None else grains.axis.place(positions)).round(7).tolist()
+
+
+def column_axis(grains: Grains, n_ticks: int = 10, **settings: Any) -> Spec:
+    if grains.reading.kind == "date":
+        zone = f" ({grains.reading.zone})" if grains.reading.zone else ""
+        ends = placed(grains, np.array(grains.extent))
+        return figures.axis(grains.column + zone, type="date", range=ends, nticks=n_ticks + 3, **settings)
+    if (axis := grains.axis) is None:
+        return figures.axis(f"share of rows, by {grains.column}", range=[0, 1], tickformat=".0%", **settings)
+    ticks = axis.round_values(n_ticks)
+    title = grains.column if axis.spacing == "linear" else f"{grains.column} ({axis.spacing} scale)"
+    texts = list(map(axis.scale.text, ticks))
+    return figures.axis(title, range=[0, 1], tickvals=placed(grains, np.array(ticks)), ticktext=texts, **settings)
+
+
+def measure_format(outcome: Outcome) -> str:
+    """For Plotly."""
+    return ".1~%" if outcome.has_classes else ",.4~g" if outcome.is_number else ".2~f"
+
+
+def significant(numbers: Array) -> list[float | None]:
+    """Seven digits keep the payload small, and tell apart the means of a target that lies far from zero."""
+    return [float(f"{number:.7g}") if number == number else None for number in numbers.tolist()]

@@ -1,0 +1,104 @@
+"""One grain, large: the rate, the mean or the density of each granule."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec, plain
+from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant
+from granviz.plots.palette import BLUE, GREY, ORANGE
+from granviz.resolution.grains.every import Grains
+from granviz.resolution.grains.grain import Grain
+from granviz.resolution.grains.telling import grain_phrase, measure_title
+from granviz.table.calendar import CYCLES
+from granviz.words import amount, shorten_apart
+
+HEIGHT = 260
+MOST_GROUPS, GROUP_HEIGHT = 24, 20
+MOST_PARTED = 400  # bars, between which gaps are left
+
+
+def grain_bars(
+    grains: Grains,
+    grain: Grain,
+    *,
+    narrow: bool = False,
+    reach: tuple[float, float] | None = None,
+    click: Callable[[int], str] | None = None,
+) -> Chart:
+    """`narrow` is for a panel, and panels share their `reach`. `click` gives the intent of each group of levels."""
+    measure = measure_title(grains.outcome)
+    title = f"{measure[0].upper()}{measure[1:]}: {grains.column} {grain_phrase(grain)}"
+    if not len(grain):
+        return figures.note_chart(title, "No granule holds a row.")
+    scale = figures.axis(measure, showgrid=True, tickformat=measure_format(grains.outcome), range=reach)
+    if not grains.reading.is_numeric:
+        return _groups(grains, grain, title, scale, MOST_GROUPS // 2 if narrow else MOST_GROUPS, click)
+
+    marks = Marks.of(grain)
+    starts, ends = marks.starts, marks.ends
+    if grain.family == "cycle":
+        levels = CYCLES[grain.name].levels
+        step = 24 if len(levels) > 31 else -(-len(levels) // (4 if narrow else 12))
+        ticks = [level.removesuffix(" 00:00") for level in levels[::step]]
+        across = figures.axis(grain.name, tickvals=np.arange(0.5, len(levels), step).tolist(), ticktext=ticks)
+        middles, widths = ((starts + ends) / 2).tolist(), ends - starts
+    elif grains.axis is None:
+        across = column_axis(grains, 3 if narrow else 10)
+        middles, widths = placed(grains, (starts + ends) / 2), 1000 * (ends - starts)  # Plotly counts milliseconds
+    else:
+        across = column_axis(grains, 5 if narrow else 10)
+        starts, ends = grains.axis.place(starts), grains.axis.place(ends)
+        middles, widths = ((starts + ends) / 2).round(7).tolist(), ends - starts
+    gap = np.minimum(0.12 * widths, 0.004 * widths.sum()) if len(widths) <= MOST_PARTED else 0
+    bars = {"x": middles, "y": significant(marks.observed), "width": significant(widths - gap)}
+    data = [{**_bars(grains, marks.labels, marks.rows, "y"), **bars}]
+    title += ", with neighbours averaged" if marks.are_averaged else ""
+    return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[_overall(grain, "y", "x")])
+
+
+def shared_reach(shown: list[Grain]) -> tuple[float, float]:
+    """A scale that holds the bars of all these grains."""
+    heights = np.concatenate([[0], *(grain.observed[grain.rows > 0] for grain in shown)])
+    return 1.03 * float(heights.min()), 1.03 * float(heights.max()) or 1.0
+
+
+def _groups(
+    grains: Grains, grain: Grain, title: str, scale: Spec, most: int, click: Callable[[int], str] | None
+) -> Chart:
+    shown = np.sort(np.argsort(-grain.rows, kind="stable")[: min(most, len(grain))])
+    if not grains.reading.has_order:
+        shown = shown[np.argsort(-grain.observed[shown], kind="stable")]
+    labels, rows = grain.granules.labels(shown), list(range(len(shown)))
+    short = shorten_apart(labels, 16 if most < MOST_GROUPS else 44)
+    bars = {
+        **_bars(grains, labels, grain.rows[shown], "x"),
+        "orientation": "h",
+        "x": significant(grain.observed[shown]),
+        "y": rows,
+        "customdata": click and list(map(click, shown.tolist())),
+    }
+    part = f", the {len(shown)} largest of {len(grain):,}" if len(shown) < len(grain) else ""
+    ticks = {"tickvals": rows, "ticktext": [plain(short[label]) for label in labels], "range": [len(rows) - 0.5, -0.5]}
+    height = HEIGHT if most < MOST_GROUPS else max(60 + GROUP_HEIGHT * len(rows), 160)
+    up = figures.axis(grains.column + part, **ticks)
+    return figures.chart(title + part, [bars], height, xaxis=scale, yaxis=up, shapes=[_overall(grain, "x", "y")])
+
+
+def _bars(grains: Grains, labels: list[str], rows: Array, along: str) -> Spec:
+    return {
+        "type": "bar",
+        "marker": {"color": ORANGE if grains.outcome.target else BLUE, "line": {"width": 0}},
+        "hovertext": [
+            f"{plain(label, 80)}<br>{amount(n)} rows" for label, n in zip(labels, rows.tolist(), strict=True)
+        ],
+        "hovertemplate": f"%{{hovertext}}: %{{{along}:{measure_format(grains.outcome)}}}<extra></extra>",
+    }
+
+
+def _overall(grain: Grain, along: str, across: str) -> Spec:
+    level = {f"{along}0": grain.overall, f"{along}1": grain.overall}
+    whole = {f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
+    return {"type": "line", "line": {"color": GREY, "width": 1.5, "dash": "dot"}, **level, **whole}

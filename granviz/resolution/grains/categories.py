@@ -1,0 +1,148 @@
+"""A category's grains: its levels, the cuts of their classing tree against the target, and its own hierarchies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array, prefix_sums, ratio, sum_by
+from granviz.measures.shrinkage import Folded, HeldOut, fold_scores, p_value, shrunk_means
+from granviz.nominal.ward import Tree, neighbour_joins, ward_joins
+from granviz.progress import checkpoint
+from granviz.recipe.groups import Groups
+from granviz.recipe.recipe import Recipe
+from granviz.resolution.grains.dealing import dealt
+from granviz.resolution.grains.grain import Family, Grain, Scored, apart
+from granviz.resolution.grains.hierarchies import parents, prefixes
+from granviz.study.study import Study
+from granviz.words import counted, distinct
+
+LEVELS = "levels"
+TREE_CUTS = (2, 3, 4, 6, 8, 16)
+MOST_LEAVES = 32  # more levels than this are pooled with their like before they are joined
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """`levels[i]` lies in group `groups[i]`. Each group is as wide as its share of the rows."""
+
+    column: str
+    levels: Array
+    level_rows: Array
+    groups: Array
+    names: list[str] | None = None
+
+    @property
+    def _edges(self) -> Array:
+        return prefix_sums(np.bincount(self.groups, self.level_rows)) / self.level_rows.sum()
+
+    @property
+    def starts(self) -> Array:
+        return self._edges[:-1]
+
+    @property
+    def ends(self) -> Array:
+        return self._edges[1:]
+
+    def labels(self, indices: Array) -> list[str]:
+        if self.names is not None:
+            return [self.names[index] for index in indices.tolist()]
+        members = self._members()
+        return [Groups().group_label(index, members[index]) for index in indices.tolist()]
+
+    def recipe(self) -> Recipe:
+        is_named = self.names is not None and len(self.names) < len(self.levels)
+        return Recipe({self.column: Groups(self._members(), distinct(self.names or []) if is_named else ())})
+
+    def _members(self) -> list[list[str]]:
+        """The commonest first."""
+        order = np.lexsort((-self.level_rows, self.groups))
+        return [part.tolist() for part in np.split(self.levels[order], np.flatnonzero(np.diff(self.groups[order])) + 1)]
+
+
+def category_grains(study: Study, name: str) -> Scored:
+    column, tally = study.table.column(name), study.tally(name).occupied()
+    levels, scorer, aside = apart(dealt(tally), len(tally), tally.outcome)
+    if len(tally) < 2 or not levels.size.any():
+        return Scored([], aside)
+    codes, is_ordered = tally.values.astype(int), column.reading.has_order
+    texts = column.values[codes]
+    line = tally.outcome.event if len(levels.sum) > 1 else 0
+    means = shrunk_means(levels.size, levels.sum, levels.noise)
+    tree = _Classing.of(levels.size, means, line, is_ordered)
+
+    def grain(
+        title: str, family: Family, groups: Array, names: list[str] | None, score: HeldOut | None = None
+    ) -> Grain:
+        grouping = Grouping(name, texts, tally.rows, groups, names)
+        return scorer.grain(title, family, grouping, levels.pooled(groups, groups.max() + 1), score)
+
+    cuts = [k for k in TREE_CUTS if k <= tree.tree.n_leaves and k < len(levels)]
+    scores = _refitted_scores(levels, cuts, line, is_ordered, scorer.stake)
+    grains = [grain(counted(k, "group"), "tree", tree.groups(k), None, scores[k]) for k in cuts]
+    order = np.arange(len(levels)) if is_ordered else np.lexsort((means[line], tree.groups(tree.tree.n_leaves)))
+    grains.append(grain(LEVELS, "tree", np.argsort(order), texts[order].tolist()))
+
+    given: list[tuple[Family, str, Array, list[str]]] = [
+        *(("column", f"by {title}", homes[codes], names) for title, homes, names in parents(study, name)),
+        *(("prefix", *prefix) for prefix in prefixes(texts)),
+    ]
+    for family, title, homes, names in sorted(given, key=lambda hierarchy: len(hierarchy[3])):
+        used, groups = np.unique(homes, return_inverse=True)
+        if len(used) > 1:
+            grains.append(grain(title, family, groups, [names[home] for home in used.tolist()]))
+    return Scored(grains, aside)
+
+
+@dataclass(frozen=True, eq=False)
+class _Classing:
+    """Ward's tree over the levels' shrunk means, so that a rare level cannot pass for an extreme one."""
+
+    tree: Tree
+    leaves: Array  # of each level
+
+    @classmethod
+    def of(cls, sizes: Array, means: Array, line: int, is_ordered: bool) -> "_Classing":
+        leaves = np.arange(len(sizes)) if len(sizes) <= MOST_LEAVES else _pooled_leaves(sizes, means, is_ordered)
+        n_leaves = leaves.max() + 1
+        sizes = np.maximum(sizes, 1e-9)  # a level may have no rows in these folds
+        masses = np.bincount(leaves, sizes)
+        points = sum_by(leaves, means * sizes, n_leaves) / masses
+        joins = (neighbour_joins if is_ordered else ward_joins)(points.T, masses)
+        ranks = np.arange(n_leaves) if is_ordered else np.argsort(np.argsort(points[line]))
+        return cls(Tree.of(n_leaves, joins).ordered(ranks), leaves)
+
+    def groups(self, k: int) -> Array:
+        return self.tree.clusters(min(k, self.tree.n_leaves))[self.leaves]
+
+
+def _pooled_leaves(sizes: Array, means: Array, is_ordered: bool) -> Array:
+    """Runs of levels along the axis on which they differ most, each short in both its rows and its range."""
+    centred = means - means.mean(axis=1, keepdims=True)
+    along = np.linalg.eigh((centred * sizes) @ centred.T)[1][:, -1] @ centred
+    order = np.arange(len(sizes)) if is_ordered else np.argsort(along, kind="stable")
+    steps = np.abs(np.diff(along[order], prepend=along[order[0]]))
+    travelled = np.cumsum(ratio(steps, steps.sum()) + ratio(sizes[order], sizes.sum())) / 2
+    runs = np.unique(np.ceil(travelled.round(9) * MOST_LEAVES), return_inverse=True)[1]
+    return runs[np.argsort(order)]
+
+
+def _refitted_scores(levels: Folded, cuts: list[int], line: int, is_ordered: bool, stake: float) -> dict[int, HeldOut]:
+    """The tree is grown again in each fold, or it would have seen the rows that judge it."""
+    if not cuts:
+        return {}
+    sizes, sums = levels.training()
+    means = shrunk_means(sizes, sums, levels.noise)
+    trees = []
+    for fold, size in enumerate(sizes):
+        checkpoint()
+        trees.append(_Classing.of(size, means[:, fold], line, is_ordered))
+    chance, scores = p_value(levels), {}
+    for k in cuts:
+        predicted = np.empty_like(means)
+        for fold, tree in enumerate(trees):
+            groups, size = tree.groups(k), np.maximum(sizes[fold], 1e-9)
+            predicted[:, fold] = ratio(sum_by(groups, means[:, fold] * size, k), np.bincount(groups, size, k))[
+                :, groups
+            ]
+        scores[k] = HeldOut(fold_scores(levels, predicted, stake), chance)
+    return scores

@@ -1,0 +1,156 @@
+"""All the grains of one column, and the best of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from granviz.binning.simplest import simplest
+from granviz.errors import GranvizError, unknown
+from granviz.lazy import cached_property
+from granviz.measures.shrinkage import HeldOut
+from granviz.recipe.cuts import Cuts, GivenPoint
+from granviz.recipe.entry import Entry, Origin
+from granviz.recipe.granules import suits
+from granviz.recipe.recipe import Recipe
+from granviz.resolution.grains.categories import category_grains
+from granviz.resolution.grains.dates import date_grains
+from granviz.resolution.grains.grain import Grain, Window
+from granviz.resolution.grains.numbers import number_grains
+from granviz.resolution.grains.telling import answer
+from granviz.results import Figure, Result
+from granviz.study.adapting import study_of
+from granviz.study.axis import Axis
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.outcome import Outcome, Target, name_of
+from granviz.table.reading import Reading
+from granviz.table.table import Data
+
+METHOD = "grain"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grains(Result):
+    """One column at every grain, each with its score on held-out rows."""
+
+    column: str
+    reading: Reading
+    outcome: Outcome
+    grains: dict[str, Grain]
+    aside: HeldOut | None  # what the missing and the special values tell
+    window: Window | None
+    extent: Window  # of a date
+    axis: Axis | None  # of a number
+
+    def __getitem__(self, name: str) -> Grain:
+        if name not in self.grains:
+            raise unknown(f"grain of “{self.column}” named", name, self.grains)
+        return self.grains[name]
+
+    @property
+    def aside_score(self) -> float:
+        return max(self.aside.score, 0) if self.aside else 0
+
+    def score(self, name: str) -> float:
+        return self[name].held_out.score + self.aside_score
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a grain. It is `real` when its granules differ beyond chance, and a cycle when it also repeats."""
+        rows = [(own.family, len(own), self.score(name), own.held_out.is_real) for name, own in self.grains.items()]
+        names = pd.Index(list(self.grains), dtype=str, name="grain")
+        return pd.DataFrame(rows, names, ["family", "granules", "held_out", "real"])
+
+    @cached_property
+    def best(self) -> str | None:
+        """The name of the simplest grain that does about as well as any; None when no grain beats chance."""
+        real = [grain for grain in self.grains.values() if grain.held_out.is_real]
+        return self.simplest_of(real).name if real else None
+
+    def simplest_of(self, some: list[Grain]) -> Grain:
+        # A cycle's folds are whole periods, so they cannot be paired with those of a span.
+        scores = [own.held_out.score if self.reading.kind == "date" else own.held_out.by_fold for own in some]
+        return some[simplest(list(map(len, some)), np.array(scores))]
+
+    @property
+    def headline(self) -> str:
+        return answer(self)
+
+    def granules(self, name: str) -> pd.DataFrame:
+        """A row for each granule of a grain: its `rows`, and its rate or mean as `observed` and as `shrunk`."""
+        grain = self[name]
+        held = np.flatnonzero(grain.rows)
+        figures = {"rows": grain.rows[held], "observed": grain.observed[held], "shrunk": grain.shrunk[held]}
+        return pd.DataFrame(figures, pd.Index(grain.granules.labels(held), name=name))
+
+    def recipe(self, name: str | None = None) -> Recipe:
+        """The column at the grain `name`, or at the best. For a cycle, the recipe derives a new column."""
+        if (name := self.best if name is None else name) is None:
+            raise GranvizError(f"No grain of “{self.column}” beats chance, so none is best. Name one from the table.")
+        grain, target = self[name], self.outcome.target
+        recipe = grain.granules.recipe()
+        if grain.family != "cycle":
+            was_searched = grain.family == "tree" and grain.name != "levels"
+            origin = Origin(METHOD, target=name_of(target) if was_searched else None)
+            recipe = Recipe({self.column: Entry(recipe[self.column], self.reading, origin)})
+        return Recipe(recipe, target, recipe.derived)
+
+    def plot(self, name: str | None = None) -> Figure:
+        """A stripe for each grain; or the granules of the grain `name` as bars."""
+        from granviz.plots.grain_bars import grain_bars
+        from granviz.plots.stripes import stripes
+
+        return (stripes(self) if name is None else grain_bars(self, self[name])).figure()
+
+
+@memoized
+def grains_of(study: Study, name: str, window: Window | None = None) -> Grains:
+    """With a `window` on a number or a date, of the rows from its start to before its end."""
+    reading = study.table.reading(name)
+    if reading.kind == "date":
+        scored = date_grains(study, name, window)
+    elif reading.is_numeric:
+        scored = number_grains(study, name, window)
+    else:
+        scored = category_grains(study, name)
+    by_name = {grain.name: grain for grain in scored.grains}
+    return Grains(name, reading, study.outcome_for(name), by_name, scored.aside, window, scored.extent, scored.axis)
+
+
+def grains(
+    data: Data,
+    column: str,
+    target: Target | str | None = None,
+    *,
+    between: tuple[GivenPoint, GivenPoint] | None = None,
+    recipe: Recipe | None = None,
+) -> Grains:
+    """Score `column` at every grain: spans and cycles of a date, nested bins of a number, hierarchies of a category.
+
+    `held_out` is the share of the squared error of `target` that a grain removes on held-out rows. With no target, it
+    is the bits a row that the grain saves over an even spread. `between` zooms in on the numbers or dates from its
+    first to before its second, where there are finer grains. `recipe` brings special values and derived columns.
+
+    >>> import granviz as gv, pandas as pd
+    >>> times = pd.date_range("2024-01-01", periods=2000, freq="h")
+    >>> gv.grains(pd.DataFrame({"time": times, "closed": times.day_of_week > 4}), "time", "closed").best
+    'weekday'
+    """
+    study = study_of(data, target, recipe)
+    column = str(column)
+    if column == study.target_name:
+        raise GranvizError(
+            f"“{column}” is the target, so it cannot explain itself. Choose another column, or no target."
+        )
+    return grains_of(study, column, None if between is None else _window(study, column, between))
+
+
+def _window(study: Study, name: str, between: tuple[GivenPoint, GivenPoint]) -> Window:
+    reading = study.table.reading(name)
+    if not reading.is_numeric:
+        raise GranvizError(f"“{name}” has levels, so nothing lies between two of them. Leave `between` out.")
+    ends = Cuts(between, zone=reading.zone)
+    if len(ends.edges) != 2 or not suits(ends, reading):
+        raise GranvizError(f"Give `between` as two different {reading.noun}s.")
+    return ends.edges[0], ends.edges[1]
