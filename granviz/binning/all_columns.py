@@ -23,6 +23,7 @@ from granviz.binning.problem import LIMITS, Request
 from granviz.errors import DoubtWarning, GranvizError, unknown
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts, Point, position_of
+from granviz.recipe.derived import Derived, Formula, Gaussian, Linear, Lookup, read_as_in, with_derived, zero_remark
 from granviz.recipe.entry import Entry
 from granviz.recipe.learned import learn
 from granviz.recipe.recipe import Recipe
@@ -47,6 +48,7 @@ def fit(
     columns: Iterable[str] | None = None,
     special: Special = (),
     options: Options | None = None,
+    derived: Iterable[Derived] = (),
     progress: Progress = unwatched,
     **limits: Any,
 ) -> Recipe:
@@ -55,9 +57,9 @@ def fit(
     `special` values are set apart in every column of their kind, beside the codes that lie far from all else. `options`
     gives a column its own `method`, limits, `pinned` cuts or whole list of `special` values. A column that the method
     does not suit, as "width" does not suit a category, keeps its starting partition. The recipe's `notes` say what was
-    left out or set apart.
+    left out or set apart. `derived` columns, such as a `Cycle` or a `Ratio`, are added first and fitted like the rest.
     """
-    table = as_table(data)
+    table, added = _extended(as_table(data), derived)
     for name in limits.keys() - set(LIMITS):
         raise unknown("option", name, LIMITS)
     Request(method, **limits)  # refused even where every column has options of its own
@@ -84,13 +86,23 @@ def fit(
     for name, fitted in zip(names, each(entry, names, len(table)), strict=True):
         entries[name] = fitted
         progress(len(entries) / len(names))
-    recipe = Recipe(entries, outcome.target)
+    recipe = Recipe(entries, outcome.target, added)
     recipe.notes = _notes(table, recipe, every_column=columns is None)
     if strays := stray_class_remark(table, outcome.target):
         recipe.notes += (strays,)
         if target is not None and target.event is None:
             warnings.warn(f"{strays} Name the event in gv.Target if that is right.", DoubtWarning, stacklevel=2)
     return recipe
+
+
+def _extended(table: Table, derived: Iterable[Derived]) -> tuple[Table, list[Derived]]:
+    added = []
+    for column in _values(derived):
+        if not isinstance(column, Linear | Gaussian | Lookup | Formula):
+            raise GranvizError(f'Give derived columns such as gv.Ratio("debt", "income"), not {column!r}.')
+        added.append(read_as_in(table, column))
+        table = with_derived(table, added[-1:])
+    return table, added
 
 
 def _entry(
@@ -143,6 +155,7 @@ def _notes(table: Table, recipe: Recipe, *, every_column: bool) -> tuple[str, ..
         if isinstance(partition, Cuts):
             notes += with_codes_noted(replace(partition, notes=()), table.column(name)).notes
         notes += filter(None, [stray_word_remark(name, table.reading(name))])
+    notes += filter(None, (zero_remark(table, column) for column in recipe.derived))
     if recipe.target and recipe.target.mode == "number":
         column = table.column(recipe.target.column)
         if codes := [column.label(int(at)) for at in np.flatnonzero(np.isin(column.values, column.reading.special))]:

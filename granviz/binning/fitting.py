@@ -97,7 +97,7 @@ def blank_partition(column: Column, special: Sequence[Point] | None = None) -> P
         if special is not None and len(special):
             raise GranvizError(f"“{column.name}” has levels, so it takes no special values. Give the level a group.")
         return Groups(cycle=reading.cycle)
-    blank = Cuts(whole=reading.whole, dates=reading.kind == "date", times=reading.times, zone=reading.zone)
+    blank = Cuts(whole=reading.whole, dates=reading.kind == "date", times=reading.times, zone=reading.zone, calendar=reading.calendar)
     cuts = replace(blank, special=tuple(map(blank.point, reading.special) if special is None else special))
     if cuts.dates != blank.dates:
         raise GranvizError(f"The special values of “{column.name}” must each be a {reading.kind}.")
@@ -132,7 +132,8 @@ def fitted_entry(column: Column, counted: Tally, request: Request, like: Partiti
         seen, hosts = with_guests(column, seen, like)
     whole_bins = _pinned_bins(column, like, request.pinned)
     solved = solve(_without_gaps_in(seen, whole_bins), request)
-    solved = replace(solved, points=tuple(at for at in solved.points if not any(a < at < b for a, b in whole_bins)))
+    free = (at for at in solved.points if not any(a < at + solved.seam < b for a, b in whole_bins))
+    solved = replace(solved, points=tuple(free))
     partition = rehoused(column, partition_of(solved, column, counted, like), hosts)
     return Entry(partition, column.reading, Origin(request.method, request.options, name_of(target), request.pinned))
 
@@ -144,7 +145,8 @@ def _pinned_bins(column: Column, like: Partition, pinned: Sequence[float]) -> li
     if isinstance(like, Cuts):
         edges = list(like.edges)
     else:
-        edges = (np.flatnonzero(np.diff(like.assign(column.values).astype(int))) + 1.0).tolist()
+        groups = like.assign(column.values).astype(int)
+        edges = np.flatnonzero(np.diff(groups, prepend=groups[-1 if like.cycle else 0])).astype(float).tolist()
     return [(low, high) for low, high in pairwise(edges) if low in pinned and high in pinned]
 
 

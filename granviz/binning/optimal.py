@@ -10,6 +10,7 @@ from granviz.arrays import Array
 from granviz.binning.grids import fine_grid, inner, nearest_bounds, quantile_bounds, refine
 from granviz.binning.problem import Problem, Solution
 from granviz.binning.segments import PHASES, Chain, Slopes, best_chain, free_chains, gain_matrix, trend_chains
+from granviz.binning.smoothing import noise_variance
 from granviz.binning.splitting import Splitter
 from granviz.measures.evidence import evidence
 from granviz.measures.information import code_length
@@ -49,6 +50,11 @@ def fit_of(tally: Tally) -> Callable[[Array], Array]:
     if outcome.is_number:
         return lambda stats: outcome.amounts(stats) ** 2 / outcome.labelled(stats)
     return lambda stats: -code_length(outcome.classes(stats))
+
+
+def nats_of_fit(tally: Tally, bounds: Array) -> float:
+    """What turns `fit_of` into a log likelihood."""
+    return 0.5 / noise_variance(tally.between(bounds), tally.outcome) if tally.outcome.is_number else np.log(2)
 
 
 def candidate_bounds(problem: Problem, n_quantiles: int, n_leaves: int) -> Array:

@@ -8,21 +8,25 @@ from granviz.arrays import Array, ratio
 from granviz.binning.grids import inner
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import History, Problem, Request
+from granviz.binning.seam import clearest_seam, opened
+from granviz.binning.snapping import on_whole_spans, snapped
 from granviz.errors import GranvizError
 from granviz.table.tally import Tally
 from granviz.words import counted, listing
 
 HEAVIEST_ROW = 3
+SNAPPED = ("auto", "frequency")  # the others promise the best cuts by a criterion, so theirs stay where they are
 
 
 @dataclass(frozen=True)
 class FittedCuts:
-    """Cuts on a tally's values. For a category they lie on the ranks of the level codes in `order`."""
+    """Cuts on a tally's values. For a category or a cycle they lie on the ranks of the level codes in `order`."""
 
     points: tuple[float, ...]
     order: Array | None = None
     notes: tuple[str, ...] = ()
     history: History | None = None
+    seam: float = 0.0  # the position at which a cycle's `order` starts
 
     def bins_of(self, values: Array) -> Array:
         """The bin of each of a tally's values. A level that the fit did not see comes after the bins."""
@@ -56,11 +60,30 @@ def completed(request: Request, tally: Tally) -> Request:
 
 
 def solve(tally: Tally, asked: Request) -> FittedCuts:
+    if tally.reading.cycle:
+        return _round_a_cycle(tally, asked)
+    return _along_a_line(tally, asked)
+
+
+def _round_a_cycle(tally: Tally, asked: Request) -> FittedCuts:
+    """The cycle is opened at a pin, or where the target changes most. A trend runs from its own start."""
+    request, pinned = completed(asked, tally), sorted(asked.pinned)
+    seam = pinned[0] if pinned else 0.0
+    if not pinned and not request.trend and looks_at_target(request, tally):
+        seam = clearest_seam(tally, request.min_share or 0)
+    fitted = _along_a_line(opened(tally, seam), replace(asked, pinned=tuple(pinned[1:])))
+    order = np.roll(np.arange(len(tally.reading.order)), -int(seam))
+    return FittedCuts(tuple(point - seam for point in fitted.points), order, fitted.notes, seam=seam)
+
+
+def _along_a_line(tally: Tally, asked: Request) -> FittedCuts:
     request = completed(asked, tally)
     supervised = looks_at_target(request, tally)
     limited = request.min_share or request.trend  # these must hold of the true weights
     seen = (_trimmed(tally) if supervised and not limited else tally).occupied(labelled=supervised).finite()
     order = None
+    if on_calendar := tally.reading.calendar and not tally.reading.stepped:
+        seen = on_whole_spans(seen, request)
     if not tally.reading.has_order:
         ranks = METHODS[request.method].rank(seen) if len(seen) else np.zeros(0, int)
         order, seen = seen.values[ranks].astype(int), seen.select(ranks, renumber=True)
@@ -72,6 +95,8 @@ def solve(tally: Tally, asked: Request) -> FittedCuts:
     problem = Problem(seen, request, inner(seen, seen.bounds(request.pinned)))
     solution = METHODS[request.method].solve(problem)
     points = [problem.point(bound) for bound in {*map(int, solution.bounds)} - {*problem.pins.tolist()}]
+    if on_calendar and points and request.method in SNAPPED and not limited:
+        points = snapped(problem, points, supervised=supervised)
     free = (
         {problem.point(bound) for bound in inner(seen, seen.bounds(solution.points))}
         if tally.reading.stepped

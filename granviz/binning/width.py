@@ -5,6 +5,7 @@ import numpy as np
 from granviz.binning.problem import Problem, Solution
 
 TOLERANCE = 0.005  # of a bin's width: how far an edge may move to become a short decimal
+CALENDAR_TOLERANCE = 0.05  # and how far to become the start of a month or a day
 
 
 def equal_width(problem: Problem) -> Solution:
@@ -22,6 +23,8 @@ def _tidy(problem: Problem, edge: float, width: float) -> float:
     scale, tally, slack = problem.scale, problem.tally, TOLERANCE * width
     if scale.whole and tally.reading.kind != "date":
         return scale.ceil(edge)
+    if tally.reading.calendar:
+        return scale.roundest(edge - CALENDAR_TOLERANCE * width, edge + CALENDAR_TOLERANCE * width, edge)
     low, high = edge - slack, edge + slack
     bound = int(np.clip(tally.bounds([edge])[0], 1, len(tally) - 1))
     below, above = float(tally.highs[bound - 1]), float(tally.values[bound])

@@ -82,7 +82,7 @@ def _with_settings(old: Partition, given: Partition, moved: bool) -> Partition:
         placed = {value: to for value, to in zip(given.special, given.special_into, strict=True) if to is not None}
         new = replace(new, special_into=tuple(map(placed.get, new.special, new.special_into)))
     elif isinstance(old, Groups) and isinstance(given, Groups):
-        given = replace(given, cycle=old.cycle) if given.cycle != old.cycle else given
+        given = given.round_cycle(old.cycle) if old.cycle and not given.cycle else given
         new = old.with_groups(given.groups)
     else:
         return given

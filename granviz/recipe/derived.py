@@ -18,7 +18,7 @@ from granviz.table.cells import numbers_of
 from granviz.table.dates import DAY
 from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
-from granviz.words import UNSEEN
+from granviz.words import UNSEEN, counted
 
 Vector = tuple[float, ...]
 
@@ -199,6 +199,13 @@ def read_as_in(table: Table, column: Derived) -> Derived:
     return replace(column, parents={name: own or table.reading(name) for name, own in column.parents.items()})
 
 
+def zero_remark(table: Table, column: Derived) -> str:
+    """Empty unless the column divides by zero."""
+    if not isinstance(column, Ratio) or not (rows := column.divided_by_zero(table)):
+        return ""
+    return f"“{column.name}” is missing in {counted(rows, 'row')} where “{column.denominator}” is 0."
+
+
 def with_operands(column: Formula, names: Mapping[str, str]) -> Formula:
     """The same formula, of columns that have been given these new names."""
     parents = {names.get(name, name): reading for name, reading in column.parents.items()}
@@ -211,9 +218,18 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     for column in derived:
         if column.name in table.header:
             raise GranvizError(f"The recipe derives “{column.name}”, but the table has such a column. Rename one.")
-        reading = CYCLES[column.cycle].reading if isinstance(column, Cycle) else None
-        table = table.extended(column.name, column.evaluate(table), repr(column), reading)
+        table = table.extended(column.name, column.evaluate(table), repr(column), _reading_of(column))
     return table
+
+
+def _reading_of(column: Derived) -> Reading | None:
+    """A formula's does not depend on the rows, in which a far value could pass for a code."""
+    if isinstance(column, Cycle):
+        return CYCLES[column.cycle].reading
+    if isinstance(column, Difference):
+        parents = [reading or Reading("number") for reading in column.parents.values()]
+        return Reading("number", whole=all(own.whole for own in parents), times=all(own.times for own in parents))
+    return Reading("number", whole=isinstance(column, DaysBetween)) if isinstance(column, Formula) else None
 
 
 def _matrix(table: Table, parents: dict[str, Reading]) -> Array:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -126,6 +126,16 @@ class Groups:
         unseen = len(self) + (self.missing_into is None)
         granules = [missing if level is None else self.spellings.get(level, unseen) for level in levels]
         return np.array(granules, dtype=code_type(unseen))
+
+    def round_cycle(self, name: str) -> "Groups":
+        """As groups of that cycle. A position that is in none joins the group of the one before it."""
+        groups, last = [list(group) for group in self.groups], None
+        levels = cycle_named(name).levels
+        for level in levels * 2:
+            last = self.group_of.get(level, last)
+            if last is not None and level not in groups[last]:
+                groups[last].append(level)
+        return replace(self, groups=tuple(map(tuple, groups)), cycle=name)
 
     def with_groups(self, groups: Iterable[Sequence[str]]) -> "Groups":
         """Other groups. Missing follows the one that is most like its old group.

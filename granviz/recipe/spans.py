@@ -7,13 +7,9 @@ from granviz.recipe.cuts import MOST_SPANS, Cuts
 from granviz.table.calendar import Span
 
 
-def count_spans(span: Span, first: float, last: float) -> int:
-    return int(span.numbers(last) - span.numbers(first)) + 1
-
-
 def span_cuts(span: Span, first: float, last: float, like: Cuts) -> Cuts:
     """A bin for each span from the moment `first` to `last`; other dates are Unseen. The rest is as in `like`."""
-    if (count := count_spans(span, first, last)) > MOST_SPANS:
+    if (count := span.count(first, last)) > MOST_SPANS:
         raise GranvizError(f"By {span.name}, that makes {count:,} bins, and the limit is {MOST_SPANS:,}.")
     start, *edges, end = span.edges(first, last).tolist()
     return replace(like, calendar=True).with_edges(edges, known=(start, end))

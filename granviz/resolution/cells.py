@@ -94,7 +94,8 @@ class CellColumn:
             gaps = np.flatnonzero(cells[1:] != cells[:-1])
             return self.blank.with_edges(scale.cut_in_gap(values[at], values[at + 1]) for at in gaps)
         levels = self.column.values[present]
-        return Groups(tuple(tuple(levels[cells == cell]) for cell in np.unique(cells)))
+        groups = Groups(tuple(tuple(levels[cells == cell]) for cell in np.unique(cells)))
+        return groups.round_cycle(self.blank.cycle) if self.blank.cycle else groups
 
 
 def _positions(column: Column, blank: Partition, tally: Tally) -> Array:

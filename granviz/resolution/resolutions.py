@@ -65,7 +65,7 @@ def method_of(spec: str) -> str:
 
 def pinned_spec(study: Study, name: str) -> str:
     """Of the column's present cuts."""
-    return f"{PINNED}:{','.join(map(repr, require_line(study, name).edges))}:{name}"
+    return f"{PINNED}:{','.join(map(repr, require_line(study, name).every_cut))}:{name}"
 
 
 def is_for(study: Study, name: str, spec: str) -> bool:
@@ -84,7 +84,7 @@ def resolution_of(study: Study, name: str, spec: str) -> Resolution | None:
     column, tally, entry, request = study.table.column(name), study.tally(name), study.entry(name), None
     with suppress(ValueError):
         if method == PINNED:
-            entry = Entry(require_line(study, name).with_edges([float(edge) for edge in detail.split(",") if edge]))
+            entry = Entry(require_line(study, name).with_every_cut([float(edge) for edge in detail.split(",") if edge]))
         elif method != RECIPE:
             request = Request(method, min(int(detail), MOST_ASKED_BINS) if detail else None)
             entry = fitted_entry(column, tally, request, entry.partition)

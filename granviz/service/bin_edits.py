@@ -29,8 +29,9 @@ def set_by_hand(session: Session, name: str, label: str, partition: Partition, *
         return
     pinned: tuple[float, ...] = ()
     if (before := line_of(session, name)) and (after := line_of(session, name, partition)):
-        places = dict(zip(before.edges, after.edges, strict=True)) if moved else {}
-        pinned = tuple(pin for pin in (places.get(pin, pin) for pin in old.origin.pinned) if pin in after.edges)
+        old_cuts, new_cuts = set(before.every_cut), set(after.every_cut)
+        places = dict(zip(sorted(old_cuts - new_cuts), sorted(new_cuts - old_cuts), strict=True)) if moved else {}
+        pinned = tuple(sorted(new_cuts & {places.get(pin, pin) for pin in old.origin.pinned}))
     session.adopt(label, {name: Entry(partition, origin=Origin(BY_HAND, {}, old.origin.target, pinned))}, moved=moved)
 
 
@@ -47,12 +48,10 @@ def _holds_the_same(new: Partition, old: Partition) -> bool:
 @action
 def move_cut(session: Session, column: str, at: float, value: float) -> None:
     line = require_line(session, column)
-    if at not in line.edges and value in line.edges:
+    if at not in line.every_cut and value in line.every_cut:
         return
-    edges = [value if edge == at else edge for edge in line.edges]
-    if at not in line.edges or edges != sorted(set(edges)):
+    if (moved := line.with_cut_moved(at, value)) is None:
         raise GranvizError("The cuts changed while this one was being moved. Try again.")
-    moved = line.with_edges(edges, moved=True)
     set_by_hand(session, column, f"the move of a cut of {column}", moved, moved=len(moved) == len(line.partition))
 
 
@@ -64,8 +63,8 @@ def add_cuts(session: Session, name: str, edges: Sequence[float]) -> None:
 @action
 def remove_cut(session: Session, column: str, at: float) -> None:
     line = require_line(session, column)
-    kept = [edge for edge in line.edges if edge != at]
-    set_by_hand(session, column, f"the removal of a cut of {column}", line.with_edges(kept))
+    kept = [edge for edge in line.every_cut if edge != at]
+    set_by_hand(session, column, f"the removal of a cut of {column}", line.with_every_cut(kept))
 
 
 @action
@@ -89,7 +88,8 @@ def type_cuts(session: Session, column: str, value: str) -> None:
     # Cuts that stay between their old neighbours were moved, so each bin is still the one that it was.
     around = [-np.inf, *line.edges, np.inf]
     moved = len(edges) == len(line.edges) and all(around[at] < edge < around[at + 2] for at, edge in enumerate(edges))
-    typed = line.with_edges(edges, moved=moved)
+    moved &= line.every_cut == line.edges  # on a cycle, a name goes with the bin that is most like its own
+    typed = line.with_every_cut(edges, moved=moved)
     set_by_hand(
         session, column, f"the typed cuts of {column}", typed, moved=moved and len(typed) == len(line.partition)
     )
@@ -105,7 +105,7 @@ def isolate_value(session: Session, column: str, value: str) -> None:
 @action
 def pin_cut(session: Session, column: str, at: float, pinned: bool) -> None:
     entry, others = session.entry(column), set(session.entry(column).origin.pinned) - {at}
-    if at in require_line(session, column).edges and pinned != (at in entry.origin.pinned):
+    if at in require_line(session, column).every_cut and pinned != (at in entry.origin.pinned):
         origin = replace(entry.origin, pinned=tuple(sorted(others | {at} if pinned else others)))
         session.set_entries(f"the pin of a cut of {column}", {column: replace(entry, origin=origin)})
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from granviz.errors import GranvizError, unknown
-from granviz.recipe.derived import with_derived
+from granviz.recipe.derived import Derived, Formula, with_derived
 from granviz.service.actions import action
 from granviz.service.history import Source, State
 from granviz.service.recipe_edits import without_imported_figures
@@ -146,6 +146,7 @@ def _adopt(session: Session, label: str, state: State) -> None:
     """The target stays if it still can be one."""
     old, target = state.target, None
     if state.source.question is None:
+        state = replace(state, derived=tuple(_following(column, session, state.source) for column in state.derived))
         table = with_derived(session.workspace.table(state.source), state.derived)
         if not table.total:
             raise GranvizError("Every weight is 0, so no row would count. Choose another column.")
@@ -155,6 +156,19 @@ def _adopt(session: Session, label: str, state: State) -> None:
         if session.state.source.question is None:
             _note_dormant(session, session.in_state(replace(state, target=target)))
     session.edit(label, **{**vars(state), "target": target})
+
+
+def _following(column: Derived, session: Session, source: Source) -> Derived:
+    """A formula follows its parents into another zone or century, for as long as they keep their kinds."""
+    if not isinstance(column, Formula):
+        return column
+    earlier = [session.state, *(state for _, state in session.workspace.history.past())]
+    before = next((state.source.readings for state in earlier if state.source.question is None), {})
+    parents = dict(column.parents)
+    for name, own in column.parents.items():
+        if own and (new := source.readings.get(name, own)) != before.get(name) and new.kind == own.kind:
+            parents[name] = new
+    return replace(column, parents=parents)
 
 
 def _note_dormant(before: Session, after: Session) -> None:

@@ -91,13 +91,15 @@ class Axis:
         return np.diff(self.tally.cumulative[0, self.bounds(edges)])
 
     def stops(self, most: int = MOST_STOPS) -> Array:
-        """Every gap when there are few; else round numbers, and quantiles where the rows are dense."""
+        """Every gap when there are few. Else the calendar; or round numbers, and quantiles where the rows are dense."""
         tally, scale = self.tally, self.scale
         first, last = np.clip(tally.bounds([self.low, self.high]) + np.array([1, 0]), 1, max(len(tally), 1))
         if tally.reading.stepped:
             stops = tally.values[first : last : -(-(last - first) // (2 * most)) or 1]
-        elif scale.whole and tally.reading.kind != "date" and self.high - self.low <= most:
+        elif tally.reading.cycle or (scale.whole and tally.reading.kind != "date" and self.high - self.low <= most):
             stops = np.arange(np.floor(self.low) + 1, self.high)
+        elif tally.reading.kind == "date" and last - first > most:  # months too, where the finest step is a week
+            stops = np.union1d(self.round_values(most), self.round_values(most // 4))
         else:
             few = last - first <= most
             bounds = np.arange(first, last) if few else quantile_bounds(tally, most // 5)

@@ -17,7 +17,7 @@ from granviz.recipe.learned import Learned, learn
 from granviz.recipe.recipe import Recipe
 from granviz.study.axis import Axis
 from granviz.study.columns import stats_of, was_searched
-from granviz.study.cut_line import CutLine, moving
+from granviz.study.cut_line import CutLine, CycleLine, moving
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 
@@ -51,16 +51,18 @@ def compactness(study: Study, name: str, special: tuple[float, ...]) -> Compactn
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """One cut at each stop that it can take: the edges, the statistics and the scores that each would give."""
+    """One cut at each stop that it can take: the edges, the statistics and the scores that each would give.
+
+    It parts the bins `index` and `index + 1`. A cycle's seam has two sweeps, one from each end of the line.
+    """
 
     index: int
+    cut: float
+    place: float  # the stop at which it is; for the seam at the line's end, that is a whole cycle after the cut
+    stops: Array
     edges: Array
     stats: Array
     scores: dict[str, Array]
-
-    @property
-    def stops(self) -> Array:
-        return self.edges[:, self.index]
 
     @property
     def lead(self) -> Array:
@@ -80,8 +82,19 @@ def sweeps(study: Study, line: CutLine, axis: Axis) -> list[Sweep]:
     for index in shown:
         edges = moving(line.edges, index, stops)
         stats = line.stats_at(edges)
-        swept.append(Sweep(index, edges, stats, scores_of(study, line.column.name, stats, line, edges)))
-    return swept
+        scores = scores_of(study, line.column.name, stats, line, edges)
+        swept.append(Sweep(index, line.edges[index], line.edges[index], edges[:, index], edges, stats, scores))
+    if isinstance(line, CycleLine) and line.edges:
+        ends = {-1: line.start, len(line.edges): line.start + line.size}
+        swept += [_seam_sweep(study, line, stops, *end) for end in ends.items() if axis.low <= end[1] <= axis.high]
+    return sorted(swept, key=lambda sweep: sweep.index)
+
+
+def _seam_sweep(study: Study, line: CycleLine, stops: Array, index: int, place: float) -> Sweep:
+    before, after = line.around(index)
+    stops = np.union1d(stops[(stops > before) & (stops < after)], [place])
+    stats, edges = line.stats_with_seam_at(stops), np.tile(line.edges, (len(stops), 1))
+    return Sweep(index, line.start, place, stops, edges, stats, scores_of(study, line.column.name, stats))
 
 
 @memoized

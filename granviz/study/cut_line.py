@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from granviz.arrays import Array
+from granviz.binning.seam import opened
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
@@ -33,6 +34,21 @@ class CutLine:
     @property
     def edges(self) -> tuple[float, ...]:
         return self.cuts.edges
+
+    @property
+    def start(self) -> float:
+        """The rank of the first level on the line."""
+        return 0.0
+
+    @property
+    def every_cut(self) -> tuple[float, ...]:
+        """The edges, and on a cycle the seam before them."""
+        return self.edges
+
+    def around(self, index: int) -> tuple[float | None, float | None]:
+        """The neighbours of an edge."""
+        before, _, after = [None, *self.edges, None][index : index + 3]
+        return before, after
 
     @cached_property
     def stats(self) -> Array:
@@ -80,8 +96,95 @@ class CutLine:
         groups = tuple(tuple(self._levels(low, high)) for low, high in pairwise([None, *cuts.edges, None]))
         return Groups(groups, cuts.names, cuts.missing_into)
 
+    def with_every_cut(self, cuts: Sequence[float], *, moved: bool = False) -> Partition:
+        return self.with_edges(cuts, moved=moved)
+
+    def with_cut_moved(self, at: float, to: float) -> Partition | None:
+        """None if that is no cut, or would pass another."""
+        edges = [to if edge == at else edge for edge in self.edges]
+        return self.with_edges(edges, moved=True) if at in self.edges and edges == sorted(set(edges)) else None
+
+    def joined(self, bins: Sequence[int]) -> tuple[Partition, int]:
+        """With these bins, in ascending order, and all between them as one; and its index."""
+        return self.with_edges([*self.edges[: bins[0]], *self.edges[bins[-1] :]]), bins[0]
+
     def _levels(self, low: float | None, high: float | None) -> list[str]:
         return self.column.values[int(low or 0) : None if high is None else int(high)].tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class CycleLine(CutLine):
+    """A cycle, opened at the start of its first bin. That *seam* is a cut too, and both ends of the line are on it.
+
+    Ranks count on past the cycle's end, so that on a line that starts at 04:00, 02:00 is 26.
+    """
+
+    partition: Groups
+
+    @property
+    def start(self) -> float:
+        return float(self.tally.values[0])
+
+    @property
+    def size(self) -> int:
+        return len(self.column.values)
+
+    @property
+    def every_cut(self) -> tuple[float, ...]:
+        return (self.start, *self.edges) if self.edges else ()
+
+    def around(self, index: int) -> tuple[float, float]:
+        """The index -1 is the seam at the line's start, and the one after the last edge is the seam at its end."""
+        cuts = [self.start, *self.edges]
+        laps = [cut + lap * self.size for lap in (-1, 0, 1) for cut in cuts]
+        return laps[len(cuts) + index], laps[len(cuts) + index + 2]
+
+    def text(self, edge: float) -> str:
+        return self.column.label(int(edge) % self.size)
+
+    def parse(self, text: str) -> float:
+        return self.start + (super().parse(text) - self.start) % self.size
+
+    def stats_with_seam_at(self, stops: Array) -> Array:
+        """The rows between the seam and each stop pass from the last bin to the first, or the other way."""
+        below, last = self.tally.cumulative, len(self.edges)
+        passed = below[:, self.tally.bounds(stops)]
+        to_last = np.where(stops < self.edges[0], passed, passed - below[:, -1:])
+        stats = np.repeat(self.stats[:, np.newaxis], len(stops), axis=1)
+        stats[..., 0] -= to_last
+        stats[..., last] += to_last
+        return stats
+
+    def with_edges(self, edges: Sequence[float], *, moved: bool = False) -> Partition:
+        return self.with_every_cut([self.start, *edges])
+
+    def with_every_cut(self, cuts: Sequence[float], *, moved: bool = False) -> Partition:
+        return self.partition.with_groups(self._arcs(sorted({cut % self.size for cut in cuts}) or [0]))
+
+    def with_cut_moved(self, at: float, to: float) -> Partition | None:
+        if at not in self.every_cut:
+            return None
+        index = self.every_cut.index(at)
+        before, after = self.around(index - 1)
+        to = before + (to - before) % self.size
+        cuts = [to if cut == at else cut for cut in self.every_cut]
+        return replace(self.partition, groups=self._arcs(cuts), notes=()) if before < to < after else None
+
+    def joined(self, bins: Sequence[int]) -> tuple[Partition, int]:
+        """The shorter way round."""
+        starts, ends = [self.start, *self.edges], [*self.edges, self.start + self.size]
+        gaps = [(ends[own], starts[other] + self.size * (other <= own)) for own, other in pairwise([bins[-1], *bins])]
+        low, high = max(gaps, key=lambda gap: gap[1] - gap[0])
+        groups = self.with_every_cut([cut for cut in starts if low <= cut <= high or low <= cut + self.size <= high])
+        assert isinstance(groups, Groups)
+        return groups, groups.group_of[self.partition.groups[bins[0]][0]]
+
+    def _arcs(self, cuts: Sequence[float]) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(self._levels(low, high)) for low, high in pairwise([*cuts, cuts[0] + self.size]))
+
+    def _levels(self, low: float | None, high: float | None) -> list[str]:
+        ends = self.start if low is None else low, self.start + self.size if high is None else high
+        return list(map(self.text, range(*map(int, ends))))
 
 
 def moving(points: Sequence[float] | Array, index: int, stops: Array) -> Array:
@@ -100,6 +203,8 @@ def line_of(study: Study, name: str, partition: Partition | None = None) -> CutL
     if isinstance(partition, Cuts):
         tally = _ordinary(study, name, partition.special_values) if partition.special else tally
         return CutLine(column, partition, partition, tally)
+    if partition.cycle:
+        return _cycle_line(column, partition, tally)
     if column.reading.kind != "ordered" or not 0 < len(partition) < 200:
         return None
     groups = partition.assign(column.values).astype(int)
@@ -107,6 +212,16 @@ def line_of(study: Study, name: str, partition: Partition | None = None) -> CutL
         return None
     cuts = Cuts(tuple((np.flatnonzero(np.diff(groups)) + 1.0).tolist()), partition.names, whole=True)
     return CutLine(column, partition, replace(cuts, missing_into=partition.missing_into), tally)
+
+
+def _cycle_line(column: Column, groups: Groups, tally: Tally) -> CycleLine | None:
+    starts = [float(column.reading.order.index(group[0])) for group in groups.groups]
+    if not starts:
+        return None
+    cuts = Cuts(starts[1:], groups.names, missing_into=groups.missing_into, whole=True)
+    line = CycleLine(column, groups, cuts, opened(tally, starts[0]))
+    in_turn = [level for group in groups.groups for level in group]
+    return line if in_turn == list(map(line.text, line.tally.values)) else None
 
 
 def require_line(study: Study, name: str) -> CutLine:
@@ -118,6 +233,8 @@ def require_line(study: Study, name: str) -> CutLine:
 def axis_of(
     study: Study, line: CutLine, spacing: Spacing | None = None, window: tuple[float, float] | None = None
 ) -> Axis:
+    if isinstance(line, CycleLine):
+        return Axis.over(line.tally, "linear", window or (line.start, line.start + line.size))
     spacing = spacing if line.column.reading.is_numeric else "linear"
     return _axis(study, line.column.name, line.cuts.special_values, spacing, window)
 

@@ -91,7 +91,7 @@ def regrouped(partition: Groups, levels: Sequence[str], *, together: bool) -> Gr
             groups += [[level] for level in leaving]
         elif levels[0] in leaving:
             groups.append(levels)
-    return Groups(tuple(tuple(group) for group in groups if group))
+    return Groups(tuple(tuple(group) for group in groups if group), cycle=partition.cycle)
 
 
 def merged(study: Study, name: str, partition: Partition, granules: Sequence[int]) -> Partition:
@@ -101,12 +101,13 @@ def merged(study: Study, name: str, partition: Partition, granules: Sequence[int
         raise GranvizError("Select a bin or a group to merge these into.")
     host = ordinary[0]
     if (line := line_of(study, name, partition)) is not None:
-        joined = line.with_edges([*line.edges[:host], *line.edges[ordinary[-1] :]])
+        joined, host = line.joined(ordinary)
     else:
         assert isinstance(partition, Groups)
         levels = tuple(level for granule in ordinary for level in partition.groups[granule])
         others = [group for at, group in enumerate(partition.groups) if at not in ordinary]
-        joined = Groups((*others[:host], levels, *others[host:]))
+        joined = Groups((*others[:host], levels, *others[host:]), cycle=partition.cycle)
+        host = joined.group_of[levels[0]]
     if isinstance(partition, Cuts) and isinstance(joined, Cuts):
         *of_special, of_missing = partition.granule_of_slot[len(partition) :].tolist()
         into = [host if own in granules else to for own, to in zip(of_special, joined.special_into, strict=True)]

@@ -56,6 +56,10 @@ class Span:
         """The starts of the spans that hold these two moments and all between, and the end of the last."""
         return self.starts(np.arange(int(self.numbers(first)), int(self.numbers(last)) + 2))
 
+    def count(self, first: float, last: float) -> int:
+        """How many spans hold these two moments and all between."""
+        return int(self.numbers(last) - self.numbers(first)) + 1
+
     def label(self, number: int) -> str:
         return stretch_text(*self.starts([number, number + 1]).tolist())
 

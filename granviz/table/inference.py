@@ -92,7 +92,7 @@ def _described(cells: pd.Series, reading: Reading, numbers: Array) -> Reading:
     labelled = cells.attrs.get(LABELLED_CODES, {}).get(cells.name, ())
     special = () if reading.times else tuple(sorted({*labelled, *far_codes(numbers, dates=dates)}))
     whole = cells.dtype.kind in "iu" and not dates
-    return replace(reading, whole=whole or all_whole(numbers, DAY if dates else 1), special=special)
+    return replace(reading, whole=whole or all_whole(numbers, DAY if dates else 1), special=special, calendar=dates)
 
 
 def _are_codes(cells: pd.Series, reading: Reading) -> bool:

@@ -8,18 +8,18 @@ import numpy as np
 import pyarrow as pa
 
 from granviz.errors import GranvizError
+from granviz.table.calendar import MONTH, Span
 from granviz.table.cells import parse_spellings
 from granviz.table.dates import DAY
 from granviz.table.reading import Reading
 from granviz.words import date_text, number_text, rounded, shorten, time_text, to_moment, to_seconds
 
-MONTH = 365.25 * DAY / 12
 MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
 SECOND_STEPS = (7 * DAY, DAY, 6 * 3600, 3600, 900, 300, 60, 15, 5, 1)
 CLOCK_STEPS = (12 * 3600, 6 * 3600, 3 * 3600, 3600, 1800, 900, 300, 60, 30, 15, 5, 1)
+WHEEL_STEPS = (1, 2, 3, 6, 12, 24)
 LEAST_POWER = -323  # of 10 that a double holds
-FIRST_MONDAY = 4 * DAY
-EARLIEST, LATEST = to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 1))
+EARLIEST, LATEST = to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31))
 
 
 @dataclass(frozen=True)
@@ -98,8 +98,7 @@ class Calendar(Scale):
     def roundest(self, low: float, high: float, near: float) -> float:
         for unit in self._units():
             if unit.length <= 13 * MONTH and unit.length != 7 * DAY:
-                index = unit.index(near)
-                inside = [x for x in (unit.start(index + 1), unit.start(index)) if low <= x <= high]
+                inside = [x for x in unit.edges(*[_in_range(near)] * 2)[::-1].tolist() if low <= x <= high]
                 if inside:
                     return min(inside, key=lambda x: abs(x - near))
         return self.ceil(near)
@@ -111,38 +110,28 @@ class Calendar(Scale):
 
     def ticks(self, low: float, high: float, most: int) -> list[float]:
         for unit in reversed(self._units()):
-            first, last = unit.index(low), unit.index(high)
-            if last - first < most:
-                return [unit.start(index) for index in range(first + 1, last + 1)]
+            if unit.count(_in_range(low), _in_range(high)) <= most:
+                return unit.edges(_in_range(low), _in_range(high))[1:-1].tolist()
         return []
 
-    def _units(self) -> list["_Unit"]:
+    def _units(self) -> list[Span]:
         """From the longest to the shortest."""
         seconds = [step for step in SECOND_STEPS if step >= DAY or not self.whole]
-        return [_Unit(months=step) for step in MONTH_STEPS] + [_Unit(seconds=step) for step in seconds]
+        return [Span(months=step) for step in MONTH_STEPS] + [Span(seconds=step) for step in seconds]
 
 
 @dataclass(frozen=True)
-class _Unit:
-    """A calendar period, numbered through time."""
+class Wheel(Scale):
+    """The positions of a cycle, with ticks that divide it evenly: hours go by 3 or 6, never by 5."""
 
-    months: int = 0
-    seconds: int = 0
+    size: int
 
-    @property
-    def length(self) -> float:
-        return self.seconds or self.months * MONTH
-
-    def index(self, point: float) -> int:
-        if self.seconds:
-            return math.floor((point - FIRST_MONDAY) / self.seconds)
-        moment = to_moment(min(max(point, EARLIEST), LATEST))
-        return (moment.year * 12 + moment.month - 1) // self.months
-
-    def start(self, index: int) -> float:
-        if self.seconds:
-            return float(index * self.seconds + FIRST_MONDAY)
-        return float(np.datetime64(index * self.months - 1970 * 12, "M").astype("datetime64[s]").astype(np.int64))
+    def ticks(self, low: float, high: float, most: int) -> list[float]:
+        for step in WHEEL_STEPS:
+            first, last = math.floor(low / step), math.floor(high / step)
+            if self.size % step == 0 and last - first < most:
+                return [float(index * step) for index in range(first + 1, last + 1)]
+        return super().ticks(low, high, most)
 
 
 class Clock(Scale):
@@ -193,7 +182,13 @@ class _OnTimes(_OnValues, Clock):
     pass
 
 
+def _in_range(seconds: float) -> float:
+    return min(max(seconds, EARLIEST), LATEST)
+
+
 def scale_of(reading: Reading) -> Scale:
+    if reading.cycle:
+        return Wheel(whole=True, size=len(reading.order))
     if reading.stepped:
         return (_OnDates if reading.kind == "date" else _OnTimes if reading.times else _OnValues)(whole=False)
     if reading.times:
