@@ -36,7 +36,7 @@ def bench(view: View) -> Any:
     bench = Bench.of(view)
     picture = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
     column = view.session.table.column(bench.name)
-    order = levels.order_card(bench, column) if column.reading.kind == "ordered" else None
+    order = levels.order_card(bench, column) if column.reading.kind == "ordered" and not column.reading.cycle else None
     return [
         card(*toolbar(bench), codes_note(view.session, bench.name), *picture),
         bin_table(bench),

@@ -7,6 +7,7 @@ import dash
 from granviz.errors import GranvizError
 from granviz.web.data import description, start
 from granviz.web.data.columns import columns_card, preview_card
+from granviz.web.data.new_column import new_column_card
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
 
@@ -25,6 +26,11 @@ def table(view: View) -> Any:
 @page.region("later")
 def columns(view: View) -> Any:
     return None if view.problem else columns_card(view)
+
+
+@page.region("later")
+def new_column(view: View) -> Any:
+    return None if view.problem else new_column_card(view)
 
 
 @page.region()

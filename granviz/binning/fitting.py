@@ -97,7 +97,13 @@ def blank_partition(column: Column, special: Sequence[Point] | None = None) -> P
         if special is not None and len(special):
             raise GranvizError(f"“{column.name}” has levels, so it takes no special values. Give the level a group.")
         return Groups(cycle=reading.cycle)
-    blank = Cuts(whole=reading.whole, dates=reading.kind == "date", times=reading.times, zone=reading.zone, calendar=reading.calendar)
+    blank = Cuts(
+        whole=reading.whole,
+        dates=reading.kind == "date",
+        times=reading.times,
+        zone=reading.zone,
+        calendar=reading.calendar,
+    )
     cuts = replace(blank, special=tuple(map(blank.point, reading.special) if special is None else special))
     if cuts.dates != blank.dates:
         raise GranvizError(f"The special values of “{column.name}” must each be a {reading.kind}.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.binning.grids import inner
-from granviz.binning.optimal import nats_of_fit, fit_of
+from granviz.binning.optimal import fit_of, nats_of_fit
 from granviz.binning.problem import Problem, Request
 from granviz.table.calendar import SPANS
 from granviz.table.tally import Tally
@@ -27,7 +27,7 @@ def on_whole_spans(tally: Tally, request: Request) -> Tally:
 
 
 def snapped(problem: Problem, points: Sequence[float], *, supervised: bool) -> list[float]:
-    """Each cut at the start of a year, a month, a day and so on: the longest that leaves its bins about as they were."""
+    """Each cut at the start of the longest span, such as a month, that leaves its bins about as they were."""
     tally, pinned = problem.tally, problem.request.pinned
     cuts = sorted([*points, *pinned])
     is_harmless = _fits_as_well(tally, tally.bounds(cuts)) if supervised else _moves_few_rows(tally)

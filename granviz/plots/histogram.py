@@ -12,6 +12,8 @@ from granviz.plots.palette import BLUE, ORANGE, Layer, layers
 from granviz.recipe.learned import target_level
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
+from granviz.table.calendar import CYCLES
+from granviz.table.dates import DAY
 from granviz.table.outcome import Outcome, Stat, name_of
 from granviz.words import amount, counted, rounded, share_text, shorten
 
@@ -53,7 +55,11 @@ class Bars:
 
 def tick_labels(line: CutLine, axis: Axis, characters: int) -> list[tuple[float, str]]:
     """As many as fit in so many characters, each with its place."""
-    if not line.column.reading.is_numeric:
+    if cycle := line.column.reading.cycle:
+        values = axis.scale.ticks(axis.low - 1, axis.high - 1, max(characters // (len(line.text(0)) + 4), 2) + 1)
+        texts, is_clock = [line.text(value) for value in values], CYCLES[cycle].step.length < DAY
+        places = axis.place(np.add(values, 0 if is_clock else 0.5))  # an hour's name is that of its start
+    elif not line.column.reading.is_numeric:
         ranks = np.arange(np.ceil(axis.low), min(axis.high, len(line.column.values)))
         ranks = ranks[:: -(-len(ranks) * 9 // characters) or 1]
         texts, places = (

@@ -35,7 +35,7 @@ def set_by_hand(old: Entry | None, partition: Partition) -> Entry:
         return new
     before = old.partition
     if isinstance(before, Groups) and isinstance(partition, Groups):
-        return carried(old, partition, new.origin)
+        return carried(old, replace(partition, cycle=before.cycle), new.origin)
     if not (isinstance(before, Cuts) and isinstance(partition, Cuts) and before.dates == partition.dates):
         return replace(new, reading=old.reading)
     if added := tuple(value for value in partition.special if value not in before.special):

@@ -183,7 +183,7 @@ class DaysBetween:
         _complete(self, f"days from {self.start} to {self.end}")
 
     def evaluate(self, table: Table) -> Array:
-        start, end = (np.floor(_operand(table, self, name, "date") / DAY) for name in (self.start, self.end))
+        start, end = (_operand(table, self, name, "date") // DAY for name in (self.start, self.end))
         return end - start
 
 
@@ -218,11 +218,11 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     for column in derived:
         if column.name in table.header:
             raise GranvizError(f"The recipe derives “{column.name}”, but the table has such a column. Rename one.")
-        table = table.extended(column.name, column.evaluate(table), repr(column), _reading_of(column))
+        table = table.extended(column.name, column.evaluate(table), repr(column), reading_of(column))
     return table
 
 
-def _reading_of(column: Derived) -> Reading | None:
+def reading_of(column: Derived) -> Reading | None:
     """A formula's does not depend on the rows, in which a far value could pass for a code."""
     if isinstance(column, Cycle):
         return CYCLES[column.cycle].reading

@@ -16,6 +16,7 @@ from granviz.table.reading import Reading
 
 BY_HAND = "hand"
 START = "start"
+SPAN = "span"
 
 StoredPartition = Annotated[Cuts | Groups, Discriminator("type")]
 

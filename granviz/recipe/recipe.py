@@ -151,13 +151,15 @@ class Recipe(Mapping[str, Partition]):
         """
         from granviz.recipe.sql import select
 
-        return select(self._stored_entries(), table, dialect, output, [keep] if isinstance(keep, str) else list(keep))
+        return select(
+            self.entries, table, dialect, output, [keep] if isinstance(keep, str) else list(keep), self.derived
+        )
 
     def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
         """A SELECT that counts the rows by granule and target. Saved as CSV, its result opens with those weights."""
         from granviz.recipe.sql import counts
 
-        return counts(self._stored_entries(), table, dialect, name_of(self.target))
+        return counts(self.entries, table, dialect, name_of(self.target), self.derived)
 
     def to_json(self) -> str:
         return to_json(self._document(), indent=2) + "\n"
@@ -179,13 +181,6 @@ class Recipe(Mapping[str, Partition]):
             return cls.from_json(Path(path).read_bytes())
         except OSError as error:
             raise GranvizError(f"Cannot read {Path(path).name}: {error.strerror}.") from error
-
-    def _stored_entries(self) -> dict[str, Entry]:
-        if derived := [column.name for column in self.derived if column.name in self]:
-            raise GranvizError(
-                f"SQL cannot express the derived column “{derived[0]}”. Remove it, or use granviz apply."
-            )
-        return self.entries
 
     def _document(self) -> Document:
         return Document(target=self.target, derived=self.derived, columns=self.entries, target_entry=self.target_entry)

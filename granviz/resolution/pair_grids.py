@@ -183,7 +183,9 @@ def moving_stats(study: Study, grid: PairGrid, axis: int, line: CutLine, stops: 
     """For each cut of one axis: its edges at each stop, and the statistics × stop × first column × second."""
     fine = Cuts(tuple(np.union1d(stops, line.edges).tolist()), special=line.cuts.special_values)
     other = _columns(study, grid)[1 - axis]
-    stats = counted_stats(study, [other, _in_slots(study, line.column.name, fine, line.start)], study.outcome_for(*grid.names))
+    stats = counted_stats(
+        study, [other, _in_slots(study, line.column.name, fine, line.start)], study.outcome_for(*grid.names)
+    )
     lows = np.array([-np.inf, *fine.edges])
     tally = Tally(line.column.reading, lows, lows, stats.reshape(-1, stats.shape[-1]), Outcome())
     moves = []
@@ -197,13 +199,17 @@ def moving_stats(study: Study, grid: PairGrid, axis: int, line: CutLine, stops: 
 
 @memoized
 def _in_slots(study: Study, name: str, cuts: Cuts, start: float) -> Column:
-    """With a code for every granule of the cuts, even an empty one. Ordered levels are cut on their ranks from `start`."""
+    """With a code for every granule of the cuts, even an empty one. Levels are cut on their ranks from `start`."""
     column = study.table.column(name)
     ranks = np.roll(np.arange(len(column.values)), int(start)) + start
     numbers = column.padded() if column.reading.is_numeric else np.append(ranks, np.nan)
     codes = cuts.slots(numbers).take(column.codes)
     return replace(
-        column, values=np.zeros(len(cuts.labels)), codes=codes, has_missing=False, grain=(column.key, "stops", cuts, start)
+        column,
+        values=np.zeros(len(cuts.labels)),
+        codes=codes,
+        has_missing=False,
+        grain=(column.key, "stops", cuts, start),
     )
 
 

@@ -10,13 +10,14 @@ from granviz.binning.fitting import request_of
 from granviz.errors import GranvizError
 from granviz.recipe.carrying import identities, losses, relabelled
 from granviz.recipe.cuts import Cuts, Destination
-from granviz.recipe.entry import BY_HAND, Entry, Origin
+from granviz.recipe.entry import BY_HAND, SPAN, Entry, Origin
 from granviz.recipe.granules import Partition
 from granviz.recipe.groups import Groups
 from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.study import regrouping
 from granviz.study.cut_line import line_of, require_line
+from granviz.study.dates import by_span
 from granviz.study.refitting import refitted, trend_holds
 
 LONGEST_NAME = 200
@@ -70,6 +71,13 @@ def remove_cut(session: Session, column: str, at: float) -> None:
 @action
 def use_cuts(session: Session, column: str, edges: list[float]) -> None:
     set_by_hand(session, column, f"the choice of cuts for {column}", require_line(session, column).with_edges(edges))
+
+
+@action
+def use_span(session: Session, column: str, value: str) -> None:
+    if value:
+        entry = Entry(by_span(session, column, value), origin=Origin(SPAN, {"span": value}))
+        session.adopt(f"a bin for each {value} of {column}", {column: entry})
 
 
 @action

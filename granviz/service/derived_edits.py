@@ -1,9 +1,11 @@
 """Edits that add or remove derived columns, and the one that adopts a mixture's cuts."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from granviz.errors import GranvizError
-from granviz.recipe.derived import Cycle, Derived, read_as_in, with_derived
+from granviz.recipe.derived import Cycle, DaysBetween, Derived, Difference, Ratio, read_as_in, with_derived
 from granviz.recipe.entry import Entry, Origin
 from granviz.service.actions import action
 from granviz.service.session import Session
@@ -11,6 +13,8 @@ from granviz.variables.joining import joined_column
 from granviz.variables.mixture import mixture_of
 from granviz.variables.transforms import transformation_of
 from granviz.words import distinct, listing, shorten
+
+FORMULAS: dict[str, Callable[[str, str], Derived]] = {"ratio": Ratio, "difference": Difference, "days": DaysBetween}
 
 
 def add(session: Session, column: Derived) -> str:
@@ -28,6 +32,11 @@ def add(session: Session, column: Derived) -> str:
 @action
 def add_cycle(session: Session, column: str, cycle: str) -> None:
     add(session, Cycle(column, cycle))
+
+
+@action
+def add_formula(session: Session, formula: Literal["ratio", "difference", "days"], first: str, second: str) -> None:
+    add(session, FORMULAS[formula](first, second))
 
 
 @action

@@ -126,7 +126,11 @@ def type_order(session: Session, column: str, value: str) -> None:
 
 def _set_order(session: Session, name: str, order: list[str]) -> None:
     source = session.state.source
-    if source.readings[name].kind == "ordered" and order != session.table.column(name).values.tolist():
+    if (
+        name in source.readings
+        and source.readings[name].kind == "ordered"
+        and order != session.table.column(name).values.tolist()
+    ):
         source = source.with_chosen({name: replace(source.readings[name], order=tuple(order))})
         _adopt(session, f"the order of {name}", replace(session.state, source=source))
 

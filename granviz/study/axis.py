@@ -100,6 +100,7 @@ class Axis:
             stops = np.arange(np.floor(self.low) + 1, self.high)
         elif tally.reading.kind == "date" and last - first > most:  # months too, where the finest step is a week
             stops = np.union1d(self.round_values(most), self.round_values(most // 4))
+            stops = stops[stops <= tally.highs[-1]]
         else:
             few = last - first <= most
             bounds = np.arange(first, last) if few else quantile_bounds(tally, most // 5)

@@ -12,6 +12,7 @@ from granviz.binning.problem import History
 from granviz.binning.scores import SCORES, chance_levels, score_names
 from granviz.binning.solving import solve
 from granviz.binning.summary import finest_information, share_kept
+from granviz.recipe.cuts import MOST_BINS
 from granviz.recipe.entry import Entry
 from granviz.recipe.learned import Learned, learn
 from granviz.recipe.recipe import Recipe
@@ -76,7 +77,7 @@ class Sweep:
 def sweeps(study: Study, line: CutLine, axis: Axis) -> list[Sweep]:
     """For each cut on the axis; none when there are too many to drag."""
     shown = [index for index, edge in enumerate(line.edges) if axis.low <= edge <= axis.high]
-    if len(shown) > MOST_DRAGGED_CUTS:
+    if len(shown) > MOST_DRAGGED_CUTS or len(line.cuts) > MOST_BINS:
         return []
     stops, swept = axis.stops(), []
     for index in shown:

@@ -21,6 +21,8 @@ from granviz.table.column import Column
 from granviz.table.scale import scale_of
 from granviz.table.tally import Tally
 
+MOST_DRAWN_BINS = 400
+
 
 @dataclass(frozen=True, eq=False)
 class CutLine:
@@ -95,6 +97,15 @@ class CutLine:
         cuts = self.cuts.with_edges([edge for edge in edges if 0 < edge < len(self.column.values)], moved=moved)
         groups = tuple(tuple(self._levels(low, high)) for low, high in pairwise([None, *cuts.edges, None]))
         return Groups(groups, cuts.names, cuts.missing_into)
+
+    def thinned(self, axis: Axis, most: int = MOST_DRAWN_BINS) -> tuple["CutLine", int]:
+        """For drawing many bins: only those on the axis, and how many neighbours each of them stands for."""
+        if len(self.cuts) <= most:
+            return self, 1
+        first, last = np.searchsorted(self.edges, [axis.low, axis.high]).tolist()
+        step = -(-(last - first + 1) // most)
+        edges = self.edges[max(first - 1, 0) if first else step - 1 : last + step : step]
+        return replace(self, cuts=self.cuts.with_edges(edges, known=self.cuts.known)), step
 
     def with_every_cut(self, cuts: Sequence[float], *, moved: bool = False) -> Partition:
         return self.with_edges(cuts, moved=moved)

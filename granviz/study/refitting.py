@@ -9,7 +9,7 @@ from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.recipe.carrying import carried
 from granviz.recipe.cuts import MOST_BINS
-from granviz.recipe.entry import BY_HAND, START, Entry
+from granviz.recipe.entry import BY_HAND, SPAN, START, Entry
 from granviz.recipe.learned import target_level
 from granviz.study.columns import stats_of
 from granviz.study.study import Study
@@ -17,6 +17,7 @@ from granviz.study.study import Study
 ORIGIN_TITLES = {
     BY_HAND: "edited by hand",
     START: "starting bins",
+    SPAN: "by the calendar",
     "joint": "cut jointly",
     "classing": "from Classing",
     "mixture": "from a mixture",

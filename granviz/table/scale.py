@@ -12,7 +12,7 @@ from granviz.table.calendar import MONTH, Span
 from granviz.table.cells import parse_spellings
 from granviz.table.dates import DAY
 from granviz.table.reading import Reading
-from granviz.words import date_text, number_text, rounded, shorten, time_text, to_moment, to_seconds
+from granviz.words import date_text, number_text, rounded, shorten, time_text, to_seconds
 
 MONTH_STEPS = (120_000, 12_000, 6000, 2400, 1200, 600, 240, 120, 60, 24, 12, 6, 3, 1)
 SECOND_STEPS = (7 * DAY, DAY, 6 * 3600, 3600, 900, 300, 60, 15, 5, 1)

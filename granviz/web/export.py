@@ -14,6 +14,7 @@ from flask import Response, request
 from granviz.errors import unknown
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
+from granviz.recipe.sql.derived import inexpressible
 from granviz.service import exports, recipe_edits
 from granviz.service.session import Session
 from granviz.web.kit import navigation
@@ -101,8 +102,8 @@ def export_menu(view: View) -> Component:
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
     ]
-    if any(column.name in session.inputs for column in session.state.derived):
-        links[6:] = [hint("SQL cannot express derived columns.")]
+    if inexpressible(session.exported_names, session.state.derived):
+        links[6:] = [hint("SQL cannot express a mixture's component or a joined column.")]
     bring = file_zone(
         "Import a recipe…",
         f"/api/{session.workspace.id}/recipe.json?{urlencode({'back': view.url()})}",

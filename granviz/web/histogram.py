@@ -19,6 +19,8 @@ from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
 from granviz.words import amount, counted, rounded
 
+MOST_SMALL_BINS = 170
+
 
 @dataclass(frozen=True)
 class Band:
@@ -175,6 +177,7 @@ def small_histogram(
     line: CutLine, axis: Axis, levels: Levels | None, height: int, characters: int, *, labelled: bool = False
 ) -> Markup:
     """The histogram with its cuts, above the target's levels if those are given, which may be `labelled`."""
+    line, _ = line.thinned(axis, MOST_SMALL_BINS)
     bottom = height - 20 if levels is None else levels.band.top - 12
     edges = np.array([line.edges])
     left, right = bin_places(axis, edges)

@@ -9,7 +9,7 @@ import pytest
 
 import granviz as gv
 from granviz.binning.problem import Request
-from granviz.recipe.derived import Linear
+from granviz.recipe.derived import Lookup
 from granviz.recipe.outputs import OUTPUTS
 from granviz.recipe.terms import named_terms
 from granviz.service import bin_edits, fit_edits
@@ -142,7 +142,7 @@ def test_cuts_made_on_the_counts_are_true_of_the_rows(opened):
 
 def test_what_sql_cannot_express_is_refused():
     with pytest.raises(gv.GranvizError, match="derived column “d”"):
-        gv.Recipe({"d": gv.Cuts([1])}, derived=[Linear("d", {"x": RECIPE.entries[ODD].reading}, (1.0,))]).sql("t")
+        gv.Recipe({"d": gv.Cuts([1])}, derived=[Lookup("d", {ODD: RECIPE.entries[ODD]}, {"a": ((0,),)})]).sql("t")
     with pytest.raises(gv.GranvizError, match="no SQL dialect"):
         RECIPE.sql("t", "cobol")
 

@@ -116,6 +116,14 @@ class Dialect(ABC):
     def _seconds(self, cell: str, family: Family) -> str:
         raise NotImplementedError
 
+    def floor(self, number: str) -> str:
+        """As an integer."""
+        return f"CAST(floor({number}) AS BIGINT)"
+
+    def date_part(self, part: Literal["month", "day"], days: str) -> str:
+        """Of the date that lies so many days after 1 January 1970."""
+        return f"date_part('{part}', DATE '1970-01-01' + CAST({days} AS INTEGER))"
+
     @abstractmethod
     def midnight(self, year: str, month: str, day: str) -> str:
         """Seconds since 1970; NULL or an error for a day that does not exist."""
@@ -220,6 +228,13 @@ class SQLite(Dialect):
         clock = f"substr({cell}, 1, 19)"
         exists = f"datetime({clock}, '+0 days') IN (replace({clock}, 'T', ' '), {cell} || ' 00:00:00')"
         return f"CASE WHEN {ends} AND {exists} THEN CAST(strftime('%s', {cell}) AS REAL) END"
+
+    def floor(self, number: str) -> str:
+        """Not every build has the mathematical functions."""
+        return f"CAST({number} AS INTEGER) - ({number} < CAST({number} AS INTEGER))"
+
+    def date_part(self, part: Literal["month", "day"], days: str) -> str:
+        return f"CAST(strftime('%{part[0]}', ({days}) * 86400, 'unixepoch') AS INTEGER)"
 
     def midnight(self, year: str, month: str, day: str) -> str:
         date = f"printf('%04d-%02d-%02d', {year}, {month}, {day})"

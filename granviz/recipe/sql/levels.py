@@ -29,6 +29,9 @@ Condition = tuple[str, int]  # and the granule of a row that meets it
 def level_conditions(steps: Steps, groups: Groups, reading: Reading) -> list[Condition]:
     """A row that meets none is Unseen."""
     sql, missing = steps.dialect, int(groups.assign([None])[0])
+    if steps.value is not None and reading.cycle:
+        positions = dict(enumerate(groups.assign(reading.order).tolist()))
+        return [(f"{steps.value} IS NULL", missing), *_listed(sql, steps.value, positions)]
     if reading.is_numeric:
         values = _parsed_levels(groups, reading)
         value = value_of(steps, reading, values)

@@ -1,31 +1,33 @@
 """A cell's date or time as seconds, whether the engine holds it as one or as text."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-
-import numpy as np
 
 from granviz.recipe.sql.misreadings import checked_date
 from granviz.recipe.sql.numbers import number_of, or_failure, text_unless
 from granviz.recipe.sql.steps import Steps, case, first_of
-from granviz.table.dates import DAY, on_clock
+from granviz.recipe.sql.zones import offset_at
+from granviz.table.dates import DAY
 from granviz.table.reading import Reading
 
 DIGITS = "0123456789"
 NOON = DAY // 2
-YEARS_WITH_ZONES = (-5e9, 2.5e11)  # in seconds: 1811 to 9892, where Python can ask for an offset
 FIELDS = {"dmy": (2, 1, 0), "mdy": (2, 0, 1)}  # where the year, the month and the day stand
 
 
-def value_of(steps: Steps, reading: Reading, compared_with: Iterable[float]) -> str:
-    """What `numbers_of` gives for the cell, with NULL for NaN."""
+def value_of(steps: Steps, reading: Reading, compared_with: Iterable[float], *, everywhere: bool = False) -> str:
+    """What `numbers_of` gives for the cell, with NULL for NaN.
+
+    A zone's offset is right to the second near the points `compared_with`, or else `everywhere`.
+    """
+    if steps.value is not None:
+        return steps.value
     if reading.kind == "date":
-        return _moment_of(steps, reading, list(compared_with))
+        return _moment_of(steps, reading, list(compared_with), everywhere)
     return _duration_of(steps, reading) if reading.times else number_of(steps, reading)
 
 
-def _moment_of(steps: Steps, reading: Reading, compared_with: Sequence[float]) -> str:
-    """Seconds since 1970 on the column's clock. An offset is right to the second near the points `compared_with`."""
+def _moment_of(steps: Steps, reading: Reading, compared_with: Sequence[float], everywhere: bool) -> str:
+    """Seconds since 1970 on the column's clock."""
     sql, cell = steps.dialect, steps.cell
     typed, instant = sql.typed_seconds(cell, "clock"), "NULL"
     if reading.zone is not None:
@@ -34,15 +36,14 @@ def _moment_of(steps: Steps, reading: Reading, compared_with: Sequence[float]) -
         advice = "an instant, but the recipe has no zone. Give it one, or load the column as text or TIMESTAMP."
         is_instant = f"{sql.holds(cell, 'instant')} AND {cell} IS NOT NULL"
         typed = case([(is_instant, steps.failure(sql.text(cell), advice))], typed)
-    typed = steps.let("typed", checked_date(steps, typed, reading, compared_with))
+    typed = steps.let("typed", checked_date(steps, typed, reading, () if everywhere else compared_with))
     text = text_unless(steps, first_of(typed, instant), reading)
     written, offset = _written_moment(steps, text, reading)
     clock = first_of(typed, or_failure(steps, written, text, "a date"))
     if reading.zone is None:
         return steps.let("value", clock)
     utc = steps.let("utc", first_of(instant, f"{written} - {offset}"))
-    offsets = _offsets(reading.zone, compared_with)
-    ahead = case([(f"{utc} < {end}", str(before)) for (_, before), (end, _) in pairwise(offsets)], str(offsets[-1][1]))
+    ahead = offset_at(utc, reading.zone, compared_with, everywhere=everywhere)
     return steps.let("value", first_of(f"{utc} + {ahead}", clock))
 
 
@@ -103,24 +104,3 @@ def _clock(steps: Steps, text: str) -> tuple[str, str]:
     ]
     tail = case([(sql.like(after, "[ap]m*"), f"substr({after}, 3)")], after)
     return steps.let("seconds", f"{seconds} + {case(halves, '0')}"), steps.let("tail", tail)
-
-
-def _offsets(zone: str, points: Iterable[float]) -> list[tuple[int, int]]:
-    """From which instant on the zone has which offset, leaving out changes that are far from every point.
-
-    So the query needs no table of zones, which SQLite lacks and in which other engines may differ from Python.
-    """
-
-    def offset(instant: int) -> int:
-        return round(on_clock(np.array([instant], float), zone)[0] - instant)
-
-    earliest, latest = YEARS_WITH_ZONES
-    near = sorted({int(min(max(point, earliest), latest)) + days * DAY for point in points for days in (-2, 2)}) or [0]
-    offsets = [(near[0], offset(near[0]))]
-    for low, high in pairwise(near):
-        if offset(low) != (new := offset(high)):
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (low, middle) if offset(middle) == new else (middle, high)
-            offsets.append((high, new))
-    return offsets

@@ -8,42 +8,54 @@ from typing import Any
 from granviz.arrays import LARGEST
 from granviz.errors import unknown
 from granviz.recipe.cuts import Cuts
+from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
 from granviz.recipe.outputs import OUTPUTS, by_granule
+from granviz.recipe.sql.derived import steps_for
 from granviz.recipe.sql.dialects import dialect_named
 from granviz.recipe.sql.levels import level_conditions
 from granviz.recipe.sql.moments import value_of
-from granviz.recipe.sql.steps import Steps, case, query_text, steps_for
+from granviz.recipe.sql.steps import FEW_BRANCHES, Steps, case, query_text, searched
 from granviz.table.dates import DAY
 from granviz.table.reading import COUNT_COLUMN, Reading
 
 
-def select(entries: Mapping[str, Entry], table: str, dialect: str, output: str, keep: Sequence[str]) -> str:
+def select(
+    entries: Mapping[str, Entry],
+    table: str,
+    dialect: str,
+    output: str,
+    keep: Sequence[str],
+    derived: Sequence[Derived] = (),
+) -> str:
     if output not in OUTPUTS:
         raise unknown("output", output, OUTPUTS)
     sql, selected = dialect_named(dialect), []
     names = [*(name for name in dict.fromkeys(keep) if name not in entries), *entries]
-    for name, steps in steps_for(sql, names).items():
+    for name, steps in steps_for(sql, names, derived).items():
         columns = _coded(steps, entries[name], output) if name in entries else {name: steps.cell}
         selected.append((steps, [f"{value} AS {sql.identifier(alias)}" for alias, value in columns.items()]))
     return query_text(sql, table, selected)
 
 
-def counts(entries: Mapping[str, Entry], table: str, dialect: str, target: str | None) -> str:
+def counts(
+    entries: Mapping[str, Entry], table: str, dialect: str, target: str | None, derived: Sequence[Derived] = ()
+) -> str:
     """Each bin is given by its lower edge, so that cuts which are moved along these values stay true of the rows."""
     sql, selected = dialect_named(dialect), []
     names = [*entries, *([] if target is None or target in entries else [target])]
-    for name, steps in steps_for(sql, names).items():
+    for name, steps in steps_for(sql, names, derived).items():
         value = steps.cell
         if name in entries and isinstance(cuts := entries[name].partition, Cuts):
             apart = replace(cuts, names=(), special_into=(), missing_into=None)
             edges = cuts.edges or (1.0,)
             first = edges[0] - (edges[1] - edges[0] if edges[1:] else DAY if cuts.dates else max(abs(edges[0]), 1))
-            first = max(first, -LARGEST)
+            first = cuts.known[0] if cuts.known else max(first, -LARGEST)
             written = cuts.text if cuts.times else cuts.point
             lower_edges = [*map(written, [first, *cuts.edges, *cuts.special_values]), None]
-            value = _Bins(steps, Entry(apart, entries[name].reading)).coded(lower_edges)
+            beyond = [*map(written, (first - DAY, cuts.known[1]))] if cuts.known else []
+            value = _Bins(steps, Entry(apart, entries[name].reading)).coded(lower_edges, beyond=beyond)
         selected.append((steps, [f"{value} AS {sql.identifier(name)}"]))
     query = query_text(sql, table, selected, f"COUNT(*) AS {sql.identifier(COUNT_COLUMN)}")
     return f"{query}\nGROUP BY {', '.join(str(index + 1) for index in range(len(names)))}"
@@ -53,7 +65,7 @@ def _coded(steps: Steps, entry: Entry, output: str) -> dict[str, str]:
     """The expression of each column that the output makes of this one."""
     name, sql = steps.name, steps.dialect
     if isinstance(entry.partition, Groups):
-        conditions = level_conditions(steps, entry.partition, entry.reading or Reading("category"))
+        conditions = level_conditions(steps, entry.partition, entry.reading or steps.reading or Reading("category"))
 
         def grouped(values: Sequence[Any]) -> str:
             literals = {value: sql.literal(value) for value in set(values)}
@@ -92,20 +104,26 @@ class _Bins:
         reading = entry.reading or Reading("date" if cuts.dates else "number", times=cuts.times, zone=cuts.zone)
         earliest = [low for low in entry.learned.low[:1] if low is not None] if entry.learned else []
         self.sql, self.cuts = steps.dialect, cuts
-        self.value = value_of(steps, reading, chain(earliest, cuts.edges, cuts.special_values, also))
+        self.value = value_of(steps, reading, chain(earliest, cuts.edges, cuts.known or (), cuts.special_values, also))
 
-    def coded(self, values: Sequence[Any], in_bins: Mapping[int, str] | None = None) -> str:
-        """An expression that gives each row the value of its granule, or what `in_bins` has for its bin."""
+    def coded(self, values: Sequence[Any], in_bins: Mapping[int, str] | None = None, beyond: Sequence[Any] = ()) -> str:
+        """An expression that gives each row the value of its granule, or what `in_bins` has for its bin.
+
+        `beyond` are the values before and after what the cuts know, if those are not Unseen's.
+        """
         cuts, codes = self.cuts, list(map(self.sql.literal, values))
         aside = [codes[granule] for granule in cuts.granule_of_slot[len(cuts) :]]
         inside = [(in_bins or {}).get(index, codes[index]) for index in range(len(cuts))]
         branches = list(zip(self._asides(), [aside[-1], *aside[:-1]], strict=True))
-        branches += [
-            (self._is("<", edge), inside[index])
-            for index, edge in enumerate(cuts.edges)
-            if inside[index] != inside[index + 1]
-        ]
-        return case(branches, inside[-1])
+        edges = cuts.edges
+        if cuts.known:
+            before, after = map(self.sql.literal, beyond or [values[-1]] * 2)
+            edges, inside = (cuts.known[0], *edges, cuts.known[1]), [before, *inside, after]
+        changes = [index for index in range(len(edges)) if inside[index] != inside[index + 1]]
+        conditions, below = [self._is("<", edges[index]) for index in changes], [inside[index] for index in changes]
+        if len(changes) > FEW_BRANCHES:
+            return case(branches, searched(conditions, [*below, inside[-1]]))
+        return case([*branches, *zip(conditions, below, strict=True)], inside[-1])
 
     def nearer(self, low: float, high: float) -> str:
         is_lower = f"{self.value} - {self._point(low)} <= {self._point(high)} - {self.value}"

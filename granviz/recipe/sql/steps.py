@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from granviz.errors import GranvizError
 from granviz.recipe.sql.dialects import Dialect
+from granviz.table.reading import Reading
 from granviz.words import distinct
 
 TABLE_ALIAS = "granviz_table"
 FIRST_STAGE = "granviz_0"  # which holds the cells
+FEW_BRANCHES = 32
 STEM_BYTES = 32  # PostgreSQL cuts a name to 63
 
 Branch = tuple[str, str]  # a condition, and the value that it gives
@@ -25,10 +27,24 @@ class _Step:
 class Steps:
     """The steps of one column. Each goes into the earliest stage at which the steps that it names are known."""
 
+    cell: str
+    reading: Reading | None = None  # of a derived column
+    value: str | None = None  # of a derived column, which needs no parsing: its number, or its position in a cycle
+
     def __init__(self, dialect: Dialect, name: str, stem: str) -> None:
         self.dialect, self.name, self._stem = dialect, name, stem
         self._steps: dict[str, _Step] = {}
-        self.cell = self.let("cell", dialect.column(TABLE_ALIAS, name))
+
+    def reading_cell(self) -> "Steps":
+        """For a column of the table."""
+        self.cell = self.let("cell", self.dialect.column(TABLE_ALIAS, self.name))
+        return self
+
+    def for_parent(self, name: str) -> "Steps":
+        """Steps of another column, which are worked out with this one's."""
+        parent = Steps(self.dialect, name, f"{self._stem}:{len(self._steps)}")
+        parent._steps = self._steps
+        return parent
 
     def let(self, role: str, expression: str) -> str:
         """The name by which later steps, and the SELECT, know this expression."""
@@ -59,10 +75,10 @@ class Steps:
         return new, [alias for alias, step in steps if step.first < stage and (stage <= step.last or alias in query)]
 
 
-def steps_for(dialect: Dialect, names: Sequence[str]) -> dict[str, Steps]:
+def stems_for(names: Sequence[str]) -> dict[str, str]:
     """Steps are named after their columns, in a way that every engine tells apart."""
     stems = (re.sub(r"\W", "_", name.casefold()).encode()[:STEM_BYTES].decode(errors="ignore") for name in names)
-    return {name: Steps(dialect, name, stem) for name, stem in zip(names, distinct(list(stems)), strict=True)}
+    return dict(zip(names, distinct(list(stems)), strict=True))
 
 
 def query_text(dialect: Dialect, table: str, selected: Sequence[tuple[Steps, list[str]]], *more: str) -> str:
@@ -89,6 +105,15 @@ def case(branches: Sequence[Branch], otherwise: str = "NULL") -> str:
         return otherwise
     whens = " ".join(f"WHEN {condition} THEN {value}" for condition, value in branches)
     return f"CASE {whens} END" if otherwise == "NULL" else f"CASE {whens} ELSE {otherwise} END"
+
+
+def searched(conditions: Sequence[str], values: Sequence[str]) -> str:
+    """The value of the first condition that holds, or else the last. Each implies the next, so many are halved."""
+    if len(conditions) <= FEW_BRANCHES:
+        return case(list(zip(conditions, values, strict=False)), values[-1])
+    half = len(conditions) // 2
+    lower = searched(conditions[:half], values[: half + 1])
+    return case([(conditions[half], lower)], searched(conditions[half + 1 :], values[half + 1 :]))
 
 
 def first_of(*values: str) -> str:

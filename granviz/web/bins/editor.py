@@ -16,7 +16,7 @@ from granviz.plots.palette import layers
 from granviz.service import bin_edits
 from granviz.study.axis import Axis
 from granviz.study.bins import MOST_DRAGGED_CUTS, Sweep
-from granviz.study.cut_line import CutLine
+from granviz.study.cut_line import CutLine, CycleLine
 from granviz.table.dates import DAY
 from granviz.table.outcome import Stat
 from granviz.web.bins import actions
@@ -33,16 +33,21 @@ from granviz.words import rounded, shorten
 BARS_TOP, BARS_BOTTOM = 32.0, 226.0
 LEVELS_TOP, LEVELS_BOTTOM = 278.0, 340.0
 STRIP_TOP, STRIP_BOTTOM = 378.0, 420.0
+MOST_DRAWN_CUTS = 120
 CHARACTERS = 120  # that fit across the picture in a narrow window
 
 
 def editor(bench: Bench, line: CutLine) -> list[Component]:
-    picture = _Picture(bench, line)
-    advice = (
-        "Drag a cut, or double-click to add one. Drag across the bars to zoom."
-        if bench.sweeps or len(line.edges) <= MOST_DRAGGED_CUTS
-        else "There are too many cuts to drag. Drag across the bars to zoom in on some."
-    )
+    shown, step = (line, 1) if bench.sweeps else line.thinned(bench.axis)
+    picture = _Picture(bench, shown)
+    advice = "Drag a cut, or double-click to add one. Drag across the bars to zoom."
+    if isinstance(line, CycleLine) and bench.sweeps:
+        advice = (
+            f"The cycle wraps round, so both ends are the cut at {line.text(line.start)}. Drag either, or any other."
+        )
+    elif not bench.sweeps and len(line.edges) > MOST_DRAGGED_CUTS:
+        crowding = f"Each step shows {step:,} bins." if step > 1 else "There are too many cuts to drag."
+        advice = f"{crowding} Drag across the bars to zoom in on some."
     key = (
         legend((layer.label, layer.colour) for layer in layers(line.stats, bench.outcome))
         if bench.outcome.target
@@ -98,7 +103,7 @@ class _Picture:
             *drawn(marks, len(line.cuts)),
             *map(self._strip, bench.sweeps),
         ]
-        if not bench.sweeps:
+        if not bench.sweeps and len(line.edges) <= MOST_DRAWN_CUTS:
             parts += [
                 tag("line", x1=percent(x), x2=percent(x), y1=BARS_TOP, y2=LEVELS_BOTTOM, class_="cut")
                 for x in axis.place(edges[0])
@@ -114,8 +119,10 @@ class _Picture:
         )
         return markup(plot, map(self._tools, bench.sweeps), className="editor", tracks=tracks)
 
-    def marks(self, edges: Array, stats: Array) -> list[Mark]:
-        left, right = bin_places(self.bench.axis, edges)
+    def marks(self, edges: Array, stats: Array, sweep: Sweep | None = None) -> list[Mark]:
+        left, right = (ends.copy() for ends in bin_places(self.bench.axis, edges))
+        if sweep is not None and sweep.index not in range(len(self.line.edges)):  # the seam moves an end of the line
+            (left[:, 0] if sweep.index < 0 else right[:, -1])[:] = self.bench.axis.place(sweep.stops)
         marks = [shading(left, right, Band(BARS_TOP, BARS_BOTTOM)), *self.levels.marks(stats, left, right)]
         if self.bars != "values":
             base, span = np.zeros(left.shape), {"x": across(left), "width": across(right - left)}
@@ -143,25 +150,26 @@ class _Picture:
 
     def _track(self, sweep: Sweep) -> dict[str, Any]:
         bench, line, index = self.bench, self.line, sweep.index
-        marks = [*self.marks(sweep.edges, sweep.stats), *cell_marks(sweep.stats, bench.outcome)]
-        frames = [frame for mark in marks for at in (index, index + 1) for frame in mark.frames(at)]
+        marks = [*self.marks(sweep.edges, sweep.stats, sweep), *cell_marks(sweep.stats, bench.outcome)]
+        lower, upper = index % len(line.cuts), (index + 1) % len(line.cuts)
+        frames = [frame for mark in marks for at in (lower, upper) for frame in mark.frames(at)]
         frames += [frame for mark in score_marks(sweep.scores) for frame in mark.frames(0)]
         frames += _lead_mark(score_names(bench.outcome)[0], sweep.lead).frames(0)
         stops = sweep.stops.tolist()
-        before, _, after = [None, *line.edges, None][index : index + 3]
+        before, after = line.around(index)
         frames += [
-            (f"label.{index}", "value", [line.bin_label(index, before, stop) for stop in stops]),
-            (f"label.{index + 1}", "value", [line.bin_label(index + 1, stop, after) for stop in stops]),
+            (f"label.{lower}", "value", [line.bin_label(lower, before, stop) for stop in stops]),
+            (f"label.{upper}", "value", [line.bin_label(upper, stop, after) for stop in stops]),
         ]
-        do = intent(bin_edits.move_cut, column=bench.name, at=line.edges[index])
+        do = intent(bin_edits.move_cut, column=bench.name, at=sweep.cut)
         snap, pin, remove = self._edits(sweep)
         keys = {"Delete": remove, "Backspace": remove, "b": snap, "p": pin}
         texts = [shorten(line.text(stop), 20) for stop in stops]
-        return track(do, stops, bench.axis.place(stops), texts, stops.index(line.edges[index]), frames, keys=keys)
+        return track(do, stops, bench.axis.place(stops), texts, stops.index(sweep.place), frames, keys=keys)
 
     def _edits(self, sweep: Sweep) -> tuple[str, str, str]:
         """The intents that snap a cut to its best stop, pin or unpin it, and remove it."""
-        cut = {"column": self.bench.name, "at": self.line.edges[sweep.index]}
+        cut = {"column": self.bench.name, "at": sweep.cut}
         return (
             intent(bin_edits.move_cut, **cut, value=float(sweep.stops[sweep.best])),
             intent(bin_edits.pin_cut, **cut, pinned=cut["at"] not in self.bench.entry.origin.pinned),
@@ -169,12 +177,17 @@ class _Picture:
         )
 
     def _handles(self, tracks: dict[str, Any]) -> Iterator[Markup]:
-        pinned, indices = self.bench.entry.origin.pinned, [sweep.index for sweep in self.bench.sweeps]
+        pinned = self.bench.entry.origin.pinned
         labels = [
-            (f"Cut {index + 1} of {self.bench.name}", "pinned" if self.line.edges[index] in pinned else "")
-            for index in indices
+            (f"{self._title(sweep)} of {self.bench.name}", "pinned" if sweep.cut in pinned else "")
+            for sweep in self.bench.sweeps
         ]
         return handles(tracks, labels, CHARACTERS)
+
+    def _title(self, sweep: Sweep) -> str:
+        if sweep.index in range(len(self.line.edges)):
+            return f"Cut {sweep.index + 1}"
+        return "Cut at the start" if sweep.index < 0 else "Cut at the end"
 
     def _strip(self, sweep: Sweep) -> Markup:
         """The leading score at each stop of one cut."""
@@ -184,7 +197,7 @@ class _Picture:
         outline = point_list(np.r_[places[0], places, places[-1]], np.r_[STRIP_BOTTOM, ys, STRIP_BOTTOM])
         x, y = places[sweep.best], float(ys[sweep.best])
         best = f"best at {shorten(self.line.text(sweep.stops[sweep.best]), 20)}: {score.text(sweep.lead[sweep.best])}"
-        crowded = self.bench.axis.place(self.line.edges[sweep.index]) < 0.25  # the cut would run through the caption
+        crowded = self.bench.axis.place(sweep.place) < 0.25  # the cut would run through the caption
         side = {"x": "100%", "class_": "caption end"} if crowded else {"x": "0", "class_": "caption"}
         return tag(
             "g",
@@ -197,7 +210,7 @@ class _Picture:
         )
 
     def _tools(self, sweep: Sweep) -> Markup:
-        pinned = self.line.edges[sweep.index] in self.bench.entry.origin.pinned
+        pinned = sweep.cut in self.bench.entry.origin.pinned
         snap, pin, remove = self._edits(sweep)
         tools = [
             link_button("Snap to best", snap, "Key: B"),
@@ -206,7 +219,7 @@ class _Picture:
         ]
         return tag(
             "div",
-            tag("span", f"Cut {sweep.index + 1}:", class_="muted"),
+            tag("span", f"{self._title(sweep)}:", class_="muted"),
             tools,
             class_="cut-tools",
             data_with=_key(sweep),

@@ -129,11 +129,12 @@ def _tools(bench: Bench, index: int) -> list[Markup]:
             "Split this bin at its median",
         )
     ]
+    is_last = index == n_bins - 1
     merge = link_button(
         "merge↓",
-        intent(bin_edits.remove_cut, column=bench.name, at=[*bench.line.edges, 0][index]),
-        "Merge this bin with the next",
-        disabled="" if index == n_bins - 1 else None,
+        intent(bin_edits.remove_cut, column=bench.name, at=[*bench.line.edges, bench.line.start][index]),
+        "Merge this bin with the first" if is_last else "Merge this bin with the next",
+        disabled="" if is_last and len(bench.line.every_cut) < n_bins else None,
     )
     return [*tools, merge]
 

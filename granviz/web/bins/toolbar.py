@@ -7,23 +7,24 @@ from dash.development.base_component import Component
 
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
-from granviz.recipe.cuts import Cuts
+from granviz.recipe.cuts import MOST_BINS, Cuts
 from granviz.service import bin_edits, fit_edits, special_edits
 from granviz.study.columns import profile
 from granviz.study.refitting import origin_title, standing_request, steps_from, usable_methods
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
+from granviz.web.bins.dates import date_controls
 from granviz.web.compare.one import pin_to_compare
 from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper
 from granviz.web.kit.markup import choose, intent
 from granviz.words import amount, counted, number_text
 
 
-def toolbar(bench: Bench) -> list[Component]:
+def toolbar(bench: Bench) -> list[Component | None]:
     name, reading = bench.name, bench.study.table.reading(bench.name)
     about = profile(bench.study, name)
     detail = (
-        f"{reading.kind} · {counted(about.n_distinct, 'distinct value')} · "
+        f"{'cycle' if reading.cycle else reading.kind} · {counted(about.n_distinct, 'distinct value')} · "
         f"{amount(about.missing) if about.missing else 'no'} missing"
     )
     request = standing_request(bench.study, name)
@@ -40,7 +41,11 @@ def toolbar(bench: Bench) -> list[Component]:
         button("All columns", choose({SHOWN: "all"})),
         main=True,
     )
-    return [top, row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench))]
+    return [
+        top,
+        row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench)),
+        date_controls(bench),
+    ]
 
 
 def _method(bench: Bench) -> Component:
@@ -121,7 +126,7 @@ def limit_controls(request: Request, do: Callable[[str], str], *, has_order: boo
 def _cut_controls(bench: Bench) -> list[Any]:
     if (line := bench.line) is None:
         return []
-    name, texts = bench.name, [line.text(edge) for edge in line.edges]
+    name, texts = bench.name, [line.text(edge) for edge in line.every_cut[:MOST_BINS]]
     cuts = ("; " if any("," in text for text in texts) else ", ").join(texts)
     rare = [
         field(
@@ -162,7 +167,9 @@ def _cut_controls(bench: Bench) -> list[Any]:
     return [
         field(
             "Cuts", cuts, intent(bin_edits.type_cuts, column=name), size=min(max(len(cuts), 10), 34), placeholder="none"
-        ),
+        )
+        if len(texts) < MOST_BINS
+        else None,
         menu("Axis", SPACING, spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
         menu("Bars", BARS, BARS.options, BARS.of(bench.view)),
         folded("More", *rare),

@@ -45,9 +45,12 @@ def title_card(view: View, title: str, *parts: Any) -> Component:
     shown, n_inputs, detail = SHOWN.of(view), len(_inputs(view)), None
     if not SWITCHED_ON[shown].is_given(view) and n_inputs > ON_AT_FIRST.get(shown, n_inputs):
         detail = f"the first {ON_AT_FIRST[shown]} of {n_inputs:,} columns; switch others on in the list"
+    return controls.title_card(title, SHOWN.options, shown, *parts, detail=detail, below=derived_chips(view))
+
+
+def derived_chips(view: View) -> Component | None:
     chips = [_chip(column.name) for column in view.session.state.derived]
-    derived = markup(tag("span", "Derived columns:", class_="muted"), chips, className="chips") if chips else None
-    return controls.title_card(title, SHOWN.options, shown, *parts, detail=detail, below=derived)
+    return markup(tag("span", "Derived columns:", class_="muted"), chips, className="chips") if chips else None
 
 
 def _chip(name: str) -> Markup:
