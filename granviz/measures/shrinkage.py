@@ -162,7 +162,7 @@ def p_value(folded: Folded) -> float:
         freedom = float((1 - 1 / size[size > 1]).sum())
         statistic = freedom + (between - own) / folded.variance
     lines = _free_lines(mean)
-    return float(chdtrc(lines * max(freedom - 1, 1), lines * max(statistic, 0)))
+    return float(chdtrc(lines * max(freedom - 1, 1), lines * max(float(statistic), 0)))
 
 
 def _explained(sizes: Array, sums: Array) -> Array:

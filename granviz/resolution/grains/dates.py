@@ -11,7 +11,7 @@ from granviz.progress import checkpoint
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Cycle
 from granviz.recipe.recipe import Recipe
-from granviz.recipe.spans import count_spans, span_cuts
+from granviz.recipe.spans import span_cuts
 from granviz.resolution.grains.dealing import dealt, folded
 from granviz.resolution.grains.grain import Grain, Scored, Scorer, Window, apart
 from granviz.resolution.grains.moments import Moments, moments_of
@@ -106,7 +106,7 @@ def _sensible_spans(moments: Moments) -> list[Span]:
             continue
         coarser = count
         # A density has a granule for each empty span too.
-        if count <= most and (tally.outcome.target or count_spans(span, *tally.values[[0, -1]]) <= MOST_GRANULES):
+        if count <= most and (tally.outcome.target or span.count(*tally.values[[0, -1]]) <= MOST_GRANULES):
             spans.append(span)
     return spans
 
@@ -127,7 +127,7 @@ def _sensible_cycles(moments: Moments) -> list[TimeCycle]:
         n_periods = moments.count(period)
         if step.length < moments.tick.length or n_periods < 2:
             return False
-        is_sparse = 2 * n_periods < count_spans(period, *moments.tally.values[[0, -1]])
+        is_sparse = 2 * n_periods < period.count(*moments.tally.values[[0, -1]])
         return moments.count(step) > n_periods or (is_sparse and moments.tally.rows.sum() < 2 * n_periods)
 
     names = [name for name, cycle in CYCLES.items() if is_resolved(cycle.step, cycle.period)]

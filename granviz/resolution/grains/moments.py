@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from granviz.arrays import Array, code_type, run_starts
-from granviz.recipe.spans import count_spans
 from granviz.resolution.grains.grain import Window
 from granviz.study.study import Study
 from granviz.table.calendar import SPANS, Span
@@ -57,10 +56,10 @@ def moments_of(study: Study, name: str, window: Window | None) -> Moments:
         known = seconds[is_ordinary]
         first, last = _ends(known)
 
-    is_short = count_spans(SPANS["minute"], first, last) <= MOST_MINUTES
+    is_short = SPANS["minute"].count(first, last) <= MOST_MINUTES
     tick = SPANS["day" if reading.whole else "minute" if is_short else "hour"]
     origin = tick.numbers(first)
-    ticks, codes = rank_keys(tick.numbers(known) - origin, count_spans(tick, first, last))
+    ticks, codes = rank_keys(tick.numbers(known) - origin, tick.count(first, last))
     if len(known) < len(seconds):
         ranks, codes = codes, np.full(len(seconds), len(ticks) + len(special), code_type(len(ticks) + len(special)))
         codes[is_ordinary] = ranks
