@@ -33,6 +33,8 @@ from .sources.read import read as read
 from .sources.samples import sample as sample
 from .sources.writing import write as write
 from .study.summary import summary as summary
+from .table.choosing import hold_out as hold_out
+from .table.choosing import where as where
 from .table.outcome import Target as Target
 from .table.reading import Reading as Reading
 from .table.table import Table as Table

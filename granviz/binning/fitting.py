@@ -69,7 +69,7 @@ def with_codes_noted(partition: Partition, column: Column) -> Partition:
 
 
 def explanatory_names(table: Table, target: Target | None) -> list[str]:
-    return [name for name, kind in table.kinds.items() if kind != "identifier" and name != name_of(target)]
+    return [name for name in table.in_use if name != name_of(target)]
 
 
 def outcome_for(table: Table, target: Target | str | None, partition: Partition | None = None) -> Outcome:

@@ -21,7 +21,7 @@ from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
 from granviz.safe_files import replacing
 from granviz.table.cells import TEXT_TYPES, held_type
 from granviz.table.column import Column
-from granviz.table.outcome import Target, name_of, outcome_of
+from granviz.table.outcome import Target, classes_column, name_of, outcome_of
 from granviz.table.table import Data, EncodedTable, Frame, Table, as_table
 from granviz.table.tally import tally
 from granviz.threads import each
@@ -207,6 +207,8 @@ class Recipe(Mapping[str, Partition]):
         return {name: (table if is_derived else given).untouched(name)}, None
 
     def _granulated(self, table: Table, name: str) -> Column:
+        if self.target and self.target.is_made and self.target.column == name:
+            return classes_column(table, self.target)
         if name not in self:
             return table.column(name)
         partition, rows = self[name], Rows(table, name, self.entries[name])

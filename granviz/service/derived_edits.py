@@ -23,8 +23,8 @@ def add(session: Session, column: Derived) -> str:
     for other in session.state.derived:
         if replace(column, name=other.name) == other:
             return other.name
-    column = replace(column, name=distinct([*session.table.frame.columns, shorten(column.name, 60)])[-1])
-    with_derived(session.table, [column])
+    column = replace(column, name=distinct([*session.table.header, shorten(column.name, 60)])[-1])
+    with_derived(session.rows.whole, [column])
     session.edit(f"the new column {column.name}", derived=(*session.state.derived, column))
     return column.name
 
@@ -71,6 +71,6 @@ def remove_derived(session: Session, column: str) -> None:
             derived=tuple(other for other in state.derived if other.name != column),
             entries={name: entry for name, entry in state.entries.items() if name != column},
             dormant=tuple(pair for pair in state.dormant if pair[0] != column),
-            left_out=tuple(name for name in state.left_out if name != column),
+            left_out=state.left_out_but(column),
             target=None if session.target_name == column else state.target,
         )

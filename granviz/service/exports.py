@@ -96,7 +96,7 @@ def workbook_notes(session: Session, output: str) -> list[str]:
         ]
 
     def is_cut(name: str) -> bool:
-        cells = session.table.cells(name)
+        cells = session.rows.whole.cells(name)
         if (held := held_type(cells)) not in ("categorical", *TEXT_TYPES):
             return False
         texts = as_arrow(cells) if held == "string" else spellings_of(cells)[0]

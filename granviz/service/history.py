@@ -16,8 +16,9 @@ from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry
 from granviz.service.memory import STORE, digest
+from granviz.table.choosing import Filter
 from granviz.table.options import ReadOptions
-from granviz.table.outcome import Target
+from granviz.table.outcome import Target, name_of
 from granviz.table.reading import Kind, Reading
 from granviz.table.weights import Weighting
 
@@ -74,10 +75,20 @@ class Source:
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """The rows that are set aside: a random share, those where a condition is met, or a second workspace's."""
+
+    share: float | None = None
+    where: str | None = None
+    second: str | None = None
+
+
+@dataclass(frozen=True)
 class State:
     """`entries` holds only the columns that were edited. The others have their starting partitions.
 
-    `dormant` holds entries that were made while their column was of another kind. `left_out` columns are not exported.
+    `dormant` holds entries that were made while their column was of another kind. `left_out` gives the reason for
+    each column that is not in use.
     `imported_target` is the one against which the figures that some entries have were learned.
     """
 
@@ -86,8 +97,17 @@ class State:
     entries: dict[str, Entry] = field(default_factory=dict)
     derived: tuple[Derived, ...] = ()
     dormant: tuple[tuple[str, Entry], ...] = ()
-    left_out: tuple[str, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)
     imported_target: Target | None = None
+    filters: tuple[Filter, ...] = ()
+    held_out: HeldOut | None = None
+
+    @property
+    def target_name(self) -> str | None:
+        return name_of(self.target)
+
+    def left_out_but(self, *names: str | None) -> dict[str, str]:
+        return {name: reason for name, reason in self.left_out.items() if name not in names}
 
 
 @with_config(STRICT)
@@ -98,8 +118,10 @@ class _Step:
     entries: dict[str, str]
     derived: tuple[Derived, ...]
     dormant: tuple[tuple[str, str], ...] = ()
-    left_out: tuple[str, ...] = ()
+    left_out: dict[str, str] = field(default_factory=dict)
     imported_target: Target | None = None
+    filters: tuple[Filter, ...] = ()
+    held_out: HeldOut | None = None
 
 
 @dataclass(frozen=True)
@@ -196,11 +218,7 @@ class History:
             for name, entry in state.entries.items()
         }
         dormant = tuple((name, part(entry)) for name, entry in state.dormant)
-        return to_json(
-            _Step(
-                part(state.source), state.target, entries, state.derived, dormant, state.left_out, state.imported_target
-            )
-        )
+        return to_json(_Step(**{**vars(state), "source": part(state.source), "entries": entries, "dormant": dormant}))
 
     def _state(self, db: sqlite3.Connection, step: _Step) -> State:
         def part(shape: type, key: str) -> Any:
@@ -214,7 +232,7 @@ class History:
         entries = {column: part(Entry, key) for column, key in step.entries.items()}
         dormant = tuple((column, part(Entry, key)) for column, key in step.dormant)
         source = part(Source, step.source)
-        return State(source, step.target, entries, step.derived, dormant, step.left_out, step.imported_target)
+        return State(**{**vars(step), "source": source, "entries": entries, "dormant": dormant})
 
     def _head(self, db: sqlite3.Connection) -> Head:
         name, position, revision = db.execute("SELECT name, position, revision FROM head").fetchone()

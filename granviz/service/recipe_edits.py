@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from granviz.recipe.recipe import Recipe
 from granviz.service.actions import action
-from granviz.service.session import Session
+from granviz.service.session import NOT_IN_RECIPE, Session
 from granviz.study.adapting import adapted
 
 
@@ -15,8 +15,8 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
     readings = {name: entry.reading for name, entry in fitting.entries.items() if entry.reading}
     changed = {name: own for name, own in readings.items() if source.readings.get(name, own) != own}
     entries, target = fitting.entries, fitting.target
-    if recipe.target is None and session.target_name in fitting.table.names:
-        target = session.target
+    if recipe.target is None and session.state.target_name in fitting.table.names:
+        target = session.state.target
     session.notices += fitting.notes
     session.edit(
         "the import of a recipe",
@@ -24,7 +24,11 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
         entries=entries,
         target=target,
         derived=fitting.derived,
-        left_out=tuple(name for name in fitting.study.inputs if name not in entries),
+        left_out={
+            name: session.state.left_out.get(name, NOT_IN_RECIPE)
+            for name in fitting.study.inputs
+            if name not in entries
+        },
         imported_target=recipe.target if any(entry.learned for entry in entries.values()) else None,
     )
 
@@ -38,8 +42,3 @@ def relearn(session: Session) -> None:
 def without_imported_figures(session: Session) -> dict[str, object]:
     entries = {name: replace(own, learned=None) if own.learned else own for name, own in session.state.entries.items()}
     return {"entries": entries, "imported_target": None}
-
-
-@action
-def export_every_column(session: Session) -> None:
-    session.edit("the choice of columns to export", left_out=())

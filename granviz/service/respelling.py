@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from granviz.errors import GranvizError
 from granviz.recipe.derived import Derived, Formula, Lookup, with_operands
 from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
 from granviz.service.history import Source, State
 from granviz.service.workspaces import Workspace
 from granviz.table.cells import spellings_of
+from granviz.table.conditions import Condition
 from granviz.table.reading import Reading
 
 
@@ -50,10 +52,21 @@ def respelled(workspace: Workspace, state: State, source: Source) -> State:
         parents: Any = {names.get(name, name): own(name, old) for name, old in column.parents.items()}
         return replace(column, parents=parents)
 
-    target, old = state.target, state.source
+    def condition(text: str) -> str:
+        try:
+            own = Condition.parse(text, list(names))
+        except GranvizError:  # it is on a derived column, or on one that has gone
+            return text
+        spelled = levels(own.column)
+        operand = spelled.get(own.operand) or ",".join(spelled.get(item, item) for item in own.operand.split(","))
+        return Condition(names[own.column], own.operator, operand).text
+
+    target, old, held_out = state.target, state.source, state.held_out
     if target is not None:
-        event = levels(target.column).get(target.event or "", target.event)
-        target = replace(target, column=names.get(target.column, target.column), event=event)
+        spelled = levels(target.column)
+        event = None if target.among else spelled.get(target.event or "", target.event)
+        among = tuple(spelled.get(level, level) for level in target.among)
+        target = replace(target, column=names.get(target.column, target.column), event=event, among=among)
     readings = {names[name]: reading(name, own) for name, own in old.readings.items()}
     kinds = {names.get(name, name): kind for name, kind in old.kinds.items()}
     return replace(
@@ -63,5 +76,7 @@ def respelled(workspace: Workspace, state: State, source: Source) -> State:
         entries={names.get(name, name): entry(name, own) for name, own in state.entries.items()},
         dormant=tuple((names.get(name, name), entry(name, own)) for name, own in state.dormant),
         derived=tuple(map(derived, state.derived)),
-        left_out=tuple(names.get(name, name) for name in state.left_out),
+        left_out={names.get(name, name): reason for name, reason in state.left_out.items()},
+        filters=tuple(replace(own, conditions=tuple(map(condition, own.conditions))) for own in state.filters),
+        held_out=held_out and replace(held_out, where=held_out.where and condition(held_out.where)),
     )

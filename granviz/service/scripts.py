@@ -12,6 +12,8 @@ from granviz.service.samples import is_sample
 from granviz.service.session import Session
 from granviz.sources.read import infer_readings
 from granviz.sources.storing import readings_of
+from granviz.table.choosing import hold_out, where
+from granviz.table.made_targets import is_made
 from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
@@ -39,6 +41,8 @@ class Script:
         """Its name alone, where that means the same."""
         if (target := self._session.target) is None:
             return None
+        if target.is_made or self._session.state.filters:
+            return target
         return target.column if resolve_target(self._session.table, target.column) == target else target
 
     def measured(self, names: Iterable[str]) -> Code:
@@ -55,8 +59,11 @@ class Script:
 
     def grain(self, names: Iterable[str]) -> Code:
         """The table with these columns at the recipe's grain, as `Study.grain` gives it."""
-        granulated = [name for name in dict.fromkeys(names) if self._session.granules(name).grain]
-        return Code(f"{self.recipe(granulated)}.granulate(data)") if granulated else DATA
+        shown = {name: self._session.granules(name) for name in names}
+        if not any(column.grain for column in shown.values()):
+            return DATA
+        recipe = self.recipe(name for name, column in shown.items() if column.grain and not is_made(column))
+        return Code(f"{recipe}.granulate(data)")
 
     def table_of(self, other: Session, variable: str) -> Code:
         """Another workspace's table."""
@@ -87,6 +94,14 @@ class Script:
         if session.state.derived:
             lines.append(python_of(call(Recipe, derived=list(session.state.derived)), "deriving = "))
             lines.append("data = deriving.derive(data)")
+        if left_out := [name for name in session.table.names if name in session.table.left_out]:
+            lines.append(python_of(Call("data.leaving_out", (left_out,)), "data = "))
+        if (held_out := session.state.held_out) and held_out.second is None:
+            lines.append(
+                python_of(call(hold_out, DATA, share=held_out.share, where=held_out.where), "data, held_out = ")
+            )
+        for own in session.rows.filters:
+            lines.append(python_of(call(where, DATA, *own.conditions, leave_out=own.leave_out), "data = "))
         return lines
 
 

@@ -10,15 +10,20 @@ from granviz.recipe.carrying import carried, losses
 from granviz.recipe.derived import with_derived
 from granviz.recipe.document import to_json
 from granviz.recipe.entry import Entry
+from granviz.recipe.outputs import reading_for
 from granviz.recipe.recipe import Recipe
 from granviz.service import workspaces
+from granviz.service.chosen_rows import ChosenRows
 from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest
 from granviz.service.workspaces import Workspace
 from granviz.study.study import Study
+from granviz.table.outcome import Target, outcome_of
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 from granviz.words import listing
+
+NOT_IN_RECIPE = "not in the imported recipe"  # a column that is left out for this reason returns when it is edited
 
 
 class Session(Study):
@@ -27,7 +32,6 @@ class Session(Study):
     def __init__(self, workspace: Workspace, head: Head) -> None:
         # A file that still raises a question has no table, so a study's parts are made when they are first read.
         self.workspace, self.head, self.state = workspace, head, head.state
-        self._target = head.state.target
         self.notices: list[str] = []
 
     @classmethod
@@ -44,30 +48,87 @@ class Session(Study):
 
     @cached_property
     def table(self) -> Table:  # type: ignore[override]
+        """The rows that pass the filter and are not held out."""
+        table = self.rows.fitted
+        if self.state.filters and not table.total:
+            raise GranvizError("No row passes the filter. Remove a condition above.")
+        waiting = [self.state.target_name] if self.target_problem else []  # such a target is still no input
+        left_out = {*self.state.left_out_but(self.state.target_name), *waiting}.intersection(table.names)
+        return table.leaving_out(left_out) if left_out else table
+
+    @cached_property
+    def held_out_study(self) -> Study | None:
+        """The rows that are set aside, under this recipe's edits. It is there to be scored, and never fitted on."""
+        if (table := self.rows.held_out) is None:
+            return None
+        second = self.state.held_out and self.state.held_out.second
+        fingerprint = digest(self.fingerprint, "held out", second and Session.open(second).state.source.digest)
+        return Study(table, self._entries, self._target, fingerprint)
+
+    @cached_property
+    def rows(self) -> ChosenRows:
+        return ChosenRows(self._whole, self.state, self._second_table)
+
+    @cached_property
+    def _whole(self) -> Table:
         if self.state.source.question is not None:
             raise GranvizError("There is a question about how to read the file. Answer it on the Data page.")
         table = self.workspace.table(self.state.source)
         if not self.state.derived:
             return table
-        return STORE.remember(self.workspace.id, self.fingerprint, lambda: with_derived(table, self.state.derived))
+        return STORE.remember(self.workspace.id, self._columns_digest, lambda: with_derived(table, self.state.derived))
 
     @cached_property
     def fingerprint(self) -> str:  # type: ignore[override]
+        return digest(self._columns_digest, repr(self.state.filters), repr(self.state.held_out))
+
+    @cached_property
+    def _columns_digest(self) -> str:
         return digest(self.workspace.id, self.state.source.digest, *map(to_json, self.state.derived))
+
+    def _second_table(self, workspace_id: str) -> Table:
+        second = Session.open(workspace_id)
+        if second.state.source.question is not None:
+            raise GranvizError(f"There is a question about how to read {second.head.name}. Open it, and answer that.")
+
+        def build() -> Table:
+            table = second.workspace.table(second.state.source)
+            for name in self.state.source.readings.keys() & {*table.names}:
+                table = table.rereading(name, reading_for(table, name, self._whole.reading(name)))
+            for column in self.state.derived:
+                table = with_derived(table, [column]) if column.parents.keys() <= {*table.header} else table
+            return table
+
+        return STORE.remember(workspace_id, ("read as", self._columns_digest, second.state.source.digest), build)
+
+    @cached_property
+    def _target(self) -> Target | None:  # type: ignore[override]
+        return None if self.target_problem else self.state.target
+
+    @cached_property
+    def target_problem(self) -> str | None:
+        """Why the chosen rows cannot be scored against the target, which then waits until they can."""
+        target = self.state.target
+        if target is None or not (self.state.filters or self.state.held_out):
+            return None
+        try:
+            labels = outcome_of(self.rows.fitted, target).labels
+        except GranvizError:
+            lacking = f"is “{target.event}”" if target.event else "has a value"
+            return f"In none of these rows “{target.column}” {lacking}, so the pages go without a target."
+        if target.mode == "classes" and len(labels) < 2:
+            return f"In all of these rows “{target.column}” is “{labels[0]}”, so the pages go without a target."
+        return None
 
     @cached_property
     def _entries(self) -> Mapping[str, Entry]:  # type: ignore[override]
         """An entry that was made under another kind or order lies dormant, until the column is read that way again."""
-        stored, present = [*self.state.dormant, *self.state.entries.items()], set(self.table.names)
-        return {name: entry for name, entry in stored if name in present and _suits(entry, self.table.reading(name))}
+        stored, present = [*self.state.dormant, *self.state.entries.items()], set(self._whole.names)
+        return {name: entry for name, entry in stored if name in present and _suits(entry, self._whole.reading(name))}
 
     @property
     def edited(self) -> dict[str, Entry]:
         return dict(self._entries)
-
-    @property
-    def exported_names(self) -> list[str]:
-        return [name for name in self.inputs if name not in self.state.left_out]
 
     def in_state(self, state: State) -> "Session":
         """To read an earlier state, or one that is not yet stored."""
@@ -75,7 +136,7 @@ class Session(Study):
 
     def recipe(self) -> Recipe:
         """The working recipe. Each column has the figures that were imported with it, or else those of these rows."""
-        entries = {name: replace(self.entry(name), reading=self.table.reading(name)) for name in self.exported_names}
+        entries = {name: replace(self.entry(name), reading=self.table.reading(name)) for name in self.inputs}
         fresh = {name: entry for name, entry in entries.items() if entry.learned is None}
         entries |= Recipe(fresh, self.target).learn(self.table).entries
         recipe = Recipe(entries, self.target or self.state.imported_target, self.state.derived)
@@ -85,6 +146,8 @@ class Session(Study):
     def edit(self, label: str, **changes: Any) -> None:
         """Stores a new state, unless it equals this one."""
         if (state := replace(self.state, **changes)) != self.state:
+            if state.held_out is not None and state.source.question is None:
+                self.in_state(state)._check_held_out()
             self.workspace.history.edit(self.head, label, state)
 
     def set_entries(self, label: str, entries: Mapping[str, Entry | None]) -> None:
@@ -104,6 +167,16 @@ class Session(Study):
         if lost:
             self.notices.append(f"“{name}” lost {listing(lost, 9)}. Undo brings {'them' if lost[1:] else 'it'} back.")
 
+    def _check_held_out(self) -> None:
+        """If their condition no longer fitted its column, the rows that were set aside would be fitted on."""
+        rows = self.rows
+        try:
+            rows.sides  # noqa: B018
+        except GranvizError as error:
+            raise GranvizError(
+                f"The held-out rows could no longer be told apart. {error} Change them first."
+            ) from error
+
     def _with_entries(self, entries: Mapping[str, Entry | None]) -> dict[str, Any]:
         stored, dormant = dict(self.state.entries), list(self.state.dormant)
         for name, entry in entries.items():
@@ -115,7 +188,8 @@ class Session(Study):
                 stored.pop(name, None)
             else:
                 stored[name] = entry if entry.reading == reading else replace(entry, reading=reading)
-        left_out = tuple(name for name in self.state.left_out if entries.get(name) is None)
+        edited = [name for name in entries if entries[name] and self.state.left_out.get(name) == NOT_IN_RECIPE]
+        left_out = self.state.left_out_but(*edited)
         return {"entries": stored, "dormant": tuple(dormant), "left_out": left_out}
 
 

@@ -15,7 +15,7 @@ from granviz.service.workspaces import weighted
 from granviz.sources.read import infer_readings
 from granviz.study.cut_line import require_line
 from granviz.table.options import ReadOptions
-from granviz.table.outcome import Target, resolve_target
+from granviz.table.outcome import Target, name_of, resolve_target
 from granviz.table.reading import Kind
 from granviz.table.weights import Weighting
 from granviz.words import listing
@@ -23,32 +23,35 @@ from granviz.words import listing
 
 @action
 def choose_target(session: Session, value: str) -> None:
-    if value != (session.target_name or ""):
+    if value != (session.state.target_name or ""):
         set_target(session, Target(value) if value else None)
 
 
 @action
 def set_target_mode(session: Session, column: str, value: Literal["classes", "number"]) -> None:
-    if session.target is None or (session.target.column, session.target.mode) != (column, value):
+    target = session.state.target
+    if target is None or (target.column, target.mode) != (column, value):
         set_target(session, Target(column, value))
 
 
 @action
 def set_event(session: Session, column: str, value: str) -> None:
-    set_target(session, Target(column, "classes", value))
+    target = session.state.target
+    is_made = target is not None and target.column == column and target.is_made
+    set_target(session, replace(target, event=value) if target and is_made else Target(column, "classes", value))
 
 
 def set_target(session: Session, target: Target | None) -> None:
     if target is not None and target.column not in session.table.names:
         raise unknown("column", target.column, session.table.names)
-    target, imported = target and resolve_target(session.table, target), session.state.imported_target
+    target, imported = target and resolve_target(session.table.unfiltered, target), session.state.imported_target
     changes = {}
-    if target and imported and target.text != imported.text:
+    if target and imported and (target.text, target.title) != (imported.text, imported.title):
         changes = without_imported_figures(session)
         session.notices.append(
             f"The imported figures were about {imported.text}. Exports now take them from this table."
         )
-    session.edit("the choice of target", target=target, **changes)
+    session.edit("the choice of target", target=target, left_out=session.state.left_out_but(name_of(target)), **changes)
 
 
 def reread(session: Session, **options: Any) -> None:

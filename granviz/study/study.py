@@ -5,20 +5,20 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import explanatory_names, outcome_for, starting_entry, tally_of
+from granviz.binning.fitting import outcome_for, starting_entry, tally_of
 from granviz.lazy import cached_property
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_of_code
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome, Target, name_of
+from granviz.table.outcome import Outcome, Target, classes_column, name_of
 from granviz.table.special import without_special
 from granviz.table.table import EncodedTable, Table
 from granviz.table.tally import Tally
 from granviz.table.target_defaults import FEW_VALUES
 
-# Something that a result can depend on: the target, or the entry or the special values of a column.
+# Something that a result can depend on: the target, the columns left out, or a column's entry or special values.
 Fact = tuple[str, str]
 
 
@@ -62,6 +62,10 @@ class Study:
             value = self._watcher.fact(fact)
         elif about == "target":
             value = self._target
+        elif about == "made target":
+            value = self._target if self._target and self._target.is_made and self._target.column == name else None
+        elif about == "left out":
+            value = self.table.left_out
         elif about == "special":
             value = self._special_values(name)
         else:
@@ -72,7 +76,7 @@ class Study:
 
     @cached_property
     def recipe_key(self) -> Hashable:
-        return self._target, tuple((name, entry.digest) for name, entry in self._entries.items())
+        return self._target, self.table.left_out, tuple((name, entry.digest) for name, entry in self._entries.items())
 
     @property
     def target(self) -> Target | None:
@@ -101,8 +105,14 @@ class Study:
 
     @cached_property
     def names(self) -> list[str]:
-        """The columns that have granules: all but the identifiers."""
-        return explanatory_names(self.table, None)
+        """The columns in use, with the target."""
+        self.fact(("left out", ""))
+        return self.table.in_use
+
+    @cached_property
+    def all_names(self) -> list[str]:
+        """The columns that have granules, even if they are left out: all but the identifiers."""
+        return [name for name, kind in self.table.kinds.items() if kind != "identifier"]
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -134,20 +144,24 @@ class Study:
         return tally_of(self.table, name, self.outcome_for(name))
 
     def starting_entry(self, name: str) -> Entry:
-        table = self.table
+        table = self.table.unfiltered
         return table.remember(
             ("start", name, table.reading(name)),
             lambda: starting_entry(table.column(name), tally_of(table, name, Outcome())),
         )
 
     def n_values(self, name: str) -> int:
-        table = self.table
-        return table.remember(("values", name, table.reading(name)), lambda: len(table.column(name).values))
+        return _n_values(self.table, name)
 
     def granules(self, name: str, *, starting: bool = False) -> Column:
         """The column at the recipe's grain, or at its starting one."""
+        if self._is_made_target(name):
+            assert self._target is not None
+            return classes_column(self.table, self._target)
         reading = self.table.reading(name)
-        is_a_granule_a_value = not reading.is_numeric or (self.n_values(name) <= FEW_VALUES and not reading.special)
+        is_a_granule_a_value = not reading.is_numeric or (
+            _n_values(self.table.unfiltered, name) <= FEW_VALUES and not reading.special
+        )
         if not starting and self.is_edited(name):
             partition = self.entry(name).partition
             if not is_a_granule_a_value or partition != self.starting_entry(name).partition:
@@ -155,6 +169,9 @@ class Study:
         if is_a_granule_a_value:
             return self.table.column(name)  # the value is the better label
         return self.under(name, self.starting_entry(name).partition)
+
+    def _is_made_target(self, name: str) -> bool:
+        return self.fact(("made target", name)) is not None
 
     def granule_numbers(self, name: str) -> Array:
         """For each code of `granules(name)`, its granule in the column's partition."""
@@ -185,3 +202,7 @@ class Study:
             progress(done / len(names))
             columns.append(self.granules(name, starting=starting))
         return self.over(columns)
+
+
+def _n_values(table: Table, name: str) -> int:
+    return table.remember(("values", name, table.reading(name)), lambda: len(table.column(name).values))

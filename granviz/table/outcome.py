@@ -1,8 +1,10 @@
 """The target: what the user chose, and what that means for the rows of one table."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,19 +13,23 @@ from pandas.api.types import is_list_like
 from granviz.arrays import Array, code_type, looked_up, unit_for
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
+from granviz.table import made_targets
 from granviz.table.column import Column
 from granviz.table.orders import is_no_answer
 from granviz.table.special import without_special
 from granviz.table.table import Table, listed
 from granviz.table.target_defaults import default_event, is_amount
-from granviz.words import level_text
+from granviz.words import level_text, listing, number_text
 
 MOST_CLASSES = 200
 
 
 @dataclass(frozen=True)
 class Target:
-    """The column to explain. `mode` and `event` are worked out from the data when they are not given.
+    """The `column` to explain. Its `mode` and its `event` are worked out from the data when they are not given.
+
+    Classes can be made of it: whether a number is `above` a threshold, whether a level is `among` some, or the bins
+    between `cuts`. A missing or special value is then in no class.
 
     With `even_padding`, the WoE of a granule that holds one class only is from half a row more of each class. With
     `keep_unanswered`, special values and classes such as "Refused" count as classes; else their rows have no target.
@@ -34,6 +40,9 @@ class Target:
     event: str | None = None
     even_padding: bool = field(default=False, repr=False)
     keep_unanswered: bool = field(default=False, repr=False)
+    above: float | None = None
+    among: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()
 
     if TYPE_CHECKING:  # the event may be given as 1 or True, and is kept as text
 
@@ -44,6 +53,9 @@ class Target:
             event: object = None,
             even_padding: bool = False,
             keep_unanswered: bool = False,
+            above: float | None = None,
+            among: Iterable[object] = (),
+            cuts: Iterable[float] = (),
         ) -> None: ...
 
     def __post_init__(self) -> None:
@@ -52,11 +64,51 @@ class Target:
         object.__setattr__(self, "column", str(self.column))
         if self.event is not None:
             object.__setattr__(self, "event", level_text(self.event))
+        among = self.among if is_list_like(self.among) else [self.among]
+        object.__setattr__(self, "among", tuple(dict.fromkeys(map(level_text, among))))
+        object.__setattr__(self, "cuts", tuple(sorted(set(map(_finite, self.cuts)))))
+        if self.above is not None:
+            object.__setattr__(self, "above", _finite(self.above))
+        if (self.above is not None) + bool(self.among) + bool(self.cuts) + (self.mode == "number") > 1:
+            raise GranvizError("A target takes only one of above, among, cuts and the mode “number”.")
+
+    @property
+    def is_made(self) -> bool:
+        return self.above is not None or bool(self.among or self.cuts)
+
+    @property
+    def title(self) -> str:
+        """As in "arr_delay over 15"."""
+        if self.above is not None:
+            return f"{self.column} over {number_text(self.above)}"
+        if self.among:
+            return f"{self.column}: {listing(self.among)}"
+        return f"{self.column} in {len(self.cuts) + 1} bins" if self.cuts else self.column
 
     @property
     def text(self) -> str:
         about = ", a number" if self.mode == "number" else f", with the event “{self.event}”" if self.event else ""
         return f"“{self.column}”{about}"
+
+
+def _finite(number: Any) -> float:
+    if not isinstance(number, Real) or not math.isfinite(number):
+        raise GranvizError(f"A target's threshold or cut must be a finite number, not {number!r}.")
+    return float(number)
+
+
+def classes_column(table: Table, target: Target) -> Column:
+    """The target's column; or the classes that are made of it, unless the table holds those already."""
+    column = table.column(target.column)
+    if not target.is_made or made_targets.is_made(column):
+        return column
+
+    def made() -> Column:
+        if target.above is not None:
+            return made_targets.over(column, target.above)
+        return made_targets.binned(column, target.cuts) if target.cuts else made_targets.one_of(column, target.among)
+
+    return table.remember(("made target", column.key, target.above, target.among, target.cuts), made)
 
 
 def name_of(target: Target | None) -> str | None:
@@ -165,7 +217,7 @@ def outcome_of(table: Table, target: Target | str | None, classes: tuple[list[st
     if target is None:
         return Outcome()
     target = resolve_target(table, target)
-    column = table.column(target.column)
+    column = classes_column(table, target)
     if target.mode == "number":  # a code for "unknown" is no amount, so such a row has no target
         labels, class_of_value = classes or ([target.column], np.zeros(len(column.values), dtype=int))
         class_of_value = class_of_value[~np.isin(column.values, column.reading.special)]
@@ -200,9 +252,11 @@ def _rows_by_value(table: Table, column: Column) -> Array:
 
 
 def _resolve(table: Table, target: Target) -> Target:
-    column = table.column(target.column)
+    column = classes_column(table, target)
     rows = _rows_by_value(table, column)
     present = np.flatnonzero(rows)
+    if target.is_made and target.event is None:
+        target = _with_made_event(table, target, column, present)
     if not present.size:
         raise GranvizError(f"The target “{column.name}” has no values. Choose another column.")
     is_number = column.reading.kind == "number"
@@ -220,6 +274,15 @@ def _resolve(table: Table, target: Target) -> Target:
     present = np.flatnonzero(rows * ~unanswered(column, rows, target))
     labels = [column.labels[code] for code in present]
     return replace(target, mode="classes", event=_event(target, labels, rows[present]))
+
+
+def _with_made_event(table: Table, target: Target, classes: Column, present: Array) -> Target:
+    """The last class: the values over the threshold, the named levels, or the highest bin that has rows."""
+    if target.among and not made_targets.is_made(given := table.column(target.column)):
+        made_targets.check_levels(given, target.among)
+    if len(present) == 1:
+        raise GranvizError(f"Every “{target.column}” is “{classes.label(present[0])}”, so there is nothing to explain.")
+    return replace(target, event=classes.label(present[-1])) if present.size else target
 
 
 def _event(target: Target, labels: list[str], rows: Array) -> str:

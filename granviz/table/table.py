@@ -37,6 +37,7 @@ class Table:
     """
 
     _foreign: nw.DataFrame[Any] | None = None  # unless pandas holds the cells
+    left_out: frozenset[str] = frozenset()  # columns that take no part unless they are asked for by name
 
     def __init__(
         self,
@@ -108,6 +109,16 @@ class Table:
         return weighting_of(name, self._written_weights(name), map(self.cells, self.names))
 
     @property
+    def unfiltered(self) -> "Table":
+        """The rows from which starting granules are made, so that a filter moves no cut."""
+        return self
+
+    @property
+    def in_use(self) -> list[str]:
+        """The columns that an analysis takes when it is not told which: all but identifiers and those left out."""
+        return [name for name, kind in self.kinds.items() if kind != "identifier" and name not in self.left_out]
+
+    @property
     def total(self) -> float:
         """The number of rows, by weight."""
         return len(self) if self.weights is None else self.weights.sum().item()
@@ -141,6 +152,10 @@ class Table:
                 raise unknown("column", name, self.header)
             self._cells[name] = self.frame[name] if self._foreign is None else cells_of(self._foreign[name])
         return self._cells[name]
+
+    def in_file(self, rows: Array) -> tuple["Table", Array]:
+        """The table as it was given, and the places of these rows in it."""
+        return self, rows
 
     def untouched(self, name: str) -> Any:
         """A column for `like_given`, in its own type. A copy keeps edits of the result away from the given frame."""
@@ -199,13 +214,22 @@ class Table:
             weighting=self.weighting,
             memo=lambda key, compute: self.remember(("extended", token, key), compute),
         )
-        table.base = self
+        table.base, table.left_out = self, self.left_out
         return table
 
     def rereading(self, name: str, reading: Reading) -> "Table":
         """The same table, and the same store, with one column read in another way."""
         table = copy(self)
         table._kinds = {**self._kinds, name: reading}
+        return table
+
+    def leaving_out(self, names: str | Iterable[str]) -> "Table":
+        """The same table, in which the columns with these `names` take no part unless a call asks for them."""
+        names = listed(names)
+        for name in {*names} - {*self.header}:
+            raise unknown("column", name, self.header)
+        table = copy(self)
+        table.left_out = self.left_out.union(names)
         return table
 
     def _cells_to_encode(self, name: str, reading: Reading) -> pd.Series:
@@ -252,6 +276,7 @@ class EncodedTable(Table):
         """The rows of `source`, whose counts it shares."""
         table = cls(columns, source.weights, len(source))
         table._source, table.weight_name, table.weighting = source, source.weight_name, source.weighting
+        table.left_out = source.left_out
         return table
 
     def __len__(self) -> int:

@@ -15,7 +15,7 @@ from granviz.errors import unknown
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
 from granviz.recipe.sql.derived import inexpressible
-from granviz.service import exports, recipe_edits
+from granviz.service import exports, recipe_edits, row_edits
 from granviz.service.session import Session
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import OneOf, Text
@@ -73,7 +73,7 @@ EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | byt
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
     "report.html": (
         "Report as one HTML file",
-        lambda session, _: report(session, session.head.name, session.exported_names),
+        lambda session, _: report(session, session.head.name, session.inputs),
     ),
     "table.csv": ("Table as CSV", lambda session, chosen: exports.binned_csv(session, chosen.output)),
     "table.parquet": ("Table as Parquet", lambda session, chosen: exports.binned_parquet(session, chosen.output)),
@@ -135,8 +135,8 @@ def _imported(session: Session) -> list[Component]:
         ]
     if left_out := session.state.left_out:
         parts += [
-            hint(f"The imported recipe leaves out {counted(len(left_out), 'column')}."),
-            button("Export every column", intent(recipe_edits.export_every_column)),
+            hint(f"The recipe goes without {counted(len(left_out), 'column')}."),
+            button("Use every column", intent(row_edits.use_every_column)),
         ]
     return parts
 

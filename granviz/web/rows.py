@@ -12,6 +12,7 @@ from granviz.words import shorten, shorten_apart
 
 
 def row_table(source: Table, rows: Array, names: Sequence[str]) -> Component:
+    source, rows = source.in_file(rows)
     # Cell by cell, since taking rows from a column that is stored in chunks would first join all of them.
     cells = [[column[row] for row in rows.tolist()] for column in (source.cells(name).array for name in names)]
     lines = (

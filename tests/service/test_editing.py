@@ -12,7 +12,7 @@ from granviz.cli import main
 from granviz.progress import unwatched
 from granviz.recipe.carrying import identities
 from granviz.recipe.entry import Entry
-from granviz.service import bin_edits, exports, fit_edits, recipe_edits, samples, special_edits, table_edits
+from granviz.service import bin_edits, exports, fit_edits, recipe_edits, row_edits, samples, special_edits, table_edits
 from granviz.service.session import Session
 from granviz.study.columns import codes_set_apart, held_out, strengths
 from granviz.study.summary import Summary
@@ -244,7 +244,7 @@ def test_a_recipe_of_a_few_columns_is_exported_with_those(loans):
     assert list(loans().recipe()) == ["age", "job"]
     bin_edits.type_cuts(loans(), "duration_months", "12")
     assert list(loans().recipe()) == ["duration_months", "age", "job"]
-    recipe_edits.export_every_column(loans())
+    row_edits.use_every_column(loans())
     assert list(loans().recipe()) == loans().inputs
 
 

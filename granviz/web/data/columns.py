@@ -82,7 +82,7 @@ def columns_card(view: View) -> Any:
 def _doubt_notes(session: Session, names: list[str], doubts: list[Doubt]) -> Iterator[Component]:
     """Each with its remedies."""
     yield from [said for name in names if (said := codes_note(session, name)) is not None][:MOST_DOUBTS]
-    if nested := [f"“{name}”" for name in names if is_nested(session.table.cells(name))]:
+    if nested := [f"“{name}”" for name in names if is_nested(session.rows.whole.cells(name))]:
         yield note(f"Left out, {NESTED}: {listing(nested)}.")
     unanswered = [
         own for own in doubts if not own.is_answered(session.state.source.options, session.state.source.kinds)

@@ -63,7 +63,7 @@ class View:
     def column(self, *, numeric: bool = True) -> str:
         """The column in hand; or else one to open on, which is a number or a date unless `numeric` is false."""
         session = self.session
-        if (name := self.query.get(COLUMN, [""])[0]) in session.names:
+        if (name := self.query.get(COLUMN, [""])[0]) in session.all_names:
             return name
         return COLUMN.of(self, session.names, first_interesting(session, numeric=numeric))
 

@@ -1,0 +1,142 @@
+"""Conditions on one column, as text: `origin=EWR,JFK`, `distance<1000`, `age=26..35,missing`, `carrier!=UA`.
+
+The same text serves the commands, Python, the page and the stored workspace. It is only ever parsed, never run.
+"""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.errors import GranvizError, unknown
+from granviz.table.column import Column
+from granviz.table.dates import DAY
+from granviz.table.reading import Reading
+from granviz.table.scale import scale_of
+from granviz.words import listing, shorten
+
+OPERATOR = re.compile(r"!=|<=|>=|==|=|<|>")
+COMPARISONS = {"<": "under {}", "<=": "{} or less", ">": "over {}", ">=": "{} or more"}
+DATE_COMPARISONS = {"<": "before {}", "<=": "up to {}", ">": "after {}", ">=": "from {}"}
+MISSING_WORD, RANGE_MARK = "missing", ".."
+
+Interval = tuple[float, float]  # from the first, and under the second
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    operator: str
+    operand: str
+
+    @classmethod
+    def parse(cls, text: str, names: Sequence[str]) -> "Condition":
+        """A name may hold an operator too, so the longest of the `names` that fits is taken."""
+        splits = [cls(text[: at.start()], at.group(), text[at.end() :]) for at in OPERATOR.finditer(text)]
+        if not splits:
+            raise GranvizError(f"“{shorten(text, 40)}” is no condition. Write one such as origin=EWR or distance<1000.")
+        for split in reversed(splits):
+            for name in (split.column, split.column.strip()):
+                if name in names:
+                    return cls(name, split.operator.replace("==", "="), split.operand.strip())
+        raise unknown("column", splits[0].column.strip(), names)
+
+    @property
+    def text(self) -> str:
+        return f"{self.column}{self.operator}{' ' * self.operand.startswith('=')}{self.operand}"
+
+    def words(self, column: Column) -> str:
+        """As a chip reads."""
+        phrases = DATE_COMPARISONS if column.reading.kind == "date" else COMPARISONS
+        if self.operator in phrases:
+            return f"{self.column} {phrases[self.operator].format(self.operand)}"
+        items = [_item_words(item, column.reading, phrases) for item in self._items(column)]
+        either = ", ".join(items[:-1]) + " or " * (len(items) > 1) + items[-1] if len(items) < 5 else listing(items)
+        return f"{self.column} is {'not ' * (self.operator == '!=')}{either}"
+
+    def codes(self, column: Column, *, strict: bool = True) -> Array:
+        """Whether each of the column's values meets it, and last whether a missing one does.
+
+        If `strict`, a level that the column lacks is an error, since it is most likely mistyped.
+        """
+        if self.operator in COMPARISONS:
+            low, high = self._point(column, self.operand)
+            bounds = {"<": (-math.inf, low), "<=": (-math.inf, high), ">": (high, math.inf), ">=": (low, math.inf)}
+            return np.append(_within(column, bounds[self.operator]), False)
+        items, met = self._items(column), np.zeros(len(column.values) + 1, bool)
+        code_of = {} if column.reading.is_numeric else {level: code for code, level in enumerate(column.values)}
+        for item in items:
+            if item in code_of:
+                met[code_of[item]] = True
+            elif item.casefold() in ("", MISSING_WORD):
+                met[-1] = True
+            elif column.reading.is_numeric:
+                met[:-1] |= self._values(column, item)
+            elif strict:
+                raise unknown(f"level of “{self.column}” named", item, code_of)
+        return ~met if self.operator == "!=" else met
+
+    def _items(self, column: Column) -> list[str]:
+        if not self.operand or (not column.reading.is_numeric and self.operand in column.values):
+            return [self.operand]
+        lines = csv.reader(io.StringIO(self.operand, newline=""), skipinitialspace=True)
+        return [item.strip() for line in lines for item in line]
+
+    def _values(self, column: Column, item: str) -> Array:
+        if RANGE_MARK not in item:
+            low, high = self._point(column, item)
+            return (column.values >= low) & (column.values < high)
+        start, _, end = item.partition(RANGE_MARK)
+        parse = scale_of(column.reading).parse
+        return _within(column, (parse(start) if start else -math.inf, parse(end) if end else math.inf))
+
+    def _point(self, column: Column, text: str) -> Interval:
+        """What one typed value stands for. A date with no time is its whole day, and a level is its rank."""
+        if column.reading.kind == "ordered":
+            if text not in (levels := column.values.tolist()):
+                raise unknown(f"level of “{self.column}” named", text, levels)
+            return levels.index(text), levels.index(text) + 1
+        if not column.reading.is_numeric:
+            raise GranvizError(f"“{self.column}” has no order, so it takes = or != and not {self.operator}.")
+        point = scale_of(column.reading).parse(text)
+        is_a_day = column.reading.kind == "date" and ":" not in text
+        return point, point + DAY if is_a_day else math.nextafter(point, math.inf)
+
+
+def among(column: Column, items: Sequence[str], *, missing: bool = False, negated: bool = False) -> Condition:
+    """The condition for these levels, or these values and ranges."""
+    levels = [] if column.reading.is_numeric else column.values.tolist()
+    if missing:
+        items = [*items, "" if MISSING_WORD in levels else MISSING_WORD]
+    is_plain = not any(mark in item for item in items for mark in ',"\r\n') and ",".join(items) not in levels
+    operand = ",".join(items if is_plain else ('"' + item.replace('"', '""') + '"' for item in items))
+    if len(items) == 1 and items[0] in levels:
+        operand = items[0]
+    return Condition(column.name, "!=" if negated else "=", operand)
+
+
+def range_text(reading: Reading, low: float | None, high: float | None) -> str:
+    """An item for the values from `low`, and under `high`."""
+    return RANGE_MARK.join("" if end is None else scale_of(reading).text(end) for end in (low, high))
+
+
+def _within(column: Column, interval: Interval) -> Array:
+    """Special values are not on the scale, so no range holds them."""
+    places = column.values if column.reading.is_numeric else np.arange(len(column.values))
+    low, high = interval
+    inside = (places >= low) & ((places < high) | (high == math.inf))
+    return inside & ~np.isin(places, column.reading.special)
+
+
+def _item_words(item: str, reading: Reading, phrases: dict[str, str]) -> str:
+    if not reading.is_numeric or RANGE_MARK not in item:
+        return item or MISSING_WORD
+    start, _, end = item.partition(RANGE_MARK)
+    if start and end:
+        return f"from {start} to {phrases['<'].format(end)}"
+    return phrases[">="].format(start) if start else phrases["<"].format(end) if end else "any value"
