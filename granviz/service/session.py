@@ -52,7 +52,7 @@ class Session(Study):
         table = self.rows.fitted
         if self.state.filters and not table.total:
             raise GranvizError("No row passes the filter. Remove a condition above.")
-        waiting = [self.state.target_name] if self.target_problem else []  # such a target is still no input
+        waiting = [str(self.state.target_name)] if self.target_problem else []  # such a target is still no input
         left_out = {*self.state.left_out_but(self.state.target_name), *waiting}.intersection(table.names)
         return table.leaving_out(left_out) if left_out else table
 
@@ -61,7 +61,7 @@ class Session(Study):
         """The rows that are set aside, under this recipe's edits. It is there to be scored, and never fitted on."""
         if (table := self.rows.held_out) is None:
             return None
-        second = self.state.held_out and self.state.held_out.second
+        second = self.state.held_out.second if self.state.held_out else None
         fingerprint = digest(self.fingerprint, "held out", second and Session.open(second).state.source.digest)
         return Study(table, self._entries, self._target, fingerprint)
 

@@ -102,7 +102,7 @@ def export_menu(view: View) -> Component:
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
     ]
-    if inexpressible(session.exported_names, session.state.derived):
+    if inexpressible(session.inputs, session.state.derived):
         links[6:] = [hint("SQL cannot express a mixture's component or a joined column.")]
     bring = file_zone(
         "Import a recipe…",
