@@ -8,7 +8,7 @@ from granviz.arrays import Array, prefix_sums, ratio
 from granviz.binning.frequency import equal_frequency
 from granviz.binning.grids import FINE, fine_grid, inner, quantile_bounds
 from granviz.binning.modl import modl_among
-from granviz.binning.optimal import candidate_bounds, chains_by_trend, fit_of
+from granviz.binning.optimal import candidate_bounds, chains_by_trend, fit_of, nats_of_fit
 from granviz.binning.problem import Problem, Request, Solution
 from granviz.binning.ranking import rank_by_frequency, rank_by_target
 from granviz.binning.round_steps import round_steps
@@ -74,7 +74,7 @@ def _without_idle_cuts(problem: Problem, bounds: Array, *, testing_levels: bool)
     tally = problem.tally
     if not len(bounds):
         return bounds
-    worth, nats = fit_of(tally), _nats_of_fit(tally, bounds)
+    worth, nats = fit_of(tally), nats_of_fit(tally, bounds)
     while len(bounds):
         checkpoint()
         stats, edges = tally.between(bounds), tally.edges(bounds)
@@ -92,11 +92,6 @@ def _without_idle_cuts(problem: Problem, bounds: Array, *, testing_levels: bool)
             break
         bounds = np.delete(bounds, weakest)
     return bounds
-
-
-def _nats_of_fit(tally: Tally, bounds: Array) -> float:
-    """What turns `fit_of` into a log likelihood."""
-    return 0.5 / noise_variance(tally.between(bounds), tally.outcome) if tally.outcome.is_number else np.log(2)
 
 
 def _predictive_bounds(problem: Problem) -> tuple[Array, list[str]]:
@@ -186,7 +181,7 @@ def _sharpened(problem: Problem, bounds: Array) -> Array:
     """Moves each cut off the grid, onto a true value near it, where that fits clearly better."""
     tally = problem.tally
     below, worth, reach = tally.cumulative, fit_of(tally), 2 * len(tally) // FINE
-    nats, edges = _nats_of_fit(tally, bounds), tally.edges(bounds)
+    nats, edges = nats_of_fit(tally, bounds), tally.edges(bounds)
     for index in 1 + np.flatnonzero(~np.isin(bounds, problem.pins)):
         checkpoint()
         before, at, after = edges[index - 1 : index + 2]

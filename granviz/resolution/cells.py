@@ -9,6 +9,7 @@ import numpy as np
 from granviz.arrays import Array, code_type, looked_up
 from granviz.binning.fitting import blank_partition, ordinary_tally, tally_of
 from granviz.binning.grids import quantile_bounds
+from granviz.binning.seam import opened
 from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
@@ -46,12 +47,15 @@ class CellColumn:
     of_value: Array
 
     @classmethod
-    def fine(cls, study: Study, name: str) -> "CellColumn":
-        """Quantiles; or the commonest levels, with the others in one cell."""
+    def fine(cls, study: Study, name: str, seam: int = 0) -> "CellColumn":
+        """Quantiles; or the commonest levels, with the others in one cell. A cycle is opened at `seam`."""
         column, blank = study.table.column(name), uncut(study, name)
         whole = tally_of(study.table, name, Outcome())
         tally = ordinary_tally(whole, blank).finite()
         positions = column.codes if tally is whole else _positions(column, blank, tally)
+        if seam:
+            turned = np.append(np.roll(np.arange(len(tally)), seam), len(tally)).astype(positions.dtype)
+            tally, positions = opened(tally, seam), looked_up(turned, positions)
         if column.reading.has_order:
             return cls(column, blank, tally, positions, np.zeros(0)).cut_at(quantile_bounds(tally, FINE_BINS))
         ranks = np.empty(len(tally), dtype=int)
@@ -93,7 +97,7 @@ class CellColumn:
             values, scale = tally.values[present], scale_of(tally.reading)
             gaps = np.flatnonzero(cells[1:] != cells[:-1])
             return self.blank.with_edges(scale.cut_in_gap(values[at], values[at + 1]) for at in gaps)
-        levels = self.column.values[present]
+        levels = self.column.values.take(tally.values[present].astype(int), mode="wrap")
         groups = Groups(tuple(tuple(levels[cells == cell]) for cell in np.unique(cells)))
         return groups.round_cycle(self.blank.cycle) if self.blank.cycle else groups
 

@@ -87,9 +87,16 @@ def joint_grid(study: Study, columns: Sequence[str], outcome: Outcome) -> JointG
     if outcome.target is not None and outcome.target.column in names:
         raise GranvizError(f"“{outcome.target.column}” is the target. Cut other columns against it.")
     require_variety(study.table, outcome)
-    fine = [CellColumn.fine(study, name) for name in names]
     counter = CellCounter(study.table, outcome)
-    return sharpened(coarse_grid(fine, counter.count(fine)), fine, counter)
+
+    def opened_at(seams: Sequence[int]) -> JointGrid:
+        fine = [CellColumn.fine(study, name, seam) for name, seam in zip(names, seams, strict=True)]
+        return sharpened(coarse_grid(fine, counter.count(fine)), fine, counter)
+
+    grid = opened_at([0] * len(names))
+    # A cycle's end may lie inside a bin, so it is opened again at a cut that was found.
+    seams = [int(cells.bounds[0]) if cells.column.reading.cycle and len(cells.bounds) else 0 for cells in grid.columns]
+    return max(grid, opened_at(seams), key=lambda own: own.saving) if any(seams) else grid
 
 
 def require_variety(table: Table, outcome: Outcome) -> None:

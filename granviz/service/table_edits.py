@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 from granviz.errors import GranvizError, unknown
@@ -169,7 +170,7 @@ def _following(column: Derived, session: Session, source: Source) -> Derived:
     """A formula follows its parents into another zone or century, for as long as they keep their kinds."""
     if not isinstance(column, Formula):
         return column
-    earlier = [session.state, *(state for _, state in session.workspace.history.past())]
+    earlier = chain([session.state], (state for _, state in session.workspace.history.past()))
     before = next((state.source.readings for state in earlier if state.source.question is None), {})
     parents = dict(column.parents)
     for name, own in column.parents.items():

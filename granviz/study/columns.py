@@ -44,9 +44,8 @@ def profile(study: Study, name: str) -> Profile:
     if column.reading.is_numeric:
         return Profile(len(present), missing, *_line_sketch(study, column, present))
     order = np.arange(len(present)) if column.reading.has_order else np.argsort(-present, kind="stable")
-    return Profile(
-        len(present), missing, present[order[:SKETCH_BARS]].tolist(), ", ".join(map(column.label, order[:4]))
-    )
+    held = order[present[order] > 0] if column.reading.cycle else order  # a cycle has all of its positions
+    return Profile(len(held), missing, present[order[:SKETCH_BARS]].tolist(), ", ".join(map(column.label, held[:4])))
 
 
 @memoized

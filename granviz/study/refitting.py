@@ -8,7 +8,7 @@ from granviz.binning.fitting import fitted_entry, request_of
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.recipe.carrying import carried
-from granviz.recipe.cuts import MOST_BINS
+from granviz.recipe.cuts import MOST_BINS, Cuts
 from granviz.recipe.entry import BY_HAND, SPAN, START, Entry
 from granviz.recipe.learned import target_level
 from granviz.study.columns import stats_of
@@ -88,6 +88,8 @@ def request_for(study: Study, name: str, method: str | None = None) -> Request:
 def steps_from(entry: Entry) -> tuple[int | None, int | None]:
     """The numbers of granules to ask for, to get fewer and to get more. A method may give fewer than it is allowed."""
     request, count = request_of(entry.origin), len(entry.partition)
+    if isinstance(entry.partition, Cuts) and count > MOST_BINS:  # a fine span, which only a coarser one can replace
+        return None, None
     allowed = max(count, request.bins or 0) if request else count
     return count - 1 or None, allowed + 1 if allowed < MOST_BINS else None
 

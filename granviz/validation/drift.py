@@ -231,6 +231,7 @@ def _compared(partition: Partition, columns: tuple[Column, Column], tallies: tup
     if isinstance(partition, Cuts):
         ordinary = old[~np.isin(old, partition.special_values)]
         is_beyond = (new < ordinary.min(initial=np.inf)) | (new > ordinary.max(initial=-np.inf))
+        unseen = float(stats[1][0, -1]) if partition.known else 0.0
         outside = float(new_rows[is_beyond & ~np.isin(new, partition.special_values)].sum())
     else:
         unseen = float(new_rows[pd.Index(old).get_indexer(new) < 0].sum())

@@ -6,6 +6,8 @@ import pytest
 
 import granviz as gv
 from granviz.recipe.carrying import identities
+from granviz.recipe.derived import with_derived
+from granviz.resolution.pair_grids import moving_stats, pair_grid
 from granviz.service import bin_edits, derived_edits, fit_edits, table_edits
 from granviz.study.bins import sweeps
 from granviz.study.columns import held_out, on_all_rows, stats_of
@@ -150,3 +152,22 @@ def test_a_span_stays_bounded_under_edits_by_hand_but_not_under_a_fit(night):
     assert night().recipe().report(later)["t"]["unseen"] == 1
     fit_edits.choose_method(night(), "t", "frequency")
     assert night().recipe().report(later)["t"]["unseen"] == 0
+
+
+def test_a_joint_cut_goes_round_both_cycles():
+    frame = planted(lambda at: at_night(at) & at.day_of_week.isin([5, 6, 0]), n_rows=20_000)
+    table = with_derived(gv.Table(frame), [gv.Cycle("t", "hour of day", "hour"), gv.Cycle("t", "weekday", "day")])
+    recipe = gv.joint_cut(table, ["hour", "day"], "y")
+    assert recipe["hour"].labels[:-2] == ["04:00 to 22:00", "22:00 to 04:00"]
+    assert recipe["day"].labels[:-2] == ["Tue to Fri", "Sat to Mon"]
+
+
+def test_a_drag_on_a_grid_counts_the_hours_after_midnight(night):
+    derived_edits.add_cycle(night(), "t", "weekday")
+    session, names = night(), [HOUR, "weekday of t"]
+    line = line_of(session, HOUR)
+    edges, stats = moving_stats(session, pair_grid(session, names, "recipe"), 0, line, axis_of(session, line).stops())[
+        1
+    ]
+    bin_edits.move_cut(session, HOUR, 22, 23)
+    assert (stats[:, edges[:, 1].tolist().index(23)] == pair_grid(night(), names, "recipe").stats).all()

@@ -61,6 +61,7 @@ def test_a_far_date_is_set_apart(table_of, code):
     table = table_of([*pd.date_range("2020-01-01", periods=90, freq="9D").strftime("%Y-%m-%d"), code])
     cuts = gv.cut(table, "x", "width", bins=3)
     assert [moment.year for moment in cuts.special] == [int(code[:4])]
+    assert cuts.labels[1] == "October 2020 to June 2021"  # equal widths, to the nearest month
     assert rows_of(table, "x", cuts) == [31, 30, 29, 1]
 
 

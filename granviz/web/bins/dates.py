@@ -11,7 +11,6 @@ from granviz.web.kit import navigation
 from granviz.web.kit.controls import button, hint, row, select
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import Changes, View
-from granviz.words import counted
 
 
 @action
@@ -23,13 +22,16 @@ def date_controls(bench: Bench) -> Component | None:
     study, name, origin = bench.study, bench.name, bench.entry.origin
     if study.table.reading(name).kind != "date":
         return None
-    spans = {span: f"{span} ({counted(count, 'bin')})" for span, count in usable_spans(study, name).items()}
+    spans = {span: f"{span} ({count:,})" for span, count in usable_spans(study, name).items()}
     by_span = select(
         "A bin for each",
-        {"": "choose a span", **spans},
+        {"": "span…", **spans},
         str(origin.options.get("span", "")),
         intent(bin_edits.use_span, column=name),
         help="Such bins describe these dates. Earlier and later ones are Unseen",
     )
-    cycles = [button(cycle, intent(open_cycle, column=name, cycle=cycle)) for cycle in usable_cycles(study, name)]
-    return row(by_span if spans else None, hint("Open a cycle as a column:") if cycles else None, *cycles)
+    cycles = [
+        button(cycle, intent(open_cycle, column=name, cycle=cycle), label=f"Open {cycle} as a column")
+        for cycle in usable_cycles(study, name)
+    ]
+    return row(by_span if spans else None, hint("Cycles:") if cycles else None, *cycles)
