@@ -32,6 +32,7 @@ from .rough.rules import rules as rules
 from .sources.read import read as read
 from .sources.samples import sample as sample
 from .sources.writing import write as write
+from .study.description import describe as describe
 from .study.summary import summary as summary
 from .table.choosing import hold_out as hold_out
 from .table.choosing import where as where

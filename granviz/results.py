@@ -38,9 +38,7 @@ class Result:
         return f"{self.headline}\n{self.table.to_string(max_rows=SHOWN_ROWS, max_cols=SHOWN_COLUMNS)}"
 
     def _repr_html_(self) -> str:
-        rows = "" if self.table.empty else self.table.to_html(max_rows=SHOWN_ROWS, max_cols=SHOWN_COLUMNS)
-        # The classes keep a notebook from reading a label such as "$5 to $9" as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(self.headline)}</p>{rows}</div>'
+        return as_html(self.headline, self.table)
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -48,3 +46,9 @@ class Result:
         if picture := self.plot()._repr_mimebundle_():  # a terminal has none
             display(picture, raw=True)
         display({"text/html": self._repr_html_(), "text/plain": repr(self)}, raw=True)
+
+
+def as_html(headline: str, table: pd.DataFrame) -> str:
+    rows = "" if table.empty else table.to_html(max_rows=SHOWN_ROWS, max_cols=SHOWN_COLUMNS)
+    # The classes keep a notebook from reading a label such as "$5 to $9" as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{escape(headline)}</p>{rows}</div>'

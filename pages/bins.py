@@ -3,8 +3,10 @@
 from typing import Any
 
 import dash
+from dash import html
 
-from granviz.web.bins import explainers, levels, overview
+from granviz.study.story import story
+from granviz.web.bins import explainers, levels, overview, scripts
 from granviz.web.bins.choices import SHOWN, Bench
 from granviz.web.bins.editor import editor
 from granviz.web.bins.score_card import score_card
@@ -13,6 +15,7 @@ from granviz.web.bins.toolbar import toolbar
 from granviz.web.kit.controls import card
 from granviz.web.kit.markup import opening
 from granviz.web.kit.page import Page
+from granviz.web.kit.pictures import saveable
 from granviz.web.kit.rail import column_rail
 from granviz.web.kit.view import View
 from granviz.web.special_values import codes_note
@@ -34,11 +37,13 @@ def bench(view: View) -> Any:
     if shows_all(view):
         return overview.overview_heading(view)
     bench = Bench.of(view)
-    picture = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
+    parts = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
+    told = html.P(story(view.session, bench.name), className="sentence story")
+    picture = saveable("bins-chart", bench.still, told, *parts)
     column = view.session.table.column(bench.name)
     order = levels.order_card(bench, column) if column.reading.kind == "ordered" and not column.reading.cycle else None
     return [
-        card(*toolbar(bench), codes_note(view.session, bench.name), *picture),
+        card(*toolbar(bench), codes_note(view.session, bench.name), picture, className="bench"),
         bin_table(bench),
         score_card(bench),
         order,
@@ -55,7 +60,12 @@ def details(view: View) -> Any:
     if shows_all(view):
         return overview.overview(view)
     bench = Bench.of(view)
-    return bench.line and [explainers.steps_card(bench, bench.line), explainers.smoothing_card(bench, bench.line)]
+    return bench.line and [explainers.steps_card(bench, bench.line), explainers.smoothing_card(bench)]
+
+
+@page.python
+def script(view: View) -> str:
+    return scripts.all_columns(view) if shows_all(view) else scripts.one_column(Bench.of(view))
 
 
 dash.register_page(__name__, path=page.path, name="Bins", order=1, layout=page.build())

@@ -5,6 +5,8 @@ from typing import Any
 import dash
 
 from granviz.errors import GranvizError
+from granviz.service.scripts import Script
+from granviz.study.description import describe
 from granviz.web.data import description, start
 from granviz.web.data.columns import columns_card, preview_card
 from granviz.web.data.new_column import new_column_card
@@ -36,6 +38,12 @@ def new_column(view: View) -> Any:
 @page.region()
 def others(view: View) -> Any:
     return [*start.welcome(view), start.sample_card(), start.workspace_card(view)]
+
+
+@page.python
+def script(view: View) -> str:
+    script = Script(view.session)
+    return script.of(describe, script.measured(view.session.table.names))
 
 
 dash.register_page(__name__, path=page.path, name="Data", order=0, layout=page.build())

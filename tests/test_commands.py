@@ -64,7 +64,7 @@ def test_sql_and_report(recipe, tmp_path, home):
     assert main(["report", LOANS, "--recipe", "recipe.json", "-o", "report.html"]) == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert all(label in page for label in recipe["age"].labels[:-1])
-    assert "<script" not in page
+    assert "default-src &#39;none&#39;" in page
     assert not home.exists()
 
 

@@ -52,7 +52,10 @@ def fit(
     progress: Progress = unwatched,
     **limits: Any,
 ) -> Recipe:
-    """A learned recipe for `columns`: by default all but the target and the identifiers. `limits` are those of `cut`.
+    """A learned recipe for the `columns` of `data`: by default all but the target and the identifiers.
+
+    Each column is cut by `method` against the `target`, within the `limits` that `cut` takes: `bins`, `min_share`,
+    `trend` and `alpha`. `progress` is called with the share that is done.
 
     `special` values are set apart in every column of their kind, beside the codes that lie far from all else. `options`
     gives a column its own `method`, limits, `pinned` cuts or whole list of `special` values. A column that the method

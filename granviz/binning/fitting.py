@@ -40,7 +40,14 @@ def cut(
     special: Sequence[Point] | None = None,
     pinned: Sequence[Any] = (),
 ) -> Partition:
-    """Cut a number or a date into `Cuts`, or the levels of any other column into `Groups`.
+    """Cut a `column` of `data` into `Cuts` if it holds numbers or dates, or else put its levels into `Groups`.
+
+    `method` is "auto", which uses the `target` if one is given; "width", "frequency", "round", "kmeans", "kmedoids" or
+    "pool", which ignore it; or "mdlp", "tree", "chimerge", "optimal" or "modl", which need it.
+
+    `min_share` is the least share of all rows that a bin may hold. `trend` says how the target's rate or mean must
+    move from bin to bin: "monotone", "ascending", "descending", "peak" or "valley". `alpha` is the significance level
+    at which "chimerge" keeps neighbours apart. A limit that is None takes the method's own default.
 
     `bins` is a maximum: when ties or the criterion give fewer, the result's `notes` say why. `special` values get
     granules of their own and are left out of the fit; by default they are the codes that lie far from all else.

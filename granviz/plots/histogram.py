@@ -129,6 +129,10 @@ class LevelScale:
         return cls(outcome, max(low - margin, least), min(high + margin, most), overall, woe)
 
     @property
+    def is_by_class(self) -> bool:
+        return self.outcome.has_classes and self.overall is None
+
+    @property
     def is_share(self) -> bool:
         return not self.woe and not self.outcome.is_number
 
@@ -138,15 +142,15 @@ class LevelScale:
             return "Share of rows"
         if self.woe:
             return "Weight of evidence"
-        return "Class shares" if self.overall is None else level_title(self.outcome)
+        return "Class shares" if self.is_by_class else level_title(self.outcome)
 
     def write(self, level: float) -> str:
-        return f"{level:+z.2f}" if self.woe else level_figure(self.outcome, level)
+        return f"{level:+z.2f}" if self.woe and np.isfinite(level) else level_figure(self.outcome, level)
 
     def levels(self, stats: Array) -> list[Level]:
         """`stats` holds every granule, and may hold alternatives."""
         outcome = self.outcome
-        if outcome.has_classes and self.overall is None:
+        if self.is_by_class:
             classes = (layer for layer in layers(stats, outcome) if layer.label != "no target")
             return [Level(own.label, own.colour, ratio(own.rows, outcome.labelled(stats), np.nan)) for own in classes]
         figures = granule_figures(stats, outcome)

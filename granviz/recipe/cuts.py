@@ -13,10 +13,11 @@ import pyarrow as pa
 from granviz.arrays import CHUNK, Array, code_type, looked_up
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.results import Figure, Result
 from granviz.table.calendar import moment_text, stretch_text
 from granviz.table.dates import DAY, on_clock
 from granviz.table.scale import Clock
-from granviz.words import MISSING, UNSEEN, date_text, distinct, number_text, time_text, to_moment, to_seconds
+from granviz.words import MISSING, UNSEEN, counted, date_text, distinct, number_text, time_text, to_moment, to_seconds
 
 MOST_BINS = 1000
 MOST_SPANS = 20_000  # the hours of two years, or the days of fifty
@@ -28,7 +29,7 @@ Destination = int | Literal["missing"] | None
 
 
 @dataclass(frozen=True)
-class Cuts:
+class Cuts(Result):
     """Bins `[a, b)` between ascending `points`, which are numbers, dates or times. The end bins are unbounded.
 
     Granules are numbered in this order: the bins, each `special` value, Missing. `special_into` sends a special value
@@ -37,7 +38,8 @@ class Cuts:
     method that made the cuts, such as why there are fewer bins than were asked for. `times` says that the numbers
     are seconds, to be labelled as times. `zone` is that of the clock on which dates are cut, and `calendar`
     makes their labels read "March to May 2013". With `known`, a start and an end in seconds, the end bins stop there,
-    and any other value goes to a last granule, Unseen.
+    and any other value goes to a last granule, Unseen. `dates` says that the column holds dates, where no point shows
+    that. `hosts` and `type` are for the stored form, and are not to be given.
 
     >>> Cuts([35, 26], special=[-999], whole=True).labels
     ['under 26', '26 to 34', '35 and over', 'exactly -999', 'Missing']
@@ -141,6 +143,23 @@ class Cuts:
             if granule == len(labels):
                 labels.append(self._aside_label(int(granule), slot))
         return distinct([*labels, UNSEEN] if self.known else labels)
+
+    @property
+    def headline(self) -> str:
+        return " ".join([f"{counted(len(self), 'bin')}.", *self.notes])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a granule. A bin holds the values `from` one point to `under` the next."""
+        first, last = map(self.point, self.known) if self.known else (None, None)
+        ends = pd.DataFrame({"from": [first, *self.points], "under": [*self.points, last]})
+        return pd.DataFrame({"label": self.labels}).join(ends)
+
+    def plot(self) -> Figure:
+        """The values that each bin holds. `gv.summary` plots the bins with their rows."""
+        from granviz.plots.recipes import cuts_chart
+
+        return cuts_chart(self).figure()
 
     def bin_label(self, index: int, low: float | None, high: float | None) -> str:
         """The label that bin `index` would have between these edges."""

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array, code_type
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.recipe.arcs import arcs_of, in_turn
 from granviz.recipe.cuts import check_names
+from granviz.results import Figure, Result
 from granviz.table.calendar import CYCLES, cycle_named
-from granviz.words import MISSING, UNSEEN, distinct, level_text
+from granviz.words import MISSING, UNSEEN, counted, distinct, level_text
 
 TRUTH_WORDS = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"), ("1.0", "0.0"))
 TRUTH_OF_WORD = {word: word == pair[0] for pair in TRUTH_WORDS for word in pair}
@@ -23,12 +25,13 @@ LABEL_LENGTH = 60
 
 
 @dataclass(frozen=True)
-class Groups:
-    """Lists of levels. Granules are numbered in this order: the groups, Missing, then Unseen for any other level.
+class Groups(Result):
+    """`groups` are lists of levels. Granules are numbered in this order: the groups, Missing, and Unseen for the rest.
 
     `missing_into` sends Missing to a group instead, and `names` replace the groups' labels. The levels of a `cycle`
     are its positions: each group's are put in turn, the groups are put in the order of their starts, and a label reads
-    "Fri to Mon".
+    "Fri to Mon". `notes` are remarks of the method that made the groups. `hosts` and `type` are for the stored form,
+    and are not to be given.
 
     >>> Groups([["a", "b"], ["c"]]).labels
     ['a, b', 'c', 'Missing', 'Unseen']
@@ -107,6 +110,22 @@ class Groups:
         """A distinct name for each granule."""
         labels = [self.group_label(index, group) for index, group in enumerate(self.groups)]
         return distinct([*labels, *([MISSING] if self.missing_into is None else []), UNSEEN])
+
+    @property
+    def headline(self) -> str:
+        return " ".join([f"{counted(len(self), 'group')} of {counted(len(self.group_of), 'level')}.", *self.notes])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a granule, with its `levels`."""
+        levels = [*map(list, self.groups), *([] for _ in self.labels[len(self) :])]
+        return pd.DataFrame({"label": self.labels, "levels": levels})
+
+    def plot(self) -> Figure:
+        """How many levels each group holds. `gv.summary` plots the groups with their rows."""
+        from granviz.plots.recipes import group_sizes_chart
+
+        return group_sizes_chart(self).figure()
 
     def group_label(self, index: int, levels: Sequence[str]) -> str:
         """The label that group `index` would have with these levels."""

@@ -18,6 +18,8 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
+from granviz.recipe.strengths import strength_table
+from granviz.results import Figure, Result
 from granviz.safe_files import replacing
 from granviz.table.cells import TEXT_TYPES, held_type
 from granviz.table.column import Column
@@ -25,7 +27,7 @@ from granviz.table.outcome import Target, classes_column, name_of, outcome_of
 from granviz.table.table import Data, EncodedTable, Frame, Table, as_table
 from granviz.table.tally import tally
 from granviz.threads import each
-from granviz.words import distinct
+from granviz.words import counted, distinct
 
 
 class _Report(dict[str, dict[str, int]]):
@@ -38,8 +40,11 @@ class _Report(dict[str, dict[str, int]]):
         return dict, (dict(self),)  # a pickled frame opens without granviz
 
 
-class Recipe(Mapping[str, Partition]):
+class Recipe(Mapping[str, Partition], Result):
     """A mapping from column names to their `Cuts` or `Groups`; `entries` holds the rest of what is known of each.
+
+    `columns` gives each name its granules, or a whole `Entry`. `target` is what `learn` counts them against. `derived`
+    columns, such as a `Ratio`, are added to a table before anything is coded.
 
     >>> import granviz as gv, pandas as pd
     >>> gv.Recipe({"age": gv.Cuts([26, 35])}).apply(pd.DataFrame({"age": [20, 35, None]}))["age"].tolist()
@@ -78,8 +83,36 @@ class Recipe(Mapping[str, Partition]):
         target = f"target {self.target.text}" if self.target else "no target"
         return "\n".join([f"<granviz.Recipe: granules {granules}, {target}>", *self.notes])
 
+    @property
+    def headline(self) -> str:
+        against = f", against {self.target.text}" if self.target else ""
+        return " ".join([f"A recipe for {counted(len(self), 'column')}{against}.", *self.notes])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row a column, the strongest first, with its `method`, its number of `granules` and one learned figure.
+
+        That is `iv` for two classes, `information` in bits for more, the `spread` of the granules' means of a numeric
+        target, and `entropy` in bits with no target. It is of the rows that were learned from, so it favours many
+        granules.
+        """
+        return strength_table(self.entries, self.target)
+
+    def plot(self, column: str | None = None, *, woe: bool = False) -> Figure:
+        """The columns by strength, or one `column` with its learned figures: the rate or mean, or the `woe`."""
+        from granviz.plots.recipes import entry_chart, strength_chart
+
+        if column is None:
+            return strength_chart(self).figure()
+        if (name := str(column)) not in self:
+            raise unknown("column", name, self)
+        return entry_chart(name, self.entries[name], self.target, woe=woe).figure()
+
     def learn(self, data: Data, target: Target | str | None = None) -> "Recipe":
-        """Refresh each granule's counts, WoE and typical values from `data`, in place. No partition changes."""
+        """Refresh each granule's counts, WoE and typical values from `data`, in place. No partition changes.
+
+        `target` takes the place of the recipe's own.
+        """
         table = self._table(data)
         outcome = outcome_of(table, target or self.target)
 
@@ -92,7 +125,7 @@ class Recipe(Mapping[str, Partition]):
         return self
 
     def with_column(self, name: str, partition: Partition) -> "Recipe":
-        """A new recipe in which the column `name` has these granules. The others keep their origins and figures.
+        """A new recipe in which the column `name` has this `partition`. The others keep their origins and figures.
 
         The column keeps its special values, names and place of Missing wherever they still have a meaning, as in the
         dashboard. Its WoE and other figures need `learn` again.
@@ -110,6 +143,10 @@ class Recipe(Mapping[str, Partition]):
 
     def apply(self, data: Data, output: str = "label") -> Any:
         """`data` with each of the recipe's columns coded as `output`, and the others as they were. It never learns.
+
+        An output is the granule's "label" or "index"; its learned "woe", or "target" rate or mean; a "onehot" or a
+        "thermometer" code; the bin's "mean", "median" or nearer "boundary"; the level's "scale"; or the "membership" of
+        each fuzzy term.
 
         The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
         """
@@ -140,14 +177,15 @@ class Recipe(Mapping[str, Partition]):
         return with_derived(as_table(data), self.derived)
 
     def granulate(self, data: Data) -> Table:
-        """A table at the recipe's grain, for the analyses. Columns that the recipe does not name keep their values."""
+        """`data` at the recipe's grain, for the analyses. Columns that the recipe does not name keep their values."""
         table = self._table(data)
         return EncodedTable.over(table, list(each(partial(self._granulated, table), table.names, len(table))))
 
     def sql(self, table: str, dialect: str = "duckdb", output: str = "label", *, keep: Iterable[str] = ()) -> str:
         """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
 
-        The dialects are "duckdb", "sqlite", "postgres" and "spark".
+        `table` is the name to select from, `dialect` is "duckdb", "sqlite", "postgres" or "spark", and `output` is one
+        of those of `apply`.
         """
         from granviz.recipe.sql import select
 
@@ -156,27 +194,34 @@ class Recipe(Mapping[str, Partition]):
         )
 
     def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
-        """A SELECT that counts the rows by granule and target. Saved as CSV, its result opens with those weights."""
+        """A SELECT that counts the rows by granule and target. Saved as CSV, its result opens with those weights.
+
+        `table` is the name to select from, and `dialect` is one of those of `sql`.
+        """
         from granviz.recipe.sql import counts
 
         return counts(self.entries, table, dialect, name_of(self.target), self.derived)
 
     def to_json(self) -> str:
+        """The text that `save` writes."""
         return to_json(self._document(), indent=2) + "\n"
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Recipe":
+        """The recipe in a `text` that `to_json` gave."""
         document = read_document(text)
         recipe = cls(document.columns, document.target, document.derived)
         recipe.target_entry = document.target_entry
         return recipe
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the recipe to `path` as JSON. A file that is there is replaced once the new one is whole."""
         with replacing(Path(path)) as draft:
             draft.write_text(self.to_json(), encoding="utf-8")
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Recipe":
+        """The recipe that `save`, or the dashboard, wrote to `path`."""
         try:
             return cls.from_json(Path(path).read_bytes())
         except OSError as error:

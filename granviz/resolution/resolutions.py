@@ -15,12 +15,11 @@ from granviz.binning.fitting import fitted_entry, scored_tally
 from granviz.binning.held_out import density_bits, held_out_scores
 from granviz.binning.problem import Request
 from granviz.binning.scores import SCORES, fit_score
-from granviz.binning.solving import FittedCuts
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
-from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granule_of_code, granule_stats
+from granviz.study.columns import as_fixed
 from granviz.study.cut_line import require_line
 from granviz.study.memo import memoized
 from granviz.study.refitting import usable_methods
@@ -107,12 +106,12 @@ def scored_resolutions(
     outcome = study.outcome_for(name)
     tally = scored_tally(study.table.column(name), study.tally(name), study.entry(name).partition)
     if _by_density(study, name):
-        scores = [density_bits(tally, _as_fixed(study, name, own.entry.partition).points) for own in resolutions]
+        scores = [density_bits(tally, as_fixed(study, name, own.entry.partition).points) for own in resolutions]
     else:
         scores = [float(SCORES[fit_score(outcome)].compute(own.stats, outcome)) for own in resolutions]
     held_out = [None] * len(resolutions)
     if outcome.target is not None or _by_density(study, name):
-        ways = [own.request or _as_fixed(study, name, own.entry.partition) for own in resolutions]
+        ways = [own.request or as_fixed(study, name, own.entry.partition) for own in resolutions]
         held_out = held_out_scores(tally, ways, lambda share: progress(0.2 + 0.8 * share)).tolist()
     return list(map(ScoredResolution, resolutions, scores, held_out))
 
@@ -145,11 +144,3 @@ def overlap(study: Study, name: str, first: Partition, second: Partition) -> Arr
 
 def _by_density(study: Study, name: str) -> bool:
     return study.outcome_for(name).target is None and study.table.reading(name).is_numeric
-
-
-def _as_fixed(study: Study, name: str, partition: Partition) -> FittedCuts:
-    if isinstance(partition, Cuts):
-        return FittedCuts(partition.edges)
-    groups = granule_of_code(partition, study.table.column(name))[:-1]
-    order = np.argsort(groups, kind="stable")
-    return FittedCuts(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)

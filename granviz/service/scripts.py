@@ -75,11 +75,14 @@ class Script:
 
     def of(self, function: Callable[..., Any], /, *arguments: Any, plot: Any = None, **keywords: Any) -> str:
         """`plot` holds the keywords of `result.plot`."""
+        return self.giving(call(function, *arguments, **keywords), plot)
+
+    def giving(self, result: Call, plot: Any = None) -> str:
         body = "\n".join(
             [
                 *self._opening(),
                 *self._lines,
-                python_of(call(function, *arguments, **keywords), "result = "),
+                python_of(result, "result = "),
                 python_of(Call("result.plot", (), plot or {})),
             ]
         )

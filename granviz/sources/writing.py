@@ -115,7 +115,10 @@ def csv_file(
 
 
 def write(frame: pd.DataFrame | IntoDataFrame, path: str | PathLike[str]) -> None:
-    """As Parquet if the name ends so; else as CSV in which a spreadsheet runs no cell as a formula."""
+    """Write `frame` to `path`: as Parquet if the name ends so, else as CSV in which no cell runs as a formula.
+
+    A file that is there is replaced once the new one is whole.
+    """
     frame = frame if isinstance(frame, pd.DataFrame) else Table(frame).frame
     is_parquet = Path(path).suffix == ".parquet"
     with replacing(Path(path)) as draft, draft.open("ab") as file:

@@ -1,30 +1,21 @@
-"""One column's granules: their scores, what moving each cut would give, and how a method came to them."""
+"""One column's granules: their scores, and what moving each cut would give."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from granviz.arrays import Array, mean_of
+from granviz.arrays import Array
 from granviz.binning.compactness import Compactness
-from granviz.binning.fitting import request_of, scored_tally
-from granviz.binning.problem import History
 from granviz.binning.scores import SCORES, chance_levels, score_names
-from granviz.binning.solving import solve
 from granviz.binning.summary import finest_information, share_kept
 from granviz.recipe.cuts import MOST_BINS
-from granviz.recipe.entry import Entry
-from granviz.recipe.learned import Learned, learn
-from granviz.recipe.recipe import Recipe
 from granviz.study.axis import Axis
-from granviz.study.columns import stats_of, was_searched
+from granviz.study.columns import stats_of
 from granviz.study.cut_line import CutLine, CycleLine, moving
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 
-WITH_HISTORY = ("mdlp", "tree", "chimerge")
 MOST_DRAGGED_CUTS = 59
-SMOOTHED_POINTS = 500
 
 
 def scores_of(
@@ -102,29 +93,3 @@ def _seam_sweep(study: Study, line: CycleLine, stops: Array, index: int, place: 
 def chances(study: Study, name: str) -> dict[str, float]:
     outcome = study.outcome_for(name)
     return chance_levels(stats_of(study, name), outcome, score_names(outcome))
-
-
-@memoized
-def history(study: Study, name: str) -> History | None:
-    entry = study.entry(name)
-    request = request_of(entry.origin)
-    if request is None or request.method not in WITH_HISTORY or not was_searched(study, name):
-        return None
-    return solve(scored_tally(study.table.column(name), study.tally(name), entry.partition), request).history
-
-
-@memoized
-def _learned(study: Study, name: str) -> Learned:
-    return learn(study.entry(name).partition, study.table.column(name), study.tally(name))
-
-
-def smoothed(study: Study, line: CutLine, output: str) -> tuple[Array, Array, float]:
-    """Values at even shares of the rows, what the output replaces them by, and how far a value moves on average."""
-    name, tally = line.column.name, line.tally.occupied().finite()
-    below = tally.cumulative[0]
-    values = tally.values[
-        np.searchsorted(below, (np.arange(SMOOTHED_POINTS) + 0.5) / SMOOTHED_POINTS * below[-1], side="right") - 1
-    ]
-    recipe = Recipe({name: Entry(line.partition, learned=_learned(study, name))})
-    replaced = recipe.apply(pd.DataFrame({name: values}), output)[name].to_numpy()
-    return values, replaced, 2 * mean_of(np.sort(np.abs(replaced / 2 - values / 2)))

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import ordinary_tally, request_of
+from granviz.binning.fitting import ordinary_tally, request_of, scored_tally
 from granviz.binning.guests import with_guests
 from granviz.binning.held_out import held_out_scores
 from granviz.binning.scores import SCORES, chance_levels, fit_score, score_names
 from granviz.binning.solving import FittedCuts, looks_at_target
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
-from granviz.recipe.granules import granule_stats
+from granviz.recipe.granules import Partition, granule_of_code, granule_stats
 from granviz.study.axis import Axis
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -103,6 +103,24 @@ def held_out(study: Study, name: str, progress: Progress = unwatched) -> float |
     return float(held_out_scores(counted, [request], progress)[0])
 
 
+@memoized
+def held_out_score(study: Study, name: str, progress: Progress = unwatched) -> float | None:
+    """`held_out`, or where no method can be refitted, that of the same granules with their figures estimated anew."""
+    if (refitted := held_out(study, name, progress=progress)) is not None or study.outcome_for(name).target is None:
+        return refitted
+    partition = study.entry(name).partition
+    counted = scored_tally(study.table.column(name), study.tally(name), partition)
+    return float(held_out_scores(counted, [as_fixed(study, name, partition)], progress)[0])
+
+
+def as_fixed(study: Study, name: str, partition: Partition) -> FittedCuts:
+    if isinstance(partition, Cuts):
+        return FittedCuts(partition.edges)
+    groups = granule_of_code(partition, study.table.column(name))[:-1]
+    order = np.argsort(groups, kind="stable")
+    return FittedCuts(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)
+
+
 def on_all_rows(study: Study, name: str) -> float:
     """The column's `fit_score`, to set beside `held_out`."""
     outcome = study.outcome_for(name)
@@ -111,7 +129,7 @@ def on_all_rows(study: Study, name: str) -> float:
 
 def held_out_share(study: Study, name: str) -> float:
     """Of what the granules show on all rows."""
-    return min(max((held_out(study, name) or 0) / max(on_all_rows(study, name), 1e-12), 0), 1)
+    return min(max((held_out_score(study, name) or 0) / max(on_all_rows(study, name), 1e-12), 0), 1)
 
 
 def was_searched(study: Study, name: str) -> bool:

@@ -3,12 +3,15 @@
 import numpy as np
 
 from granviz.arrays import Array
+from granviz.recipe.cuts import Cuts
+from granviz.recipe.granules import Partition
+from granviz.recipe.groups import truth_of
 from granviz.recipe.learned import target_level
 from granviz.study.columns import stats_of, was_searched
 from granviz.study.cut_line import CutLine, line_of
 from granviz.study.refitting import trend_holds
 from granviz.study.study import Study
-from granviz.table.outcome import Stat
+from granviz.table.outcome import Outcome, Stat, name_of
 from granviz.words import counted, listing, rounded, share_text, shorten
 
 TINY_SHARE = 0.02  # the rate of a smaller granule is no story
@@ -51,15 +54,28 @@ def story(study: Study, name: str) -> str:
     high, low = sizeable[np.argmax(levels[sizeable])], sizeable[np.argmin(levels[sizeable])]
     if high == low:
         return "The granules do not differ in the target."
-    first, second = (f"“{shorten(partition.labels[index], 30)}”" for index in (high, low))
+    first, second = (_condition(partition, index) for index in (high, low))
     if outcome.is_number:
-        means = f"{rounded(levels[high])} for {first}, against {rounded(levels[low])} for {second}"
-        text = f"The mean {outcome.target.column} is {means}."
+        lead, other = f"The mean {outcome.target.column} is {rounded(levels[high])}", rounded(levels[low])
     else:
-        event = outcome.labels[outcome.event]
-        text = f"Rows in {first} are “{event}” {levels[high]:.0%} of the time, against {levels[low]:.0%} for {second}."
+        shares = [share_text(own, 0 if levels[high] - levels[low] > 0.03 else 2) for own in levels[[high, low]]]
+        lead, other = f"{shares[0]} {_being_the_event(outcome)}", shares[1]
+    text = f"{lead} when {name} is {first}, against {other} when it is {second}."
     line = line_of(study, name)
     return text if line is None or len(filled) < 3 else f"{text} {_trend(line, levels, filled)}"
+
+
+def _condition(partition: Partition, index: int) -> str:
+    """A level or a name is quoted, and a range is not."""
+    is_range = isinstance(partition, Cuts) and not (partition.names and partition.names[index])
+    return partition.labels[index] if is_range else f"“{shorten(partition.labels[index], 30)}”"
+
+
+def _being_the_event(outcome: Outcome) -> str:
+    """A class such as "yes" or "1" says nothing without the target's name."""
+    event = outcome.labels[outcome.event]
+    is_a_word = len(event) > 2 and event.isalpha() and truth_of(event) is None
+    return f"are {event}" if is_a_word else f"have {name_of(outcome.target)} “{shorten(event, 30)}”"
 
 
 def _sizes(study: Study, name: str, rows: Array) -> str:

@@ -1,27 +1,33 @@
 """All that the Bins page says of one column's granules."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array
+from granviz.binning.all_columns import fit
 from granviz.binning.scores import SCORES, score_names
 from granviz.binning.summary import granule_figures, shown_granules
+from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition
 from granviz.recipe.outputs import partition_reading
+from granviz.recipe.recipe import Recipe
 from granviz.results import Figure, Result
 from granviz.study import bins
 from granviz.study.adapting import study_of
-from granviz.study.columns import stats_of
+from granviz.study.columns import held_out_score, stats_of
 from granviz.study.cut_line import CutLine, line_of
+from granviz.study.smoothing import Smoother, Smoothing, smoothing_of
+from granviz.study.steps import Steps, steps_of
 from granviz.study.story import story
 from granviz.study.study import Study
-from granviz.table.outcome import Outcome, Target
-from granviz.table.table import Data, as_table
+from granviz.table.outcome import Outcome, Target, name_of
+from granviz.table.table import Data, Table, as_table
 from granviz.words import distinct
 
 
@@ -119,9 +125,31 @@ class Summary(Result):
         """Each score's mean with the target shuffled and the granules held fixed."""
         return dict(bins.chances(self.study, self.column))
 
+    @property
+    def held_out_score(self) -> float | None:
+        """`information`, or for a numeric target `explained`, on held-out rows. It is negative when granules overfit.
+
+        A method is refitted in each of five folds. Granules that were given stay as they are, which flatters those
+        that were chosen by looking at the target.
+        """
+        return held_out_score(self.study, self.column)
+
+    def steps(self) -> Steps:
+        """The splits of "mdlp" or "tree", or the last merges of "chimerge"."""
+        if (steps := steps_of(self.study, self.column)) is None:
+            raise GranvizError('Only "mdlp", "tree" and "chimerge" take steps, on a column with an order. Name one.')
+        return steps
+
+    def smoothed(self, by: Smoother = "mean") -> Smoothing:
+        """What each value becomes `by` its bin's "mean", its "median" or the nearer "boundary"."""
+        return smoothing_of(self.study, self.column, by)
+
     def plot(self, *, woe: bool = False) -> Figure:
+        """The target's rate or mean in each granule, and the rows. `woe` shows the weight of evidence instead."""
         from granviz.plots.bins import binned_chart
 
+        if woe and not self.outcome.has_classes:
+            raise GranvizError("The weight of evidence needs a target that has classes.")
         return binned_chart(self, woe=woe).figure()
 
     def __repr__(self) -> str:
@@ -129,10 +157,46 @@ class Summary(Result):
         return f"{super().__repr__()}\n{'; '.join(scores)}"
 
 
-def summary(data: Data, column: str, partition: Partition | None = None, target: Target | str | None = None) -> Summary:
-    """Count a column under a partition. Rows with no target count in `rows` and `share`, and in no target score."""
+def summary(
+    data: Data,
+    column: str,
+    partition: Partition | Recipe | str | None = None,
+    target: Target | str | None = None,
+    **options: Any,
+) -> Summary:
+    """The granules of one `column` of `data`, with the rows and the level of the `target` in each, and their scores.
+
+    `partition` gives the granules: `Cuts` or `Groups`, a `Recipe` (whose target is then the default), or the name of a
+    method, with the `options` of `cut`. Without it, the column has its starting granules. Rows with no target count in
+    `rows` and `share`, and in no target score.
+
+    >>> import granviz as gv, pandas as pd
+    >>> gv.summary(pd.DataFrame({"x": [1, 2, 3, 9]}), "x", "width", bins=2).table["rows"].tolist()
+    [3, 1]
+    """
     table, column = as_table(data), str(column)
+    if isinstance(partition, str):
+        partition = fit(table, target, columns=[column], options={column: {"method": partition, **options}})
+    elif options:
+        raise GranvizError(f"The option {next(iter(options))} is for a method. Name one, or leave the option out.")
+    if isinstance(partition, Recipe):
+        study = study_of(table, target, _narrowed(partition, column))
+    else:
+        study = _study_under(table, column, partition, target)
+    stats_of(study, column)  # granules that do not suit the column are refused now
+    return Summary(study, column)
+
+
+def _narrowed(recipe: Recipe, column: str) -> Recipe:
+    """The other columns need not be there, and are not read."""
+    entries = {name: entry for name, entry in recipe.entries.items() if name in (column, name_of(recipe.target))}
+    narrowed = Recipe(entries, recipe.target, recipe.derived)
+    narrowed.target_entry = recipe.target_entry
+    return narrowed
+
+
+def _study_under(table: Table, column: str, partition: Partition | None, target: Target | str | None) -> Study:
     if isinstance(partition, Cuts) and partition.zone and table.reading(column).zone:
         table = table.rereading(column, partition_reading(table, column, partition))
     entries = {} if partition is None else {column: Entry(partition)}
-    return Summary(Study(table, entries, study_of(table, target).target, repr(table.reading(column))), column)
+    return Study(table, entries, study_of(table, target).target, repr(table.reading(column)))

@@ -13,6 +13,7 @@ from narwhals.typing import IntoDataFrame
 from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
+from granviz.results import SHOWN_COLUMNS, as_html
 from granviz.table.cells import numbers_of
 from granviz.table.column import Column, encode
 from granviz.table.counting import count_codes
@@ -21,6 +22,7 @@ from granviz.table.inference import frame_reading
 from granviz.table.reading import Kind, Reading
 from granviz.table.weights import WEIGHTINGS, Weighting, as_rows, weighting_of
 from granviz.threads import each
+from granviz.words import counted
 
 T = TypeVar("T")
 Frame = TypeVar("Frame", bound=IntoDataFrame)
@@ -29,11 +31,11 @@ Memo = Callable[[Key, Callable[[], Any]], Any]
 
 
 class Table:
-    """A pandas or Polars frame, or an Arrow table, that keeps its encodings between calls.
+    """A pandas or Polars `frame`, or an Arrow table, that keeps its encodings between calls.
 
     `weights` names a column of weights, and `weighting` says whether they are "counts" or "survey" weights where the
     table does not show it. `kinds` overrides the kind that a column's cells suggest, with a kind or a whole `Reading`.
-    `memo(key, compute)` replaces the table's own store of encodings.
+    `memo`, a function of a key and of what computes its value, replaces the table's own store of encodings.
     """
 
     _foreign: nw.DataFrame[Any] | None = None  # unless pandas holds the cells
@@ -79,6 +81,11 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<granviz.Table: {len(self):,} rows, {len(self.names):,} columns>"
+
+    def _repr_html_(self) -> str:
+        """The first rows, under each column's kind."""
+        heads = {(name, self.reading(name).kind): self.cells(name).head() for name in self.names[:SHOWN_COLUMNS]}
+        return as_html(f"{counted(len(self), 'row')} and {counted(len(self.names), 'column')}.", pd.DataFrame(heads))
 
     @cached_property
     def frame(self) -> pd.DataFrame:

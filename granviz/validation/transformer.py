@@ -35,10 +35,13 @@ SAFE_MARKS = str.maketrans({"[": "(", "]": ")", "{": "(", "}": ")", ":": ".", ",
 class Granulator(TransformerMixin, BaseEstimator):
     """Cuts or groups every column at `fit`, and codes it as `output` at `transform`. Identifiers are dropped.
 
-    `method`, `bins`, `min_share` and `trend` are those of `gv.cut`; `special` and `options` those of `gv.fit`; `event`
-    and `mode` those of `gv.Target`; and `weighting` says what `sample_weight` holds. Given a `recipe`, or the path of
-    one, it uses that unchanged, and gives only that recipe's columns. The fitted recipe, with its WoE, is `recipe_`,
-    and `recipe_.target` shows the name of `y`, the event and the mode.
+    Each column is cut by `method`, into at most `bins` bins that each hold `min_share` of the rows and follow a
+    `trend`, as in `gv.cut`. `special` values are set apart, and `options` gives a column its own settings, as in
+    `gv.fit`. `event` is the class of y that rates and WoE are of, and `mode` says whether y holds "classes" or a
+    "number". `weighting` says whether the sample weights are "counts" or "survey" weights.
+
+    Given a `recipe`, or the path of one, it uses that unchanged, and gives only that recipe's columns. The fitted
+    recipe, with its WoE, is `recipe_`, and `recipe_.target` shows the name of y, the event and the mode.
     """
 
     def __init__(

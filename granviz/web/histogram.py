@@ -68,7 +68,7 @@ def value_bars(
 
 
 def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bool = True) -> list[Markup]:
-    ticks = [0.0, *Scale(whole).ticks(0, band.high, 4)]
+    ticks = [0.0, *Scale(whole).ticks(0, band.high, 4 if band.bottom - band.top > 80 else 2)]
     return [tag("text", write(tick), x=-8, y=float(band.y(tick)) + 4, class_="end") for tick in ticks]
 
 

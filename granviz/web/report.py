@@ -1,31 +1,34 @@
 """One HTML file that shows a recipe to someone who does not have granviz.
 
-It has no scripts, and no rows of the table.
+It needs no network, and has no rows of the table. Only the charts need its scripts.
 """
 
+import base64
+import hashlib
+import json
 from collections.abc import Collection
+from pathlib import Path
 
 from markupsafe import Markup
+from plotly.offline import get_plotlyjs
 
 from granviz.binning.scores import SCORES, fit_score, score_names
 from granviz.binning.summary import shown_granules
-from granviz.locations import ROOT
-from granviz.plots.palette import class_colours
+from granviz.plots.bins import binned_chart
 from granviz.service.exports import contents
 from granviz.study.columns import held_out, on_all_rows, strength
-from granviz.study.cut_line import axis_of
 from granviz.study.refitting import origin_title
-from granviz.study.story import caveats, story
+from granviz.study.story import caveats
 from granviz.study.study import Study
-from granviz.table.outcome import Outcome
-from granviz.web.bars import small_bars
-from granviz.web.bins.choices import Bench
+from granviz.study.summary import Summary
 from granviz.web.bins.table import cell_marks, column_title
-from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.markup import table, tag
 from granviz.words import counted
 
 MOST_GRANULES, MOST_CHARACTERS = 60, 5000
+CHART_WIDTH = 860  # pixels
+# Plotly writes styles as it draws. No script runs but the report's own, and nothing is loaded or sent.
+POLICY = "default-src 'none'; script-src {}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
 def report(study: Study, name: str, columns: Collection[str]) -> str:
@@ -66,59 +69,49 @@ def report(study: Study, name: str, columns: Collection[str]) -> str:
         tag("p", about),
         table(head, map(line, range(len(names)), names)),
         tag("p", method, class_="muted"),
-        class_="card span-12",
+        tag("noscript", tag("p", "The charts need JavaScript. The tables have their figures.", class_="note")),
     )
-    styles = Markup(
-        "".join((ROOT / "assets" / name).read_text(encoding="utf-8") for name in ("style.css", "pictures.css"))
-        + ".scroll{max-height:none}"
-    )
-    body = tag(
-        "div",
-        tag("main", overview, (_section(Bench(study, name), index) for index, name in enumerate(names))),
-        class_="page",
-    )
-    return "<!doctype html>" + str(
-        tag(
-            "html",
-            tag("head", Markup('<meta charset="utf-8">'), tag("title", title), tag("style", styles)),
-            tag("body", body),
-            lang="en",
-        )
-    )
+    return _document(title, [overview, *(_section(Summary(study, name), index) for index, name in enumerate(names))])
 
 
-def _key(outcome: Outcome) -> Markup | None:
-    if outcome.target is None:
-        return None
-    colours = list(class_colours(outcome).items())[:10]
-    swatches = (tag("span", label, style=f"--swatch:{colour}") for label, colour in colours)
-    return tag("div", tag("b", f"{outcome.target.column}:"), swatches, class_="legend")
+def _document(title: str, sections: list[Markup]) -> str:
+    styles, own = (Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".css", ".js"))
+    scripts = [get_plotlyjs(), own]
+    digests = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    policy = POLICY.format(" ".join(f"'sha256-{digest}'" for digest in digests))
+    metas = Markup('<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{}">').format(policy)
+    head = tag("head", metas, tag("title", title), tag("style", Markup(styles)))
+    body = tag("body", tag("main", sections), (tag("script", Markup(script)) for script in scripts))
+    return f"<!doctype html>{tag('html', head, body, lang='en')}"
 
 
-def _section(bench: Bench, index: int) -> Markup:
-    line, partition, outcome = bench.line, bench.entry.partition, bench.outcome
-    if line is None:
-        picture = small_bars(bench.stats, outcome, partition.labels, 12, in_order=True)
-    else:
-        levels = Levels.fitting(outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, 124, 186)
-        picture = small_histogram(line, axis_of(bench.study, line), levels, 206, 110, labelled=True)
-    shown, marks = shown_granules(partition, bench.stats).tolist(), cell_marks(bench.stats[:, None], outcome)
+def _figure(summary: Summary) -> Markup:
+    """report.js draws it. Until then, it holds its place."""
+    chart = binned_chart(summary)
+    figure = chart.on_paper()
+    figure["layout"]["width"] = CHART_WIDTH
+    text = json.dumps(figure, separators=(",", ":")).replace("<", "\\u003c")  # so that no text can end the element
+    spec = tag("script", Markup(text), type="application/json")
+    return tag("figure", spec, style=f"height:{figure['layout']['height']}px", role="img", aria_label=chart.title)
+
+
+def _section(summary: Summary, index: int) -> Markup:
+    partition, outcome, stats = summary.partition, summary.outcome, summary.stats
+    shown, marks = shown_granules(partition, stats).tolist(), cell_marks(stats[:, None], outcome)
     lines = ([partition.labels[granule], *(mark.draw(granule) for mark in marks)] for granule in shown[:MOST_GRANULES])
     holds = zip(partition.labels[:MOST_GRANULES], contents(partition, MOST_CHARACTERS), strict=False)
     members = [[tag("dt", label), tag("dd", text)] for label, text in holds if text != label]
-    remarks = caveats(bench.study, bench.name)
+    remarks = caveats(summary.study, summary.column)
     if len(shown) > MOST_GRANULES:
         remarks.append(f"The first {MOST_GRANULES} of {len(shown):,} granules are listed.")
     listed = table(["Granule", *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks)], lines)
     return tag(
         "section",
-        tag("h2", bench.name),
-        tag("p", story(bench.study, bench.name)),
-        _key(outcome),
-        tag("figure", picture, class_="with-scale" if line else None),
+        tag("h2", summary.column),
+        tag("p", summary.headline),
+        _figure(summary),
         listed,
         tag("dl", members) if members else None,
         (tag("p", text, class_="note") for text in remarks),
-        class_="card span-12",
         id=f"c{index}",
     )

@@ -4,7 +4,7 @@ import pytest
 
 import granviz as gv
 from granviz.plots.bins import panel_charts
-from tests.web.copying import assert_fit_for_paper
+from tests.web.copying import assert_fit_for_paper, assert_same_numbers
 
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -48,3 +48,57 @@ def test_panels_share_their_scale():
     summaries = [gv.summary(TABLE, "number", gv.Cuts(cuts), "two") for cuts in ([0], [-2.5, 0, 2.5])]
     coarse, fine = panel_charts(summaries)
     assert coarse.layout["yaxis"]["range"] == fine.layout["yaxis"]["range"]
+
+
+@pytest.mark.parametrize("target", [None, "two", "three", "amount"])
+def test_a_recipe_and_its_parts_show_themselves(target):
+    recipe = gv.fit(TABLE, target, "frequency", columns=["number", "date", "level", "empty"])
+    for name, partition in recipe.items():
+        assert_fit_for_paper(recipe.plot(name))
+        assert_fit_for_paper(partition.plot())
+        assert partition.table["label"].tolist() == partition.labels
+    for whole in (recipe, gv.Recipe(dict(recipe)), gv.Recipe()):
+        assert_fit_for_paper(whole.plot())
+        assert whole.headline[:12] in whole._repr_html_()
+    assert "<b>" not in recipe["level"]._repr_html_() + TABLE._repr_html_()
+
+
+@pytest.mark.parametrize(("target", "score"), [("two", "iv"), ("three", "information"), (None, "entropy")])
+def test_a_recipe_remembers_the_figures_of_its_table(target, score):
+    recipe = gv.fit(TABLE, target, "frequency", columns=["number", "level"])
+    summaries = {name: gv.summary(TABLE, name, recipe) for name in recipe}
+    assert recipe.table[score].to_dict() == pytest.approx({name: own.score(score) for name, own in summaries.items()})
+    assert recipe.table[score].is_monotonic_decreasing
+    assert_same_numbers(recipe.plot("level"), summaries["level"].plot())
+
+
+def test_the_spread_of_a_numeric_target_is_that_between_the_granules():
+    recipe = gv.fit(TABLE, "amount", "frequency", columns=["number"])
+    between = gv.summary(TABLE, "number", recipe).explained * FRAME["amount"].var(ddof=0)
+    assert recipe.table.loc["number", "spread"] == pytest.approx(between**0.5)
+
+
+def test_a_method_is_refitted_in_each_fold_and_its_cuts_are_not():
+    searched = gv.summary(TABLE, "number", "tree", "two", bins=12)
+    assert searched.partition == gv.cut(TABLE, "number", "tree", "two", bins=12)
+    assert searched.steps().table["bins"].tolist() == list(range(2, 13))
+    fixed = gv.summary(TABLE, "number", searched.partition, "two")
+    assert searched.held_out_score < min(0, fixed.held_out_score)
+    assert fixed.held_out_score < fixed.information
+
+
+@pytest.mark.parametrize(
+    ("message", "call"),
+    [
+        ("take steps", lambda: gv.summary(TABLE, "number").steps()),
+        ("Only numbers", lambda: gv.summary(TABLE, "level").smoothed()),
+        ("smoother", lambda: gv.summary(TABLE, "number").smoothed("mode")),
+        ("is for a method", lambda: gv.summary(TABLE, "number", bins=3)),
+        ("has classes", lambda: gv.summary(TABLE, "number", target="amount").plot(woe=True)),
+        ("These cuts are numbers", lambda: gv.summary(TABLE, "level", gv.Cuts([1]))),
+        ("numbr", lambda: gv.Recipe({"number": gv.Cuts()}).plot("numbr")),
+    ],
+)
+def test_what_cannot_be_shown_is_refused(message, call):
+    with pytest.raises(gv.GranvizError, match=message):
+        call()

@@ -74,7 +74,7 @@ def test_adding_splitting_merging_and_naming(age):
     age.click("split")
     assert cuts(age) == "28, 35, 53, 65"
     age.type("Name of bin 1", "young")
-    expect(age.page.locator("#scores")).to_contain_text("“young”")
+    expect(age.page.locator(".story")).to_contain_text("“young”")
 
 
 def test_typed_cuts_are_tidied_and_bad_ones_leave_the_old(age):
@@ -88,7 +88,7 @@ def test_typed_cuts_are_tidied_and_bad_ones_leave_the_old(age):
     expect(age.type("Least share", "70%").locator(".labelled", has_text="Least share")).to_contain_text("No two bins")
     assert age.bin_rows() == rows
     age.select("Trend", "descending")
-    expect(age.page.locator("#scores")).to_contain_text("falls throughout")
+    expect(age.page.locator(".story")).to_contain_text("falls throughout")
 
 
 def test_special_values_and_missing_can_be_merged(tab):

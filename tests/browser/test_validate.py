@@ -43,17 +43,6 @@ def test_a_recipe_is_imported_and_the_screen_agrees_with_it(tab):
     assert tab.texts("[data-live='score-iv.0']") == ["0.113"]
 
 
-def test_the_report_stands_alone(tab):
-    page = tab.load("iris", "species").visit("/bins")
-    page.get_by_text("Export", exact=True).click()
-    report, sent = tab.download("Report as one HTML file").read_text(encoding="utf-8"), len(tab.requests)
-    other = page.context.new_page()
-    other.on("request", lambda request: tab.requests.append(request.url))
-    other.set_content(report)
-    assert other.locator("h2").count() == other.locator("figure > svg").count() == 4
-    assert len(tab.requests) == sent
-
-
 def test_the_gains_over_raw_columns_are_those_of_the_table(tab):
     page = tab.load("iris", "petal_length").visit("/validate")
     raw, *coded = (float(text.split()[0]) for text in tab.texts("main td:last-child"))

@@ -1,9 +1,13 @@
 """The Data and Bins pages say something true of any table, under any URL."""
 
+import pandas as pd
 import pytest
 
+from granviz.service import bin_edits, fit_edits, special_edits
+from granviz.study.columns import held_out, strengths
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
+from tests.web.copying import assert_same_numbers, copied, saved, script_of
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -59,3 +63,52 @@ def test_a_page_is_as_it_was_left_but_for_the_column_in_hand(loans):
         {"bars"},
     )
     assert links["/fuzzy"]["column"] == ["duration_months"]
+
+
+def test_hand_made_bins_are_copied_as_python(opened):
+    latest = opened("german_credit", target="credit_risk", weights="num_dependents")
+    bin_edits.type_cuts(latest(), "age", "26, 35, 53")
+    special_edits.set_special(latest(), "age", "30")
+    query = "column=age&show=woe&smooth=median"
+    result, words = copied("bins", latest(), query), draw("bins", latest(), query)
+    smoothing, pictures = result.smoothed("median"), saved("bins", latest(), query)
+    assert all(text in words for text in (f"{result.iv:.3f}", f"{result.held_out_score:.4f}", smoothing.headline))
+    assert_same_numbers(result.plot(woe=True), pictures["bins-chart"])
+    assert_same_numbers(smoothing.plot(), pictures["smoothing"])
+    assert 'woe=True)\nsmoothing = result.smoothed("median")' in script_of("bins", latest(), query)
+
+
+@pytest.mark.parametrize("column", ["age", "purpose"])
+def test_a_method_is_copied_as_python_with_the_classes_of_a_numeric_target(opened, column):
+    latest = opened("german_credit", target="credit_amount")
+    bin_edits.type_cuts(latest(), "credit_amount", "3000")
+    fit_edits.choose_method(latest(), column=column, value="chimerge")
+    result, pictures = copied("bins", latest(), f"column={column}"), saved("bins", latest(), f"column={column}")
+    assert result.held_out_score == pytest.approx(held_out(latest(), column))
+    assert result.headline.startswith("The mean credit_amount is")
+    assert_same_numbers(result.plot(), pictures["bins-chart"])
+    if column == "age":
+        drawn = [value for trace in pictures["step-criteria"].data for value in trace.y]
+        assert result.steps().table["criterion"].tolist() == pytest.approx(drawn)
+
+
+def test_all_columns_are_copied_as_python(loans):
+    fit_edits.choose_method(loans(), column="age", value="optimal")
+    scores = {name: own.score for name, own in strengths(loans()).items() if name != "credit_risk"}
+    assert copied("bins", loans(), "view=all").table["iv"].to_dict() == pytest.approx(scores)
+
+
+def test_the_data_page_is_copied_as_python(opened):
+    latest = opened("penguins")
+    special_edits.set_special(latest(), "body_mass_g", "6300")
+    words = draw("data", latest())
+    table = copied("data", latest()).table
+    assert table.loc["body_mass_g", "values"].endswith("apart: 6300")
+    assert all(f"{row.distinct} {row.missing:.0f} {row.values}" in words for row in table.itertuples())
+
+
+@pytest.mark.parametrize(("event", "said"), [("late", "100% are late"), ("yes", "100% have y “yes”")])
+def test_the_sentence_names_the_target_where_its_class_would_not(opened, event, said):
+    latest = opened(pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": ["no"] * 3 + [event] * 2}), target="y")
+    bin_edits.type_cuts(latest(), "x", "4")
+    assert f"{said} when x is 4 and over, against 0% when it is under 4." in draw("bins", latest())

@@ -5,6 +5,8 @@ from typing import cast
 
 from granviz.arrays import Array
 from granviz.lazy import cached_property
+from granviz.plots.bins import binned_chart
+from granviz.plots.figures import Chart
 from granviz.recipe.carrying import identities
 from granviz.recipe.entry import Entry
 from granviz.study.axis import Axis, Spacing
@@ -12,12 +14,14 @@ from granviz.study.bins import Sweep, sweeps
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import CutLine, axis_of, line_of
 from granviz.study.study import Study
+from granviz.study.summary import Summary
 from granviz.table.outcome import Outcome
 from granviz.web.kit.choices import Integer, Number, OneOf
 from granviz.web.kit.view import View
 
 SPACING = OneOf("axis", {"linear": "linear", "log": "logarithmic", "quantile": "quantile"}, scope="column")
 BARS = OneOf("bars", {"values": "histogram", "counts": "rows of each bin", "density": "density of each bin"})
+LEVEL = OneOf("show", {"rate": "Rate", "woe": "WoE"})
 ZOOM_FROM, ZOOM_TO = (Number(end, 0, -1e300, 1e300, scope="column") for end in ("from", "to"))
 SHOWN = OneOf("view", {"one": "One column", "all": "All columns"})
 STEP = Integer("step", scope="column")
@@ -46,6 +50,14 @@ class Bench:
     @cached_property
     def line(self) -> CutLine | None:
         return line_of(self.study, self.name)
+
+    @property
+    def shows_woe(self) -> bool:
+        return self.outcome.has_classes and LEVEL.of(self.view) == "woe"
+
+    def still(self) -> Chart:
+        axis = None if self.line is None else self.axis
+        return binned_chart(Summary(self.study, self.name), woe=self.shows_woe, axis=axis)
 
     @cached_property
     def identities(self) -> list[str]:

@@ -30,17 +30,17 @@ from granviz.web.kit.markup import intent, link_button, markup, percent, tag
 from granviz.web.plane import point_list, stretched
 from granviz.words import rounded, shorten
 
-BARS_TOP, BARS_BOTTOM = 32.0, 226.0
-LEVELS_TOP, LEVELS_BOTTOM = 278.0, 340.0
-STRIP_TOP, STRIP_BOTTOM = 378.0, 420.0
+TOP, BOTTOM = 28.0, 226.0  # the target's levels lie above the bars
+STRIP_TOP, STRIP_BOTTOM = 258.0, 278.0
 MOST_DRAWN_CUTS = 120
 CHARACTERS = 120  # that fit across the picture in a narrow window
 
 
 def editor(bench: Bench, line: CutLine) -> list[Component]:
+    """The picture, and the line below it."""
     shown, step = (line, 1) if bench.sweeps else line.thinned(bench.axis)
     picture = _Picture(bench, shown)
-    advice = "Drag a cut, or double-click to add one. Drag across the bars to zoom."
+    advice = "Drag a cut, double-click to add one, or drag across to zoom."
     if isinstance(line, CycleLine) and bench.sweeps:
         advice = (
             f"The cycle wraps round, so both ends are the cut at {line.text(line.start)}. Drag either, or any other."
@@ -57,7 +57,12 @@ def editor(bench: Bench, line: CutLine) -> list[Component]:
     score = score_names(bench.outcome)[0]
     now = _lead_mark(score, SCORES[score].compute(bench.stats[:, np.newaxis], bench.outcome)).draw(0)
     lead = markup(tag("span", f"{SCORES[score].title} ", class_="muted"), now)
-    return [html.Div([hint(advice), row(key, lead)], className="heading"), picture.draw()]
+    return [picture.draw(), html.Div([hint(advice), row(key, lead)], className="heading")]
+
+
+def _axis_title(title: str, top: float, bottom: float) -> Markup:
+    turned = f"translate(-60 {(top + bottom) / 2}) rotate(-90)"
+    return tag("text", shorten(title, 22), tag("title", title), transform=turned, class_="caption middle")
 
 
 def _lead_mark(score: str, values: Array) -> Mark:
@@ -70,11 +75,14 @@ class _Picture:
     line: CutLine
 
     @cached_property
+    def bars_top(self) -> float:
+        return 178.0 if self.bench.outcome.target else 100.0
+
+    @cached_property
     def levels(self) -> Levels:
-        line = self.line
-        return Levels.fitting(
-            self.bench.outcome, [line.stats[:, : len(line.cuts)]], line.tally.totals, LEVELS_TOP, LEVELS_BOTTOM
-        )
+        bench, line = self.bench, self.line
+        bins = [line.stats[:, : len(line.cuts)]]
+        return Levels.fitting(bench.outcome, bins, line.tally.totals, TOP + 4, self.bars_top - 12, woe=bench.shows_woe)
 
     @cached_property
     def bars(self) -> str:
@@ -83,30 +91,30 @@ class _Picture:
     @cached_property
     def bin_band(self) -> Band:
         rows = self.line.stats[Stat.ROWS, : len(self.line.cuts)] / self._divisors(np.array([self.line.edges]))
-        return Band(BARS_TOP, BARS_BOTTOM, 0, 1.25 * float(rows.max()) or 1)
+        return Band(self.bars_top, BOTTOM, 0, 1.25 * float(rows.max()) or 1)
 
     def draw(self) -> Component:
         bench, line, axis = self.bench, self.line, self.bench.axis
         edges = np.array([line.edges])
         shade, *marks = self.marks(edges, line.stats_at(edges))
         if self.bars == "values":
-            bars = value_bars(line, axis, BARS_TOP, BARS_BOTTOM, 110)
+            bars = value_bars(line, axis, self.bars_top, BOTTOM, 110)
         else:
             unit = Axis.over(line.tally, "linear").unit if self.bars == "density" else 1
             bars = count_ticks(self.bin_band, lambda rows: rounded(rows / unit, 3), whole=self.bars == "counts")
         parts = [
             *drawn([shade], len(line.cuts)),
             *bars,
-            *value_ticks(line, axis, BARS_BOTTOM + 16, CHARACTERS),
-            tag("text", shorten(self.levels.title, 50), x=0, y=LEVELS_TOP - 14, class_="caption"),
+            *value_ticks(line, axis, BOTTOM + 15, CHARACTERS),
+            _axis_title(self.levels.title, TOP, self.bars_top),
+            _axis_title("density" if self.bars == "density" else "rows", self.bars_top, BOTTOM),
             *self.levels.baseline(),
             *drawn(marks, len(line.cuts)),
             *map(self._strip, bench.sweeps),
         ]
         if not bench.sweeps and len(line.edges) <= MOST_DRAWN_CUTS:
             parts += [
-                tag("line", x1=percent(x), x2=percent(x), y1=BARS_TOP, y2=LEVELS_BOTTOM, class_="cut")
-                for x in axis.place(edges[0])
+                tag("line", x1=percent(x), x2=percent(x), y1=TOP, y2=BOTTOM, class_="cut") for x in axis.place(edges[0])
             ]
         tracks = {_key(sweep): self._track(sweep) for sweep in bench.sweeps}
         plot = tag(
@@ -123,7 +131,7 @@ class _Picture:
         left, right = (ends.copy() for ends in bin_places(self.bench.axis, edges))
         if sweep is not None and sweep.index not in range(len(self.line.edges)):  # the seam moves an end of the line
             (left[:, 0] if sweep.index < 0 else right[:, -1])[:] = self.bench.axis.place(sweep.stops)
-        marks = [shading(left, right, Band(BARS_TOP, BARS_BOTTOM)), *self.levels.marks(stats, left, right)]
+        marks = [shading(left, right, Band(TOP, BOTTOM)), *self.levels.marks(stats, left, right)]
         if self.bars != "values":
             base, span = np.zeros(left.shape), {"x": across(left), "width": across(right - left)}
             for index, layer in enumerate(layers(stats[..., : left.shape[-1]], self.bench.outcome)):
@@ -197,11 +205,8 @@ class _Picture:
         outline = point_list(np.r_[places[0], places, places[-1]], np.r_[STRIP_BOTTOM, ys, STRIP_BOTTOM])
         x, y = places[sweep.best], float(ys[sweep.best])
         best = f"best at {shorten(self.line.text(sweep.stops[sweep.best]), 20)}: {score.text(sweep.lead[sweep.best])}"
-        crowded = self.bench.axis.place(sweep.place) < 0.25  # the cut would run through the caption
-        side = {"x": "100%", "class_": "caption end"} if crowded else {"x": "0", "class_": "caption"}
         return tag(
             "g",
-            tag("text", f"{score.title} if this cut moved", **side, y=STRIP_TOP - 20),
             stretched(STRIP_BOTTOM, tag("polygon", points=outline)),
             tag("circle", cx=percent(x), cy=y, r=4),
             tag("text", best, x=percent(x), y=y - 4, dx=-10 if x > 0.8 else 10, class_="end" if x > 0.8 else None),
@@ -219,6 +224,7 @@ class _Picture:
         ]
         return tag(
             "div",
+            tag("span", f"{SCORES[score_names(self.bench.outcome)[0]].title} if this cut moved", class_="good grow"),
             tag("span", f"{self._title(sweep)}:", class_="muted"),
             tools,
             class_="cut-tools",

@@ -7,6 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.plots.histogram import Level, LevelScale
 from granviz.plots.palette import layers
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.learned import target_level
@@ -16,12 +17,13 @@ from granviz.table.column import Column
 from granviz.table.outcome import Stat
 from granviz.web.bars import stacked_bar
 from granviz.web.bins.choices import Bench
+from granviz.web.histogram import Band
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import Integer, OneOf, Several, Text
 from granviz.web.kit.controls import button, card, field, heading, hint, legend, menu, pager, row
-from granviz.web.kit.markup import choose, intent, link_button, markup, table, tag
+from granviz.web.kit.markup import choose, intent, link_button, markup, percent, table, tag
 from granviz.web.kit.view import Changes, View
-from granviz.words import amount, rounded, share_text
+from granviz.words import amount, shorten
 
 PER_PAGE = 40
 SORT = OneOf("sort", {"group": "by group", "rows": "by rows", "target": "by the target"})
@@ -47,6 +49,9 @@ def level_bars(bench: Bench) -> list[Any]:
     if wanted := SOUGHT.of(view).casefold():
         order = np.array([code for code in order if wanted in column.values[code].casefold()], dtype=int)
     page = LEVELS_PAGE.of(view, high=(len(order) - 1) // PER_PAGE)
+    shown, every = order[page * PER_PAGE :][:PER_PAGE], bench.study.tally(name).stats
+    scale = LevelScale.fitting(outcome, [stats[:, shown]], every.sum(axis=1), woe=bench.shows_woe, by_class=False)
+    (figures,) = scale.levels(every)
     picked, stack = PICKED.of(view), layers(stats, outcome)
     labels, sizes = bench.entry.partition.labels, np.bincount(groups)
 
@@ -62,9 +67,8 @@ def level_bars(bench: Bench) -> list[Any]:
             data_do=intent(navigation.switch_item, key=PICKED, item=level, on=level not in picked),
             data_key=f"level:{code}",
         )
-        cells = [box, stacked_bar(stack, code, stats[Stat.ROWS].max()), amount(stats[Stat.ROWS, code])]
-        if outcome.target is not None:
-            cells.append(rounded(levels[code]) if outcome.is_number else share_text(levels[code]))
+        dot = [_dot(scale, figures, code), scale.write(figures.values[code])] if outcome.target else []
+        cells = [box, *dot, stacked_bar(stack, code, stats[Stat.ROWS].max()), amount(stats[Stat.ROWS, code])]
         chip = (
             tag("span", labels[group], class_="chip", title=labels[group])
             if sizes[group] > 1 or labels[group] != level
@@ -72,9 +76,7 @@ def level_bars(bench: Bench) -> list[Any]:
         )
         return tag("tr", [tag("td", cell) for cell in [*cells, chip]])
 
-    target = (
-        [] if outcome.target is None else ["Mean" if outcome.is_number else f"Share {outcome.labels[outcome.event]}"]
-    )
+    target = [] if outcome.target is None else [_dot_title(scale), shorten(scale.title, 24)]
     tools = row(
         button(
             "Merge selected",
@@ -94,8 +96,8 @@ def level_bars(bench: Bench) -> list[Any]:
     )
     key = legend((layer.label, layer.colour) for layer in stack) if target else None
     bars = table(
-        ["Level", tag("span", "Bar", class_="unseen"), "Rows", *target, "Group"],
-        map(line, order[page * PER_PAGE :][:PER_PAGE].tolist()),
+        ["Level", *target, tag("span", "Bar", class_="unseen"), "Rows", "Group"],
+        map(line, shown.tolist()),
         "levels",
     )
     return [
@@ -103,6 +105,25 @@ def level_bars(bench: Bench) -> list[Any]:
         markup(bars),
         pager(LEVELS_PAGE, page, len(order), PER_PAGE, "Levels"),
     ]
+
+
+def _dot_title(scale: LevelScale) -> str:
+    assert scale.overall is not None
+    return f"95% interval; the line is all rows, {scale.write(scale.overall)}"
+
+
+def _dot(scale: LevelScale, level: Level, code: int) -> Markup:
+    """On its interval, beside the line of all rows."""
+    if level.interval is None or np.isnan(value := level.values[code]):
+        return Markup()
+    values = np.array([scale.overall, value, *(end[code] for end in level.interval)])
+    overall, at, low, high = map(percent, Band(1, 0, scale.low, scale.high).y(values))
+    parts = [
+        tag("line", x1=overall, x2=overall, y1=-6, y2=20, class_="guide"),
+        tag("line", x1=low, x2=high, y1=7, y2=7, stroke=level.colour),
+        tag("circle", cx=at, cy=7, r=4.5, fill=level.colour),
+    ]
+    return tag("svg", parts, height=14, class_="level-dot", aria_hidden="true")
 
 
 def order_card(bench: Bench, column: Column) -> Component:

@@ -1,17 +1,18 @@
-"""The scores of a column's granules, each beside what chance gives, and the sentence that sums them up."""
+"""The scores of a column's granules, each beside what chance gives."""
 
 from collections.abc import Callable
 
 import numpy as np
+from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES
 from granviz.study import bins
-from granviz.study.story import caveats, story
+from granviz.study.story import caveats
 from granviz.web.bins.choices import Bench
-from granviz.web.kit.controls import card, note, sentence
+from granviz.web.kit.controls import card, note
 from granviz.web.kit.live import Mark
 from granviz.web.kit.markup import markup, tag, term
 from granviz.words import rounded, share_text
@@ -59,14 +60,14 @@ def score_card(bench: Bench) -> Component:
             class_="figure" if leading else "minor",
         )
 
-    parts = [
-        described(score, mark, index < 2)
-        for index, (score, mark) in enumerate(zip(scores, score_marks(scores), strict=True))
-    ]
+    marks = dict(zip(scores, score_marks(scores), strict=True))
+    tightness = [score for score in ("inertia", "dunn") if score in marks and bench.outcome.target]
+    parts = [described(score, marks[score], index < 2) for index, score in enumerate(marks) if score not in tightness]
+    folded = markup((described(score, marks[score], False) for score in tightness), className="minors")
     return card(
         markup(parts[:2], className="figures"),
-        sentence(story(study, name)),
         markup(parts[2:], className="minors"),
+        html.Details([html.Summary("How tight the bins are"), folded]) if tightness else None,
         *map(note, caveats(study, name)),
         span=4,
         id="scores",

@@ -12,12 +12,14 @@ from granviz.service import bin_edits, fit_edits, special_edits
 from granviz.study.columns import profile
 from granviz.study.refitting import origin_title, standing_request, steps_from, usable_methods
 from granviz.web.bins import actions
-from granviz.web.bins.choices import BARS, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
+from granviz.web.bins.choices import BARS, LEVEL, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
 from granviz.web.bins.dates import date_controls
 from granviz.web.compare.one import pin_to_compare
-from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper
+from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper, tabs
 from granviz.web.kit.markup import choose, intent
 from granviz.words import amount, counted, number_text
+
+FIRST_CHOICES = ("auto", "optimal", "frequency", "width", "round", "tree", "pool", "chimerge")
 
 
 def toolbar(bench: Bench) -> list[Component | None]:
@@ -31,6 +33,7 @@ def toolbar(bench: Bench) -> list[Component | None]:
     top = heading(
         name,
         detail,
+        tabs(LEVEL, LEVEL.options, LEVEL.of(bench.view)) if bench.outcome.has_classes else None,
         button("Pin to Compare", intent(pin_to_compare, column=name), disabled=bench.line is None),
         button(
             "Reset",
@@ -50,8 +53,10 @@ def toolbar(bench: Bench) -> list[Component | None]:
 
 def _method(bench: Bench) -> Component:
     method = bench.entry.origin.method
-    options = usable_methods(bench.study, bench.name)
-    if method not in options:
+    usable = usable_methods(bench.study, bench.name)
+    options = {key: usable[key] for key in [key for key in FIRST_CHOICES if key in usable][:4]}
+    more = {key: title for key, title in usable.items() if key not in options}
+    if method not in usable:
         options = {method: origin_title(bench.entry), **options}
     return select(
         "Method",
@@ -59,6 +64,7 @@ def _method(bench: Bench) -> Component:
         method,
         intent(fit_edits.choose_method, {STEP: None}, column=bench.name),
         help=METHODS[method].help if method in METHODS else None,
+        more=more,
     )
 
 
@@ -161,17 +167,18 @@ def _cut_controls(bench: Bench) -> list[Any]:
                 placeholder="from, to",
             )
         )
+    bars = menu("Bars", BARS, BARS.options, BARS.of(bench.view))
     spacings = {
         key: text for key, text in SPACING.options.items() if key != "log" or line.column.reading.kind == "number"
     }
     return [
         field(
-            "Cuts", cuts, intent(bin_edits.type_cuts, column=name), size=min(max(len(cuts), 10), 34), placeholder="none"
+            "Cuts", cuts, intent(bin_edits.type_cuts, column=name), size=min(max(len(cuts), 10), 20), placeholder="none"
         )
         if len(texts) < MOST_BINS
         else None,
         menu("Axis", SPACING, spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
-        menu("Bars", BARS, BARS.options, BARS.of(bench.view)),
-        folded("More", *rare),
+        None if bench.outcome.target else bars,
+        folded("More", *rare, bars if bench.outcome.target else None),
         button("Zoom out", choose({ZOOM_FROM: None, ZOOM_TO: None})) if bench.window else None,
     ]

@@ -111,11 +111,14 @@ def select(
     *,
     help: str | None = None,
     quiet: bool = False,
+    more: Mapping[str, str] | None = None,
 ) -> Component:
-    """`quiet` keeps the label for screen readers only."""
+    """`quiet` keeps the label for screen readers only. `more` holds rarer options, which are set apart."""
     items = options.items() if isinstance(options, Mapping) else [(option, option) for option in options]
     short = shorten_apart((text for _, text in items), 60)
-    listed = [html.Option(short[text], value=value) for value, text in items]
+    listed: list[Component] = [html.Option(short[text], value=value) for value, text in items]
+    if more:
+        listed.append(html.Optgroup([html.Option(text, value=value) for value, text in more.items()], label="more"))
     menu = html.Select(listed, **_data(value=chosen, key=f"menu:{label}"), **{"aria-label": label})  # type: ignore[arg-type]
     return _labelled(label, menu, do, help, "control menu quiet" if quiet else "control menu")
 

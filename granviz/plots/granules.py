@@ -1,0 +1,169 @@
+"""The figures of each granule as a chart shows them, and the chart that has a line for each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.binning.summary import shown_granules
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec, plain
+from granviz.plots.histogram import Level, LevelScale
+from granviz.plots.palette import GREY, Layer, layers
+from granviz.plots.rankings import MOST_LINES, label_axis, lines_height
+from granviz.study.summary import Summary
+from granviz.table.outcome import name_of
+from granviz.words import counted, shorten
+
+
+@dataclass(frozen=True)
+class Size:
+    height: int
+    characters: int  # that fit across it
+    bars: int
+    groups: int
+    is_panel: bool = False
+
+
+FULL, PANEL = Size(420, 80, 110, MOST_LINES), Size(260, 30, 48, 10, is_panel=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Granules:
+    """What a chart says of each granule. The first `n_bins` are the ordinary ones, and `shown` are to be drawn."""
+
+    column: str
+    labels: list[str]
+    n_bins: int
+    shown: Array
+    stack: list[Layer]
+    scale: LevelScale
+    levels: list[Level]
+
+    @classmethod
+    def of(cls, summary: Summary, scale: LevelScale) -> "Granules":
+        partition, stats = summary.partition, summary.stats
+        shown, stack = shown_granules(partition, stats), layers(stats, summary.outcome)
+        return cls(summary.column, partition.labels, len(partition), shown, stack, scale, scale.levels(stats))
+
+    @property
+    def rows(self) -> Array:
+        return np.asarray(np.sum([layer.rows for layer in self.stack], axis=0))
+
+    @property
+    def title(self) -> str:
+        target = self.scale.outcome.target
+        if target is None:
+            return f"Rows by {self.column}"
+        about = "" if self.scale.outcome.is_number else f" ({target.column})"
+        return f"{self.scale.title}{about} by {self.column}"
+
+    def largest(self, among: Array, most: int) -> Array:
+        """In their own order."""
+        rows = self.rows[among]
+        return np.sort(among[np.argsort(-rows, kind="stable")[: min(most, np.count_nonzero(rows))]])
+
+    def descriptions(self, level: Level, granules: Array) -> list[str]:
+        write, rows = self.scale.write, self.rows
+
+        def description(index: int) -> str:
+            interval = " ({} to {})".format(*(write(end[index]) for end in level.interval)) if level.interval else ""
+            heading = f"{plain(self.labels[index], 60)}: {counted(rows[index], 'row')}"
+            return f"{heading}<br>{plain(level.label, 40)}: {write(level.values[index])}{interval}"
+
+        return list(map(description, granules.tolist()))
+
+
+def groups_chart(granules: Granules, size: Size = FULL, *, ranked: bool = True) -> Chart:
+    """A line for each of the largest granules. If `ranked`, the highest level comes first."""
+    drawn, n_filled = granules.largest(granules.shown, size.groups), np.count_nonzero(granules.rows)
+    if not len(drawn):
+        return figures.note_chart(granules.title, "There are no rows to count.")
+    if ranked:
+        drawn = drawn[np.argsort(-granules.levels[0].values[drawn], kind="stable")]
+    part = f": the {len(drawn)} largest of {n_filled:,} granules" if len(drawn) < n_filled else ""
+    labels = [granules.labels[index] for index in drawn]
+    lines, scale = list(range(len(drawn))), granules.scale
+    stack = [Layer(layer.label, layer.colour, layer.rows[drawn]) for layer in granules.stack]
+    data = stacked_rows(granules, stack, "x", y=lines, orientation="h")
+    ends = [len(drawn) - 0.5, -0.5]
+    axes = {"xaxis2": figures.axis("rows", showgrid=True, nticks=2 if size.is_panel else 4, tickangle=0)}
+    if scale.outcome.target is not None:
+        data = [*(_dots(granules, level, drawn) for level in granules.levels), *overall_line(scale, "x", ends), *data]
+        axes["xaxis"] = level_axis(scale, size, domain=[0, 0.66], tickangle=0)
+        axes["xaxis2"]["domain"] = [0.74, 1]
+    return figures.chart(
+        granules.title + part,
+        data,
+        size.height if size.is_panel else lines_height(len(drawn)),
+        yaxis=label_axis(
+            shorten(granules.column, 24), labels, 12 if size.is_panel else 32, anchor="x" if "xaxis" in axes else "x2"
+        ),
+        **axes,
+        **shared_layout(granules, size),
+    )
+
+
+def _dots(granules: Granules, level: Level, drawn: Array) -> Spec:
+    values = level.values[drawn]
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "95% interval",
+        "x": with_gaps(values),
+        "y": list(range(len(drawn))),
+        "marker": {"color": level.colour, "size": 9},
+        "cliponaxis": False,
+        "hovertext": granules.descriptions(level, drawn),
+        "hoverinfo": "text",
+        "showlegend": level.interval is not None,
+    }
+    if level.interval is None:
+        return dots
+    low, high = (end[drawn] for end in level.interval)
+    whiskers = {"array": with_gaps(high - values), "arrayminus": with_gaps(values - low)}
+    return {**dots, "error_x": {**whiskers, "color": level.colour, "thickness": 1.5, "width": 0}}
+
+
+def stacked_rows(granules: Granules, stack: list[Layer], along: str, **places: object) -> list[Spec]:
+    """The rows, on the second axis of that letter."""
+    target, bases = granules.scale.outcome.target, np.cumsum([0 * stack[0].rows, *(own.rows for own in stack)], axis=0)
+    return [
+        {
+            "type": "bar",
+            "name": plain(f"{shorten(name_of(target) or '', 20)}: {layer.label}" if index == 0 else layer.label, 60),
+            along: layer.rows.round(3).tolist(),
+            "base": bases[index].round(3).tolist(),
+            f"{along}axis": f"{along}2",
+            "marker": {"color": layer.colour, "line": {"width": 0}},
+            "hovertemplate": f"%{{{along}:,}} rows",
+            "showlegend": len(stack) > 1,
+            **places,
+        }
+        for index, layer in enumerate(stack)
+    ]
+
+
+def overall_line(scale: LevelScale, along: str, ends: list[float]) -> list[Spec]:
+    if scale.overall is None:
+        return []
+    x, y = (ends, [scale.overall] * 2) if along == "y" else ([scale.overall] * 2, ends)
+    line = {"color": GREY, "width": 1, "dash": "dot"}
+    return [figures.curve(x, y, f"all rows: {scale.write(scale.overall)}", GREY, line=line, hoverinfo="skip")]
+
+
+def level_axis(scale: LevelScale, size: Size, **settings: object) -> Spec:
+    title = shorten(scale.title, 22 if size.is_panel else 40)
+    ticks = {"nticks": 4 if size.is_panel else 7, "tickformat": ".3~%" if scale.is_share else ""}
+    return figures.axis(title, range=[scale.low, scale.high], showgrid=True, **ticks, **settings)
+
+
+def shared_layout(granules: Granules, size: Size) -> Spec:
+    has_legend = not size.is_panel and granules.scale.outcome.target is not None
+    legend = {**figures.PAGE_LAYOUT["legend"], "xref": "container", "x": 0.01}  # long labels leave the plot narrow
+    return {"barmode": "overlay", "showlegend": has_legend, "legend": legend}
+
+
+def with_gaps(values: Array) -> list[float | None]:
+    """To ten digits, with gaps for what is unknown."""
+    return [float(f"{value:.10g}") if np.isfinite(value) else None for value in values.tolist()]

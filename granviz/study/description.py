@@ -1,0 +1,56 @@
+"""What the Data page says of each column."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from granviz.lazy import cached_property
+from granviz.results import Figure, Result
+from granviz.study.adapting import study_of
+from granviz.study.columns import surveyed
+from granviz.study.study import Study
+from granviz.study.summary import Summary
+from granviz.table.table import Data
+from granviz.words import counted
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description(Result):
+    study: Study
+
+    @property
+    def headline(self) -> str:
+        table, n_incomplete = self.study.table, int((self.table["missing"] > 0).sum())
+        size = f"{counted(table.total, table.row_noun)} and {counted(len(table.names), 'column')}"
+        return " ".join([f"{size}, {n_incomplete or 'none'} with missing values.", *self.doubts])
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row a column: its `kind`, its `distinct` values, its `missing` rows, and its range or first `values`."""
+        table = self.study.table
+        rows = [
+            (table.reading(name).kind, about.n_distinct, about.missing, about.example)
+            for name, (about, _) in surveyed(self.study, table.names).items()
+        ]
+        return pd.DataFrame(rows, pd.Index(table.names, name="column"), ["kind", "distinct", "missing", "values"])
+
+    @property
+    def doubts(self) -> list[str]:
+        """About how the columns were read."""
+        return [doubt.text for _, doubt in surveyed(self.study, self.study.table.names).values() if doubt]
+
+    def plot(self, column: str | None = None) -> Figure:
+        """The distinct values and the missing rows of each column, or the distribution of one `column`."""
+        from granviz.plots.description import columns_chart
+
+        return columns_chart(self).figure() if column is None else Summary(self.study, str(column)).plot()
+
+
+def describe(data: Data) -> Description:
+    """How each column of `data` is read and what it holds, as on the Data page.
+
+    >>> import granviz as gv, pandas as pd
+    >>> gv.describe(pd.DataFrame({"x": [1, 5, None]})).table.loc["x", "values"]
+    '1 to 5'
+    """
+    return Description(study_of(data))

@@ -1,0 +1,34 @@
+"""The Bins page as Python."""
+
+from granviz.binning.fitting import request_of
+from granviz.service.python_text import Call
+from granviz.service.scripts import Script
+from granviz.study.steps import steps_of
+from granviz.study.summary import summary
+from granviz.web.bins.choices import Bench
+from granviz.web.bins.explainers import smoother_of
+from granviz.web.kit.view import View
+
+
+def one_column(bench: Bench) -> str:
+    session, name = bench.view.session, bench.name
+    script, target = Script(session), session.target
+    classed = [target.column] if target and target.mode == "number" and session.is_edited(target.column) else []
+    granules: dict[str, object]
+    if classed or request_of(bench.entry.origin):  # the held-out score and the steps refit the method
+        granules = {"partition": script.recipe([name, *classed], whole=True)}
+    else:
+        granules = {"partition": bench.entry.partition if session.is_edited(name) else None, "target": script.target}
+    plot = {"woe": True} if bench.shows_woe else {}
+    lines = [script.of(summary, script.measured([name]), name, plot=plot, **granules)]
+    if steps_of(session, name) is not None:
+        lines.append("steps = result.steps()\n")
+    if smoother := smoother_of(bench):
+        lines.append(f'smoothing = result.smoothed("{smoother}")\n')
+    return "".join(lines)
+
+
+def all_columns(view: View) -> str:
+    script = Script(view.session)
+    recipe = script.recipe(view.session.inputs, whole=True)
+    return script.giving(Call(f"{recipe}.learn", (script.data,)))
