@@ -1,7 +1,7 @@
 """A binned column: the target's level in each granule, above or beside its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from granviz.plots.granules import (
 )
 from granviz.plots.histogram import Bars, Level, LevelScale, bin_places, tick_labels
 from granviz.plots.palette import GREY
+from granviz.recipe.entry import Entry
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine, axis_of
 from granviz.study.summary import Summary
@@ -29,6 +30,7 @@ from granviz.table.outcome import Stat
 from granviz.words import amount, shorten, shorten_apart
 
 MOST_SEPARATE_BINS = 60  # more are joined into one line
+MOST_DRAWN_BINS = 1500  # more are pooled with their neighbours
 MOST_ASIDE = 4
 ASIDE_WIDTH = 0.11  # of the axis
 SHADE = figures.translucent(GREY, 0.1)
@@ -36,8 +38,13 @@ SHADE = figures.translucent(GREY, 0.1)
 
 def binned_chart(summary: Summary, *, woe: bool = False, axis: Axis | None = None) -> Chart:
     """`axis` is for another spacing than the usual one, or a part of the range."""
+    step = 1
+    if (line := summary.line) is not None and len(line.cuts) > MOST_DRAWN_BINS:
+        thinned, step = line.thinned(axis or axis_of(summary.study, line), MOST_DRAWN_BINS)
+        summary = Summary(summary.study.with_entry(summary.column, Entry(thinned.cuts)), summary.column)
     scale = LevelScale.fitting(summary.outcome, [_drawn_stats(summary, FULL)], summary.stats.sum(axis=1), woe=woe)
-    return _chart(summary, scale, FULL, axis)
+    chart = _chart(summary, scale, FULL, axis)
+    return replace(chart, title=f"{chart.title}: each step shows {step:,} bins") if step > 1 else chart
 
 
 def panel_charts(summaries: Sequence[Summary], *, woe: bool = False) -> list[Chart]:

@@ -160,8 +160,8 @@ def level_axis(scale: LevelScale, size: Size, **settings: object) -> Spec:
 
 def shared_layout(granules: Granules, size: Size) -> Spec:
     has_legend = not size.is_panel and granules.scale.outcome.target is not None
-    legend = {**figures.PAGE_LAYOUT["legend"], "xref": "container", "x": 0.01}  # long labels leave the plot narrow
-    return {"barmode": "overlay", "showlegend": has_legend, "legend": legend}
+    legend = {"legend": {"orientation": "v"}} if len(granules.stack) > 3 else {}  # many classes stand at the side
+    return {"barmode": "overlay", "showlegend": has_legend, **legend}
 
 
 def with_gaps(values: Array) -> list[float | None]:

@@ -78,11 +78,6 @@ class Recipe(Mapping[str, Partition], Result):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Recipe) and self._document() == other._document()
 
-    def __repr__(self) -> str:
-        granules = {name: len(partition) for name, partition in self.items()}
-        target = f"target {self.target.text}" if self.target else "no target"
-        return "\n".join([f"<granviz.Recipe: granules {granules}, {target}>", *self.notes])
-
     @property
     def headline(self) -> str:
         against = f", against {self.target.text}" if self.target else ""

@@ -94,5 +94,5 @@ def _trend(line: CutLine, levels: Array, filled: Array) -> str:
     if not len(turns):
         return f"The trend {'rises' if steps.sum() > 0 else 'falls'} throughout."
     if len(turns) > 1:
-        return f"The trend is not monotone: it turns {len(turns)} times."
-    return f"The trend is not monotone: it turns at {line.text(line.edges[filled[turns[0] + 1] - 1])}."
+        return f"The trend turns {len(turns)} times."
+    return f"The trend turns at {line.text(line.edges[filled[turns[0] + 1] - 1])}."

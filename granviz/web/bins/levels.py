@@ -117,7 +117,7 @@ def _dot(scale: LevelScale, level: Level, code: int) -> Markup:
     if level.interval is None or np.isnan(value := level.values[code]):
         return Markup()
     values = np.array([scale.overall, value, *(end[code] for end in level.interval)])
-    overall, at, low, high = map(percent, Band(1, 0, scale.low, scale.high).y(values))
+    overall, at, low, high = map(percent, Band(1, 0, scale.low, scale.high).y(np.nan_to_num(values, nan=value)))
     parts = [
         tag("line", x1=overall, x2=overall, y1=-6, y2=20, class_="guide"),
         tag("line", x1=low, x2=high, y1=7, y2=7, stroke=level.colour),
