@@ -35,7 +35,7 @@ def result(view: View) -> Any:
 
 @page.python
 def script(view: View) -> str:
-    return cross.script(view)
+    return cross.script(view) if chosen_view(view) == "folds" else drift.script(view)
 
 
 dash.register_page(__name__, path=page.path, name="Validate", order=8, layout=page.build())

@@ -66,8 +66,11 @@ class Script:
         return Code(f"{recipe}.granulate(data)")
 
     def table_of(self, other: Session, variable: str) -> Code:
-        """Another workspace's table."""
-        return self.named(variable, _reading_call(other, []))
+        """Another workspace's table. A file of the same name as this one's must lie in another folder."""
+        reading = _reading_call(other, [])
+        if reading.arguments == (self._session.head.name,) and other.workspace.id != self._session.workspace.id:
+            reading = replace(reading, arguments=(f"{variable}/{other.head.name}",))
+        return self.named(variable, reading)
 
     def named(self, variable: str, value: Any) -> Code:
         self._lines.append(python_of(value, f"{variable} = "))

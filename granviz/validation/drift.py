@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import NormalDist
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio
 from granviz.binning.fitting import outcome_for
-from granviz.errors import GranvizError
+from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.evidence import evidence
 from granviz.progress import Progress, unwatched
@@ -19,16 +20,21 @@ from granviz.recipe.derived import Derived, with_derived
 from granviz.recipe.granules import Partition, granule_stats
 from granviz.recipe.learned import target_level
 from granviz.recipe.outputs import entry_reading
+from granviz.results import Figure, Result
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome
+from granviz.table.outcome import Outcome, Target, name_of
 from granviz.table.table import Table
 from granviz.table.tally import Tally, tally
 from granviz.validation.relation import Relation, relation
+from granviz.validation.splits import Split
+from granviz.words import counted, listing
 
 SHIFTED = 0.1
 FALSE_ALARMS = 0.01  # the chance that any column's relation to the target seems to collapse when none has
+
+Picture = Literal["columns", "shares", "target"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +56,12 @@ class ColumnDrift:
     @cached_property
     def chance(self) -> float:
         """About what the index would be for two samples of one population."""
-        return float((np.count_nonzero(self.rows.sum(axis=0)) - 1) * ratio(1, self.sizes).sum())
+        return float((self.n_occupied - 1) * ratio(1, self.sizes).sum())
+
+    @property
+    def n_occupied(self) -> int:
+        """The granules that either set has."""
+        return int(np.count_nonzero(self.rows.any(axis=0)))
 
     @property
     def has_shifted(self) -> bool:
@@ -82,12 +93,15 @@ class ColumnDrift:
     def fullest(self, most: int) -> Array:
         """So many granules, in their own order."""
         totals = self.rows.sum(axis=0)
-        return np.sort(np.argsort(-totals, kind="stable")[: min(most, np.count_nonzero(totals))])
+        return np.sort(np.argsort(-totals, kind="stable")[: min(most, self.n_occupied)])
 
 
-@dataclass(frozen=True, eq=False)
-class Drift:
+@dataclass(frozen=True, eq=False, repr=False)
+class Drift(Result):
     columns: dict[str, ColumnDrift]
+    target: Target | None
+    row_nouns: tuple[str, str]
+    sides: tuple[str, str] = ("before", "after")
     absent: list[str] = field(default_factory=list)  # from the second set
     unreadable: dict[str, str] = field(default_factory=dict)  # why a column of it cannot be compared
 
@@ -111,6 +125,29 @@ class Drift:
         figures = ["psi", "chance", "shifted", "relation_kept", "collapsed"]
         figures += ["missing_before", "missing_after", "unseen", "outside"]
         return pd.DataFrame([lines[name] for name in self.ranked], pd.Index(self.ranked, name="column"), figures)
+
+    @property
+    def headline(self) -> str:
+        if not self.columns:
+            return "The two sets have no column in common to compare."
+        sizes = " against ".join(map(counted, next(iter(self.columns.values())).sizes, self.row_nouns))
+        return f"{self._relation_story}{sizes}. {self._shift_story}"
+
+    def plot(self, kind: Picture | None = None, column: str | None = None) -> Figure:
+        """`kind` is "columns" for each one's stability index, or "shares" or "target" for the granules of `column`.
+
+        With a `column` it is "shares" by default. Without one, the column is the first of `table`.
+        """
+        from granviz.plots.drift import column_shifts, granule_shares, granule_targets
+
+        if kind not in (None, *get_args(Picture)):
+            raise unknown("plot", kind, get_args(Picture))
+        if column is not None and column not in self.columns:
+            raise unknown("column", column, list(self.columns))
+        if kind == "columns" or not (kind or column) or not self.columns:
+            return column_shifts(self).figure()
+        draw = granule_targets if kind == "target" else granule_shares
+        return draw(self, column or self.ranked[0]).figure()
 
     @property
     def ranked(self) -> list[str]:
@@ -144,6 +181,26 @@ class Drift:
     def target_has_collapsed(self) -> bool:
         return bool(self.collapsed) and self.relation_kept < 0.5
 
+    @property
+    def _relation_story(self) -> str:
+        target, collapsed = name_of(self.target), listing(self.collapsed)
+        if self.target_has_collapsed:
+            return (
+                f"The columns' relation to {target} has collapsed: the second set keeps {self.relation_kept:z.0%} of "
+                f"it. That shows most in {collapsed}. "
+            )
+        return f"The relation of {collapsed} to {target} has collapsed. " if collapsed else ""
+
+    @property
+    def _shift_story(self) -> str:
+        if shifted := self.shifted:
+            return f"{listing(shifted)} {'has' if len(shifted) == 1 else 'have'} clearly shifted."
+        if self.collapsed:
+            return "The shares of the granules are much as they were."
+        if self.absent or self.unreadable:
+            return f"Of the {counted(len(self.columns), 'column')} that can be compared, none has clearly shifted."
+        return "No column has clearly shifted."
+
     @cached_property
     def _critical_z(self) -> float:
         return NormalDist().inv_cdf(1 - FALSE_ALARMS / len(self.columns))
@@ -164,12 +221,10 @@ def drift_to_table(
 
 def drift_to_rows(study: Study, table: Table, derived: Sequence[Derived], progress: Progress = unwatched) -> Drift:
     outcome = Outcome()
-    for column in derived:
-        if column.name not in table.names and column.parents.keys() <= {*table.header}:
-            table = with_derived(table, [column])
+    table = with_derived(table, derivable(table, derived))
     with suppress(GranvizError):  # new rows often have no target yet
         outcome = outcome_for(table, study.target)
-    present, drift = {*table.header}, Drift({})
+    present, drift = {*table.header}, Drift({}, study.target, (study.table.row_noun, table.row_noun))
     for done, name in enumerate(study.inputs):
         progress(done / len(study.inputs))
         if name not in present:
@@ -185,37 +240,27 @@ def drift_to_rows(study: Study, table: Table, derived: Sequence[Derived], progre
     return drift
 
 
+def derivable(table: Table, derived: Sequence[Derived]) -> list[Derived]:
+    """Those that the table lacks, and has the parents of."""
+    present, columns = {*table.header}, []
+    for column in derived:
+        if column.name not in present and column.parents.keys() <= present:
+            present.add(column.name)
+            columns.append(column)
+    return columns
+
+
 @memoized
-def drift_across(study: Study, by: str, start: float | str, *, progress: Progress = unwatched) -> Drift:
-    """The second set is the rows from `start` on or, for levels, those of the level `start`."""
-    table, split = study.table, study.table.column(by)
-    is_later = split.values >= start if split.reading.is_numeric else split.values == start
-    weights = 1 if table.weights is None else table.weights
-    first, second = (weights * np.append(side, False)[split.codes] for side in (~is_later, is_later))
-    if not (first.any() and second.any()):
-        raise GranvizError("That leaves no rows on one side. Split at another value.")
-    names, outcome, drift = [name for name in study.inputs if name != by], study.outcome_for(by), Drift({})
+def drift_across(study: Study, split: Split, *, progress: Progress = unwatched) -> Drift:
+    table, (first, second) = study.table, split.weights(study)
+    names, outcome = [name for name in study.inputs if name != split.by], study.outcome_for(split.by)
+    drift = Drift({}, outcome.target, (table.row_noun, table.row_noun), split.sides)
     for done, name in enumerate(names):
         progress(done / len(names))
         column = table.column(name)
         tallies = tally(column, outcome, first), tally(column, outcome, second)
         drift.columns[name] = _compared(study.entry(name).partition, (column, column), tallies)
     return drift
-
-
-def usual_split(study: Study) -> str | None:
-    """The first date, or else the first column that varies. Never the target, by which all that matters would shift."""
-    dates_first = sorted(study.inputs, key=lambda name: study.table.reading(name).kind != "date")
-    return next((name for name in dates_first if study.n_values(name) > 1), None)
-
-
-def middle_value(study: Study, name: str) -> float:
-    """A cut that halves a number or a date."""
-    counted = study.tally(name).occupied().finite()
-    if not len(counted):
-        return 0.0
-    below = counted.cumulative[0]
-    return float(counted.values[min(max(np.searchsorted(below, below[-1] / 2), 1), len(counted) - 1)])
 
 
 def _compared(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> ColumnDrift:

@@ -7,7 +7,8 @@ from granviz.study.adapting import study_of
 from granviz.table.outcome import resolve_target
 from granviz.table.table import Data, as_table
 from granviz.validation import cross
-from granviz.validation.drift import Drift, drift_to_rows
+from granviz.validation.drift import Drift, drift_across, drift_to_rows
+from granviz.validation.splits import Split, Start, usual_split
 
 
 def cross_validate(data: Data, recipe: Recipe, *, progress: Progress = unwatched) -> cross.Validation:
@@ -23,10 +24,28 @@ def cross_validate(data: Data, recipe: Recipe, *, progress: Progress = unwatched
     return cross.cross_validate(study, progress=progress)
 
 
-def drift(recipe: Recipe, before: Data, after: Data, *, progress: Progress = unwatched) -> Drift:
+def drift(
+    recipe: Recipe,
+    before: Data,
+    after: Data | None = None,
+    *,
+    by: str | None = None,
+    at: Start | None = None,
+    progress: Progress = unwatched,
+) -> Drift:
     """How the granules of `recipe`, and their relation to its target, have shifted from `before` to `after`.
 
     Columns that the recipe does not name take part at their starting granules. Neither set needs the target.
-    `progress` is called with the share that is done.
+
+    Without `after`, the rows of `before` are split by the column `by`: by default the first date, or else the first
+    column that varies. The second set is the rows from the number or date `at` on, or those of the level `at`. By
+    default, that is the middle value or the first level. `progress` is called with the share that is done.
     """
-    return drift_to_rows(study_of(before, recipe=recipe), as_table(after), recipe.derived, progress)
+    study = study_of(before, recipe=recipe)
+    if after is not None:
+        if by is not None or at is not None:
+            raise GranvizError("Give either a second table or a split with `by` and `at`, not both.")
+        return drift_to_rows(study, as_table(after), recipe.derived, progress)
+    if (by := usual_split(study) if by is None else by) is None:
+        raise GranvizError("This table has no column to split by. Give a second table.")
+    return drift_across(study, Split.of(study, by, at), progress=progress)

@@ -6,7 +6,8 @@ import granviz as gv
 from granviz.service import bin_edits
 from granviz.study.study import Study
 from granviz.table.outcome import resolve_target
-from granviz.validation.drift import drift_across, drift_to_table, stability_index, usual_split
+from granviz.validation.drift import drift_across, drift_to_table, stability_index
+from granviz.validation.splits import Split, usual_split
 from tests.helpers import sample
 
 
@@ -31,7 +32,7 @@ def test_drift_counts_unseen_missing_and_out_of_range_rows(opened):
     )
     assert (columns["c"].unseen, columns["c"].missing) == (1, (0, 1))
     assert drift_to_table(first(), second()).absent == ["gone"]
-    split = drift_across(first(), "c", "b").columns["x"]
+    split = drift_across(first(), Split.of(first(), "c", "b")).columns["x"]
     assert split.rows[:, :2].tolist() == [[2, 0], [0, 2]]
     assert split.levels[0, 0] == 0.5
 
@@ -87,3 +88,27 @@ def test_each_second_table_has_its_own_result(opened):
 @pytest.mark.parametrize("target", [["p", "q"], ["2024-01-01", "2024-02-01"]])
 def test_the_usual_split_is_never_the_target_or_a_constant(opened, target):
     assert usual_split(opened(pd.DataFrame({"y": target * 9, "k": 1, "x": range(18)}), target="y")()) == "x"
+
+
+def test_a_split_takes_a_date_in_any_form_and_refuses_what_makes_no_two_sets():
+    frame = pd.DataFrame({"x": list("ab") * 20, "day": pd.date_range("2024-01-01", periods=40)})
+    for at in ("2024-01-11", pd.Timestamp("2024-01-11"), pd.Timestamp("2024-01-11").date()):
+        assert gv.drift(gv.Recipe(), frame, by="day", at=at).columns["x"].sizes.tolist() == [10, 30]
+    assert gv.drift(gv.Recipe(), frame).sides == ("day under 2024-01-21", "day from 2024-01-21")
+    for given, message in [
+        ({"by": "x", "at": "c"}, "level of “x”"),
+        ({"at": "2030-01-01"}, "no rows on one side"),
+        ({"after": frame, "by": "x"}, "not both"),
+    ]:
+        with pytest.raises(gv.GranvizError, match=message):
+            gv.drift(gv.Recipe(), frame, **given)
+
+
+def test_thousands_of_levels_and_no_column_still_plot():
+    frame = gv.Table(pd.DataFrame({"x": np.arange(6000) % 2000}), kinds={"x": "category"})
+    figure = gv.drift(gv.Recipe(), frame, frame).plot(column="x")
+    assert (len(figure.data[0].y), "25 fullest of 2,000" in figure.layout.title.text) == (25, True)
+    assert (
+        "no column in common"
+        in gv.drift(gv.Recipe(), frame, pd.DataFrame({"y": [1]})).plot().layout.annotations[0].text
+    )

@@ -1,12 +1,15 @@
+import io
+
 import pandas as pd
 import pytest
 
-from granviz.service import fit_edits
+from granviz.service import bin_edits, derived_edits, fit_edits, special_edits, workspaces
+from granviz.service.session import Session
 from granviz.table.options import ReadOptions
 from tests.helpers import sample
 from tests.web.browsing import Visit
-from tests.web.copying import assert_same_numbers, copied, saved
-from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
+from tests.web.copying import assert_same_numbers, copied, saved, script_of
+from tests.web.drawing import awkward, awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -97,3 +100,35 @@ def test_cross_validation_is_copied_as_python(opened, monkeypatch):
     result = copied("validate", latest())
     assert f"{result.mean('woe', 'linear'):.3f}" in draw("validate", latest())
     assert_same_numbers(result.plot(), saved("validate", latest())["folds"])
+
+
+def assert_drift_is_copied(session, query, others=()):
+    query = f"view=drift&column=number&{query}"
+    result, pictures = copied("validate", session, query, others), saved("validate", session, query)
+    assert result.headline in draw("validate", session, query)
+    assert_same_numbers(result.plot("shares", "number"), pictures["drift-shares"])
+    assert_same_numbers(result.plot("target", "number"), pictures["drift-rates"])
+    return result
+
+
+@pytest.mark.parametrize("query", ["", "by=grade&at=b", "by=endless&at=2", "by=day&at=1720000000.5"])
+def test_drift_across_a_split_is_copied_as_python(opened, query):
+    latest = opened(awkward(), target="two", weights="w")
+    bin_edits.type_cuts(latest(), "number", "-1, 0.3")
+    special_edits.set_special(latest(), "endless", "1")
+    assert len(assert_drift_is_copied(latest(), query).columns["number"].table) == 4
+
+
+def test_drift_to_a_table_is_copied_as_python(opened):
+    frame = awkward().assign(amount=range(240))
+    latest, later = opened(frame, target="amount"), frame[100:].drop(columns="grade").to_csv(index=False)
+    second = Session.at(workspaces.create("later.csv", io.BytesIO(later.encode())))
+    derived_edits.add_cycle(latest(), "day", "weekday")
+    result = assert_drift_is_copied(latest(), f"second={second.workspace.id}", [second])
+    assert result.absent == ["grade"]
+    assert latest().state.derived[0].name in result.columns
+
+
+def test_a_second_file_of_the_same_name_is_not_read_as_the_first(opened):
+    first, second = opened("iris")(), opened("penguins")()
+    assert 'later = gv.read("later/table.csv")' in script_of("validate", first, f"second={second.workspace.id}")

@@ -1,26 +1,29 @@
 """How each column has shifted, in a second table or across a split."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.plots import figures
-from granviz.plots.palette import BLUE, ORANGE
+from granviz.plots.drift import granule_shares, granule_targets
+from granviz.recipe.recipe import Recipe
+from granviz.service.python_text import Call
+from granviz.service.scripts import Script, call
 from granviz.service.session import Session
-from granviz.table.outcome import Outcome
-from granviz.validation.drift import ColumnDrift, Drift, drift_across, drift_to_table
+from granviz.validation import recipes
+from granviz.validation.drift import Drift, derivable, drift_across, drift_to_table
+from granviz.validation.splits import Split
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, card, heading, hint, note, pager, sentence
 from granviz.web.kit.markup import choose, link_button, markup, table, tag, term
-from granviz.web.kit.pictures import untitled_graph
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.validate.sets import SECOND, split_of
 from granviz.words import amount, counted, distinct, listing, shorten
 
-PER_PAGE, MOST_BARS = 15, 25
+PER_PAGE = 15
 COLUMN_PAGE = Integer("rows")
 INDEX = (
     "The population stability index, Σ (p − q) ln(p/q) over the granules. By custom, over 0.1 is a shift, and "
@@ -33,50 +36,50 @@ KEPT = (
 
 
 def drift(view: View) -> Any:
-    session = view.session
+    session, other = view.session, _second_set(view)
+    if isinstance(other, Split):
+        return awaited(view.compute(drift_across, session, other), "Comparing", lambda result: _cards(view, result))
+    job = view.compute(drift_to_table, session, other, session.state.derived)
+    before, after = distinct([session.head.name, other.head.name])
+    return awaited(job, "Comparing", lambda result: _cards(view, replace(result, sides=(before, after))))
+
+
+def script(view: View) -> str:
+    session, script, other = view.session, Script(view.session), _second_set(view)
+    recipe = script.recipe(filter(session.is_edited, session.names))
+    if isinstance(other, Split):
+        reading = session.table.reading(other.by)
+        at = other.start if reading.kind == "number" and not reading.times else other.start_text
+        plot = _plotted(view, drift_across(session, other))
+        return script.of(recipes.drift, recipe, script.data, by=other.by, at=at, plot=plot)
+    later = script.table_of(other, "later")
+    if derived := [*other.state.derived, *derivable(other.table, session.state.derived)]:
+        deriving = script.named("deriving", call(Recipe, derived=derived))
+        script.named(later, Call(f"{deriving}.derive", (later,)))
+    plot = _plotted(view, drift_to_table(session, other, session.state.derived))
+    return script.of(recipes.drift, recipe, script.data, later, plot=plot)
+
+
+def _second_set(view: View) -> Session | Split:
     if SECOND.of(view):
-        second = Session.open(SECOND.of(view))
-        job = view.compute(drift_to_table, session, second, session.state.derived)
-        sides, outcome = distinct([session.head.name, second.head.name]), session.outcome
-        nouns = [session.table.row_noun, second.table.row_noun]
-    elif split := split_of(view):
-        job = view.compute(drift_across, session, split.by, split.start)
-        sides, outcome = split.sides, session.outcome_for(split.by)
-        nouns = [session.table.row_noun] * 2
-    else:
+        return Session.open(SECOND.of(view))
+    if (split := split_of(view)) is None:
         raise GranvizError("This table has no column to split by. Load a second table.")
-
-    def draw(result: Drift) -> list[Component]:
-        if not result.columns:
-            return [card(*_left_out(result), note("The two sets have no column in common to compare."))]
-        chosen = COLUMN.of(view, result.ranked)
-        sizes = " against ".join(map(counted, result.columns[chosen].sizes, nouns))
-        story = sentence(f"{_relation_story(result, session.target_name)}{sizes}. {_shift_story(result)}")
-        return [
-            card(story, *_left_out(result), *_column_table(view, result, chosen), span=6, id="drift"),
-            _detail(chosen, result.columns[chosen], sides, outcome),
-        ]
-
-    return awaited(job, "Comparing", draw)
+    return split
 
 
-def _relation_story(result: Drift, target: str | None) -> str:
-    if result.target_has_collapsed:
-        return (
-            f"The columns' relation to {target} has collapsed: the second set keeps {result.relation_kept:z.0%} of it. "
-            f"That shows most in {listing(result.collapsed)}. "
-        )
-    return f"The relation of {listing(result.collapsed)} to {target} has collapsed. " if result.collapsed else ""
+def _plotted(view: View, result: Drift) -> dict[str, str]:
+    return {"column": COLUMN.of(view, result.ranked)} if result.columns else {}
 
 
-def _shift_story(result: Drift) -> str:
-    if shifted := result.shifted:
-        return f"{listing(shifted)} {'has' if len(shifted) == 1 else 'have'} clearly shifted."
-    if result.collapsed:
-        return "The shares of the granules are much as they were."
-    if result.absent or result.unreadable:
-        return f"Of the {counted(len(result.columns), 'column')} that can be compared, none has clearly shifted."
-    return "No column has clearly shifted."
+def _cards(view: View, result: Drift) -> list[Component]:
+    if not result.columns:
+        return [card(*_left_out(result), note(result.headline))]
+    chosen = COLUMN.of(view, result.ranked)
+    return [
+        card(sentence(result.headline), *_left_out(result), *_column_table(view, result, chosen), span=6, id="drift"),
+        _detail(result, chosen),
+    ]
 
 
 def _left_out(result: Drift) -> list[Component]:
@@ -117,24 +120,10 @@ def _column_table(view: View, result: Drift, chosen: str) -> list[Component | No
     return [markup(table(head, lines)), pager(COLUMN_PAGE, page, len(result.columns), PER_PAGE, "Columns")]
 
 
-def _detail(name: str, column: ColumnDrift, sides: list[str], outcome: Outcome) -> Component:
-    shown = column.fullest(MOST_BARS)
-    labels = distinct([figures.plain(column.labels[index], 18) for index in shown])
-
-    def chart(key: str, values: Array, title: str, ticks: str) -> Component:
-        bars = [
-            {"type": "bar", "name": figures.plain(side, 34), "x": labels, "y": heights, "marker": {"color": colour}}
-            for side, heights, colour in zip(sides, values[:, shown].tolist(), (BLUE, ORANGE), strict=True)
-        ]
-        yaxis = figures.axis(title, showgrid=True, tickformat=ticks)
-        return untitled_graph(key, bars, 240, xaxis=figures.axis(type="category"), yaxis=yaxis, hovermode="x")
-
-    parts = [heading(name, "granule by granule"), chart("drift-shares", column.shares, "share of rows", ".0%")]
-    if outcome.target is not None:
-        if outcome.is_number:
-            parts.append(chart("drift-rates", column.levels, f"mean {outcome.target.column}", "~s"))
-        else:
-            parts.append(chart("drift-rates", column.levels, f"share {outcome.labels[outcome.event]}", ".0%"))
-        if not column.second_has_target:
+def _detail(result: Drift, name: str) -> Component:
+    parts = [heading(name, "granule by granule"), graph("drift-shares", granule_shares(result, name))]
+    if result.target is not None:
+        parts.append(graph("drift-rates", granule_targets(result, name)))
+        if not result.columns[name].second_has_target:
             parts.append(hint("The second set has no target, so it has no rates."))
     return card(*parts, span=6)

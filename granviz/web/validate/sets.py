@@ -1,6 +1,5 @@
 """The two sets of rows that Drift compares: this table and another, or the sides of a split."""
 
-from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from dash.development.base_component import Component
@@ -9,7 +8,7 @@ from granviz.service import workspaces
 from granviz.service.actions import action
 from granviz.sources.files import MOST_BYTES
 from granviz.table.scale import scale_of
-from granviz.validation.drift import middle_value, usual_split
+from granviz.validation.splits import Split, middle_value, usual_split
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import RETURN_TO, WORKSPACE, Number, OneOf, Text
 from granviz.web.kit.controls import field, file_zone, menu, row, select
@@ -26,19 +25,6 @@ AT_NUMBER = Number("at")
 AT_DATE = Number("at", 0, -6.3e10, 2.6e11)
 
 
-@dataclass(frozen=True)
-class Split:
-    by: str
-    start: float | str
-    start_text: str
-
-    @property
-    def sides(self) -> list[str]:
-        if isinstance(self.start, str):
-            return [f"other {self.by}", f"{self.by} {self.start}"]
-        return [f"{self.by} under {self.start_text}", f"{self.by} from {self.start_text}"]
-
-
 def split_of(view: View) -> Split | None:
     """None when none is chosen, and no column suggests itself."""
     session = view.session
@@ -46,10 +32,9 @@ def split_of(view: View) -> Split | None:
         return None
     reading = session.table.reading(by)
     if not reading.is_numeric:
-        level = AT_LEVEL.of(view, _levels(view, by))
-        return Split(by, level, level)
+        return Split.of(session, by, AT_LEVEL.of(view, _levels(view, by)))
     start = (AT_NUMBER if reading.kind == "number" else AT_DATE).of(view, middle_value(session, by))
-    return Split(by, start, scale_of(reading).text(start))
+    return Split.of(session, by, start)
 
 
 def _levels(view: View, name: str) -> list[str]:
