@@ -26,9 +26,10 @@ from .recipe.terms import Term as Term
 from .resolution.grains.every import grains as grains
 from .resolution.joint import joint_cut as joint_cut
 from .resolution.scan import scan as scan
-from .rough.dependency import dependency as dependency
 from .rough.reducts import reducts as reducts
 from .rough.rules import rules as rules
+from .rough.search import dependency as dependency
+from .rough.subsets import best_subsets as best_subsets
 from .sources.read import read as read
 from .sources.samples import sample as sample
 from .sources.writing import write as write

@@ -6,11 +6,13 @@ from granviz.web.dependency.classes import classes
 from granviz.web.dependency.headline import checks, headline
 from granviz.web.dependency.reducts import reducts
 from granviz.web.dependency.rules import rules
+from granviz.web.dependency.script import script
 from granviz.web.dependency.switches import switches
 from granviz.web.kit.page import Page
 
 page = Page("dependency", "/dependency")
 page.rail(switches)
+page.python(script)
 page.region()(headline)
 for part in (checks, classes, reducts, rules):
     page.region("later")(part)

@@ -5,7 +5,6 @@ from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
 from granviz.validation.drift import Drift
-from granviz.words import shorten_apart
 
 MOST_BARS = 25
 HEIGHT = 270
@@ -32,7 +31,7 @@ def column_shifts(drift: Drift) -> Chart:
         80 + 20 * len(shown),
         barmode="overlay",
         xaxis=figures.axis("population stability index", showgrid=True, rangemode="tozero"),
-        yaxis=figures.axis("column", autorange="reversed", **_ticks(shown["column"].tolist(), 30)),
+        yaxis=figures.axis("column", autorange="reversed", **figures.named_ticks(shown["column"].tolist(), 30)),
     )
 
 
@@ -69,12 +68,7 @@ def _paired_bars(drift: Drift, name: str, values: Array, measure: str, tick_form
         f"{measure[0].upper()}{measure[1:]} in each set, by {granules}",
         bars,
         HEIGHT,
-        xaxis=figures.axis(granules, **_ticks(labels, 18)),
+        xaxis=figures.axis(granules, **figures.named_ticks(labels, 18)),
         yaxis=figures.axis(measure, showgrid=True, tickformat=tick_format),
         hovermode="x",
     )
-
-
-def _ticks(labels: list[str], length: int) -> Spec:
-    short = shorten_apart(labels, length)
-    return {"tickvals": list(range(len(labels))), "ticktext": [figures.plain(short[label]) for label in labels]}

@@ -2,10 +2,11 @@
 
 import html
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from granviz.words import shorten
+from granviz.words import shorten, shorten_apart
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -98,6 +99,12 @@ def axis(title: str | None = None, **settings: Any) -> Spec:
         **named,
         **settings,
     }
+
+
+def named_ticks(labels: Sequence[str], length: int) -> Spec:
+    """For an axis on which these lie at 0, 1, 2 and so on."""
+    short = shorten_apart(labels, length)
+    return {"tickvals": list(range(len(labels))), "ticktext": [plain(short[label]) for label in labels]}
 
 
 def colour_bar(title: str, **settings: Any) -> Spec:

@@ -84,6 +84,12 @@ class ClassCounts:
         verdicts[self.owners[winners]] = self.decisions[winners]
         return verdicts
 
+    def commonest(self) -> tuple[Array, Array]:
+        """Each class's commonest decision, the first of equals, and its rows."""
+        most = np.maximum.reduceat(self.rows, self.starts)
+        cells = np.flatnonzero(self.rows == most[self.owners])
+        return self.decisions[cells[run_starts(self.owners[cells])]].astype(np.int32), most
+
     def settled_rows(self, beta: float = 0) -> float:
         """The size of the positive region."""
         return (self.sizes * (self.verdicts(beta) != BOUNDARY if beta else self.lengths == 1)).sum().item()

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio, run_starts
-from granviz.errors import GranvizError
+from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.chance import are_whole, code_sum, expected_information, rows_in, split_counts, tallied
 from granviz.measures.information import entropy, xlogx
 from granviz.progress import Progress, unwatched
+from granviz.results import Figure, Result
 from granviz.rough.classes import BOUNDARY, ClassCounts, Decisions, class_counts, class_keys, first_rows, is_majority
+from granviz.rough.headline import SEARCH_NOTES, Headline, Search, Step, step_counts, steps_through
 from granviz.rough.shuffling import Shuffler
 from granviz.rough.significance import (
     HeldOutRules,
@@ -25,24 +28,97 @@ from granviz.rough.significance import (
 )
 from granviz.table.column import Column
 from granviz.table.counting import Part, count_codes
-from granviz.table.outcome import Targets, target_columns
+from granviz.table.outcome import Target, Targets, target_columns
 from granviz.table.ranks import sort_keys
 from granviz.table.single_rows import are_single_rows
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Table
+
+Picture = Literal["classes", "steps"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dependency:
-    """Each figure is worked out when first asked for."""
+class Dependency(Result):
+    """Each figure is worked out when first asked for. `search` says what became of a search for the columns."""
 
-    table: Table
+    source: Table
     given: tuple[Column, ...]
     decisions: Decisions
     beta: float
     cells: ClassCounts
+    event: str | None = None
+    search: Search | None = None
 
-    def __repr__(self) -> str:
-        return f"<granviz dependency: γ {self.gamma:.4f}, chance {self.chance:.4f}, {self.n_classes:,} classes>"
+    @classmethod
+    def of(cls, table: Table, given: str | Sequence[str], target: Targets, beta: float = 0) -> "Dependency":
+        if not (isinstance(beta, Real) and 0 <= beta < 0.5):
+            raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
+        decisions, columns = Decisions.of(table, target_columns(target)), tuple(table.columns(given))
+        event = target.event if isinstance(target, Target) else None
+        return cls(table, columns, decisions, beta, class_counts(columns, decisions, table.weights), event)
+
+    @property
+    def headline(self) -> str:
+        sentence = self.figures.sentence
+        return sentence if self.search is None else f"{sentence} {SEARCH_NOTES[self.search]}"
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each class, largest first: its rows, its commonest decision, that one's share, and the verdict."""
+        commonest, agreeing = self.cells.commonest()
+        codes, places = np.unique(commonest, return_inverse=True)
+        figures = {
+            "rows": self.sizes,
+            "commonest": pd.Categorical.from_codes(places, self.decisions.labels(codes)),
+            "share": agreeing / self.sizes,
+            "settled": self.verdicts != BOUNDARY,
+        }
+        granules = [replace(own, codes=at).decoded() for own, at in zip(self.given, self.class_codes(), strict=True)]
+        return pd.DataFrame(figures, pd.MultiIndex.from_arrays(granules) if granules else None).iloc[self.by_size]
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        """γ and its chance level as the known columns are added one by one: the last ten of those."""
+        return pd.DataFrame(self._steps, columns=["step", "gamma", "chance"]).set_index("step")
+
+    def plot(self, kind: Picture = "classes") -> Figure:
+        """`kind` is "classes" for a tile a class, coloured by how mixed it is, or "steps" for γ column by column."""
+        from granviz.plots.classes import class_tiles
+        from granviz.plots.dependency import gamma_steps
+        from granviz.rough.tiles import tiling
+
+        if kind not in get_args(Picture):
+            raise unknown("plot", kind, get_args(Picture))
+        if kind == "steps":
+            return gamma_steps(self._steps, self.targets, "column added").figure()
+        return class_tiles(tiling(self, self.event)).figure()
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.given)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.decisions.columns)
+
+    @cached_property
+    def figures(self) -> Headline:
+        sizes, times = self.size_counts
+        return Headline(
+            known=self.known,
+            targets=self.targets,
+            beta=self.beta,
+            grains={},
+            gamma=self.gamma,
+            chance=self.chance,
+            settled_rows=self.settled_rows,
+            n_rows=self.n_rows,
+            row_noun=self.source.row_noun,
+            n_classes=self.n_classes,
+            alone=self.alone,
+            largest=float(sizes[-1]),
+            median=float(sizes[np.searchsorted(np.cumsum(times), times.sum() / 2)]),
+            n_decisions=int(np.count_nonzero(self.decisions.sizes)),
+        )
 
     @property
     def n_rows(self) -> float:
@@ -73,6 +149,11 @@ class Dependency:
     def sizes(self) -> Array:
         """The rows of each class."""
         return self.cells.sizes
+
+    @cached_property
+    def by_size(self) -> Array:
+        """The classes, from the largest down."""
+        return np.argsort(-self.sizes, kind="stable")
 
     @cached_property
     def size_counts(self) -> tuple[Array, Array]:
@@ -111,7 +192,7 @@ class Dependency:
         """None when there are too many rows to shuffle."""
         if self._shuffler is None:
             return permutation_test(*self._whole_rows, self.beta, progress)
-        return shuffled_rows_test(self._shuffled_regions, len(self.table), self.settled_rows, progress)
+        return shuffled_rows_test(self._shuffled_regions, len(self.source), self.settled_rows, progress)
 
     @cached_property
     def p_value(self) -> float | None:
@@ -175,14 +256,17 @@ class Dependency:
 
     def on(self, given: Sequence[Column]) -> "Dependency":
         """The same target, on other columns."""
-        return Dependency(
-            self.table, tuple(given), self.decisions, self.beta, class_counts(given, self.decisions, self.table.weights)
-        )
+        cells = class_counts(given, self.decisions, self.source.weights)
+        return replace(self, given=tuple(given), cells=cells, search=None)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return steps_through([self.on(self.given[:count]).figures for count in step_counts(self.given)])
 
     @cached_property
     def _whole_rows(self) -> tuple[ClassCounts, Array]:
         """The cells and the sizes of the decisions, in numbers of rows: those decide whether a class is pure."""
-        weights = self.table.weights
+        weights = self.source.weights
         if weights is None or are_whole(weights):
             return self.cells, self.decisions.sizes
         if are_single_rows(weights):
@@ -211,7 +295,7 @@ class Dependency:
 
     @cached_property
     def _shuffler(self) -> Shuffler | None:
-        return Shuffler.needed(self.table.weights, [column.codes for column in (*self.given, *self.decisions.columns)])
+        return Shuffler.needed(self.source.weights, [column.codes for column in (*self.given, *self.decisions.columns)])
 
     def _shuffled_regions(self, n_shuffles: int) -> Iterator[float]:
         assert self._shuffler is not None
@@ -219,18 +303,7 @@ class Dependency:
             yield cells.settled_rows(self.beta)
 
 
-def dependency(data: Data, given: str | Sequence[str], target: Targets, beta: float = 0) -> Dependency:
-    """How far the `given` columns settle the `target` ones. Each distinct value is a granule, and so is missing.
-
-    With a tolerated error `beta`, a class counts when its minority is at most that share of it.
-
-    >>> import granviz as gv, pandas as pd
-    >>> result = gv.dependency(pd.DataFrame({"a": list("xxyy"), "b": [0, 0, 0, 1]}), given=["a"], target=["b"])
-    >>> result.gamma, round(result.chance, 6), result.n_classes
-    (0.5, 0.5, 2)
-    """
-    if not (isinstance(beta, Real) and 0 <= beta < 0.5):
-        raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
-    table = as_table(data)
-    decisions, columns = Decisions.of(table, target_columns(target)), tuple(table.columns(given))
-    return Dependency(table, columns, decisions, beta, class_counts(columns, decisions, table.weights))
+def other_columns(table: Table, target: Targets) -> list[str]:
+    """All but the target's and the identifiers."""
+    left_out = target_columns(target)
+    return [name for name, kind in table.kinds.items() if kind != "identifier" and name not in left_out]

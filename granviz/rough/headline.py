@@ -1,11 +1,25 @@
 """γ with all that it was measured on, so that it stays true whatever happens to the recipe later."""
 
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from itertools import pairwise
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from granviz.words import counted, listing
+from granviz.words import amount, counted, listing
+
+MOST_STEPS = 10
+
+# How columns that were not given came to be known, and what that means for their figures.
+Search = Literal["confirmed", "nothing"]
+SEARCH_NOTES: dict[Search, str] = {
+    "confirmed": (
+        "A search found these to be furthest above chance. Searching flatters γ and the p-value, but what it found "
+        "on half of the rows held on the other half."
+    ),
+    "nothing": "A search found no set of columns that beats chance on rows which it had not seen.",
+}
 
 Share = Annotated[float, Field(ge=0, le=1 + 1e-9)]
 Rows = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -36,16 +50,48 @@ class Headline:
     n_decisions: int
 
     @property
-    def boundary_rows(self) -> float:
-        return self.n_rows - self.settled_rows
-
-    @property
     def settled_by_chance(self) -> float:
         return self.chance * self.n_rows
 
     @property
     def is_mostly_chance(self) -> bool:
         return self.n_decisions > 1 and self.chance > max(0.8 * self.gamma, 0.1)
+
+    @property
+    def sentence(self) -> str:
+        known, target = self.known, listing(self.targets)
+        if self.n_decisions == 1:
+            return f"{target} is constant, so any columns settle it, even none: γ is 1, and so is chance."
+        if not known:
+            reason = "Its minority is within the tolerated error" if self.gamma else f"Its rows differ in {target}"
+            return f"With no known column, all rows are in one class. {reason}, so γ is {self.gamma:.0f}."
+        if set(self.targets) <= set(known):
+            return f"The target {target} is itself among the known columns, so γ is 1 by definition."
+        subject = f"{known[0]} settles" if len(known) == 1 else f"These {len(known)} columns settle"
+        error = f", if {self.beta:.0%} of a class may differ" if self.beta else ""
+        return (
+            f"{subject} {target} for {amount(self.settled_rows)} of {counted(self.n_rows, self.row_noun)}{error}. "
+            f"With {target} shuffled, that would be about {self.settled_by_chance:,.0f}."
+        )
+
+
+class Step(NamedTuple):
+    label: str
+    gamma: Share
+    chance: Share
+
+
+def step_counts(known: Sized) -> range:
+    """How many of the columns each step has, when they are added one by one."""
+    return range(len(known) + 1)[-MOST_STEPS:]
+
+
+def steps_through(headlines: Sequence[Headline]) -> list[Step]:
+    first = headlines[0]
+    return [
+        Step(counted(len(first.known), "column") if first.known else "none", first.gamma, first.chance),
+        *(Step(change_between(before, after), after.gamma, after.chance) for before, after in pairwise(headlines)),
+    ]
 
 
 def change_between(before: Headline, after: Headline) -> str:

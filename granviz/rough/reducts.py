@@ -12,30 +12,55 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
+from granviz.results import Figure, Result
 from granviz.rough.classes import BOUNDARY
-from granviz.rough.dependency import Dependency, dependency
+from granviz.rough.dependency import Dependency, other_columns
 from granviz.table.counting import pack
-from granviz.table.outcome import Targets, target_columns
+from granviz.table.outcome import Targets
 from granviz.table.ranks import sort_keys
 from granviz.table.table import Data, as_table
+from granviz.words import counted, listing
 
 MOST_REDUCTS = 20_000
 PAIRS_SAMPLED = 256
 QUICK_CHECK_CLASSES = 20_000
 
 
-@dataclass(frozen=True)
-class Reducts:
+@dataclass(frozen=True, repr=False)
+class Reducts(Result):
     """`reducts` are the smallest first. When not `complete`, each is still a true reduct, and the core is exact."""
 
     core: list[str]
     reducts: list[list[str]]
     complete: bool
     gamma: float
+    targets: tuple[str, ...]
+
+    @property
+    def headline(self) -> str:
+        if not self.reducts[0]:
+            return f"No column is needed: γ is {self.gamma:.3f} with none, as with all."
+        count = f"{'' if self.complete else 'At least '}{counted(len(self.reducts), 'reduct')}"
+        keep = f"{count} {'keeps' if len(self.reducts) == 1 else 'keep'} γ = {self.gamma:.3f}."
+        if not self.core:
+            return f"{keep} The core is empty: no column is in every reduct."
+        return f"{keep} The core, which every reduct holds, is {listing(self.core, 8)}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each reduct: its size and its columns."""
+        return pd.DataFrame({"size": list(map(len, self.reducts)), "columns": self.reducts})
+
+    def plot(self) -> Figure:
+        """Which columns each of the smallest reducts holds."""
+        from granviz.plots.dependency import reduct_members
+
+        return reduct_members(self).figure()
 
 
 def reducts(
@@ -46,25 +71,24 @@ def reducts(
     seconds: float = 20,
     progress: Progress = unwatched,
 ) -> Reducts:
-    """All reducts of `given` (by default, every other column), or the smallest that are found in about `seconds`."""
+    """The sets of columns of `data` that settle `target` as far as all of `given` do, and from which none can go.
+
+    By default, `given` is every other column but the identifiers. If about `seconds` are not enough to find all, the
+    smallest are kept. `progress` is called with the share that is done.
+    """
     if not seconds > 0:
         raise GranvizError("Give the search more than 0 seconds.")
     table, started = as_table(data), time.monotonic()
-    if given is None:
-        left_out = target_columns(target)
-        given = [name for name, kind in table.kinds.items() if kind != "identifier" and name not in left_out]
-    whole = dependency(table, given, target)
+    whole = Dependency.of(table, other_columns(table, target) if given is None else given, target)
     search = _Search(whole, lambda: progress(min((time.monotonic() - started) / seconds, 1)))
     first = search.greedy()
     core = [column for column in _members(first) if not search.keeps_gamma(search.everything & ~(1 << column))]
     complete = search.enumerate(len(whole.given), started + seconds / 2)
     if not complete:  # spend the rest on sets no larger than the smallest so far
         search.enumerate(None, started + seconds)
-    names = [column.name for column in whole.given]
     by_size = sorted((list(_members(subset)) for subset in search.reducts), key=lambda columns: (len(columns), columns))
-    return Reducts(
-        [names[i] for i in core], [[names[i] for i in columns] for columns in by_size], complete, whole.gamma
-    )
+    named = [[whole.known[index] for index in columns] for columns in by_size]
+    return Reducts([whole.known[index] for index in core], named, complete, whole.gamma, whole.targets)
 
 
 class _OutOfBudgetError(Exception):

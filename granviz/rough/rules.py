@@ -13,10 +13,12 @@ import pandas as pd
 
 from granviz.arrays import Array, spans
 from granviz.progress import Progress, checkpoint, unwatched
+from granviz.results import Figure, Result
 from granviz.rough.classes import BOUNDARY, is_majority
-from granviz.rough.dependency import Dependency, dependency
+from granviz.rough.dependency import Dependency
 from granviz.table.outcome import Targets
-from granviz.table.table import Data
+from granviz.table.table import Data, as_table
+from granviz.words import counted, listing
 
 MOST_RULES = 300
 CELLS_AT_ONCE = 4096
@@ -32,14 +34,36 @@ class Rule:
     coverage: float  # support over the rows that have the decision
 
 
+class RuleTable(Result, pd.DataFrame):
+    """A row for each rule. What pandas makes of it is a plain DataFrame."""
+
+    @property
+    def headline(self) -> str:
+        n_certain = int((self["kind"] == "certain").sum())
+        counts = f"{counted(n_certain, 'certain rule')} and {counted(len(self) - n_certain, 'possible one')}"
+        reach = "every class" if self.attrs["complete"] else "the largest classes"
+        return f"For {listing(self.attrs['targets'])}, {counts} reach {reach}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.copy()
+
+    def plot(self) -> Figure:
+        """Each rule's confidence against its coverage."""
+        from granviz.plots.dependency import rule_reach
+
+        return rule_reach(self).figure()
+
+
 @dataclass(frozen=True)
 class Rules:
     """`complete` says that the rules reach every class. Otherwise they are those of the largest classes."""
 
     rules: list[Rule]
     complete: bool
+    targets: tuple[str, ...]
 
-    def to_pandas(self) -> pd.DataFrame:
+    def to_pandas(self) -> RuleTable:
         lines = [
             (
                 " and ".join(f"{column}: {granule}" for column, granule in rule.conditions) or "always",
@@ -48,19 +72,20 @@ class Rules:
             )
             for rule in self.rules
         ]
-        frame = pd.DataFrame(lines, columns=["if", "then", "kind", "conditions", "support", "confidence", "coverage"])
-        frame.attrs["complete"] = self.complete
+        frame = RuleTable(lines, columns=["if", "then", "kind", "conditions", "support", "confidence", "coverage"])
+        frame.attrs.update(complete=self.complete, targets=self.targets)
         return frame
 
 
 def rules(
     data: Data, given: str | Sequence[str], target: Targets, beta: float = 0, most: int = MOST_RULES
-) -> pd.DataFrame:
-    """Up to `most` certain rules and as many possible ones.
+) -> RuleTable:
+    """Rules that tell `target` from the `given` columns of `data`, each with only the conditions that it needs.
 
-    `result.attrs["complete"]` says if they reach every class.
+    A certain rule reaches only classes whose minority is at most the share `beta`. There are up to `most` certain rules
+    and as many possible ones. The result is a DataFrame, and its `attrs["complete"]` says if they reach every class.
     """
-    return induce_rules(dependency(data, given, target, beta), most).to_pandas()
+    return induce_rules(Dependency.of(as_table(data), given, target, beta), most).to_pandas()
 
 
 def induce_rules(whole: Dependency, most: int = MOST_RULES, progress: Progress = unwatched) -> Rules:
@@ -89,7 +114,7 @@ def induce_rules(whole: Dependency, most: int = MOST_RULES, progress: Progress =
         Rule(conditions, labels[code], certain, support, support / rows, support / whole.decisions.sizes[code].item())
         for conditions, code, certain, support, rows in drafts
     ]
-    return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete)
+    return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete, whole.targets)
 
 
 def _heaviest_first(rows: Array, wanted: Array) -> Iterator[int]:

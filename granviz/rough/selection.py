@@ -3,20 +3,22 @@
 import zlib
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from granviz.lazy import cached_property
 from granviz.progress import Progress, part_of, unwatched
-from granviz.rough.dependency import Dependency, dependency
-from granviz.rough.headline import Grain, Headline
+from granviz.rough.dependency import Dependency
+from granviz.rough.headline import Grain, Headline, Search, Step, step_counts, steps_through
 from granviz.rough.reducts import Reducts, reducts
 from granviz.rough.rules import Rules, induce_rules
+from granviz.rough.search import strongest
 from granviz.rough.significance import HeldOutRules, Permutation
-from granviz.rough.subsets import Subset, best_subsets
+from granviz.rough.subsets import SECONDS as SUBSET_SECONDS
+from granviz.rough.subsets import Subsets, best_subsets
+from granviz.rough.tiles import Tiling, tiling
 from granviz.study.memo import memoized
 from granviz.study.study import Study
+from granviz.table.outcome import Target
 
-REDUCT_SECONDS, SUBSET_SECONDS = 10, 3
+REDUCT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,16 @@ class Selection:
         return _headline(self)
 
     @property
+    def named_target(self) -> Target | None:
+        """The study's target, where that alone is the target here and has an event."""
+        target = self.study.target
+        return (
+            Target(target.column, event=target.event)
+            if target and target.event and self.targets == (target.column,)
+            else None
+        )
+
+    @property
     def fitted_to_target(self) -> list[str]:
         """The known columns whose granules were chosen with a look at one of the targets."""
         edited = filter(self.study.is_edited, self.known)
@@ -65,7 +77,7 @@ def _switched(names: tuple[str, ...], name: str, on: bool) -> tuple[str, ...]:
 def _counted(selection: Selection) -> Dependency:
     """Not kept, since the classes of a long table are large."""
     table = selection.study.grain([*selection.known, *selection.targets])
-    return dependency(table, selection.known, selection.targets, selection.beta)
+    return Dependency.of(table, selection.known, selection.targets, selection.beta)
 
 
 @memoized
@@ -75,25 +87,9 @@ def _dependency(selection: Selection) -> Dependency:
 
 @memoized
 def _headline(selection: Selection) -> Headline:
-    study, whole = selection.study, selection.dependency
-    sizes, times = whole.size_counts
-    granulated = {*study.names}
-    return Headline(
-        known=selection.known,
-        targets=selection.targets,
-        beta=selection.beta,
-        grains={name: _grain(study, name) for name in (*selection.known, *selection.targets) if name in granulated},
-        gamma=whole.gamma,
-        chance=whole.chance,
-        settled_rows=whole.settled_rows,
-        n_rows=whole.n_rows,
-        row_noun=study.table.row_noun,
-        n_classes=whole.n_classes,
-        alone=whole.alone,
-        largest=float(sizes[-1]),
-        median=float(sizes[np.searchsorted(np.cumsum(times), times.sum() / 2)]),
-        n_decisions=int(np.count_nonzero(whole.decisions.sizes)),
-    )
+    study, granulated = selection.study, {*selection.study.names}
+    grains = {name: _grain(study, name) for name in (*selection.known, *selection.targets) if name in granulated}
+    return replace(selection.dependency.figures, grains=grains)
 
 
 @memoized
@@ -102,10 +98,26 @@ def _grain(study: Study, name: str) -> Grain:
     return Grain(len(partition), zlib.crc32(repr(replace(partition, names=(), notes=())).encode()))
 
 
-def column_by_column(selection: Selection, most: int) -> list[Headline]:
-    """With no known column, then the first, then the first two, and so on: the last `most` of those."""
-    counts = range(len(selection.known) + 1)[-most:]
-    return [replace(selection, known=selection.known[:count]).headline for count in counts]
+@memoized
+def opening(
+    study: Study, targets: tuple[str, ...], beta: float | None, kept: tuple[str, ...]
+) -> tuple[tuple[str, ...], float, Search | None]:
+    """The columns furthest above chance, with those that are `kept`; their tolerated error; and how the search went."""
+    pool = [name for name in study.names if name not in targets]
+    best = strongest(study.grain([*pool, *targets]), pool, targets, beta, kept)
+    return best.known, best.beta, best.search
+
+
+def column_by_column(selection: Selection) -> list[Step]:
+    """With no known column, then the first, then the first two, and so on."""
+    known = selection.known
+    return steps_through([replace(selection, known=known[:count]).headline for count in step_counts(known)])
+
+
+@memoized
+def tiling_of(selection: Selection) -> Tiling:
+    target = selection.named_target
+    return tiling(selection.dependency, target.event if target else None)
 
 
 @memoized
@@ -152,7 +164,7 @@ def rules_of(selection: Selection, *, progress: Progress = unwatched) -> Rules:
 @dataclass(frozen=True)
 class ColumnSearch:
     reducts: Reducts
-    subsets: list[Subset]  # the best of each size
+    subsets: Subsets
 
 
 @memoized
@@ -163,5 +175,11 @@ def search_columns(selection: Selection, *, progress: Progress = unwatched) -> C
     minimal = reducts(
         table, selection.known, selection.targets, seconds=REDUCT_SECONDS, progress=lambda done: progress(share * done)
     )
-    subsets = best_subsets(_counted(selection), SUBSET_SECONDS, lambda done: progress(share + (1 - share) * done))
+    subsets = best_subsets(
+        table,
+        selection.known,
+        selection.targets,
+        selection.beta,
+        progress=lambda done: progress(share + (1 - share) * done),
+    )
     return ColumnSearch(minimal, subsets)

@@ -1,15 +1,23 @@
 """The set of known columns of each size that beats chance by most."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
 
+import pandas as pd
+
+from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
-from granviz.rough.dependency import Dependency
+from granviz.results import Figure, Result
+from granviz.rough.dependency import Dependency, other_columns
+from granviz.table.outcome import Targets
+from granviz.table.table import Data, as_table
+from granviz.words import listing
 
 MOST_COLUMNS = 12
+SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -24,8 +32,57 @@ class Subset:
         return self.gamma - self.chance
 
 
-def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unwatched) -> list[Subset]:
-    """By γ less its chance level. Sizes that fit the time are searched in full; others grow the best smaller sets."""
+@dataclass(frozen=True, repr=False)
+class Subsets(Result):
+    best: list[Subset]  # one of each size
+    targets: tuple[str, ...]
+
+    @property
+    def strongest(self) -> Subset | None:
+        return max(self.best, key=lambda subset: subset.excess, default=None)
+
+    @property
+    def headline(self) -> str:
+        if (top := self.strongest) is None:
+            return "There is no column to choose from."
+        return (
+            f"The subset furthest above chance, by {top.excess:z.3f}, is {listing(top.columns, 8)}. The best of many "
+            "sets beats chance a little even on noise, so check its held-out rules."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each size. `exhaustive` says that every set of that size was tried."""
+        lines = [(list(own.columns), own.gamma, own.chance, own.excess, own.exhaustive) for own in self.best]
+        sizes = pd.RangeIndex(1, len(lines) + 1, name="size")
+        return pd.DataFrame(lines, sizes, ["columns", "gamma", "chance", "above", "exhaustive"])
+
+    def plot(self) -> Figure:
+        """γ and its chance level, by size."""
+        from granviz.plots.dependency import subset_gammas
+
+        return subset_gammas(self).figure()
+
+
+def best_subsets(
+    data: Data,
+    given: Sequence[str] | None = None,
+    target: Targets = (),
+    beta: float = 0,
+    *,
+    seconds: float = SECONDS,
+    progress: Progress = unwatched,
+) -> Subsets:
+    """For each size, the columns of `data` whose γ for `target` is furthest above chance.
+
+    They are chosen among `given`: by default, every other column but the identifiers. `beta` is the tolerated error.
+    Sizes that fit in about `seconds` are searched in full, and the others grow the best smaller sets. `progress` is
+    called with the share that is done.
+    """
+    if not seconds > 0:
+        raise GranvizError("Give the search more than 0 seconds.")
+    table = as_table(data)
+    whole = Dependency.of(table, other_columns(table, target) if given is None else given, target, beta)
     columns, started = whole.given, time.monotonic()
     sizes = range(1, min(len(columns), MOST_COLUMNS) + 1)
     best: list[Subset] = []
@@ -36,7 +93,7 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
         deadline = began + (started + seconds - began) / min(len(sizes) - size + 1, 5)
         exhaustive = comb(len(columns), size) * cost <= deadline - began
         tried: list[tuple[float, float, float, float, tuple[int, ...]]] = []
-        for subset in combinations(range(len(columns)), size) if exhaustive else _grown(ranked, len(columns)):
+        for subset in combinations(range(len(columns)), size) if exhaustive else grown(ranked, len(columns)):
             progress(min((time.monotonic() - started) / seconds, 1))
             if tried and time.monotonic() > deadline:
                 exhaustive = False
@@ -51,10 +108,11 @@ def best_subsets(whole: Dependency, seconds: float = 5, progress: Progress = unw
         ranked = [scores[-1] for scores in tried]
         if gamma >= whole.gamma > 0 or time.monotonic() > started + seconds:
             break
-    return best
+    return Subsets(best, whole.targets)
 
 
-def _grown(ranked: list[tuple[int, ...]], n_columns: int) -> Iterable[tuple[int, ...]]:
+def grown(ranked: list[tuple[int, ...]], n_columns: int) -> Iterable[tuple[int, ...]]:
+    """Each set with each further column, from the best set down."""
     seen = set()
     for smaller in ranked:
         for column in range(n_columns):

@@ -5,8 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PAGES = ("/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/fuzzy", "/validate", "/tour")
-# What sends an intent on a click must take the focus, or hold something that does. A tile of the treemap has a button.
-UNREACHABLE = """[...document.querySelectorAll("[data-do]:not(.treemap g)")]
+# What sends an intent on a click must take the focus, or hold something that does.
+UNREACHABLE = """[...document.querySelectorAll("[data-do]")]
     .filter((control) => control.tabIndex < 0 && !control.querySelector("input, select"))
     .map((control) => control.outerHTML.slice(0, 120))"""
 

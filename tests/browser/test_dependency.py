@@ -38,7 +38,7 @@ def test_fast_clicking_leaves_the_right_answer(tab):
     assert tab.texts("[role=switch][aria-checked=true]") == on
     found = gv.dependency(sample("zoo"), on, "type")
     assert page.inner_text("#gamma") == f"{found.gamma:.3f}"
-    assert page.locator(".treemap g").count() == found.n_classes
+    assert page.locator("#tiles .barlayer .point").count() == found.n_classes
     expect(tab.click("animal", "switch").locator("#dependency-card")).to_contain_text("animal is an identifier")
 
 
@@ -53,7 +53,7 @@ def test_reducts_rules_and_rows(tab):
     tab.click("Support")
     assert tab.texts("#rules td:nth-child(3)")[0] == "1"
     assert pd.read_csv(tab.download("Download")).iloc[0].tolist() == ["milk: yes", "mammal", "certain", 1, 41, 1, 1]
-    page.locator(".treemap g").first.click()
+    tab.click_point("tiles", 0.1, 50)
     assert len(set(tab.settle().locator("#class-rows td:nth-child(2)").all_inner_texts())) == 1
 
 

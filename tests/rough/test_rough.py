@@ -8,7 +8,6 @@ import pytest
 import granviz as gv
 from granviz.rough import reducts, significance
 from granviz.rough.rules import induce_rules
-from granviz.rough.subsets import best_subsets
 from tests.helpers import references, repeated, sample, seeds
 
 
@@ -155,7 +154,7 @@ def test_a_search_that_runs_out_says_so_and_can_be_cancelled():
 
 def test_the_best_subset_of_two_is_the_hidden_pair():
     frame = pd.DataFrame(np.random.default_rng(0).integers(2, size=(400, 6)), columns=list("abcdef"))
-    subsets = best_subsets(gv.dependency(frame.assign(t=frame["b"] ^ frame["e"]), list("abcdef"), "t"), seconds=60)
+    subsets = gv.best_subsets(frame.assign(t=frame["b"] ^ frame["e"]), list("abcdef"), "t", seconds=60).best
     assert [(subset.gamma, subset.exhaustive) for subset in subsets] == [(0, True), (1, True)]
     assert subsets[1].columns == ("b", "e")
 

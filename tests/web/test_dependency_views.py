@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from granviz.recipe.carrying import identities
-from granviz.service import bin_edits, table_edits
+from granviz.service import bin_edits, derived_edits, special_edits, table_edits
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.steps import trail_to
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
 from tests.web.browsing import Visit
-from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
+from tests.web.copying import assert_fit_for_paper, assert_same_numbers, copied, saved, script_of
+from tests.web.drawing import awkward, awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
 REGIONS = ["Dependency γ", "Permutation p-value", "Equivalence classes", "Approximations", "Reducts", "Download"]
@@ -133,4 +134,52 @@ def test_the_page_is_as_it_was_left_but_follows_a_new_target(visit, loans):
 
 def test_extreme_values(opened):
     frame = pd.DataFrame({"x": [1.797e308, *range(39)], "tiny": np.arange(40) * 1e-308, "y": list("pq") * 20})
-    assert "settle y" in whole_page(opened(frame, target="y")(), "class=0&search=on")
+    assert "settle y" in whole_page(opened(frame, target="y")(), "known=x&known=tiny&class=0&search=on")
+
+
+def test_the_page_opens_furthest_above_chance_and_a_switch_keeps_the_error(client, loans):
+    visit = Visit(client, f"/dependency?w={loans().workspace.id}")
+    opened_on = selection_of(visit.view)
+    assert (opened_on.known, opened_on.beta) == (("checking_status",), 0.15)
+    assert "Searching flatters" in visit.words
+    assert selection_of(visit.do("switch_known", name="age", on=True).view).beta == 0.15
+    assert "Searching flatters" not in visit.words
+
+
+@pytest.mark.parametrize(
+    ("target", "query"),
+    [
+        ("two", ""),
+        ("two", "known=number&known=endless&known=day (weekday)&beta=0.2"),
+        ("number", "known=grade&known=id"),
+        ("two", "known=endless&targets=grade&targets=day"),
+    ],
+)
+def test_the_page_is_copied_as_python(opened, target, query):
+    latest = opened(awkward(), target=target, weights="w")
+    bin_edits.type_cuts(latest(), "number", "-1, 0.3")
+    special_edits.set_special(latest(), "endless", "1")
+    derived_edits.add_cycle(latest(), "day", "weekday")
+    query = query.replace("day (weekday)", latest().state.derived[0].name)
+    result, pictures = copied("dependency", latest(), query), saved("dependency", latest(), query)
+    words = draw("dependency", latest(), query)
+    assert result.headline in words
+    assert f"{result.p_value:.2g}" in words
+    assert_same_numbers(result.plot(), pictures["tiles"])
+    assert result.plot().data[-1].marker == pictures["tiles"].data[-1].marker
+    assert_same_numbers(result.plot("steps"), pictures["gamma-steps"])
+
+
+def test_reducts_subsets_and_rules_are_copied_too(opened, tmp_path, monkeypatch):
+    session, query = opened("penguins", target="species")(), "search=all&known=island&known=bill_length_mm&beta=0.1"
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.csv").write_bytes((session.workspace.folder / "upload").read_bytes())
+    exec(script_of("dependency", session, query), made := {})
+    words, rules = draw("dependency", session, query), made["rules"]
+    assert made["reducts"].headline in words
+    assert made["subsets"].headline in words
+    assert f"{rules['then'][0]} {rules['support'][0]} {rules['confidence'][0]:.1%}" in words
+    assert type(rules.table) is pd.DataFrame
+    for name in ("reducts", "subsets", "rules"):
+        assert_fit_for_paper(made[name].plot())
+        assert made[name].headline in repr(made[name])

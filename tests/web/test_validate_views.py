@@ -131,4 +131,4 @@ def test_drift_to_a_table_is_copied_as_python(opened):
 
 def test_a_second_file_of_the_same_name_is_not_read_as_the_first(opened):
     first, second = opened("iris")(), opened("penguins")()
-    assert 'later = gv.read("later/table.csv")' in script_of("validate", first, f"second={second.workspace.id}")
+    assert 'later = gv.read("later/table.csv"' in script_of("validate", first, f"second={second.workspace.id}")

@@ -1,10 +1,9 @@
 """What the Dependency page is looking at."""
 
-from granviz.rough.selection import Selection
+from granviz.rough.headline import Search
+from granviz.rough.selection import Selection, opening
 from granviz.web.kit.choices import COLUMN, Integer, Number, OneOf, Several
 from granviz.web.kit.view import View
-
-STARTING_COLUMNS = 4
 
 KNOWN = Several("known")
 TARGETS = Several("targets", scope="target")
@@ -16,13 +15,25 @@ RULE_PAGE = Integer("rules")
 
 
 def selection_of(view: View) -> Selection:
-    session, names = view.session, set(view.session.table.names)
-    targets = TARGETS.of(view, names) or [session.target_name or (session.names or session.table.names)[-1]]
+    session = view.session
+    if KNOWN.is_given(view):
+        return Selection(session, tuple(KNOWN.of(view, {*session.table.names})), _targets(view), BETA.of(view))
+    known, beta, _ = _opening(view)
+    return Selection(session, known, _targets(view), beta)
 
-    def first_few() -> list[str]:
-        """The column that the user came from is among them."""
-        free = [name for name in session.names if name not in targets]
-        in_hand = COLUMN.of(view, ["", *free])
-        return sorted(free, key=lambda name: name != in_hand)[:STARTING_COLUMNS]
 
-    return Selection(session, tuple(KNOWN.of(view, names, first_few)), tuple(targets), BETA.of(view))
+def search_of(view: View) -> Search | None:
+    """None once the user has chosen the columns."""
+    return None if KNOWN.is_given(view) else _opening(view)[2]
+
+
+def _targets(view: View) -> tuple[str, ...]:
+    session, names = view.session, view.session.table.names
+    return tuple(TARGETS.of(view, {*names}) or [session.target_name or (session.names or names)[-1]])
+
+
+def _opening(view: View) -> tuple[tuple[str, ...], float, Search | None]:
+    """The column that the user came from is among the known ones."""
+    session, targets = view.session, _targets(view)
+    in_hand = COLUMN.of(view, ["", *(name for name in session.names if name not in targets)])
+    return opening(session, targets, BETA.of(view) if BETA.is_given(view) else None, (in_hand,) if in_hand else ())

@@ -2,52 +2,46 @@
 
 from typing import Any
 
-import squarify
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.plots.palette import class_colours, series_colour
+from granviz.plots.classes import Palette, class_tiles, decision_palette
+from granviz.plots.palette import GREY
 from granviz.rough.classes import BOUNDARY
-from granviz.rough.selection import Selection
-from granviz.rough.tiles import Approximation, EquivalenceClass, Tile, all_classes, approximations, class_at, tiles
+from granviz.rough.selection import Selection, tiling_of
+from granviz.rough.tiles import Approximation, EquivalenceClass, Tiling, all_classes, class_at
 from granviz.web.dependency.choices import CLASS_RANK, ROW_PAGE, selection_of
 from granviz.web.dependency.conditions import condition_chips, short_names
 from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager
 from granviz.web.kit.markup import choose, markup, percent, table, tag, term
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.rows import row_table
 from granviz.words import amount, counted, shorten
 
-WIDTH, HEIGHT = 1000, 270
 MOST_OBJECTS = 120
 MOST_COLUMNS = 40
 ROWS_PER_PAGE = 12
 UNSETTLED = "var(--boundary)"
-HATCHING = Markup(
-    '<pattern id="many" width="5" height="5" patternUnits="userSpaceOnUse">'
-    '<path d="M0 .5H5M.5 0V5" stroke="var(--panel)" opacity=".5"></path></pattern>'
-)
-
-Palette = dict[int, tuple[str, str]]  # the label and the colour of the commonest decisions, by code
 
 
 def classes(view: View) -> Any:
     now = selection_of(view)
 
-    def draw(listed: list[Tile]) -> list[Component | None]:
+    def draw(tiling: Tiling) -> list[Component | None]:
         is_short = len(view.session.table) <= MOST_OBJECTS
         rank = CLASS_RANK.of(view, high=now.headline.n_classes - 1) if CLASS_RANK.is_given(view) else None
         browse = button("See the rows", _opening(0)) if rank is None else None
-        top = heading("Equivalence classes", "area is rows; click one to see them", key(now), browse)
-        picture = treemap(now, listed, HEIGHT // 2 if is_short else HEIGHT, clickable=True, chosen=rank)
+        top = heading("Equivalence classes", "area is rows; click one to see them", browse)
+        picture = graph("tiles", class_tiles(tiling, click=_opening, chosen=rank))
         return [
             card(*objects(now), id="objects") if is_short else None,
             card(top, picture, id="classes"),
             None if rank is None else _row_card(view, now, rank),
-            _approximation_card(now),
+            _approximation_card(tiling),
         ]
 
-    job = view.compute(tiles, now, wait=1)
+    job = view.compute(tiling_of, now, wait=1)
     return awaited(job, "Sorting the classes", draw, lambda bar: [card(bar, className="tall")])
 
 
@@ -55,60 +49,15 @@ def _opening(rank: int) -> str:
     return choose({CLASS_RANK: rank, ROW_PAGE: None})
 
 
-def key(now: Selection) -> Component:
-    palette = _palette(now)
-    certain = [
-        (f"certainly {shorten(own.label, 18)} ({amount(own.lower)})", palette[own.code][1])
-        for own in approximations(now)[:7]
-        if own.lower
-    ]
-    return legend([*certain, (f"boundary ({amount(now.headline.boundary_rows)})", UNSETTLED)])
-
-
-def _palette(now: Selection) -> Palette:
-    usual = class_colours(now.study.outcome) if now.targets == (now.study.target_name,) else {}
-    return {
-        own.code: (own.label, usual.get(own.label, series_colour(index)))
-        for index, own in enumerate(approximations(now))
-    }
-
-
 def _verdict(verdict: int, palette: Palette) -> tuple[str, str]:
     if verdict == BOUNDARY:
         return "boundary: its rows differ in the target", UNSETTLED
-    label, colour = palette.get(verdict, ("a rarer class of the target", series_colour(verdict)))
+    label, colour = palette.get(verdict, ("a rarer class of the target", GREY))
     return f"certainly {label}", colour
 
 
-def treemap(
-    now: Selection, listed: list[Tile], height: int, *, clickable: bool = False, chosen: int | None = None
-) -> Component:
-    """`chosen` is the rank of the class to mark."""
-    palette, areas = _palette(now), squarify.normalize_sizes([tile.rows for tile in listed], WIDTH, height)
-
-    def drawn(tile: Tile, box: dict[str, float]) -> Markup:
-        verdict, colour = _verdict(tile.verdict, palette)
-        x, y, dx, dy = (float(box[side]) for side in ("x", "y", "dx", "dy"))
-        place = {"x": percent(x / WIDTH), "y": y, "width": percent(dx / WIDTH), "height": dy}
-        parts = [tag("rect", **place, fill=colour, class_="chosen" if chosen == tile.rank else None)]
-        size = counted(tile.rows, now.headline.row_noun)
-        if tile.n_classes > 1:
-            many = f"{tile.n_classes:,} smaller classes"
-            size += f" in {many}"
-            parts.append(tag("rect", **place, fill="url(#many)"))
-            if dx > 130 and dy > 24:
-                middle = percent((x + dx / 2) / WIDTH)
-                parts.append(tag("text", many, x=middle, y=y + dy / 2 + 4, class_="value middle haloed"))
-        hover = tag("title", "\n".join([f"{size}; {verdict}", *map(": ".join, tile.conditions[:15])]))
-        return tag("g", parts, hover, data_do=_opening(tile.rank) if clickable else None)
-
-    shapes = map(drawn, listed, squarify.squarify(areas, 0, 0, WIDTH, height))
-    svg = tag("svg", HATCHING, shapes, height=height, role="img", aria_label="The equivalence classes, by size")
-    return markup(svg, className="treemap")
-
-
 def objects(now: Selection) -> list[Component]:
-    source, palette = now.study.table, _palette(now)
+    source, palette = now.study.table, decision_palette(tiling_of(now))
     identifier = next((source.column(name) for name, kind in source.kinds.items() if kind == "identifier"), None)
 
     def chip(row: int) -> Markup:
@@ -130,12 +79,12 @@ def objects(now: Selection) -> list[Component]:
 
     return [
         heading("The objects", "a box is a class; a solid one settles the target", legend(list(palette.values())[:8])),
-        markup(map(box, all_classes(now)), className="objects"),
+        markup(map(box, all_classes(now.dependency)), className="objects"),
     ]
 
 
 def _row_card(view: View, now: Selection, rank: int) -> Component:
-    chosen, n_classes = class_at(now, rank), now.headline.n_classes
+    chosen, n_classes = class_at(now.dependency, rank), now.headline.n_classes
     page = ROW_PAGE.of(view, high=(len(chosen.members) - 1) // ROWS_PER_PAGE)
     names = list(dict.fromkeys([*now.targets, *now.known, *view.session.table.names]))[:MOST_COLUMNS]
     return card(
@@ -153,8 +102,8 @@ def _row_card(view: View, now: Selection, rank: int) -> Component:
     )
 
 
-def _approximation_card(now: Selection) -> Component:
-    palette, shown = _palette(now), now.headline
+def _approximation_card(tiling: Tiling) -> Component:
+    palette, shown = decision_palette(tiling), tiling.figures
 
     def line(own: Approximation) -> list[Any]:
         colour = palette[own.code][1]
@@ -168,7 +117,7 @@ def _approximation_card(now: Selection) -> Component:
         return [shorten(own.label, 50), tag("span", parts, class_="stack"), *sizes, accuracy]
 
     head = [
-        shorten(", ".join(now.targets), 40),
+        shorten(", ".join(shown.targets), 40),
         tag("span", "Bar", class_="unseen"),
         f"{shown.row_noun}s".capitalize(),
         term("Lower", "The lower approximation: the rows of the classes that lie wholly inside this one."),
@@ -179,7 +128,7 @@ def _approximation_card(now: Selection) -> Component:
     n_rarer = shown.n_decisions - len(palette)
     return card(
         heading("Approximations", "of each class of the target"),
-        markup(table(head, map(line, approximations(now)), "approximations")),
+        markup(table(head, map(line, tiling.approximations), "approximations")),
         hint(f"{n_rarer:,} rarer classes are not shown.") if n_rarer else None,
         id="approximations",
     )

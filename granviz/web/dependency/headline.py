@@ -5,10 +5,11 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.rough.headline import Headline
+from granviz.rough.headline import SEARCH_NOTES, Headline
+from granviz.rough.search import BETAS
 from granviz.rough.selection import ChanceChecks, Selection, chance_checks
 from granviz.rough.significance import Permutation
-from granviz.web.dependency.choices import selection_of
+from granviz.web.dependency.choices import search_of, selection_of
 from granviz.web.dependency.conditions import column_chips
 from granviz.web.dependency.steps import HELD, select_columns, tolerate
 from granviz.web.dependency.trail import trail_card
@@ -27,9 +28,8 @@ from granviz.web.kit.controls import (
 )
 from granviz.web.kit.markup import choose, intent, markup
 from granviz.web.kit.view import View
-from granviz.words import amount, counted, listing
+from granviz.words import amount, listing
 
-BETAS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
 HELP = {
     "gamma": "The share of rows whose equivalence class settles the target: all of the class's rows agree on it.",
     "chance": "The mean of γ with the target shuffled. Small classes agree by accident.",
@@ -54,7 +54,8 @@ def headline(view: View) -> list[Component]:
     present = card(
         heading(explained("Dependency γ", HELP["gamma"]), None, *controls, main=True),
         gamma_figures(now.headline, "gamma"),
-        sentence(_story(now.headline)),
+        sentence(now.headline.sentence),
+        hint(SEARCH_NOTES[search]) if (search := search_of(view)) else None,
         hint(worth) if table.weighting == "survey" else None,
         *map(note, _cautions(now)),
         span=6,
@@ -73,7 +74,7 @@ def _held_card(held: Headline, now: Selection) -> Component:
     return card(
         heading("Held", f"tolerated error {held.beta:.0%}" if held.beta else None, *controls),
         gamma_figures(held, "held-gamma"),
-        sentence(_story(held)),
+        sentence(held.sentence),
         markup(column_chips(held.known), className="chips"),
         note(caution) if earlier else None,
         span=6,
@@ -88,24 +89,6 @@ def gamma_figures(shown: Headline, id: str) -> Component:
         figure("chance gives", f"{shown.chance:.3f}", help=HELP["chance"], id=f"{id}-chance"),
         figure("classes", f"{shown.n_classes:,}", sizes, help=HELP["classes"], id=f"{id}-classes"),
         figure("rows alone", f"{shown.alone:.1%}", help=HELP["alone"]),
-    )
-
-
-def _story(shown: Headline) -> str:
-    known, target = shown.known, listing(shown.targets)
-    if shown.n_decisions == 1:
-        return f"{target} is constant, so any columns settle it, even none: γ is 1, and so is chance."
-    if not known:
-        reason = "Its minority is within the tolerated error" if shown.gamma else f"Its rows differ in {target}"
-        return (
-            f"With no known column, all rows are in one class. {reason}, so γ is {shown.gamma:.0f}. Switch a column on."
-        )
-    if set(shown.targets) <= set(known):
-        return f"The target {target} is itself among the known columns, so γ is 1 by definition. Switch it off."
-    subject = f"{known[0]} settles" if len(known) == 1 else f"These {len(known)} columns settle"
-    return (
-        f"{subject} {target} for {amount(shown.settled_rows)} of {counted(shown.n_rows, shown.row_noun)}. "
-        f"With {target} shuffled, that would be about {shown.settled_by_chance:,.0f}."
     )
 
 

@@ -8,8 +8,8 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.rough.reducts import Reducts
-from granviz.rough.selection import ColumnSearch, search_columns
-from granviz.rough.subsets import Subset
+from granviz.rough.selection import ColumnSearch, Selection, search_columns
+from granviz.rough.subsets import Subset, Subsets
 from granviz.web.dependency.choices import selection_of
 from granviz.web.dependency.conditions import column_chips
 from granviz.web.dependency.steps import know_columns
@@ -17,7 +17,7 @@ from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import awaited, button, card, explained, heading, hint, note, pager, sentence
 from granviz.web.kit.markup import choose, intent, markup, table, tag
 from granviz.web.kit.view import View
-from granviz.words import counted, listing
+from granviz.words import counted
 
 PER_PAGE = 10
 SEARCH = OneOf("search", {"all": "Find among all columns", "on": "Among those switched on"})
@@ -37,15 +37,21 @@ def reducts(view: View) -> Any:
     ]
     close = button("Close", choose({SEARCH: None})) if among else None
     top = heading(explained("Reducts", REDUCT), "the fewest columns that keep γ", *controls, close)
-    if not among:
+    if (pool := searched_columns(view, now)) is None:
         return card(top)
-    pool = tuple(name for name in (now.known if among == "on" else view.session.names) if name not in now.targets)
 
     def draw(search: ColumnSearch) -> list[Component]:
         return [card(top), _reduct_card(view, search.reducts, len(pool)), _subset_card(search.subsets)]
 
     job = view.compute(search_columns, replace(now, known=pool))
     return awaited(job, "Searching", draw, lambda bar: [card(top, bar)])
+
+
+def searched_columns(view: View, now: Selection) -> tuple[str, ...] | None:
+    """None until the user asks for the search."""
+    if not (among := SEARCH.of(view, ["", *SEARCH.options])):
+        return None
+    return tuple(name for name in (now.known if among == "on" else view.session.names) if name not in now.targets)
 
 
 def _pick(names: Sequence[str], core: Sequence[str] = ()) -> Markup:
@@ -59,13 +65,9 @@ def _reduct_card(view: View, minimal: Reducts, n_columns: int) -> Component:
     title = ("All " if minimal.complete and n_reducts > 1 else "") + counted(n_reducts, "reduct")
     lines = ([len(names), _pick(names, core)] for names in minimal.reducts[page * PER_PAGE :][:PER_PAGE])
     return card(
-        heading(title, f"each keeps γ = {minimal.gamma:.3f} of {counted(n_columns, 'column')}"),
+        heading(title, f"among {counted(n_columns, 'column')}"),
         None if minimal.complete else note(INCOMPLETE),
-        sentence(
-            f"The core, which every reduct holds, is {listing(core, 8)}."
-            if core
-            else "The core is empty: no column is in every reduct."
-        ),
+        sentence(minimal.headline),
         markup(table(["Size", "Columns"], lines, "picks")),
         pager(REDUCT_PAGE, page, n_reducts, PER_PAGE, "Reducts"),
         span=6,
@@ -73,20 +75,20 @@ def _reduct_card(view: View, minimal: Reducts, n_columns: int) -> Component:
     )
 
 
-def _subset_card(subsets: list[Subset]) -> Component:
-    best = max(subsets, key=lambda subset: subset.excess, default=None)
+def _subset_card(subsets: Subsets) -> Component:
+    best = subsets.strongest
 
     def line(subset: Subset) -> list[Any]:
         size = f"{len(subset.columns)}{'' if subset.exhaustive else '*'}"
         excess = tag("strong" if subset is best else "span", f"{subset.excess:+z.3f}")
         return [size, _pick(subset.columns), f"{subset.gamma:.3f}", f"{subset.chance:.3f}", excess]
 
-    exhaustive = all(subset.exhaustive for subset in subsets)
+    exhaustive = all(subset.exhaustive for subset in subsets.best)
     caveat = "" if exhaustive else "* Grown from the best smaller sets; not every set was tried. "
     return card(
         heading("The best subset of each size", "by γ less chance"),
-        markup(table(["Size", "Columns", "γ", "Chance", "Above"], map(line, subsets), "picks")),
-        hint(f"{caveat}The best of many sets beats chance a little even on noise, so check its held-out rules."),
+        markup(table(["Size", "Columns", "γ", "Chance", "Above"], map(line, subsets.best), "picks")),
+        hint(caveat + subsets.headline),
         span=6,
         id="subsets",
     )

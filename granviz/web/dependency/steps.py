@@ -6,12 +6,12 @@ so the name is also true of a change that was made elsewhere: by Undo, in the he
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Generic, NamedTuple, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from granviz.errors import GranvizError
-from granviz.rough.headline import Headline, Share, change_between
+from granviz.rough.headline import MOST_STEPS, Headline, Step, change_between
 from granviz.rough.selection import Selection
 from granviz.service import fit_edits
 from granviz.service.actions import action
@@ -21,16 +21,8 @@ from granviz.web.kit.choices import Choice
 from granviz.web.kit.view import Changes, View
 from granviz.words import counted
 
-MOST_STEPS = 10
-
 T = TypeVar("T")
 Beta = Annotated[float, Field(ge=0, le=BETA.high)]
-
-
-class Step(NamedTuple):
-    label: str
-    gamma: Share
-    chance: Share
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 
 from granviz.fuzzy.scored_rules import rule_steps
 from granviz.nominal.scales import level_scales
+from granviz.plots.classes import class_tiles
 from granviz.plots.palette import class_colours, layers
 from granviz.plots.validation import fold_scores
 from granviz.progress import Progress
@@ -15,7 +16,7 @@ from granviz.resolution.areas import ACROSS
 from granviz.resolution.pair_grids import ALONE, JOINT, compared_grids, pair_grid
 from granviz.resolution.resolutions import scored_resolutions
 from granviz.resolution.zonings import by_squares
-from granviz.rough.tiles import tiles
+from granviz.rough.selection import tiling_of
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import axis_of, line_of
 from granviz.table.outcome import Stat
@@ -82,7 +83,7 @@ def gamma_on_noise(view: View, progress: Progress) -> Scene:
         f"a shuffled coin gives {now.headline.chance:.2f}."
     )
     return Scene(
-        story, [headline.gamma_figures(now.headline, "gamma"), classes.key(now), classes.treemap(now, tiles(now), 270)]
+        story, [headline.gamma_figures(now.headline, "gamma"), graph("tiles", class_tiles(tiling_of(now), 310))]
     )
 
 

@@ -1,0 +1,95 @@
+"""γ beside its chance level, and the reducts and rules that keep it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec
+from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
+from granviz.rough.headline import Step
+from granviz.rough.reducts import Reducts
+from granviz.rough.rules import RuleTable
+from granviz.rough.subsets import Subsets
+from granviz.words import counted, listing
+
+MOST_REDUCTS, MOST_COLUMNS = 30, 40
+
+
+def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str, height: int = 190) -> Chart:
+    """`across` says what the steps are."""
+    labels, gammas, chances = zip(*steps, strict=True)
+    places = list(range(len(steps)))
+    dots = {"mode": "lines+markers", "hovertext": list(map(figures.plain, labels))}
+    dots["hovertemplate"] = "%{hovertext}: %{y:.3f}"
+    curves = [
+        figures.curve(places, gammas, "γ", BLUE, cliponaxis=False, **dots),
+        figures.curve(places, chances, "chance", GREY, dash="dot", cliponaxis=False, **dots),
+    ]
+    return figures.chart(
+        f"Dependency γ of {listing(targets)}, and its chance level, by {across}",
+        curves,
+        height,
+        xaxis=figures.axis(across, range=[-0.5, len(steps) - 0.5], **figures.named_ticks(labels, 16)),
+        yaxis=figures.axis("γ", showgrid=True, range=[0, min(max(1.1 * max(*gammas, *chances), 0.05), 1)]),
+    )
+
+
+def subset_gammas(subsets: Subsets) -> Chart:
+    if not subsets.best:
+        return figures.note_chart(f"The best subsets for {listing(subsets.targets)}", subsets.headline)
+    steps = [Step(str(len(own.columns)), own.gamma, own.chance) for own in subsets.best]
+    return gamma_steps(steps, subsets.targets, "size of the best subset")
+
+
+def reduct_members(reducts: Reducts) -> Chart:
+    title, shown = f"The reducts for {listing(reducts.targets)}", reducts.reducts[:MOST_REDUCTS]
+    uses = Counter(name for reduct in shown for name in reduct)
+    if not uses:
+        return figures.note_chart(title, reducts.headline)
+    names = [name for name, _ in uses.most_common(MOST_COLUMNS)]
+    if len(shown) < len(reducts.reducts):
+        title += f": the {len(shown)} smallest of {len(reducts.reducts):,}"
+    if len(names) < len(uses):
+        title += f", in the {len(names)} commonest of their {counted(len(uses), 'column')}"
+
+    def dots(is_core: bool, name: str, colour: str) -> Spec:
+        places = [
+            (number, line)
+            for number, reduct in enumerate(shown, start=1)
+            for line, column in enumerate(names)
+            if column in reduct and (column in reducts.core) == is_core
+        ]
+        points = {"x": [x for x, _ in places], "y": [y for _, y in places]}
+        return {"type": "scatter", "mode": "markers", "name": name, "marker": {"color": colour, "size": 10}, **points}
+
+    return figures.chart(
+        title,
+        [dots(True, "in the core", ORANGE), dots(False, "in this reduct", BLUE)],
+        80 + 20 * len(names),
+        showlegend=True,
+        xaxis=figures.axis("reduct, smallest first", dtick=1 + len(shown) // 16),
+        yaxis=figures.axis("column", showgrid=True, autorange="reversed", **figures.named_ticks(names, 30)),
+    )
+
+
+def rule_reach(rules: RuleTable) -> Chart:
+    def dots(kind: str, colour: str) -> Spec:
+        own = rules[rules["kind"] == kind]
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": kind,
+            "x": own["coverage"].tolist(),
+            "y": own["confidence"].tolist(),
+            "marker": {"color": colour, "size": 8, "opacity": 0.7},
+            "hovertext": list(map(figures.plain, own["if"] + " → " + own["then"])),
+        }
+
+    return figures.chart(
+        f"The rules for {listing(rules.attrs['targets'])}: how much each covers, and how often it is right",
+        [dots("possible", PALE), dots("certain", BLUE)],
+        340,
+        showlegend=True,
+        xaxis=figures.axis("coverage of its class", showgrid=True, tickformat=".0%", rangemode="tozero"),
+        yaxis=figures.axis("confidence", showgrid=True, tickformat=".0%", range=[0, 1.05]),
+    )

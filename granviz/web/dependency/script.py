@@ -1,0 +1,20 @@
+"""The page as Python."""
+
+from granviz.rough import reducts, rules, search, subsets
+from granviz.rough.selection import REDUCT_SECONDS
+from granviz.service.scripts import Script, call
+from granviz.web.dependency.choices import selection_of
+from granviz.web.dependency.reducts import searched_columns
+from granviz.web.kit.view import View
+
+
+def script(view: View) -> str:
+    now, script = selection_of(view), Script(view.session)
+    known, pool, beta = list(now.known), searched_columns(view, now), now.beta or None
+    target = list(now.targets) if len(now.targets) > 1 else now.targets[0]
+    grain = script.named("grain", script.grain([*known, *(pool or ()), *now.targets]))
+    script.named("rules", call(rules.rules, grain, known, target, beta=now.beta))
+    if pool is not None:
+        script.named("reducts", call(reducts.reducts, grain, list(pool), target, seconds=REDUCT_SECONDS))
+        script.named("subsets", call(subsets.best_subsets, grain, list(pool), target, beta=now.beta))
+    return script.of(search.dependency, grain, known, now.named_target or target, beta=beta)
