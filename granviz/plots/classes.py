@@ -63,7 +63,12 @@ def class_tiles(
             "width": [round(box["dx"] / WIDTH, 6) for box in boxes],
             "base": [round(box["y"], 2) for box in boxes],
             "y": [round(box["dy"], 3) for box in boxes],
-            "marker": {"color": [round(shade(tile)[0], 4) for tile in tiles], "line": edges, "pattern": hatching, **scale},
+            "marker": {
+                "color": [round(shade(tile)[0], 4) for tile in tiles],
+                "line": edges,
+                "pattern": hatching,
+                **scale,
+            },
             "text": list(map(_caption, tiles, boxes, mixes)),
             "textposition": "inside",
             "insidetextanchor": "middle",
@@ -114,12 +119,12 @@ def _event_scale(tiling: Tiling, palette: Palette) -> Spec:
     """It is neutral at the event's share of all rows."""
     event, other = sorted(tiling.approximations, key=lambda own: own.code != tiling.event)
     overall = event.rows / tiling.figures.n_rows
-    ticks = {0: "0%", 1: "100%"} if 0.08 < overall < 0.92 else {round(1 - overall): f"{round(1 - overall):.0%}"}
-    ticks_with_overall = {**ticks, overall: f"{overall:.0%} overall"}
+    ticks = {end: f"{end:.0%}" for end in (0.0, 1.0) if abs(end - overall) > 0.08}
+    ticks[overall] = f"{overall:.0%} overall"
     bar = _share_bar(
         f"share with {listing(tiling.figures.targets)} “{event.label}”",
-        tickvals=list(ticks_with_overall),
-        ticktext=list(ticks_with_overall.values()),
+        tickvals=list(ticks),
+        ticktext=list(ticks.values()),
     )
     stops = [[0, palette[other.code][1]], [overall, NEUTRAL], [1, ORANGE]]
     return {"colorscale": stops, "cmin": 0, "cmax": 1, "colorbar": bar}

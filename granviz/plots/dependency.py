@@ -19,7 +19,7 @@ def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str, heig
     """`across` says what the steps are."""
     labels, gammas, chances = zip(*steps, strict=True)
     places = list(range(len(steps)))
-    dots = {"mode": "lines+markers", "hovertext": list(map(figures.plain, labels))}
+    dots: Spec = {"mode": "lines+markers", "hovertext": list(map(figures.plain, labels))}
     dots["hovertemplate"] = "%{hovertext}: %{y:.3f}"
     curves = [
         figures.curve(places, gammas, "γ", BLUE, cliponaxis=False, **dots),

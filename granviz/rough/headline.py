@@ -15,8 +15,8 @@ MOST_STEPS = 10
 Search = Literal["confirmed", "nothing"]
 SEARCH_NOTES: dict[Search, str] = {
     "confirmed": (
-        "A search found these to be furthest above chance. Searching flatters γ and the p-value, but what it found "
-        "on half of the rows held on the other half."
+        "A search found these to be furthest above chance. Searching flatters γ and the p-value, but columns that "
+        "it found on half of the rows also beat chance on the other half."
     ),
     "nothing": "A search found no set of columns that beats chance on rows which it had not seen.",
 }

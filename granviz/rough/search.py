@@ -1,7 +1,7 @@
 """The known columns and the tolerated error that are furthest above chance, if any are.
 
-The best of many sets beats chance on noise too. So the search is first run on half of the rows, and only counts if what
-it finds there also holds on the other half.
+The best of many sets beats chance on noise too. So the search is first run on half of the rows, and only counts if the
+columns that it finds there also tell about the target on the other half.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from itertools import islice
 import numpy as np
 
 from granviz.arrays import SEED, Array
-from granviz.measures.chance import rows_in
+from granviz.measures.chance import code_sum, rows_in
+from granviz.rough.classes import class_counts
 from granviz.rough.dependency import Dependency, other_columns
 from granviz.rough.significance import settling_odds
 from granviz.rough.subsets import grown
@@ -22,12 +23,13 @@ from granviz.table.single_rows import are_single_rows
 from granviz.table.table import Data, EncodedTable, Table, as_table
 
 BETAS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4)
-HALF_ROWS = 15_000
+MOST_ROWS = 20_000
 SETS_TRIED = (10_000, 200, 60, 40, 40)  # of each size
 SETS_SCORED = 4  # of each size: those that tell most
 DEVIATIONS = 3  # of γ under shuffling: about what the best of some hundred sets gains on noise
 NEAR_BEST = 0.97
-FALSE_ALARMS = 0.01
+SHUFFLES = 399  # so that noise passes once in 200 times
+SUSPECT_P_VALUE = 0.1
 
 
 def dependency(
@@ -66,13 +68,12 @@ def strongest(
 
     if len(rows) < 2 or not pool:
         return start
-    best = _search(on_rows(slice(0, None, 2)), pool, betas)
-    trial = Dependency.of(on_rows(slice(1, None, 2)).source, best.known, target)
-    tried = betas[betas.index(best.beta) :][:2]  # the least error that sufficed on one half may just miss on the other
-    if not any(_is_significant(replace(trial, beta=own), FALSE_ALARMS / len(tried)) for own in tried):
-        return replace(start.on([*start.given, *_most_telling(start, on_rows(slice(None)), pool)]), search="nothing")
-    if len(rows) < 2 * HALF_ROWS:
-        best = _search(on_rows(slice(None)), pool, betas)
+    telling = max(_telling_sets(on_rows(slice(0, None, 2)), pool), key=_information)
+    held_back = on_rows(slice(1, None, 2))
+    candidates = _telling_sets(on_rows(slice(None)), pool)
+    if not _beats_shuffles(held_back.on(held_back.source.columns(telling.known))):
+        return replace(_unremarkable(start, candidates), search="nothing")
+    best = _simplest_of_best([pair for trial in candidates for pair in _scored(trial, betas)])
     known = [name for name in table.names if name in best.known]
     return replace(Dependency.of(table, known, target, best.beta), search="confirmed")
 
@@ -82,34 +83,45 @@ def _sample(table: Table, columns: Sequence[Column]) -> Array:
     counts = table.weights
     if counts is not None:
         counts = (counts > 0).astype(np.int64) if are_single_rows(counts) else rows_in(counts)
-    rows, _ = sample_rows(columns, counts, np.ones(len(table), bool), 2 * HALF_ROWS)
+    rows, _ = sample_rows(columns, counts, np.ones(len(table), bool), MOST_ROWS)
     return np.random.default_rng(SEED).permutation(rows)
 
 
-def _search(start: Dependency, pool: Sequence[str], betas: Sequence[float]) -> Dependency:
-    """Of those that are nearly the best, the one with the fewest columns and then the least error."""
-    columns, scored = start.source.columns(pool), _scored(start, betas) if start.given else []
+def _telling_sets(start: Dependency, pool: Sequence[str]) -> list[Dependency]:
+    """Those of each size that tell most. Information guides the search, since γ is 0 for most small sets."""
+    columns, telling = start.source.columns(pool), [start] if start.given else []
     ranked: list[tuple[int, ...]] = [()]
-    told = -np.inf
+    most_told = -np.inf
     for most in SETS_TRIED[: len(pool)]:
-        # γ is 0 for most small sets, so information says which to score, and which to grow.
         trials = {
             subset: start.on([*start.given, *(columns[index] for index in subset)])
             for subset in islice(grown(ranked, len(pool)), most)
         }
-        ranked = sorted(trials, key=lambda subset: -trials[subset].corrected_information)
-        for subset in ranked[:SETS_SCORED]:
-            scored += _scored(trials[subset], betas)
-        if trials[ranked[0]].corrected_information <= told:
+        ranked = sorted(trials, key=lambda subset: -_information(trials[subset]))
+        telling += [trials[subset] for subset in ranked[:SETS_SCORED]]
+        if _information(trials[ranked[0]]) <= most_told:
             break
-        told = trials[ranked[0]].corrected_information
+        most_told = _information(trials[ranked[0]])
+    return telling
+
+
+def _information(trial: Dependency) -> float:
+    return round(trial.corrected_information, 9)
+
+
+def _beats_shuffles(trial: Dependency) -> bool:
+    """Whether the classes tell more about the target than about all shuffles of it but one."""
+    rng, decisions, observed = np.random.default_rng(SEED), trial.decisions, code_sum(trial.cells.rows)
+    shuffles = (replace(decisions, codes=rng.permutation(decisions.codes)) for _ in range(SHUFFLES))
+    as_good = (own for own in shuffles if code_sum(class_counts(trial.given, own, None).rows) > observed - 1e-9)
+    return len(list(islice(as_good, 2))) < 2
+
+
+def _simplest_of_best(scored: list[tuple[float, Dependency]]) -> Dependency:
+    """Of those that are nearly the best, the one with the fewest columns and then the least error."""
     top = max(score for score, _ in scored)
-    near = [(len(own.given), own.beta, -score, at) for at, (score, own) in enumerate(scored) if score >= _near(top)]
-    return scored[min(near)[-1]][1]
-
-
-def _near(top: float) -> float:
-    return min(top, NEAR_BEST * top)
+    near = [(score, trial) for score, trial in scored if score >= min(top, NEAR_BEST * top)]
+    return min(near, key=lambda pair: (len(pair[1].given), pair[1].beta, -pair[0]))[1]
 
 
 def _scored(trial: Dependency, betas: Sequence[float]) -> list[tuple[float, Dependency]]:
@@ -124,12 +136,8 @@ def _scored(trial: Dependency, betas: Sequence[float]) -> list[tuple[float, Depe
     return scored
 
 
-def _most_telling(start: Dependency, sample: Dependency, pool: Sequence[str]) -> list[Column]:
-    """A column to look at when nothing was found. It is left out if having been picked makes it seem significant."""
-    trials = (sample.on([*sample.given, column]) for column in sample.source.columns(pool))
-    column = start.source.column(max(trials, key=lambda trial: trial.corrected_information).known[-1])
-    return [] if _is_significant(start.on([*start.given, column]), 10 * FALSE_ALARMS) else [column]
-
-
-def _is_significant(trial: Dependency, level: float) -> bool:
-    return trial.gamma > trial.chance and (trial.p_value is None or trial.p_value <= level)
+def _unremarkable(start: Dependency, candidates: Sequence[Dependency]) -> Dependency:
+    """With the further column that tells most, of those that do not seem significant for having been picked."""
+    singles = (trial.known for trial in candidates if len(trial.given) == len(start.given) + 1)
+    shown = (start.on(start.source.columns(known)) for known in singles)
+    return next((own for own in shown if own.gamma <= own.chance or (own.p_value or 0) > SUSPECT_P_VALUE), start)

@@ -12,7 +12,16 @@ from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
 from tests.web.browsing import Visit
 from tests.web.copying import assert_fit_for_paper, assert_same_numbers, copied, saved, script_of
-from tests.web.drawing import awkward, awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
+from tests.web.drawing import (
+    awkward,
+    awkward_session,
+    awkward_targets,
+    draw,
+    junk_query,
+    junk_values,
+    tiny_tables,
+    view_of,
+)
 
 pytestmark = pytest.mark.usefixtures("app")
 REGIONS = ["Dependency γ", "Permutation p-value", "Equivalence classes", "Approximations", "Reducts", "Download"]
@@ -30,7 +39,7 @@ def test_awkward_columns(opened, target, weights):
     for column in session.names[::3]:
         words = whole_page(session, f"column={column}&class=3&beta=0.2")
         assert re.search(r"Class [1-4] of \d+", words)
-        assert f"+{column}" in words or column == target
+        assert column in (target, *selection_of(view_of("dependency", session, f"column={column}&beta=0.2")).known)
     assert "id, number Bar" in whole_page(session, "side=targets&targets=id&targets=number")
 
 
