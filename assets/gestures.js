@@ -72,9 +72,10 @@ window.granviz = window.granviz || {};
     if (!chart?.on || wired.has(chart)) return;
     wired.add(chart);
     chart.on("plotly_click", ({ points: [point] }) => {
-      if (typeof point.customdata !== "string") return;
+      const intent = point.customdata ?? point.data.meta; // a whole trace may have one
+      if (typeof intent !== "string") return;
       firstClick = ONCE;
-      granviz.send(JSON.parse(point.customdata));
+      granviz.send(JSON.parse(intent));
     });
     chart.on("plotly_selected", (selection) => {
       const picked = selection?.points.map((point) => point.customdata).filter(Array.isArray);

@@ -23,6 +23,7 @@ from .recipe.groups import Groups as Groups
 from .recipe.learned import Learned as Learned
 from .recipe.recipe import Recipe as Recipe
 from .recipe.terms import Term as Term
+from .resolution.comparison import compare as compare
 from .resolution.grains.every import grains as grains
 from .resolution.joint import joint_cut as joint_cut
 from .resolution.scan import scan as scan

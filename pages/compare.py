@@ -5,6 +5,7 @@ from typing import Any
 import dash
 
 from granviz.web.compare import areas, joint, one, scan, two
+from granviz.web.compare import panels as side_by_side
 from granviz.web.compare.choices import OTHER, SHOWN, chosen_pair
 from granviz.web.kit.choices import COLUMN
 from granviz.web.kit.markup import choose, opening
@@ -35,13 +36,18 @@ def panels(view: View) -> Any:
 
 @page.region("later")
 def below(view: View) -> Any:
-    part = {"one": one, "two": joint}.get(SHOWN.of(view))
+    part = {"one": side_by_side, "two": joint}.get(SHOWN.of(view))
     return part and part.below(view)
 
 
 @page.region("later")
 def grains(view: View) -> Any:
     return joint.map_card(view) if SHOWN.of(view) == "two" else None
+
+
+@page.python
+def python(view: View) -> str:
+    return one.python(view)
 
 
 dash.register_page(__name__, path=page.path, name="Compare", order=2, layout=page.build())

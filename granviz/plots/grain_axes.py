@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array, ratio, run_starts
 from granviz.plots import figures
@@ -12,8 +13,19 @@ from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.table.dates import moments_of
 from granviz.table.outcome import Outcome
+from granviz.table.scale import scale_of
+from granviz.words import to_seconds
 
 MOST_MARKS = 1500  # about the pixels across a picture
+TICKS = 10
+# By the gap between ticks. Plotly writes the part after a line break only where it changes.
+DATE_FORMATS = [
+    {"dtickrange": [None, 30_000], "value": "%H:%M:%S\n%-d %b %Y"},
+    {"dtickrange": [30_000, 43_200_000], "value": "%H:%M\n%-d %b %Y"},
+    {"dtickrange": [43_200_000, 2_000_000_000], "value": "%-d %b\n%Y"},
+    {"dtickrange": ["M1", "M6"], "value": "%b\n%Y"},
+    {"dtickrange": ["M6", None], "value": "%Y"},
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +67,29 @@ def placed(grains: Grains, positions: Array) -> list[Any]:
     return (positions if grains.axis is None else grains.axis.place(positions)).round(7).tolist()
 
 
-def column_axis(grains: Grains, n_ticks: int = 10, **settings: Any) -> Spec:
+def window_at(grains: Grains, ends: list[Any]) -> list[float] | None:
+    """Round values near two places that Plotly reports. None if they are not apart."""
+    if grains.axis is None:
+        low, high = (to_seconds(pd.Timestamp(end).floor("us").to_pydatetime()) for end in ends)
+    else:
+        low, high = grains.axis.value(ends).tolist()
+    slack, scale = high / 50 - low / 50, scale_of(grains.reading)
+    low, high = (scale.roundest(end - slack, end + slack, end) for end in (low, high))
+    return [low, high] if low < high else None
+
+
+def column_axis(grains: Grains, **settings: Any) -> Spec:
     if grains.reading.kind == "date":
         zone = f" ({grains.reading.zone})" if grains.reading.zone else ""
         ends = placed(grains, np.array(grains.extent))
-        return figures.axis(grains.column + zone, type="date", range=ends, nticks=n_ticks + 3, **settings)
+        ticks = {"nticks": TICKS + 4, "tickangle": 0, "tickformatstops": DATE_FORMATS}
+        return figures.axis(grains.column + zone, type="date", range=ends, **ticks, **settings)
     if (axis := grains.axis) is None:
         return figures.axis(f"share of rows, by {grains.column}", range=[0, 1], tickformat=".0%", **settings)
-    ticks = axis.round_values(n_ticks)
+    values = axis.round_values(TICKS)
     title = grains.column if axis.spacing == "linear" else f"{grains.column} ({axis.spacing} scale)"
-    texts = list(map(axis.scale.text, ticks))
-    return figures.axis(title, range=[0, 1], tickvals=placed(grains, np.array(ticks)), ticktext=texts, **settings)
+    texts = list(map(axis.scale.text, values))
+    return figures.axis(title, range=[0, 1], tickvals=placed(grains, np.array(values)), ticktext=texts, **settings)
 
 
 def measure_format(outcome: Outcome) -> str:

@@ -13,7 +13,7 @@ from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase, measure_title
 from granviz.table.calendar import CYCLES
-from granviz.words import amount, shorten_apart
+from granviz.words import amount, shorten, shorten_apart
 
 HEIGHT = 260
 MOST_GROUPS, GROUP_HEIGHT = 24, 20
@@ -23,33 +23,33 @@ MOST_PARTED = 400  # bars, between which gaps are left
 def grain_bars(
     grains: Grains,
     grain: Grain,
-    *,
-    narrow: bool = False,
-    reach: tuple[float, float] | None = None,
-    click: Callable[[int], str] | None = None,
+    within: tuple[str, Array] | None = None,
+    click: Callable[[int], str | None] | None = None,
 ) -> Chart:
-    """`narrow` is for a panel, and panels share their `reach`. `click` gives the intent of each group of levels."""
+    """For a category, `within` names a part of it and lists the groups there, and `click` gives each group's intent."""
     measure = measure_title(grains.outcome)
     title = f"{measure[0].upper()}{measure[1:]}: {grains.column} {grain_phrase(grain)}"
     if not len(grain):
         return figures.note_chart(title, "No granule holds a row.")
-    scale = figures.axis(measure, showgrid=True, tickformat=measure_format(grains.outcome), range=reach)
+    scale = figures.axis(measure, showgrid=True, tickformat=measure_format(grains.outcome))
     if not grains.reading.is_numeric:
-        return _groups(grains, grain, title, scale, MOST_GROUPS // 2 if narrow else MOST_GROUPS, click)
+        if within is None:
+            return _groups(grains, grain, np.arange(len(grain.rows)), title, scale, click)
+        return _groups(grains, grain, within[1], f"{title}, within {within[0]}", scale, click)
 
     marks = Marks.of(grain)
     starts, ends = marks.starts, marks.ends
     if grain.family == "cycle":
         levels = CYCLES[grain.name].levels
-        step = 24 if len(levels) > 31 else -(-len(levels) // (4 if narrow else 12))
+        step = 24 if len(levels) > 31 else -(-len(levels) // 12)
         ticks = [level.removesuffix(" 00:00") for level in levels[::step]]
         across = figures.axis(grain.name, tickvals=np.arange(0.5, len(levels), step).tolist(), ticktext=ticks)
         middles, widths = ((starts + ends) / 2).tolist(), ends - starts
     elif grains.axis is None:
-        across = column_axis(grains, 3 if narrow else 10)
+        across = column_axis(grains)
         middles, widths = placed(grains, (starts + ends) / 2), 1000 * (ends - starts)  # Plotly counts milliseconds
     else:
-        across = column_axis(grains, 5 if narrow else 10)
+        across = column_axis(grains)
         starts, ends = grains.axis.place(starts), grains.axis.place(ends)
         middles, widths = ((starts + ends) / 2).round(7).tolist(), ends - starts
     gap = np.minimum(0.12 * widths, 0.004 * widths.sum()) if len(widths) <= MOST_PARTED else 0
@@ -59,20 +59,15 @@ def grain_bars(
     return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[_overall(grain, "y", "x")])
 
 
-def shared_reach(shown: list[Grain]) -> tuple[float, float]:
-    """A scale that holds the bars of all these grains."""
-    heights = np.concatenate([[0], *(grain.observed[grain.rows > 0] for grain in shown)])
-    return 1.03 * float(heights.min()), 1.03 * float(heights.max()) or 1.0
-
-
 def _groups(
-    grains: Grains, grain: Grain, title: str, scale: Spec, most: int, click: Callable[[int], str] | None
+    grains: Grains, grain: Grain, among: Array, title: str, scale: Spec, click: Callable[[int], str | None] | None
 ) -> Chart:
-    shown = np.sort(np.argsort(-grain.rows, kind="stable")[: min(most, len(grain))])
+    among = among[grain.rows[among] > 0]
+    shown = np.sort(among[np.argsort(-grain.rows[among], kind="stable")[:MOST_GROUPS]])
     if not grains.reading.has_order:
         shown = shown[np.argsort(-grain.observed[shown], kind="stable")]
     labels, rows = grain.granules.labels(shown), list(range(len(shown)))
-    short = shorten_apart(labels, 16 if most < MOST_GROUPS else 44)
+    short = shorten_apart(labels, 44)
     bars = {
         **_bars(grains, labels, grain.rows[shown], "x"),
         "orientation": "h",
@@ -80,10 +75,10 @@ def _groups(
         "y": rows,
         "customdata": click and list(map(click, shown.tolist())),
     }
-    part = f", the {len(shown)} largest of {len(grain):,}" if len(shown) < len(grain) else ""
+    part = f", the {len(shown)} largest of {len(among):,}" if len(shown) < len(among) else ""
     ticks = {"tickvals": rows, "ticktext": [plain(short[label]) for label in labels], "range": [len(rows) - 0.5, -0.5]}
-    height = HEIGHT if most < MOST_GROUPS else max(60 + GROUP_HEIGHT * len(rows), 160)
-    up = figures.axis(grains.column + part, **ticks)
+    height = max(60 + GROUP_HEIGHT * len(rows), 160)
+    up = figures.axis(shorten(grains.column, 20), **ticks)
     return figures.chart(title + part, [bars], height, xaxis=scale, yaxis=up, shapes=[_overall(grain, "x", "y")])
 
 

@@ -10,14 +10,14 @@ from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed,
 from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE, PALE
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
-from granviz.resolution.grains.telling import measure_title, score_text, score_title
+from granviz.resolution.grains.telling import measure_title, score_text, score_title, shown_grains
 from granviz.table.calendar import CYCLES
 from granviz.words import shorten
 
-ROW, TOP, AXIS, CYCLES_HEADING = 30, 52, 42, 24  # pixels
+ROW, TOP, AXIS, CYCLES_HEADING = 30, 46, 50, 24  # pixels
 HALF = 0.44  # of a row, that its stripe fills on each side
 STRIPES, SCORES = (0, 0.78), (0.79, 1)  # shares of the width
-CHARACTERS = 96  # that fit along a stripe
+CHARACTERS = 74  # that fit along a stripe
 LEAST_REACH = 0.25  # standard deviations of the target at full colour, so that noise stays pale
 MOST_PARTED = 64  # granules, between which gaps are drawn
 
@@ -26,31 +26,31 @@ def stripes(grains: Grains, chosen: str | None = None, click: Callable[[str], st
     """`chosen` is framed. `click` gives the intent of each grain."""
     title = f"{grains.column} at every grain: {measure_title(grains.outcome)}"
     along = [grain for grain in grains.grains.values() if grain.family != "cycle"]
-    cycles = [grain for grain in grains.grains.values() if grain.family == "cycle" and grain.held_out.is_real]
+    cycles = [grain for grain in shown_grains(grains) if grain.family == "cycle"]
     if not along and not cycles:
         return figures.note_chart(title, grains.headline)
 
     gap = (AXIS if along else 0) + CYCLES_HEADING if cycles else 0
     height = ROW * len(along + cycles) + gap
+    bottom = 4 if cycles else AXIS
     cycles_top = ROW * len(cycles) / height
     most = max(*(grains.score(grain.name) for grain in along + cycles), 0.01)
     layout: Spec = {
         "coloraxis": _colour_axis(grains, along + cycles),
-        "xaxis3": {"domain": SCORES, "range": [-0.7 * most, 1.6 * most], "visible": False, "fixedrange": True},
+        "xaxis3": {"domain": SCORES, "range": [-0.85 * most, 1.95 * most], "visible": False, "fixedrange": True},
         "annotations": [
             _heading("Granules", "x3", -0.08 * most, 1, "right"),
             _heading(score_title(grains.outcome), "x3", 0, 1, "left"),
         ],
         "shapes": [],
-        "margin": {"l": 8, "r": 16, "t": TOP, "b": AXIS},
+        "margin": {"l": 8, "r": 16, "t": TOP, "b": bottom},
         "showlegend": False,
     }
     if along:
         layout["xaxis"] = column_axis(grains, domain=STRIPES, anchor="y")
         layout["yaxis"] = _rows_axis(along, chosen, "grain", (cycles_top + gap / height, 1), "x")
     if cycles:
-        whole_turn = "one turn of each cycle"
-        layout["xaxis2"] = figures.axis(whole_turn, domain=STRIPES, anchor="y2", range=[0, 1], showticklabels=False)
+        layout["xaxis2"] = figures.axis(domain=STRIPES, anchor="y2", range=[0, 1], visible=False)
         layout["yaxis2"] = _rows_axis(cycles, chosen, "cycle", (0, cycles_top), "x2")
         repeats = "<b>Cycles</b>: what repeats, and so can be applied to later dates"
         layout["annotations"].append(_heading(repeats, "paper", 0, cycles_top, "left"))
@@ -67,7 +67,7 @@ def stripes(grains: Grains, chosen: str | None = None, click: Callable[[str], st
                 layout["shapes"].append(_frame(number, row))
         if block:
             data += [{**trace, "xaxis": "x3", "yaxis": on["yaxis"]} for trace in _scores(grains, block, most, click)]
-    return figures.chart(title, data, height + TOP + AXIS, **layout)
+    return figures.chart(title, data, height + TOP + bottom, **layout)
 
 
 def _stripe(grains: Grains, grain: Grain, marks: Marks, row: int) -> Spec:
@@ -153,6 +153,7 @@ def _colour_axis(grains: Grains, shown: list[Grain]) -> Spec:
     place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "y": 1, "yanchor": "bottom", "ypad": 4, "xpad": 0}
     ticks = {"tickformat": measure_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
     bar = figures.colour_bar(measure_title(outcome), len=0.7, **place, **ticks)
+    bar["title"]["font"] = {"size": 12}
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 

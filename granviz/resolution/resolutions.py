@@ -1,7 +1,7 @@
 """One column at several resolutions.
 
-A *spec* names one: "recipe"; a method and its bins, as in "tree:5" or "modl:"; or cuts and the column that they are
-of, as in "pinned:26,35:age".
+A *spec* names one: "recipe"; a method and its bins, as in "tree:5" or "modl:"; a grain, as in
+"grain:month"; or cuts and the column that they are of, as in "pinned:26,35:age".
 """
 
 from collections.abc import Sequence
@@ -13,32 +13,49 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.binning.fitting import fitted_entry, scored_tally
 from granviz.binning.held_out import density_bits, held_out_scores
+from granviz.binning.methods import METHODS
 from granviz.binning.problem import Request
 from granviz.binning.scores import SCORES, fit_score
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
+from granviz.recipe.cuts import MOST_SPANS, Cuts
+from granviz.recipe.derived import Cycle, with_derived
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granule_of_code, granule_stats
+from granviz.resolution.grains.every import Grains, grains_of
 from granviz.study.columns import as_fixed
 from granviz.study.cut_line import require_line
 from granviz.study.memo import memoized
 from granviz.study.refitting import usable_methods
 from granviz.study.study import Study
 from granviz.table.outcome import Stat
+from granviz.words import counted
 
-RECIPE, PINNED = "recipe", "pinned"
+RECIPE, PINNED, GRAIN = "recipe", "pinned", "grain"
 MOST_ASKED_BINS = 64
-CURVE_BINS = range(1, 25)
 
 
 @dataclass(frozen=True, eq=False)
 class Resolution:
-    """`request` is None when no method can refit it. `stats` are those of each granule."""
+    """`request` is None when no method can refit it. `stats` are those of each granule.
+
+    A grain has the score of its stripe, and a cycle the column that must be `derived` for it.
+    """
 
     spec: str
     entry: Entry
     request: Request | None
     stats: Array
+    derived: Cycle | None = None
+    stripe_score: float | None = None
+
+    @property
+    def title(self) -> str:
+        method, _, detail = self.spec.partition(":")
+        if method == GRAIN:
+            return detail
+        noun = "bin" if isinstance(self.entry.partition, Cuts) else "group"
+        return f"{counted(self.n_bins, noun)} ({METHODS[method].title if self.request else method})"
 
     @property
     def n_bins(self) -> int:
@@ -51,7 +68,7 @@ class Resolution:
 
 @dataclass(frozen=True, eq=False)
 class ScoredResolution:
-    """Its score on all rows, and on held-out rows. A category with no target has no held-out score."""
+    """Its score on all rows, and on held-out rows. A cycle, or a category with no target, has none of the latter."""
 
     resolution: Resolution
     score: float
@@ -64,14 +81,26 @@ def method_of(spec: str) -> str:
 
 def pinned_spec(study: Study, name: str) -> str:
     """Of the column's present cuts."""
-    return f"{PINNED}:{','.join(map(repr, require_line(study, name).every_cut))}:{name}"
+    return _pinned(name, require_line(study, name).every_cut)
+
+
+def grain_spec(study: Study, grains: Grains, grain: str) -> str | None:
+    """None for a span that is too fine to have but in a window, or to be a recipe's bins."""
+    if grains.window and grains.axis:
+        return _pinned(grains.column, [*grains[grain].granules.starts.tolist(), grains.window[1]])
+    is_whole = grain in grains_of(study, grains.column).grains
+    return f"{GRAIN}:{grain}" if is_whole and len(grains[grain]) <= MOST_SPANS else None
+
+
+def _pinned(name: str, edges: Sequence[float]) -> str:
+    return f"{PINNED}:{','.join(map(repr, edges))}:{name}"
 
 
 def is_for(study: Study, name: str, spec: str) -> bool:
     """Whether the spec's method suits the column, or its cuts are this column's."""
     if method_of(spec) == PINNED:
         return spec.split(":", 2)[2:] in ([], [name])
-    return spec == RECIPE or method_of(spec) in usable_methods(study, name)
+    return spec == RECIPE or method_of(spec) == GRAIN or method_of(spec) in usable_methods(study, name)
 
 
 @memoized
@@ -82,6 +111,8 @@ def resolution_of(study: Study, name: str, spec: str) -> Resolution | None:
     method, detail, *_ = *spec.split(":"), ""
     column, tally, entry, request = study.table.column(name), study.tally(name), study.entry(name), None
     with suppress(ValueError):
+        if method == GRAIN:
+            return _grain_resolution(study, name, spec)
         if method == PINNED:
             entry = Entry(require_line(study, name).with_every_cut([float(edge) for edge in detail.split(",") if edge]))
         elif method != RECIPE:
@@ -105,41 +136,52 @@ def scored_resolutions(
         raise GranvizError("None of these resolutions suits this column. Choose the column again.")
     outcome = study.outcome_for(name)
     tally = scored_tally(study.table.column(name), study.tally(name), study.entry(name).partition)
-    if _by_density(study, name):
-        scores = [density_bits(tally, as_fixed(study, name, own.entry.partition).points) for own in resolutions]
-    else:
-        scores = [float(SCORES[fit_score(outcome)].compute(own.stats, outcome)) for own in resolutions]
-    held_out = [None] * len(resolutions)
-    if outcome.target is not None or _by_density(study, name):
-        ways = [own.request or as_fixed(study, name, own.entry.partition) for own in resolutions]
-        held_out = held_out_scores(tally, ways, lambda share: progress(0.2 + 0.8 * share)).tolist()
-    return list(map(ScoredResolution, resolutions, scores, held_out))
+    own = [resolution for resolution in resolutions if resolution.derived is None]
+    held_out = {}
+    if own and (outcome.target is not None or _by_density(study, name)):
+        ways = [each.request or as_fixed(study, name, each.entry.partition) for each in own]
+        scores = held_out_scores(tally, ways, lambda share: progress(0.2 + 0.8 * share))
+        held_out = dict(zip(own, scores.tolist(), strict=True))
+
+    def score(resolution: Resolution) -> float:
+        if not _by_density(study, name):
+            return float(SCORES[fit_score(outcome)].compute(resolution.stats, outcome))
+        if resolution.derived:
+            return np.nan
+        return density_bits(tally, as_fixed(study, name, resolution.entry.partition).points)
+
+    return [ScoredResolution(resolution, score(resolution), held_out.get(resolution)) for resolution in resolutions]
 
 
-@memoized
-def score_curve(study: Study, name: str, method: str, progress: Progress = unwatched) -> dict[int, ScoredResolution]:
-    """By the number of bins asked for."""
-    n_values = max(len(study.tally(name).occupied()), 1)
-    asked = {f"{method}:{bins}": bins for bins in CURVE_BINS[:n_values]}
-    curve = scored_resolutions(study, name, list(asked), progress=progress)
-    return {asked[scored.resolution.spec]: scored for scored in curve}
+def study_at(study: Study, name: str, resolution: Resolution) -> tuple[Study, str]:
+    """With the resolution in use; and the column that has it, which for a cycle is the derived one."""
+    if resolution.derived is None:
+        return study.with_entry(name, resolution.entry), name
+    name = resolution.derived.name
+    return _with_cycle(study, resolution.derived).with_entry(name, resolution.entry), name
 
 
-def best_held_out(candidates: Sequence[ScoredResolution]) -> ScoredResolution | None:
-    """The first of equals; None when they have no held-out scores."""
-    held = [scored for scored in candidates if scored.held_out is not None]
-    return max(held, key=lambda scored: round(scored.held_out or 0, 9), default=None)
+def _with_cycle(study: Study, cycle: Cycle) -> Study:
+    table = study.table
+    if cycle.name in table.names and table.reading(cycle.name).cycle == cycle.cycle:
+        return study
+    table = table.remember(("with", repr(cycle), study.fingerprint), lambda: with_derived(study.table, [cycle]))
+    entries = {} if (name := study.target_name) is None else {name: study.entry(name)}
+    return Study(table, entries, study.target, study.fingerprint)
+
+
+def _grain_resolution(study: Study, name: str, spec: str) -> Resolution:
+    grains, grain = grains_of(study, name), spec.partition(":")[2]
+    recipe = grains.recipe(grain)
+    ((own, entry),) = recipe.entries.items()
+    cycle = next((derived for derived in recipe.derived if isinstance(derived, Cycle)), None)
+    holder = study if cycle is None else _with_cycle(study, cycle)
+    stats = granule_stats(entry.partition, holder.table.column(own), holder.tally(own))
+    return Resolution(spec, entry, None, stats, cycle, grains.score(grain))
 
 
 def score_title(study: Study, name: str) -> str:
     return "Density fit, bits" if _by_density(study, name) else SCORES[fit_score(study.outcome_for(name))].title
-
-
-def overlap(study: Study, name: str, first: Partition, second: Partition) -> Array:
-    """The rows in each granule of the first partition and each of the second."""
-    column, width = study.table.column(name), len(second.labels)
-    cells = granule_of_code(first, column).astype(np.int64) * width + granule_of_code(second, column)
-    return np.bincount(cells, study.tally(name).stats[Stat.ROWS], len(first.labels) * width).reshape(-1, width)
 
 
 def _by_density(study: Study, name: str) -> bool:

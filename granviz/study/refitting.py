@@ -19,6 +19,7 @@ ORIGIN_TITLES = {
     START: "starting bins",
     SPAN: "by the calendar",
     "joint": "cut jointly",
+    "grain": "from Compare",
     "classing": "from Classing",
     "mixture": "from a mixture",
 }

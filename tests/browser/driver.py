@@ -178,7 +178,7 @@ class Tab:
 
     def place(self, chart, x, y):
         plot = self.page.locator(f"#{chart} .js-plotly-plot")
-        plot.locator(".nsewdrag").wait_for()
+        plot.locator(".nsewdrag").first.wait_for()
         plot.evaluate("chart => chart.scrollIntoView({block: 'center'})")
         script = """(chart, [x, y]) => {
             const {xaxis, yaxis} = chart._fullLayout, frame = chart.getBoundingClientRect();

@@ -11,14 +11,13 @@ def test_resolutions_are_compared_added_pinned_and_adopted(tab):
     fitted, held = (list(map(float, tab.texts(f".facts > div:nth-child({line}) > span:last-child"))) for line in (1, 2))
     assert fitted == sorted(fitted)
     assert held[-1] < 0 < held[0]
-    tab.click_point(
-        "score-curve", 11, page.locator("#score-curve .js-plotly-plot").evaluate("chart => chart.data[0].y[10]")
-    )
-    expect(page.locator(".panel").last).to_contain_text("11 bins")
+    tab.click_point("stripes", 0.5, 2)
+    tab.click("Keep as a panel")
+    expect(page.locator(".panel").last).to_contain_text("8 bins")
     page.locator(".panel").last.get_by_role("button", name="Use this one").click()
     tab.settle()
     tab.click("Bins", "link")
-    assert len(tab.bin_rows()) == 11
+    assert len(tab.bin_rows()) == 8
     tab.type("Cuts", "30")
     tab.click("Pin to Compare")
     expect(page.locator(".panel")).to_have_count(6)

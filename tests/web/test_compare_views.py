@@ -4,7 +4,7 @@ import pytest
 
 from granviz.errors import GranvizError
 from granviz.service import bin_edits
-from granviz.web.compare.one import pin_to_compare
+from granviz.web.compare.panels import pin_to_compare
 from granviz.web.compare.two import type_alpha, type_support
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import note_visit
@@ -23,10 +23,10 @@ def test_one_awkward_column(opened, target, weights):
     session = awkward_session(opened, target, weights)
     for column in session.names:
         words = draw("compare", session, f"column={column}")
-        assert not lacks(words, "Columns", "Add a panel", "Smallest", "[chart score-curve]"), column
+        assert not lacks(words, "Columns", "Add a panel", "Smallest", "[chart panel-0]"), column
     for column in session.names[::3]:
-        words = draw("compare", session, f"column={column}&panels=recipe&panels=auto:&panels=pinned:1,2&curve=auto")
-        assert not lacks(words, "In use", "[chart score-curve]"), column
+        words = draw("compare", session, f"column={column}&panels=recipe&panels=auto:&panels=pinned:1,2")
+        assert not lacks(words, "In use", "[chart panel-0]"), column
 
 
 @awkward_targets
@@ -57,7 +57,7 @@ def test_tiny_tables(opened, content):
     n_columns, refusal = len(session.names), "needs another column"
     expected = {
         "": "Smallest" if n_columns else refusal,
-        "panels=recipe&panels=auto:&panels=pinned:1,2&curve=auto": "In use" if n_columns else refusal,
+        "panels=recipe&panels=auto:&panels=pinned:1,2": "In use" if n_columns else refusal,
         "view=two": {0: refusal, 1: "the table has only one", 3: "one value at most"}[n_columns],
         "view=areas": "1 unit" if n_columns == 3 else "need three number columns",
         "view=areas&units=regions": "Choose a category" if n_columns == 3 else "need three number columns",

@@ -11,7 +11,7 @@ from granviz.progress import checkpoint
 from granviz.recipe.groups import Groups
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.grains.dealing import dealt
-from granviz.resolution.grains.grain import Family, Grain, Scored, apart
+from granviz.resolution.grains.grain import Family, Grain, Scored, Search, apart
 from granviz.resolution.grains.hierarchies import parents, prefixes
 from granviz.study.study import Study
 from granviz.words import counted, distinct
@@ -19,6 +19,7 @@ from granviz.words import counted, distinct
 LEVELS = "levels"
 TREE_CUTS = (2, 3, 4, 6, 8, 16)
 MOST_LEAVES = 32  # more levels than this are pooled with their like before they are joined
+CRUMB = 1e-9  # the weight of a level that has no rows with a target, or none in some folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +72,18 @@ def category_grains(study: Study, name: str) -> Scored:
     tree = _Classing.of(levels.size, means, line, is_ordered)
 
     def grain(
-        title: str, family: Family, groups: Array, names: list[str] | None, score: HeldOut | None = None
+        title: str, family: Family, groups: Array, names: list[str] | None, search: Search | None = None
     ) -> Grain:
         grouping = Grouping(name, texts, tally.rows, groups, names)
-        return scorer.grain(title, family, grouping, levels.pooled(groups, groups.max() + 1), score)
+        return scorer.grain(title, family, grouping, levels.pooled(groups, groups.max() + 1), search)
 
     cuts = [k for k in TREE_CUTS if k <= tree.tree.n_leaves and k < len(levels)]
     scores = _refitted_scores(levels, cuts, line, is_ordered, scorer.stake)
-    grains = [grain(counted(k, "group"), "tree", tree.groups(k), None, scores[k]) for k in cuts]
+    grains = []
+    for k in cuts:
+        groups = tree.groups(k)
+        search = Search(_group_means(levels.size, means, groups), scores[k])
+        grains.append(grain(counted(k, "group"), "tree", groups, None, search))
     order = np.arange(len(levels)) if is_ordered else np.lexsort((means[line], tree.groups(tree.tree.n_leaves)))
     grains.append(grain(LEVELS, "tree", np.argsort(order), texts[order].tolist()))
 
@@ -86,7 +91,7 @@ def category_grains(study: Study, name: str) -> Scored:
         *(("column", f"by {title}", homes[codes], names) for title, homes, names in parents(study, name)),
         *(("prefix", *prefix) for prefix in prefixes(texts)),
     ]
-    for family, title, homes, names in sorted(given, key=lambda hierarchy: len(hierarchy[3])):
+    for family, title, homes, names in sorted(given, key=lambda hierarchy: (hierarchy[0], len(hierarchy[3]))):
         used, groups = np.unique(homes, return_inverse=True)
         if len(used) > 1:
             grains.append(grain(title, family, groups, [names[home] for home in used.tolist()]))
@@ -104,15 +109,17 @@ class _Classing:
     def of(cls, sizes: Array, means: Array, line: int, is_ordered: bool) -> "_Classing":
         leaves = np.arange(len(sizes)) if len(sizes) <= MOST_LEAVES else _pooled_leaves(sizes, means, is_ordered)
         n_leaves = leaves.max() + 1
-        sizes = np.maximum(sizes, 1e-9)  # a level may have no rows in these folds
-        masses = np.bincount(leaves, sizes)
-        points = sum_by(leaves, means * sizes, n_leaves) / masses
+        masses, points = np.bincount(leaves, sizes + CRUMB), _group_means(sizes, means, leaves)
         joins = (neighbour_joins if is_ordered else ward_joins)(points.T, masses)
         ranks = np.arange(n_leaves) if is_ordered else np.argsort(np.argsort(points[line]))
         return cls(Tree.of(n_leaves, joins).ordered(ranks), leaves)
 
     def groups(self, k: int) -> Array:
         return self.tree.clusters(min(k, self.tree.n_leaves))[self.leaves]
+
+
+def _group_means(sizes: Array, means: Array, groups: Array) -> Array:
+    return sum_by(groups, means * (sizes + CRUMB), groups.max() + 1) / np.bincount(groups, sizes + CRUMB)
 
 
 def _pooled_leaves(sizes: Array, means: Array, is_ordered: bool) -> Array:
@@ -140,9 +147,7 @@ def _refitted_scores(levels: Folded, cuts: list[int], line: int, is_ordered: boo
     for k in cuts:
         predicted = np.empty_like(means)
         for fold, tree in enumerate(trees):
-            groups, size = tree.groups(k), np.maximum(sizes[fold], 1e-9)
-            predicted[:, fold] = ratio(sum_by(groups, means[:, fold] * size, k), np.bincount(groups, size, k))[
-                :, groups
-            ]
+            groups = tree.groups(k)
+            predicted[:, fold] = _group_means(sizes[fold], means[:, fold], groups)[:, groups]
         scores[k] = HeldOut(fold_scores(levels, predicted, stake), chance)
     return scores

@@ -13,7 +13,7 @@ from granviz.recipe.cuts import Cuts, GivenPoint
 from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.granules import suits
 from granviz.recipe.recipe import Recipe
-from granviz.resolution.grains.categories import category_grains
+from granviz.resolution.grains.categories import LEVELS, category_grains
 from granviz.resolution.grains.dates import date_grains
 from granviz.resolution.grains.grain import Grain, Window
 from granviz.resolution.grains.numbers import number_grains
@@ -91,7 +91,7 @@ class Grains(Result):
         grain, target = self[name], self.outcome.target
         recipe = grain.granules.recipe()
         if grain.family != "cycle":
-            was_searched = grain.family == "tree" and grain.name != "levels"
+            was_searched = grain.family == "tree" and grain.name != LEVELS
             origin = Origin(METHOD, target=name_of(target) if was_searched else None)
             recipe = Recipe({self.column: Entry(recipe[self.column], self.reading, origin)})
         return Recipe(recipe, target, recipe.derived)
@@ -124,20 +124,19 @@ def grains(
     target: Target | str | None = None,
     *,
     between: tuple[GivenPoint, GivenPoint] | None = None,
-    recipe: Recipe | None = None,
 ) -> Grains:
     """Score `column` at every grain: spans and cycles of a date, nested bins of a number, hierarchies of a category.
 
     `held_out` is the share of the squared error of `target` that a grain removes on held-out rows. With no target, it
     is the bits a row that the grain saves over an even spread. `between` zooms in on the numbers or dates from its
-    first to before its second, where there are finer grains. `recipe` brings special values and derived columns.
+    first to before its second, where there are finer grains.
 
     >>> import granviz as gv, pandas as pd
     >>> times = pd.date_range("2024-01-01", periods=2000, freq="h")
     >>> gv.grains(pd.DataFrame({"time": times, "closed": times.day_of_week > 4}), "time", "closed").best
     'weekday'
     """
-    study = study_of(data, target, recipe)
+    study = study_of(data, target)
     column = str(column)
     if column == study.target_name:
         raise GranvizError(

@@ -51,6 +51,14 @@ class Grain:
 
 
 @dataclass(frozen=True, eq=False)
+class Search:
+    """For granules that were found by looking at the target, whose own counts would flatter them."""
+
+    means: Array  # of each line in each granule, shrunk before the search
+    held_out: HeldOut  # with the search done again in each fold
+
+
+@dataclass(frozen=True, eq=False)
 class Scorer:
     """Scores the grains of one column. `stake` is that of all its rows, with the missing and the special ones."""
 
@@ -58,12 +66,11 @@ class Scorer:
     stake: float
 
     def grain(
-        self, name: str, family: Family, granules: Granules, folded: Folded, score: HeldOut | None = None
+        self, name: str, family: Family, granules: Granules, folded: Folded, search: Search | None = None
     ) -> Grain:
-        """`score` is for granules that were found by looking at the target, and so were found again in each fold."""
         line = self.outcome.event if len(folded.sum) > 1 else 0
         observed = ratio(folded.sum[line], folded.size, np.nan)
-        shrunk = shrunk_means(folded.size, folded.sum, folded.noise)[line]
+        shrunk = (search.means if search else shrunk_means(folded.size, folded.sum, folded.noise))[line]
         overall = folded.mean[line]
         return Grain(
             name,
@@ -75,7 +82,7 @@ class Scorer:
             overall=float(self._as_shown(overall, overall)),
             deviation=self._deviation(folded, overall),
             is_density=folded.squares is None,
-            held_out=score or held_out_share(folded, self.stake),
+            held_out=search.held_out if search else held_out_share(folded, self.stake),
         )
 
     def _deviation(self, folded: Folded, overall: float) -> float:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from granviz.resolution.grains.categories import LEVELS
 from granviz.resolution.grains.grain import Grain
 from granviz.table.outcome import Outcome
 from granviz.words import counted, shorten
@@ -34,9 +35,14 @@ def grain_phrase(grain: Grain) -> str:
         return f"by its {grain.name}"
     if grain.family in ("span", "cycle"):
         return f"by {grain.name}"
-    if grain.name == "levels":
+    if grain.name == LEVELS:
         return "level by level"
     return grain.name if grain.family == "column" else f"in {grain.name}"
+
+
+def shown_grains(grains: "Grains") -> list[Grain]:
+    """A cycle that does not repeat is no cycle, so it is not drawn."""
+    return [grain for grain in grains.grains.values() if grain.family != "cycle" or grain.held_out.is_real]
 
 
 def answer(grains: "Grains") -> str:
@@ -65,9 +71,9 @@ def answer(grains: "Grains") -> str:
     if lost := [grain for grain in coarser if grain.held_out.score < MUCH_LESS * best.held_out.score]:
         sentence += f"; {grain_phrase(lost[-1])}, only {score(lost[-1])}"
     elif best.family != "cycle" and len(finest := max(grains.grains.values(), key=len)) > len(best):
-        noun = "level" if finest.name == "levels" else "granule"
+        noun = "level" if finest.name == LEVELS else "granule"
         sentence += f", against {score(finest)} with all {counted(len(finest), noun)}"
-    cycles = [grain for grain in grains.grains.values() if grain.family == "cycle" and grain.held_out.is_real]
+    cycles = [grain for grain in shown_grains(grains) if grain.family == "cycle"]
     if best.family == "span" and cycles:
         repeating = grains.simplest_of(cycles)
         return f"{sentence}. What repeats, and so holds for later dates, is {repeating.name}: {score(repeating)}."

@@ -14,7 +14,7 @@ from granviz.study.refitting import origin_title, standing_request, steps_from, 
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, LEVEL, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
 from granviz.web.bins.dates import date_controls
-from granviz.web.compare.one import pin_to_compare
+from granviz.web.compare.panels import pin_to_compare
 from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper, tabs
 from granviz.web.kit.markup import choose, intent
 from granviz.words import amount, counted, number_text

@@ -1,11 +1,16 @@
 """What the Compare page is looking at."""
 
+from contextlib import suppress
+
+from granviz.arrays import LARGEST
 from granviz.errors import GranvizError
 from granviz.resolution.areas import LATITUDE, LONGITUDE, SHIFTS
+from granviz.resolution.grains.grain import Window
 from granviz.resolution.pair_grids import is_grid_spec
 from granviz.resolution.resolutions import RECIPE, is_for
 from granviz.resolution.zonings import AreaColumns
 from granviz.study.refitting import usable_methods
+from granviz.table.scale import EARLIEST, LATEST
 from granviz.web.kit.choices import Integer, Number, OneOf, Several
 from granviz.web.kit.view import View
 
@@ -14,7 +19,9 @@ MOST_PANELS = 6
 SHOWN = OneOf("view", {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"})
 
 PANELS = Several("panels", scope="column")
-CURVE, UPPER, LOWER = (OneOf(name, scope="column") for name in ("curve", "upper", "lower"))
+GRAIN, UPPER, LOWER = (OneOf(name, scope="column") for name in ("grain", "upper", "lower"))
+BETWEEN = Several("between", scope="column")  # the two ends of a zoom
+WITHIN = Several("within", scope="column")  # a grain, and a level of the group that was drilled into
 
 OTHER, THIRD, COLOUR = OneOf("other"), OneOf("third"), OneOf("colour")
 GRIDS = Several("grids")
@@ -32,6 +39,16 @@ FINDINGS_PAGE = Integer("findings")
 def default_method(view: View, name: str) -> str:
     usable = usable_methods(view.session, name)
     return next(method for method in ("frequency", "tree", "pool") if method in usable)
+
+
+def chosen_window(view: View) -> Window | None:
+    reading = view.session.table.reading(view.column())
+    least, most = (EARLIEST, LATEST) if reading.kind == "date" else (-LARGEST, LARGEST)
+    with suppress(ValueError):
+        low, high = map(float, BETWEEN.of(view))
+        if reading.is_numeric and least <= low < high <= most:
+            return low, high
+    return None
 
 
 def panel_specs(view: View, name: str) -> list[str]:

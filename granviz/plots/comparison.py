@@ -1,0 +1,123 @@
+"""Resolutions of one column: their panels, and how the granules of two overlap."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from granviz.arrays import Array, prefix_sums
+from granviz.plots import figures
+from granviz.plots.bins import panel_charts
+from granviz.plots.figures import Chart, Spec, plain, translucent
+from granviz.plots.palette import BLUE, GREEN, GREY
+from granviz.resolution.comparison import Comparison
+from granviz.words import counted
+
+ACROSS = 3  # panels in a line
+MOST_RIBBONS = 100  # granules on either side
+CHARACTERS = 120  # that fit across the ribbons
+BLOCK = 0.4  # of the gap between the two lines of granules
+
+
+def panels(comparison: Comparison) -> list[Chart]:
+    titled = zip(panel_charts(comparison.summaries), comparison.panels, strict=True)
+    return [replace(chart, title=f"{chart.title}: {panel.resolution.title}") for chart, panel in titled]
+
+
+def side_by_side(comparison: Comparison) -> Chart:
+    """The panels in one figure. Each brings two axes each way, at most."""
+    charts = panel_charts(comparison.summaries)
+    n_across = len(charts) if len(charts) <= ACROSS else ACROSS - (len(charts) == 4)
+    n_down = -(-len(charts) // n_across)
+    data: list[Spec] = []
+    layout: Spec = {"barmode": "overlay", "shapes": [], "annotations": []}
+    for place, (chart, panel) in enumerate(zip(charts, comparison.panels, strict=True)):
+        down, across = divmod(place, n_across)
+        box = {
+            "x": ((across + 0.3 * bool(n_across > 1)) / n_across, (across + 1) / n_across),
+            "y": (1 - (down + 0.8) / n_down, 1 - (down + 0.08) / n_down),
+        }
+        for trace in chart.data:
+            axes = {f"{way}axis": _renumbered(trace.get(f"{way}axis", way), place) for way in box}
+            data.append({**trace, **axes, "showlegend": not place and trace.get("showlegend", True)})
+        for name in {"xaxis", "xaxis2", "yaxis", "yaxis2"} & chart.layout.keys():
+            axis, way = chart.layout[name], name[0]
+            domain = np.interp(axis.get("domain", (0, 1)), (0, 1), box[way]).tolist()
+            anchor = _renumbered(axis.get("anchor", "y" if way == "x" else "x"), place)
+            key = _renumbered(name.replace("axis", ""), place).replace(way, f"{way}axis")
+            layout[key] = {**axis, "domain": domain, "anchor": anchor}
+        corner = {"xref": "paper", "yref": "paper", "x": sum(box["x"]) / 2, "y": box["y"][1], "xanchor": "center"}
+        text = plain(panel.resolution.title, 40)
+        layout["annotations"].append({"text": text, "showarrow": False, "yanchor": "bottom", **corner})
+    return figures.chart(charts[0].title, data, 340 * n_down, **layout)
+
+
+def _renumbered(axis: str, place: int) -> str:
+    """The name that a panel's axis, such as "y2", has among those of all panels."""
+    number = 2 * place + int(axis[1:] or 1)
+    return axis[0] + (str(number) if number > 1 else "")
+
+
+def ribbons(comparison: Comparison, first: int, second: int) -> Chart:
+    upper, lower = (comparison.panels[place].resolution for place in (first, second))
+    title = f"How the granules of {comparison.column} overlap: {upper.title}, and {lower.title}"
+    if max(upper.n_bins, lower.n_bins) > MOST_RIBBONS:
+        return figures.note_chart(title, "There are too many granules to draw their overlap.")
+    rows = comparison.overlap(first, second)
+    shares = rows / (rows.sum() or 1)
+    tops = prefix_sums(shares.ravel())[:-1].reshape(shares.shape)
+    bottoms = prefix_sums(shares.T.ravel())[:-1].reshape(shares.T.shape).T
+    heights = np.linspace(0, 1, 9)
+    bend = heights**2 * (3 - 2 * heights)
+    data = []
+    for parity, colour in enumerate((GREEN, GREY)):  # so that neighbours differ
+        x, y = [], []
+        for above, below in np.argwhere(rows > 0).tolist():
+            if above % 2 == parity:
+                left = bottoms[above, below] + (tops[above, below] - bottoms[above, below]) * bend
+                x += [*np.r_[left, left[::-1] + shares[above, below]].round(4).tolist(), None]
+                y += [*np.r_[heights, heights[::-1]].tolist(), None]
+        filled: Spec = {
+            "fill": "toself",
+            "fillcolor": translucent(colour, 0.4),
+            "line": {"width": 0},
+            "hoverinfo": "skip",
+        }
+        data.append(figures.curve(x, y, "", colour, **filled))
+    middles = [1 + BLOCK / 2, -BLOCK / 2]
+    data.append(_blocks(rows.sum(axis=1), upper.entry.partition.labels, middles[0]))
+    data.append(_blocks(rows.sum(axis=0), lower.entry.partition.labels, middles[1]))
+    return figures.chart(
+        title,
+        data,
+        190,
+        xaxis=figures.axis("share of rows", range=[0, 1], tickformat=".0%"),
+        yaxis=figures.axis(
+            "panel",
+            tickvals=middles,
+            ticktext=[plain(own.title, 30) for own in (upper, lower)],
+            range=[-BLOCK, 1 + BLOCK],
+        ),
+        barmode="overlay",
+        showlegend=False,
+    )
+
+
+def _blocks(rows: Array, labels: list[str], middle: float) -> Spec:
+    held = np.flatnonzero(rows).tolist()
+    shares = rows[held] / rows.sum()
+    rooms = zip(held, (shares * CHARACTERS).astype(int).tolist(), strict=True)
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": shares.round(4).tolist(),
+        "base": prefix_sums(shares)[:-1].round(4).tolist(),
+        "y": [middle] * len(held),
+        "width": BLOCK,
+        "marker": {"color": translucent(BLUE, 0.15), "line": {"color": BLUE, "width": 0.7}},
+        "text": [plain(labels[index], room) if room >= min(len(labels[index]), 6) else "" for index, room in rooms],
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "insidetextfont": {"color": GREY, "size": 11},
+        "hovertext": [f"{plain(labels[index], 80)}: {counted(rows[index], 'row')}" for index in held],
+        "hoverinfo": "text",
+    }

@@ -1,0 +1,30 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.helpers import planted_times
+
+
+def milliseconds(day):
+    return pd.Timestamp(day).value / 1e6
+
+
+def test_a_cycle_is_added_and_a_span_is_zoomed_and_adopted(tab):
+    page = tab.load(planted_times(0, "night"), "event").visit("/compare", column="time")
+    expect(page.locator(".sentence").first).to_contain_text("By hour of day, time explains")
+    tab.click("Add as a column")
+    expect(page.locator(".rail")).to_contain_text("hour of day of time")
+
+    start, end = (tab.place("stripes", milliseconds(day), 1) for day in ("2023-03-01", "2023-05-01"))
+    page.mouse.move(*start, steps=2)
+    page.mouse.down()
+    page.mouse.move(*end, steps=5)
+    tab.release()
+    expect(page.locator("main")).to_contain_text("Scores are of the rows in view")
+    tab.settle()
+    tab.click_point("stripes", milliseconds("2023-03-20"), 1)
+    assert tab.choices["grain"] == ["month"]
+    tab.click("Use this grain")
+    tab.click("Zoom out")
+    assert "between" not in tab.choices
+    tab.click("Bins", "link")
+    expect(page.locator("#bin-table input[value='December 2023']")).to_have_count(1)

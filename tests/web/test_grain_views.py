@@ -1,0 +1,84 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from granviz.service import bin_edits, special_edits
+from granviz.service.compare_edits import adopt_grain, adopt_resolution
+from granviz.web.compare.one import zoom_grains
+from granviz.web.kit.pictures import stills_in
+from granviz.web.kit.view import View
+from tests.helpers import planted_times
+from tests.web.copying import assert_fit_for_paper, assert_same_numbers, copied, saved, script_of
+from tests.web.drawing import draw, regions, view_of
+
+pytestmark = pytest.mark.usefixtures("app")
+
+
+@pytest.fixture
+def nights(opened):
+    return opened(planted_times(0, "night", 5000), target="event")
+
+
+def test_copy_as_python_gives_the_stripes_and_the_panels(loans, monkeypatch, tmp_path):
+    special_edits.set_special(loans(), "age", "27")
+    bin_edits.type_cuts(loans(), "age", "26, 35")
+    query = "column=age&between=22&between=60&grain=4 bins&panels=recipe&panels=tree:3&panels=grain:8 bins"
+    result, figures = copied("compare", loans(), query), saved("compare", loans(), query)
+    assert_same_numbers(result.plot(), figures["stripes"])
+    assert_same_numbers(result.plot("4 bins"), figures["grain"])
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / loans().head.name).write_bytes((loans().workspace.folder / "upload").read_bytes())
+    exec(script_of("compare", loans(), query), variables := {})
+    panels, words = variables["panels"], draw("compare", loans(), query)
+    assert result.headline in words
+    assert panels.headline in words
+    assert panels.table.granules.tolist() == [3, 3, 8]
+    for panel in panels.table.itertuples():
+        assert f"{panel.on_all_rows:.4f} on held-out rows" in words
+        assert f"{panel.on_held_out_rows:z.4f} Smallest" in words or f"{panel.on_held_out_rows:z.4f} Explains" in words
+    assert_same_numbers(panels.plot("overlap", 1, 2), figures["overlap"])
+    assert_fit_for_paper(panels.plot())
+
+
+def test_a_zoomed_date_is_copied_too(nights):
+    view = view_of("compare", nights(), "column=time")
+    changes = zoom_grains(view, "time", None, ["2023-03-01 03:12:44.123", "2023-03-30 21:00", 0, 1])
+    query = View.of("/compare", view.url(changes).partition("?")[2]).url().partition("?")[2]
+    assert '("2023-03-01", "2023-03-31")' in script_of("compare", nights(), query)
+    assert_same_numbers(copied("compare", nights(), query).plot(), saved("compare", nights(), query)["stripes"])
+
+
+def test_a_cycle_is_kept_as_a_panel_and_adopted_as_a_column(nights):
+    query = "column=time&panels=grain:hour of day&panels=grain:month"
+    assert "In use" not in draw("compare", nights(), query)
+    assert "hour of day of time" in saved("compare", nights(), query)["panel-0"].layout.title.text
+    adopt_resolution(nights(), "time", "grain:hour of day")
+    assert nights().names[-1] == "hour of day of time"
+    assert draw("compare", nights(), query).count("In use") == 2
+
+
+def test_a_span_is_adopted_whole_from_a_zoom(nights):
+    march = [pd.Timestamp(day).timestamp() for day in ("2023-03-01", "2023-04-01")]
+    adopt_grain(nights(), "time", "day", march)
+    assert len(nights().entry("time").partition) == 365
+    assert "In use" in draw("compare", nights(), "column=time&grain=day")
+
+
+def test_a_category_is_drilled_into_and_rolled_up(opened):
+    rng = np.random.default_rng(0)
+    zone = rng.integers(12, size=2000)
+    frame = pd.DataFrame(
+        {"zone": np.array(list("abcdefghijkl"))[zone], "borough": np.where(zone < 4, "north", "south")}
+    )
+    session = opened(frame.assign(fare=(zone < 4) + rng.normal(size=2000)), target="fare")()
+    bars = dict(stills_in(regions("compare", session, "column=zone&grain=by borough")))["grain"]()
+    assert bars.layout["yaxis"]["ticktext"] == ["north", "south"]
+    changes = json.loads(bars.data[0]["customdata"][0])["arguments"]["changes"]
+    query = view_of("compare", session, "column=zone").url(changes).partition("?")[2]
+    inside = saved("compare", session, query)["grain"]
+    assert inside.layout.title.text.endswith("level by level, within north")
+    assert sorted(inside.layout.yaxis.ticktext) == list("abcd")
+    assert '\\"grain\\": \\"by borough\\"' in json.dumps(str(regions("compare", session, query)))
