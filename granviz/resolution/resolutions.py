@@ -21,7 +21,7 @@ from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import MOST_SPANS, Cuts
 from granviz.recipe.derived import Cycle, with_derived
 from granviz.recipe.entry import Entry
-from granviz.recipe.granules import Partition, granule_of_code, granule_stats
+from granviz.recipe.granules import granule_stats
 from granviz.resolution.grains.every import Grains, grains_of
 from granviz.study.columns import as_fixed
 from granviz.study.cut_line import require_line

@@ -21,7 +21,7 @@ def test_a_cycle_is_added_and_a_span_is_zoomed_and_adopted(tab):
     tab.release()
     expect(page.locator("main")).to_contain_text("Scores are of the rows in view")
     tab.settle()
-    tab.click_point("stripes", milliseconds("2023-03-20"), 1)
+    tab.click_point("stripes", milliseconds("2023-03-20"), 0)
     assert tab.choices["grain"] == ["month"]
     tab.click("Use this grain")
     tab.click("Zoom out")

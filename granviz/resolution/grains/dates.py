@@ -99,16 +99,17 @@ def date_grains(study: Study, name: str, window: Window | None) -> Scored:
 
 def _sensible_spans(moments: Moments) -> list[Span]:
     """Each parts the rows further than the one before, and leaves them company."""
-    tally, spans, coarser = moments.tally, [], 1
+    tally = moments.tally
     most = min(tally.rows.sum() / FEWEST_ROWS, MOST_GRANULES, MOST_CELLS / tally.outcome.n_lines)
-    for span in SPANS.values():
-        if span.length < moments.tick.length or (count := moments.count(span)) <= coarser:
-            continue
-        coarser = count
+    by_count: dict[int, Span] = {}
+    for span in (span for span in SPANS.values() if span.length >= moments.tick.length):
+        count, with_empty = moments.count(span), span.count(*tally.values[[0, -1]])
+        # March and April are two months rather than two quarters, but a monthly series is not one of days.
+        is_new = count > max(by_count, default=1) or (count in by_count and count == with_empty)
         # A density has a granule for each empty span too.
-        if count <= most and (tally.outcome.target or span.count(*tally.values[[0, -1]]) <= MOST_GRANULES):
-            spans.append(span)
-    return spans
+        if is_new and count <= most and (tally.outcome.target or with_empty <= MOST_GRANULES):
+            by_count[count] = span
+    return list(by_count.values())
 
 
 def _by_span(moments: Moments, span: Span, numbers: Array, cells: Folded) -> tuple[Array, Folded]:

@@ -47,7 +47,7 @@ def shown_grains(grains: "Grains") -> list[Grain]:
 
 def answer(grains: "Grains") -> str:
     outcome, column = grains.outcome, shorten(grains.column, 60)
-    target = outcome.target and shorten(outcome.target.column, 60)
+    target = outcome.target and shorten(outcome.target.title, 60)
     if grains.best is None:
         if not grains.grains:
             nothing = f"{column} has too few values{' here' if grains.window else ''} to have grains."

@@ -70,7 +70,7 @@ def _stripes_card(grains: Grains, chosen: Grain | None) -> Component:
     zoom_out = grains.window and button("Zoom out", choose({BETWEEN: None, GRAIN: None}))
     if chosen is None:
         return card(sentence(grains.headline), row(zoom_out), className="continued")
-    chart = stripes(grains, chosen.name, lambda name: choose({GRAIN: name, WITHIN: None}))
+    shown = chart = stripes(grains, chosen.name, lambda name: choose({GRAIN: name, WITHIN: None}))
     advice = "Click a stripe to see it below."
     if grains.reading.is_numeric and "xaxis" in chart.layout:
         advice = "Click a stripe to see it below; drag across to zoom."
@@ -78,12 +78,13 @@ def _stripes_card(grains: Grains, chosen: Grain | None) -> Component:
             "zoom": intent(zoom_grains, column=grains.column, between=grains.window),
             "xaxis": {**chart.layout["xaxis"], "fixedrange": False},
         }
-        chart = replace(chart, layout={**chart.layout, **zooming})
+        shown = replace(chart, layout={**chart.layout, **zooming})
     if grains.window:
         advice += " Scores are of the rows in view."
     if hidden := [grain.name for grain in grains.grains.values() if grain not in shown_grains(grains)]:
         advice += f" Nothing is seen to repeat by {listing(hidden, 5).replace(' and ', ' or ')}."
-    return card(sentence(grains.headline), graph("stripes", chart), row(zoom_out, hint(advice)), className="continued")
+    picture = graph("stripes", shown, still=lambda: stripes(grains))
+    return card(sentence(grains.headline), picture, row(zoom_out, hint(advice)), className="continued")
 
 
 def _large_card(view: View, grains: Grains, grain: Grain) -> Component:

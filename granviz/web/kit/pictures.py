@@ -13,14 +13,14 @@ FORMATS = ("svg", "png")
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 
 
-def graph(name: str, shown: Chart, tools: Sequence[str] = ()) -> Component:
+def graph(name: str, shown: Chart, tools: Sequence[str] = (), still: Callable[[], Chart] | None = None) -> Component:
     """`name` is its id. A click on a point sends the intent in its `customdata`.
 
-    A lasso sends the intent in `meta`, with those as its value.
+    A lasso sends the intent in `meta`, with those as its value. `still` gives another form to save.
     """
     config: Any = {**CONFIG, **({"modeBarButtons": [list(tools)]} if tools else {"displayModeBar": False})}
     painted = dcc.Graph(id=name, figure=shown.on_page(), config=config, style={"height": shown.height})
-    return saveable(name, lambda: shown, painted)
+    return saveable(name, still or (lambda: shown), painted)
 
 
 def untitled_graph(name: str, data: list[Any], height: int, *, tools: Sequence[str] = (), **layout: Any) -> Component:
