@@ -3,7 +3,11 @@ from .binning.all_columns import fit as fit
 from .binning.fitting import cut as cut
 from .errors import GranvizError as GranvizError
 from .fuzzy.clusters import fuzzy_clusters as fuzzy_clusters
+from .fuzzy.comparison import compare_fuzzy_rules as compare_fuzzy_rules
 from .fuzzy.rules import fuzzy_rules as fuzzy_rules
+from .fuzzy.table_summary import linguistic_summaries as linguistic_summaries
+from .fuzzy.terms import fuzzy_terms as fuzzy_terms
+from .fuzzy.tree_pair import fuzzy_tree as fuzzy_tree
 from .nominal.classing import classing as classing
 from .nominal.multiple import multiple_correspondence as multiple_correspondence
 from .nominal.quantification import quantification as quantification
@@ -45,5 +49,6 @@ from .validation.recipes import cross_validate as cross_validate
 from .validation.recipes import drift as drift
 from .validation.transformer import Granulator as Granulator
 from .variables.mixture import mixture as mixture
+from .variables.transforms import transformation as transformation
 from .variables.tree import variable_tree as variable_tree
 from .web.exploring import explore as explore

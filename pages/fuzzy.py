@@ -4,6 +4,7 @@ from typing import Any
 
 import dash
 
+from granviz.service.scripts import Script
 from granviz.web.fuzzy import clusters, frame, rules, summaries, terms, tree
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
@@ -27,6 +28,11 @@ def editor(view: View) -> Any:
 @page.region("later")
 def result(view: View) -> Any:
     return None if frame.SHOWN.of(view) == "terms" else VIEWS[frame.SHOWN.of(view)].result(view)
+
+
+@page.python
+def script(view: View) -> str:
+    return VIEWS[frame.SHOWN.of(view)].script(view, Script(view.session))
 
 
 dash.register_page(__name__, path=page.path, name="Fuzzy", order=7, layout=page.build())

@@ -22,7 +22,7 @@ def take(tab):
     shot("variables", "/variables")
     shot("classing", "/classing", k=6, partners=["price", "body_style", "drive_wheels"])
     tab.load("motorcycle", "acceleration")
-    shot("fuzzy", "/fuzzy", view="rules")
+    shot("fuzzy", "/fuzzy", view="rules", step=5)
     shot("tour", "/tour", demo="checkerboard", at="Both together")
     tab.load("german_credit", "credit_risk")
     shot("data", "/")

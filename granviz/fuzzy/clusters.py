@@ -1,7 +1,7 @@
 """Fuzzy c-means (Bezdek 1981): each row has a degree in every cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, overload
 
@@ -10,19 +10,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from granviz.arrays import Array
-from granviz.binning.fitting import tally_of
 from granviz.binning.grids import inner, quantile_bounds, width_bounds
 from granviz.errors import GranvizError
-from granviz.fuzzy.cases import MOST_CASES, Cases, cases_of, new_values, sampled_cases
+from granviz.fuzzy.cases import MOST_CASES, Cases, cases_of, new_values
 from granviz.progress import checkpoint
 from granviz.recipe.terms import CLEAR
+from granviz.results import Figure, Result
+from granviz.study.axis import Axis
 from granviz.study.memo import memoized
 from granviz.study.study import Study
-from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
 from granviz.table.table import Data, Frame, Table, as_table
 from granviz.table.tally import Tally
-from granviz.variables.points import check_magnitude, numbers_in
+from granviz.variables.points import numbers_in, ordinary_tally
+from granviz.words import share_text
 
 MOST_CLUSTERS = 12
 LEAST_FUZZINESS, MOST_FUZZINESS = 1.05, 10
@@ -32,15 +33,31 @@ FIRST_STEPS, MOST_STEPS = 15, 500
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FuzzyClusters:
+class FuzzyClusters(Result):
     """`points` has the centres, a line a cluster. Distances are in standard deviations of each column."""
 
     cases: Cases
     points: Array
     fuzziness: float
+    axis: Axis | None = None  # of a single column
 
-    def __repr__(self) -> str:
-        return f"<granviz: {len(self.points)} fuzzy clusters>"
+    @property
+    def headline(self) -> str:
+        between = share_text(self.undecided, 0)
+        return f"At a fuzziness of {self.fuzziness:g}, {between} of the rows have no degree of {CLEAR} or more."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The rows of each cluster, and its centre."""
+        table = self.centres
+        table.insert(0, "rows", self.sizes, allow_duplicates=True)
+        return table
+
+    def plot(self) -> Figure:
+        """The rows on the first two columns, greyer where less decided. For one column, the degrees along it."""
+        from granviz.plots.fuzzy_clusters import clustered_rows
+
+        return clustered_rows(self).figure()
 
     @property
     def centres(self) -> pd.DataFrame:
@@ -60,7 +77,7 @@ class FuzzyClusters:
     def memberships(self, data: Table) -> Any: ...
 
     def memberships(self, data: Data) -> Any:
-        """Each row's degree in each cluster; NaN where a value is missing or infinite."""
+        """The degree of each row of `data` in each cluster; NaN where a value is missing or infinite."""
         table = as_table(data)
         values = new_values(table, self.cases.names)
         degrees = self.degrees(np.where(np.isfinite(values), values, np.nan))
@@ -90,32 +107,35 @@ def fuzzy_clusters(
     *,
     start: ArrayLike | None = None,
 ) -> FuzzyClusters:
-    """Fuzzy c-means of standardised number columns. `start` gives the first centres, a line a cluster.
+    """Fuzzy c-means: `n_clusters` clusters with soft edges, in the standardised number `columns` of `data`.
+
+    A `fuzziness` near 1 gives k-means, and a higher one evens out the degrees. `start` gives the first centres, a line
+    a cluster.
 
     One column is fitted on all rows, summed in fine cells. Several are fitted on a seeded sample of 10,000. There are
     never more clusters than distinct rows.
     """
-    table = as_table(data)
-    encoded = numbers_in(table, columns)
-    if len(encoded) > 1:
-        return c_means(cases_of(table, encoded, MOST_CASES), n_clusters, fuzziness, start)
-    name = encoded[0].name
-    return c_means(cell_cases(name, tally_of(table, name, Outcome())), n_clusters, fuzziness, start)
+    cases, axis = _clustered(as_table(data), columns)
+    return replace(c_means(cases, n_clusters, fuzziness, start), axis=axis)
 
 
 @memoized
 def clusters_of(study: Study, names: Sequence[str], n_clusters: int, fuzziness: float) -> FuzzyClusters:
     """As `fuzzy_clusters`, with the recipe's special values left out."""
-    is_one_number = len(names) == 1 and names[0] in study.numbers
-    cases = _column_cases(study, names[0]) if is_one_number else sampled_cases(study, names)
-    return c_means(cases, n_clusters, fuzziness)
+    cases, axis = _clustered_in(study, names)
+    return replace(c_means(cases, n_clusters, fuzziness), axis=axis)
 
 
 @memoized
-def _column_cases(study: Study, name: str) -> Cases:
-    tally = tally_of(study.table, name, Outcome()).setting_aside(study.special_values(name))
-    check_magnitude(name, tally.values)
-    return cell_cases(name, tally)
+def _clustered_in(study: Study, names: Sequence[str]) -> tuple[Cases, Axis | None]:
+    return _clustered(study.measured(names), names)
+
+
+def _clustered(table: Table, names: str | Sequence[str]) -> tuple[Cases, Axis | None]:
+    if len(columns := numbers_in(table, names)) > 1:
+        return cases_of(table, columns, MOST_CASES), None
+    tally = ordinary_tally(table, columns[0].name)
+    return cell_cases(columns[0].name, tally), Axis.over(tally)
 
 
 def cell_cases(name: str, tally: Tally) -> Cases:

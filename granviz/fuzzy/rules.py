@@ -6,6 +6,7 @@ from itertools import islice
 from numbers import Integral
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
@@ -16,13 +17,15 @@ from granviz.fuzzy.tuning import tuned
 from granviz.lazy import cached_property
 from granviz.progress import checkpoint
 from granviz.recipe.terms import MOST_TERMS, Term, about, crossings, degrees, named_terms
-from granviz.table.outcome import Target
+from granviz.results import Figure, Result
+from granviz.table.outcome import Target, target_columns
 from granviz.table.scale import Scale
-from granviz.table.table import Data, Table, as_table, listed
+from granviz.table.table import Data, as_table, listed
 from granviz.variables.points import numbers_in
-from granviz.words import counted, distinct, listing, rounded
+from granviz.words import counted, distinct, listing
 
 MOST_INPUTS = 3
+USUAL_TERMS = 4
 MOST_COMBINATIONS = 4096
 
 
@@ -37,15 +40,35 @@ class Rule:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FuzzyRules:
+class FuzzyRules(Result):
     """`rmse` and `greatest_error` are on the rows that the rules came from."""
 
     base: RuleBase
     cases: Cases
     given_terms: Sequence[tuple[Term, ...]] = ()
 
-    def __repr__(self) -> str:
-        return f"<granviz: {counted(self.base.n_rules, 'fuzzy rule')}, RMSE {rounded(self.rmse)}>"
+    @property
+    def headline(self) -> str:
+        return (
+            f"With {counted(self.base.n_rules, 'rule')} for {self.cases.names[-1]}, the RMSE is "
+            f"{self.write(self.rmse)}, and the greatest error is {self.write(self.greatest_error)}."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each rule: the term of each input, and last of the output."""
+        lines = [[term.name for term in (*rule.conditions.values(), rule.output)] for rule in self.rules]
+        return pd.DataFrame(lines, pd.RangeIndex(1, len(lines) + 1, name="rule"), list(self.cases.names))
+
+    def plot(self, layer: int | None = None) -> Figure:
+        """The rules over the rows. A third input stands at its term numbered `layer`, from 0, or at its fullest."""
+        from granviz.plots.fuzzy_rules import rule_regions
+
+        return rule_regions(self, "Fuzzy rules", layer=layer).figure()
+
+    def write(self, output: float) -> str:
+        """A value of the output, or an error in it."""
+        return self.cases.scales[-1].rough_text(output, 3)
 
     @property
     def terms(self) -> dict[str, tuple[Term, ...]]:
@@ -147,15 +170,15 @@ def fuzzy_rules(
     inputs: str | Sequence[str],
     output: Target | str,
     method: str = "adaptive",
-    terms: int = 4,
+    terms: int = USUAL_TERMS,
     *,
     max_error: float = 0,
     tune: bool = False,
 ) -> FuzzyRules:
-    """Rules from one to three number columns to another, from the rows that have all of them.
+    """Rules from one to three number `inputs` to a number `output`, from the rows of `data` that have all of them.
 
-    "grid" gives each variable `terms` equal triangles. "adaptive" adds terms at the row of greatest error, until there
-    are `terms`, or no error is above `max_error`. `tune` then moves the peaks to lessen the squared error.
+    The `method` "grid" gives each variable `terms` equal triangles. "adaptive" adds terms at the row of greatest error,
+    until there are `terms`, or no error is above `max_error`. `tune` then moves the peaks to lessen the squared error.
 
     >>> import granviz as gv, pandas as pd
     >>> print(gv.fuzzy_rules(pd.DataFrame({"x": [0, 10], "y": [1, 9]}), "x", "y").rules[0])
@@ -164,7 +187,8 @@ def fuzzy_rules(
     if method not in STEPS:
         raise unknown("method", method, STEPS)
     check_size(len(listed(inputs)), terms)
-    cases = rule_cases(as_table(data), inputs, output.column if isinstance(output, Target) else output)
+    table = as_table(data)
+    cases = cases_of(table, numbers_in(table, rule_variables(inputs, output)))
     if method == "grid":
         rules = FuzzyRules(fixed_grid(cases, terms), cases)
     else:
@@ -184,10 +208,12 @@ def check_size(n_inputs: int, terms: int) -> None:
         )
 
 
-def rule_cases(table: Table, inputs: str | Sequence[str], output: str, most_rows: int | None = None) -> Cases:
-    if str(output) in listed(inputs):
-        raise GranvizError(f"“{output}” is the output, so it cannot also be an input.")
-    return cases_of(table, numbers_in(table, [*listed(inputs), output]), most_rows)
+def rule_variables(inputs: str | Sequence[str], output: Target | str) -> list[str]:
+    """The inputs, and last the output."""
+    (name,) = target_columns([output])
+    if name in listed(inputs):
+        raise GranvizError(f"“{name}” is the output, so it cannot also be an input.")
+    return [*listed(inputs), name]
 
 
 def steps(cases: Cases, method: str, terms: int, max_error: float = 0) -> Iterator[FuzzyRules]:

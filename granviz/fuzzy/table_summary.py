@@ -4,30 +4,80 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.fuzzy.column_terms import terms_of
 from granviz.fuzzy.summaries import Sentence, Vocabulary, summaries
 from granviz.progress import Progress, unwatched
+from granviz.recipe.recipe import Recipe
 from granviz.recipe.terms import degrees
+from granviz.results import Figure, Result
+from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
+from granviz.table.outcome import Target, target_columns
 from granviz.table.sampling import sample_rows
+from granviz.table.table import Data, listed
+from granviz.words import listing, share_text
 
 SUMMARY_ROWS = 100_000
-MOST_SUMMARY_COLUMNS = 100
+USUAL_SUMMARY_COLUMNS, MOST_SUMMARY_COLUMNS = 30, 100
 MOST_WORDS = 30  # of a category: the commonest granules. A rarer one has too few rows for a sentence.
 MOST_SENTENCES = 20
 
 
-@dataclass(frozen=True, eq=False)
-class TableSummary:
+@dataclass(frozen=True, eq=False, repr=False)
+class TableSummary(Result):
+    columns: list[str]
+    about: str | None
     sentences: list[Sentence]
     n_rows: float  # that they come from
     is_sample: bool
     left_out: list[str]  # why, for each column that has no terms
+
+    @property
+    def headline(self) -> str:
+        if not self.sentences:
+            names = listing(self.columns)
+            return f"No sentence about {names} is both true and beyond chance. Try other columns, or fewer terms."
+        first = self.sentences[0]
+        return f"{first.text} That is {share_text(first.share, 0)}, against {share_text(first.usual, 0)} of all rows."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each sentence, the truest first. `usual` is its share without its condition."""
+        lines = [(own.text, own.truth, own.share, own.usual, own.rows) for own in self.sentences]
+        return pd.DataFrame(lines, columns=["sentence", "truth", "share", "usual", "rows"])
+
+    def plot(self) -> Figure:
+        """Each sentence's share, beside that of all rows."""
+        from granviz.plots.sentences import sentence_shares
+
+        return sentence_shares(self).figure()
+
+
+def linguistic_summaries(
+    data: Data,
+    columns: Sequence[str] | None = None,
+    target: Target | str | None = None,
+    *,
+    recipe: Recipe | None = None,
+    progress: Progress = unwatched,
+) -> TableSummary:
+    """The truest telling sentences, such as "Most rows where area is high have price high", about `data`.
+
+    Each relates two of the `columns`, which are by default the first 30. With a `target`, or a recipe that has one,
+    every sentence ends in that column. Numbers speak in the terms of `recipe`, and categories in its groups; other
+    columns are at their starting granules. `progress` is called with the share that is done.
+    """
+    study = study_of(data, recipe=recipe)
+    about = study.target_name if target is None else target_columns([target])[0]
+    if columns is None:
+        columns = [name for name in study.names if name != about][:USUAL_SUMMARY_COLUMNS]
+    return summary_of(study, listed(columns), about, progress=progress)
 
 
 @memoized
@@ -43,8 +93,9 @@ def summary_of(
     table, columns, left_out = study.table, [], []
     for done, name in enumerate(names):
         progress(done / (len(names) + 1))
+        is_numeric = table.reading(name).is_numeric
         try:
-            if is_numeric := table.reading(name).is_numeric:
+            if is_numeric:
                 terms_of(study, name)
             columns.append(table.column(name) if is_numeric else study.granules(name))
         except GranvizError as error:
@@ -58,7 +109,7 @@ def summary_of(
         for column in columns
     ]
     sentences = summaries(vocabularies, weights, about, MOST_SENTENCES) if vocabularies else []
-    return TableSummary(sentences, float(weights.sum()), is_sample, left_out)
+    return TableSummary(names, about, sentences, float(weights.sum()), is_sample, left_out)
 
 
 def _term_words(study: Study, column: Column, rows: Array) -> Vocabulary:

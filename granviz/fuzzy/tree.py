@@ -5,20 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import SEED, Array, code_type, ratio
-from granviz.errors import GranvizError
-from granviz.fuzzy.cases import MOST_CASES, Cases, cases_of
+from granviz.arrays import Array, ratio
+from granviz.fuzzy.cases import Cases
 from granviz.measures.information import code_length
-from granviz.progress import Progress, checkpoint, unwatched
-from granviz.study.memo import memoized
-from granviz.study.study import Study
-from granviz.table.column import Column
-from granviz.table.reading import Reading
-from granviz.variables.points import numbers_in
+from granviz.progress import checkpoint
 from granviz.words import counted
 
 MOST_CELLS = 256  # of a column, between which splits are tried
-NUDGE = 0.05  # standard deviations
 LEAST_GAIN = 1e-9
 
 
@@ -85,71 +78,6 @@ class DecisionTree:
     def classify(self, values: Array) -> Array:
         """By the best-matching rule."""
         return self.support(values).argmax(axis=0)
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredTree:
-    tree: DecisionTree
-    accuracy: float
-    held_out: float
-    largest_move: float  # of a row's support, when its inputs are nudged
-    flipped: float  # the share of rows whose class then changes
-
-
-@dataclass(frozen=True, eq=False)
-class TreePair:
-    """The last line of the cases' values is the class, from 0."""
-
-    cases: Cases
-    crisp: ScoredTree
-    fuzzy: ScoredTree
-
-    @property
-    def baseline(self) -> float:
-        """The accuracy of always naming the commonest class."""
-        return float(np.bincount(self.cases.values[-1].astype(int), self.cases.rows).max() / self.cases.rows.sum())
-
-
-@memoized
-def trees_of(
-    study: Study, names: Sequence[str], n_leaves: int, softness: float, progress: Progress = unwatched
-) -> TreePair:
-    """A crisp and a fuzzy tree of one size, from number columns to the target's classes."""
-    cases = _class_cases(study, names)
-    return TreePair(cases, *compare(cases, len(study.outcome.labels), n_leaves, softness, progress))
-
-
-@memoized
-def _class_cases(study: Study, names: Sequence[str]) -> Cases:
-    outcome = study.outcome
-    if outcome.column is None:
-        raise GranvizError("A decision tree needs a target. Choose one in the header.")
-    target, n_classes, table = outcome.column, len(outcome.labels), study.measured(names)
-    # The outcome's class 0 is that of rows with no target, which a column codes last.
-    codes = np.roll(np.arange(n_classes + 1, dtype=code_type(n_classes)), 1)[outcome.class_of_code]
-    classes = Column(target.name, Reading("number"), np.arange(n_classes, dtype=float), codes[target.codes], True)
-    return cases_of(table, [*numbers_in(table, names), classes], MOST_CASES)
-
-
-def compare(
-    cases: Cases, n_classes: int, n_leaves: int, softness: float, progress: Progress = unwatched
-) -> list[ScoredTree]:
-    """The crisp tree and the fuzzy one, of one size. The last line of the cases' values is the class, from 0."""
-    trees, folds, hits = twins(cases, n_classes, n_leaves, softness), list(cases.folds()), np.zeros(2)
-    for done, (train, test) in enumerate(folds):
-        progress(done / len(folds))
-        hits += [_hits(tree, test) for tree in twins(train, n_classes, n_leaves, softness)]
-    held_out = ratio(hits, sum(test.rows.sum() for _, test in folds), np.nan)
-    inputs = cases.values[:-1]
-    nudges = NUDGE * cases.spreads[:-1, np.newaxis] * np.random.default_rng(SEED).choice([-1, 1], inputs.shape)
-
-    def scored(tree: DecisionTree, held: float) -> ScoredTree:
-        here, moved = tree.support(inputs), [tree.support(inputs + sign * nudges) for sign in (-1, 1)]
-        largest = max(float(np.abs(there - here).sum(axis=0).max()) / 2 for there in moved)
-        flipped = np.mean([cases.mean(there.argmax(axis=0) != here.argmax(axis=0)) for there in moved])
-        return ScoredTree(tree, _hits(tree, cases) / cases.rows.sum(), held, largest, float(flipped))
-
-    return list(map(scored, trees, held_out.tolist()))
 
 
 def twins(cases: Cases, n_classes: int, n_leaves: int, softness: float) -> tuple[DecisionTree, DecisionTree]:
@@ -219,7 +147,3 @@ class _Thresholds:
 
 def _rising(offsets: Array, width: float) -> Array:
     return np.clip(0.5 + offsets / width, 0, 1) if width else (offsets >= 0).astype(float)
-
-
-def _hits(tree: DecisionTree, cases: Cases) -> float:
-    return float(cases.rows @ (tree.classify(cases.values) == cases.values[-1]))

@@ -57,6 +57,17 @@ class Script:
         columns = entries if whole else {name: entry.partition for name, entry in entries.items()}
         return self.named("recipe", call(Recipe, columns, target=self.target))
 
+    def edits(self, names: Iterable[str]) -> Code | None:
+        """The whole recipe of those of these columns that have been edited, if any has."""
+        edited = [name for name in dict.fromkeys(names) if self._session.is_edited(name)]
+        return self.recipe(edited, whole=True) if edited else None
+
+    def target_bins(self) -> Code | None:
+        """The recipe of a numeric target, if its bins have been edited, for a call that takes those as classes."""
+        target = self._session.target
+        is_cut = target is not None and target.mode == "number" and self._session.is_edited(target.column)
+        return self.recipe([target.column]) if target and is_cut else None
+
     def grain(self, names: Iterable[str]) -> Code:
         """The table with these columns at the recipe's grain, as `Study.grain` gives it."""
         shown = {name: self._session.granules(name) for name in names}

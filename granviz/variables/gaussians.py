@@ -29,6 +29,10 @@ class Gaussians:
     means: Array
     covariances: Array
 
+    @property
+    def labels(self) -> list[str]:
+        return [f"component {number}" for number in range(1, len(self.shares) + 1)]
+
     def log_densities(self, points: Array, variances: Array | None = None) -> Array:
         """Component × point, each times its share; with `variances`, as the mean over a cell round the point."""
         precisions, offsets = np.linalg.inv(self.covariances), points.T - self.means[..., np.newaxis]

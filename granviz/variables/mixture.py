@@ -3,43 +3,81 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array
-from granviz.binning.fitting import tally_of
 from granviz.binning.grids import inner, quantile_bounds, width_bounds
-from granviz.errors import GranvizError
+from granviz.errors import GranvizError, unknown
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Gaussian
+from granviz.results import Figure, Result
+from granviz.study.axis import Axis
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Data, as_table
+from granviz.table.tally import Tally
 from granviz.variables.gaussians import Gaussians, WeightedCells, fit_gaussians
-from granviz.variables.points import Points, number_columns, points_of
+from granviz.variables.points import Points, number_columns, ordinary_tally, points_of
+from granviz.words import counted, listing
 
 MOST_COMPONENTS, MOST_MIXED_COLUMNS = 12, 12
+USUAL_MOST = 6
 SAMPLE_ROWS = 5000
 N_CELLS = 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mixture:
+class Mixture(Result):
     """`criteria` has a row for each number of components, and lower is better. `fits` has the components themselves."""
 
     columns: list[Column]
     fits: dict[int, Gaussians]
     criteria: pd.DataFrame
     n_rows: float  # that were fitted
-    points: Points | None  # the rows of several columns; one column is fitted in cells
+    rows: Points | Axis  # those of several columns, or the line of one
 
-    def __repr__(self) -> str:
-        return f"<granviz mixture of {self.n_components} components>"
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def headline(self) -> str:
+        picks, names = self.picks, listing(self.names)
+        if len(self.fits) == 1:
+            return f"A mixture of {counted(self.n_components, 'component')} is fitted to {names}."
+        return (
+            f"For {names}, BIC picks {counted(picks['bic'], 'component')}, MDL {picks['mdl']} and AIC "
+            f"{picks['aic']}. A component need not be a real kind: a skewed column takes several."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The components that BIC chooses."""
+        return self.components()
+
+    def components(self, k: int | None = None) -> pd.DataFrame:
+        """A row for each of `k` components: its share of the rows, and its mean and spread in each column."""
+        fit = self.fit(k)
+        figures = {"share": fit.shares}
+        for index, name in enumerate(self.names):
+            figures[f"mean {name}"] = fit.means[:, index]
+            figures[f"spread {name}"] = np.sqrt(fit.covariances[:, index, index])
+        return pd.DataFrame(figures, fit.labels)
+
+    def plot(self, kind: Literal["components", "criteria"] = "components", k: int | None = None) -> Figure:
+        """By `kind`, the rows under `k` components (by default, BIC's choice), or the criteria for each number."""
+        from granviz.plots import mixtures
+
+        if kind not in (kinds := ("components", "criteria")):
+            raise unknown("kind of plot", kind, kinds)
+        chart = mixtures.criteria(self) if kind == "criteria" else mixtures.components(self, k or self.n_components)
+        return chart.figure()
 
     @property
     def n_components(self) -> int:
@@ -48,7 +86,7 @@ class Mixture:
 
     @property
     def is_sample(self) -> bool:
-        return self.points is not None and self.points.is_sample
+        return isinstance(self.rows, Points) and self.rows.is_sample
 
     @property
     def picks(self) -> dict[str, int]:
@@ -85,12 +123,11 @@ class Mixture:
 
     def derived(self, name: str, k: int | None = None) -> Gaussian:
         fit = self.fit(k)
-        labels = tuple(f"component {number}" for number in range(1, len(fit.shares) + 1))
         covariances = tuple(tuple(map(tuple, matrix)) for matrix in fit.covariances.tolist())
         return Gaussian(
             name,
             {column.name: column.reading for column in self.columns},
-            labels,
+            tuple(fit.labels),
             tuple(fit.shares.tolist()),
             tuple(map(tuple, fit.means.tolist())),
             covariances,
@@ -102,12 +139,13 @@ def mixture(
     columns: str | Sequence[str],
     n_components: int | None = None,
     *,
-    most: int = 6,
+    most: int = USUAL_MOST,
     progress: Progress = unwatched,
 ) -> Mixture:
-    """Fits `n_components` Gaussians, or else each number from 1 to `most`, to the rows that have all of the columns.
+    """How many kinds of row there are: Gaussian mixtures of the rows of `data` that have all of the number `columns`.
 
-    One column is fitted on all rows, summed in fine cells. Several are fitted on a seeded sample of 5,000.
+    It fits `n_components` Gaussians, or else each number from 1 to `most`. One column is fitted on all rows, summed in
+    fine cells. Several are fitted on a seeded sample of 5,000. `progress` is called with the share that is done.
     """
     if not (
         isinstance(n_components or most, Integral)
@@ -120,8 +158,13 @@ def mixture(
         raise GranvizError(
             f"A mixture takes at most {MOST_MIXED_COLUMNS} columns. Choose fewer, or transform them first."
         )
-    points = points_of(table, encoded, SAMPLE_ROWS) if len(encoded) > 1 else None
-    cells = _column_cells(table, encoded[0].name) if points is None else _point_cells(points)
+    rows: Points | Axis
+    if len(encoded) > 1:
+        rows = points_of(table, encoded, SAMPLE_ROWS)
+        cells = _point_cells(rows)
+    else:
+        rows = Axis.over(ordinary_tally(table, encoded[0].name), "linear")
+        cells = _column_cells(rows.tally, encoded[0].name)
     n_rows, d = float(cells.rows.sum()), len(encoded)
     centre = cells.rows @ cells.centres / n_rows
     spread = np.sqrt(cells.rows @ ((cells.centres - centre) ** 2 + cells.variances) / n_rows)
@@ -146,7 +189,7 @@ def mixture(
         code = each * np.log1p(n_rows * fit.shares).sum() + (k - 1) * np.log(n_rows) + free
         lines.append([likelihood, *(price - 2 * likelihood for price in (2 * free, free * np.log(n_rows), code))])
     criteria = pd.DataFrame(np.array(lines), pd.Index(list(fits), name="k"), ["log_likelihood", "aic", "bic", "mdl"])
-    return Mixture(encoded, fits, criteria, n_rows, points)
+    return Mixture(encoded, fits, criteria, n_rows, rows)
 
 
 @memoized
@@ -160,8 +203,7 @@ def _point_cells(points: Points) -> WeightedCells:
     return WeightedCells(points.values, np.tile(floors, (len(points.values), 1)), points.weights)
 
 
-def _column_cells(table: Table, name: str) -> WeightedCells:
-    tally = tally_of(table, name, Outcome()).occupied().without_infinite()
+def _column_cells(tally: Tally, name: str) -> WeightedCells:
     if len(tally) < 2:
         raise GranvizError(f"“{name}” is constant or empty, so it cannot be used.")
     starts = np.r_[0, inner(tally, quantile_bounds(tally, N_CELLS), width_bounds(tally, N_CELLS))]

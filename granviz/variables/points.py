@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array, looked_up
+from granviz.binning.fitting import tally_of
 from granviz.errors import GranvizError
 from granviz.progress import checkpoint
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
+from granviz.table.outcome import Outcome
 from granviz.table.sampling import sample_rows
 from granviz.table.special import without_special
 from granviz.table.table import Table
+from granviz.table.tally import Tally
 from granviz.words import rounded
 
 # Variances square the values, and their sums and inverses must still fit in a double.
@@ -72,6 +75,11 @@ def number_columns(table: Table, names: str | Sequence[str]) -> list[Column]:
         if np.count_nonzero(np.isfinite(column.values)) < 2:
             raise GranvizError(f"“{column.name}” is constant or empty, so it cannot be used.")
     return columns
+
+
+def ordinary_tally(table: Table, name: str) -> Tally:
+    """Of a column's finite values that are not special."""
+    return tally_of(table, name, Outcome()).setting_aside(table.reading(name).special).occupied().without_infinite()
 
 
 @memoized

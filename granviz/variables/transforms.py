@@ -2,19 +2,27 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.progress import Progress, checkpoint, unwatched
 from granviz.recipe.derived import Linear
+from granviz.recipe.recipe import Recipe
+from granviz.results import Figure, Result
+from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
+from granviz.table.outcome import Outcome, Target
+from granviz.table.table import Data, listed
 from granviz.variables.points import Points, classes_of, number_columns, points_of, why_unusable
+from granviz.words import listing
 
+USUAL_COLUMNS = 100
 MOST_ROTATED_AXES = 6  # of factor analysis and ICA, whose axes change with their number
 
 
@@ -36,17 +44,49 @@ TRANSFORMS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Transformation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Transformation(Result):
     """A loading is a column's correlation with a component; `explained` is the mean of their squares."""
 
+    method: str
     points: Points
     axes: list[str]
     scores: Array
     loadings: Array
     formula: Array | None  # the scores as an intercept and a weight for each column; MDS has none
     classes: Array  # of each point, from 1; 0 where it has no target
+    outcome: Outcome = field(default_factory=Outcome)
     left_out: tuple[str, ...] = ()  # why, for each column that was asked for and not used
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.points.columns]
+
+    @property
+    def headline(self) -> str:
+        leaders = listing(self.leaders(0)[:2])
+        return f"{self.axes[0]} carries {self.explained[0]:.0%} of the variance, and follows {leaders} most."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The loadings: a row for each column, and a column for each axis."""
+        return pd.DataFrame(self.loadings, self.names, self.axes)
+
+    @property
+    def coordinates(self) -> pd.DataFrame:
+        """Of the rows that were fitted, by their position in the data."""
+        return pd.DataFrame(self.scores, pd.Index(self.points.rows, name="row"), self.axes).sort_index()
+
+    def plot(self, kind: Literal["rows", "loadings"] = "rows", across: int = 1, up: int | None = None) -> Figure:
+        """By `kind`, the loadings, or the rows on the axes numbered `across` and `up` (by default, the first two)."""
+        from granviz.plots import transformations
+
+        if kind not in (kinds := ("rows", "loadings")):
+            raise unknown("kind of plot", kind, kinds)
+        up = min(2, len(self.axes)) if up is None else up
+        if not {across, up} <= set(range(1, len(self.axes) + 1)):
+            raise GranvizError(f"The axes are numbered from 1 to {len(self.axes)}.")
+        return (transformations.rows(self, across, up) if kind == "rows" else transformations.loadings(self)).figure()
 
     @property
     def explained(self) -> Array:
@@ -54,15 +94,37 @@ class Transformation:
 
     def leaders(self, component: int) -> list[str]:
         """The columns, from the one that the component follows most."""
-        return [self.points.columns[index].name for index in np.argsort(-np.abs(self.loadings[:, component]))]
+        return [self.names[index] for index in np.argsort(-np.abs(self.loadings[:, component]))]
 
     def derived(self, axis: str) -> Linear:
+        """An `axis`, such as "PC1", as a column that a recipe can derive for any rows."""
         if self.formula is None:
             raise GranvizError("MDS places only the rows that it was given, so it cannot become a column. Use PCA.")
         if axis not in self.axes:
             raise unknown("axis", axis, self.axes)
         intercept, *weights = self.formula[:, self.axes.index(axis)].tolist()
         return Linear(axis, {column.name: column.reading for column in self.points.columns}, tuple(weights), intercept)
+
+
+def transformation(
+    data: Data,
+    columns: Sequence[str] | None = None,
+    target: Target | str | None = None,
+    *,
+    method: str = "pca",
+    recipe: Recipe | None = None,
+    progress: Progress = unwatched,
+) -> Transformation:
+    """Fewer axes for the number `columns` of `data`: by default, the first 100 but the target.
+
+    `method` is "pca", "factor", "ica" or "mds". It is fitted on a seeded sample of 20,000 rows at most, or 400 for MDS.
+    `target` only colours the rows. `recipe` can give special values, and the bins of a numeric target. `progress` is
+    called with the share that is done.
+    """
+    study = study_of(data, target, recipe)
+    if columns is None:
+        columns = [name for name in study.numbers if name != study.target_name][:USUAL_COLUMNS]
+    return transformation_of(study, listed(columns), method, progress=progress)
 
 
 @memoized
@@ -77,6 +139,7 @@ def transformation_of(
         raise GranvizError(f"{limits.title} takes up to {limits.most_columns} columns, and this has {len(names):,}.")
     usable, left_out = [], []
     for done, name in enumerate(names):
+        study.table.reading(name)  # a name that is not there is a mistake, not a column to leave out
         progress(done / (len(names) + 1))
         if reason := why_unusable(study, name):
             left_out.append(reason)
@@ -87,7 +150,8 @@ def transformation_of(
     target = study.table.columns([study.target_name] if study.target_name else [])
     table = study.measured(usable)
     points = points_of(table, number_columns(table, usable), limits.most_rows, beside=target)
-    return replace(transform(points, method), classes=classes_of(study, points.rows), left_out=tuple(left_out))
+    classes = classes_of(study, points.rows)
+    return replace(transform(points, method), classes=classes, outcome=study.outcome, left_out=tuple(left_out))
 
 
 def transform(points: Points, method: str) -> Transformation:
@@ -112,7 +176,7 @@ def transform(points: Points, method: str) -> Transformation:
         formula = np.vstack([probes[0] - centre @ weights, weights])[:, order]
     axes = [f"{TRANSFORMS[method].axis_prefix}{index + 1}" for index in range(len(kept))]
     scores, loadings = (scores[:, kept] * signs)[:, order], (loadings * signs)[:, order]
-    return Transformation(points, axes, scores, loadings, formula, classes=np.zeros(len(scores), int))
+    return Transformation(method, points, axes, scores, loadings, formula, classes=np.zeros(len(scores), int))
 
 
 def _fitted(standard: Array, method: str) -> Any:

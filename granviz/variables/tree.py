@@ -2,17 +2,19 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.nominal.ward import Tree
 from granviz.progress import Progress, part_of, unwatched
+from granviz.results import Figure, Result
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.special import without_special
@@ -56,14 +58,36 @@ class Merge:
         return self.alone > 0.5
 
 
-@dataclass(frozen=True, eq=False)
-class VariableTree:
+@dataclass(frozen=True, eq=False, repr=False)
+class VariableTree(Result):
     """Whatever the order of the joins, their information sums to the total correlation."""
 
     columns: tuple[str, ...]
     merges: list[Merge]
     total_correlation: float
     shared: Array  # the information between each two columns
+    criterion: str
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"The total correlation is {self.total_correlation:.2f} bits. "
+            f"The joins would absorb {self.chance_share:.0%} of that by chance."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each join, in order, with the fields of a `Merge`."""
+        index = pd.RangeIndex(1, len(self.merges) + 1, name="join")
+        return pd.DataFrame(map(astuple, self.merges), index, [field.name for field in fields(Merge)])
+
+    def plot(self, kind: Literal["tree", "joins"] = "tree", k: int | None = None) -> Figure:
+        """By `kind`, the tree cut as near to `k` groups as it can be, or the information of each join."""
+        from granviz.plots import variable_trees
+
+        if kind not in (kinds := ("tree", "joins")):
+            raise unknown("kind of plot", kind, kinds)
+        return (variable_trees.cut_tree(self, k) if kind == "tree" else variable_trees.joins(self)).figure()
 
     def groups(self, k: int) -> list[tuple[str, ...]]:
         groups: list[tuple[str, ...]] = [(name,) for name in self.columns]
@@ -123,10 +147,11 @@ class VariableTree:
 def variable_tree(
     data: Data, columns: Sequence[str], criterion: str = "corrected", *, progress: Progress = unwatched
 ) -> VariableTree:
-    """Each distinct value is a granule, and so is missing.
+    """Which `columns` of `data` say the same thing. Each distinct value is a granule, and so is missing.
 
-    Raw information favours columns with many values, so by default its mean under shuffling is taken off. The others
-    are "raw", "normalised", and "correlation": average linkage on |r|, with levels counted by their rank.
+    Raw information favours columns with many values, so the default `criterion` takes off its mean under shuffling.
+    The others are "raw", "normalised", and "correlation": average linkage on |r|, with levels counted by their rank.
+    `progress` is called with the share that is done.
     """
     if criterion not in CRITERIA:
         raise unknown("criterion", criterion, CRITERIA)
@@ -157,7 +182,7 @@ def variable_tree(
         live = [variable for variable in live if variable not in (first, second)]
         offers.add([(other, joined) for other in live])
         live.append(joined)
-    return VariableTree(names, merges, max(separate - live[0].entropy, 0), shared + shared.T)
+    return VariableTree(names, merges, max(separate - live[0].entropy, 0), shared + shared.T, criterion)
 
 
 @memoized

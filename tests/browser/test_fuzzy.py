@@ -4,6 +4,11 @@ from playwright.sync_api import expect
 from tests.helpers import sample
 
 
+def trace(page, picture, name):
+    traces = page.locator(f"#{picture} .js-plotly-plot").evaluate("plot => plot.data")
+    return next(own for own in traces if own.get("name") == name)
+
+
 def test_a_peak_is_dragged_named_and_exported(tab):
     page = tab.load("german_credit", "credit_risk").visit("/fuzzy", column="age")
     rows, requests = tab.texts("[data-live^='rows.']"), len(tab.requests)
@@ -30,17 +35,17 @@ def test_rules_step_stop_and_tune(tab):
     page.get_by_role("slider", name="Step").press("ArrowRight")
     expect(page.locator("#words-adaptive li")).to_have_count(4)
     expect(page.locator("#words-adaptive")).to_contain_text("is about 21.2, then acceleration is about -134")
-    expect(page.locator("#rules-adaptive .rule")).to_have_count(4)
+    assert trace(page, "adaptive-rules", "rules")["hovertext"] == tab.texts("#words-adaptive li")
     expect(tab.type("Stop at an error of", "100").locator("#rule-story")).to_contain_text("within your limit")
-    expect(tab.click("Neuro-fuzzy tuning").locator("#rules-adaptive .before")).to_have_count(1)
+    expect(tab.click("Neuro-fuzzy tuning").locator("#adaptive-rules .legend")).to_contain_text("before tuning")
     before, after = map(float, tab.texts("#rules-adaptive .facts span")[1].split(" → "))
     assert after < before
 
 
 def test_a_gap_is_drawn_as_a_gap(tab):
     page = tab.load(b"x,y\n0,1\n1,2\n9,8\n10,9\n").visit("/fuzzy", view="rules", step=3)
-    expect(page.locator("#rules-grid .gap")).to_have_count(1)
-    expect(page.locator("#rules-grid .output")).to_have_count(2)
+    expect(page.locator("#grid-rules .legend")).to_contain_text("no rule")
+    assert [trace(page, "grid-rules", name)["x"].count(None) for name in ("no rule", "output")] == [1, 2]  # breaks
 
 
 def test_clusters_trees_and_summaries(tab):

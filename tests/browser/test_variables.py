@@ -23,7 +23,7 @@ def test_a_component_can_be_cut(tab):
     page.get_by_role("button", name="Add PC1 as a column").dblclick()
     expect(tab.settle().locator("main .chip")).to_have_count(1)
     for method in ("Factor analysis", "ICA", "MDS"):
-        expect(tab.click(method, exact=True).locator("#components circle").first).to_be_visible()
+        expect(tab.click(method, exact=True).locator("#components .point").first).to_be_visible()
     tab.click("PC1", exact=True)
     assert sum(tab.bin_rows()) == 178
     assert float(page.inner_text("[data-live='score-information.0']")) > 0.9
@@ -35,6 +35,6 @@ def test_a_mixtures_crossings_become_cuts(tab):
     page.locator(".panel", has_text="BIC").get_by_role("button", name="Use the crossings as cuts").click()
     tab.settle()
     tab.click("eruptions", "switch")
-    expect(page.locator(".panel").nth(1).locator("polyline")).to_have_count(2)
+    expect(page.locator("#mixture-2 .scatterlayer .js-line")).to_have_count(2)
     tab.click("Bins", "link")
     assert tab.bin_rows() == [99, 173]

@@ -14,6 +14,7 @@ from granviz.fuzzy.peaks import cut_peaks
 from granviz.fuzzy.scored_rules import rule_steps
 from granviz.fuzzy.table_summary import summary_of
 from granviz.fuzzy.tally import FuzzyTally, fuzzy_tally
+from granviz.fuzzy.tree_pair import compare
 from granviz.recipe.terms import degrees
 from granviz.service import bin_edits, fit_edits, special_edits, term_edits
 from tests.helpers import pure_noise, references, repeated, sample, seeds
@@ -80,7 +81,7 @@ def test_the_crisp_tree_is_scikit_learns(seed):
 
 @seeds(3)
 def test_a_fuzzy_tree_shares_each_row_out_and_moves_less(seed):
-    crisp, soft = tree.compare(cases := labelled(seed), 2, 6, 1.0)
+    crisp, soft = compare(cases := labelled(seed), 2, 6, 1.0)
     assert len(crisp.tree.leaves) == len(soft.tree.leaves) == 6
     np.testing.assert_allclose(sum(leaf.degrees(cases.values) for leaf in soft.tree.leaves), 1)
     assert soft.largest_move < crisp.largest_move / 3

@@ -4,7 +4,8 @@ import pytest
 from scipy.optimize import approx_fprime
 
 import granviz as gv
-from granviz.fuzzy.rules import on_terms, rule_cases
+from granviz.fuzzy.cases import cases_of
+from granviz.fuzzy.rules import on_terms
 from granviz.fuzzy.tuning import Loss
 from granviz.recipe.terms import degrees, named_terms
 from tests.helpers import case, repeated, sample, seeds
@@ -139,5 +140,5 @@ def test_refusals(inputs, terms, message):
 
 def test_on_given_terms_the_rows_vote():
     table = gv.Table(pd.DataFrame({"x": [0, 1, 1, 9], "y": [0, 8, 9, 1]}))
-    found = on_terms(rule_cases(table, "x", "y"), [named_terms([2, 5, 8]), named_terms([2, 7])])
+    found = on_terms(cases_of(table, table.columns(["x", "y"])), [named_terms([2, 5, 8]), named_terms([2, 7])])
     assert [(rule.conditions["x"].name, rule.output.name) for rule in found.rules] == [("low", "high"), ("high", "low")]

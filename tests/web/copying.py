@@ -6,9 +6,11 @@ from contextlib import chdir
 
 import numpy as np
 
+from granviz.service import bin_edits, derived_edits, special_edits
 from granviz.web.kit.page import PAGES
 from granviz.web.kit.pictures import stills_in
-from tests.web.drawing import regions, view_of
+from tests.helpers import sample
+from tests.web.drawing import draw, regions, view_of
 
 
 def script_of(page, session, query=""):
@@ -54,3 +56,27 @@ def assert_same_numbers(figure, other):
                 np.testing.assert_allclose(own, twins, atol=1e-9)
             else:
                 assert own.tolist() == twins.tolist()
+
+
+def assert_copied(page, session, query, pictures):
+    """`pictures` has, for the name of each on the page, the keywords of the `plot` that gives it."""
+    result, figures = copied(page, session, query), saved(page, session, query)
+    assert " ".join(result.headline.split()) in draw(page, session, query)
+    for name, keywords in pictures.items():
+        assert_same_numbers(result.plot(**keywords), figures[name])
+
+
+def tick_texts(page, session, query=""):
+    """On the axes of the view's pictures."""
+    axes = (axis for own in saved(page, session, query).values() for axis in (*own.select_xaxes(), *own.select_yaxes()))
+    return " ".join(text for axis in axes for text in axis.ticktext or ())
+
+
+def edited_penguins(opened):
+    """With weights, a special value, hand-made cuts of a numeric target, and a derived column."""
+    frame = sample("penguins").to_pandas().assign(w=lambda rows: 1 + rows.index % 2)
+    latest = opened(frame, target="body_mass_g", weights="w")
+    special_edits.set_special(latest(), "flipper_length_mm", "190")
+    bin_edits.type_cuts(latest(), "body_mass_g", "3500, 5000")
+    derived_edits.add_axis(latest(), ["bill_length_mm", "bill_depth_mm"], "pca", "PC1")
+    return latest

@@ -3,7 +3,10 @@ import re
 import pandas as pd
 import pytest
 
+import granviz as gv
 from granviz.service import term_edits
+from tests.helpers import sample
+from tests.web.copying import assert_copied, copied, edited_penguins, tick_texts
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 from tests.web.extremes import TOO_EXTREME, extreme_session, extremes, times_session
 
@@ -104,6 +107,39 @@ def test_sentences_about_a_count_are_true_of_its_rows(opened, peaks, expected):
     ],
 )
 def test_times_are_never_written_as_seconds(opened, query):
-    drawn = draw("fuzzy", times_session(opened), query)
+    session = times_session(opened)
+    drawn = f"{draw('fuzzy', session, query)} {tick_texts('fuzzy', session, query)}"
     assert "12:00" in drawn
     assert not re.search(r"\b\d\d,?\d{3}\b", drawn)
+
+
+@pytest.mark.parametrize(
+    ("query", "pictures"),
+    [
+        ("column=flipper_length_mm", {"terms": {}}),
+        ("column=PC1", {"terms": {}}),
+        (
+            "view=rules&inputs=flipper_length_mm&inputs=PC1&most=3&step=2&tuned=1",
+            {"rule-errors": {}, "grid-rules": {"kind": "grid"}, "own-rules": {"kind": "own"}},
+        ),
+        ("view=clusters&clustered=flipper_length_mm&k=2&fuzziness=1.5", {"clustered-rows": {}}),
+        ("view=clusters&clustered=flipper_length_mm&clustered=PC1", {"clustered-rows": {}}),
+        (
+            "view=tree&branches=flipper_length_mm&branches=PC1&leaves=3&softness=0.5",
+            {"fuzzy-regions": {}, "crisp-regions": {"kind": "crisp"}},
+        ),
+        ("view=summaries", {"sentence-shares": {}}),
+        ("view=summaries&about=&summed=flipper_length_mm&summed=PC1&summed=species", {"sentence-shares": {}}),
+    ],
+)
+def test_each_view_is_copied_as_python(opened, query, pictures):
+    latest = edited_penguins(opened)
+    term_edits.type_peaks(latest(), "flipper_length_mm", "180, 200, 225")
+    term_edits.rename_term(latest(), "flipper_length_mm", 180, "short")
+    assert_copied("fuzzy", latest(), query, pictures)
+
+
+def test_the_rules_on_the_page_are_those_of_the_plain_call(opened):
+    compared = copied("fuzzy", opened("motorcycle", target="acceleration")(), "view=rules")
+    time, acceleration = compared.cases.names
+    assert compared.shown["adaptive"].rules.rules == gv.fuzzy_rules(sample("motorcycle"), time, acceleration).rules

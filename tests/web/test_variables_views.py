@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.web.copying import assert_copied, edited_penguins, tick_texts
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 from tests.web.extremes import TOO_EXTREME, extreme_session, extremes, times_session
 
@@ -77,4 +78,23 @@ def test_every_column_and_axis_of_a_wide_pca_can_be_reached(opened):
 
 @pytest.mark.parametrize("query", ["mixed=x", "mixed=x&mixed=y", "mixed=y&mixed=x"])
 def test_times_are_written_as_times(opened, query):
-    assert "12:00" in draw("variables", times_session(opened), f"view=mixture&most=2&{query}")
+    assert "12:00" in tick_texts("variables", times_session(opened), f"view=mixture&most=2&{query}")
+
+
+@pytest.mark.parametrize(
+    ("query", "pictures"),
+    [
+        (
+            "joined=PC1&joined=species&joined=body_mass_g&joined=flipper_length_mm&joined=year&criterion=raw&k=2",
+            {"tree": {"k": 2}, "join-bits": {"kind": "joins"}},
+        ),
+        (
+            "view=transform&turned=PC1&turned=flipper_length_mm&turned=year&method=ica&up=3",
+            {"component-rows": {"up": 3}, "loadings": {"kind": "loadings"}},
+        ),
+        ("view=mixture&mixed=flipper_length_mm&most=3", {"mixture-3": {"k": 3}, "criteria": {"kind": "criteria"}}),
+        ("view=mixture&mixed=flipper_length_mm&mixed=PC1&most=2", {"mixture-2": {"k": 2}}),
+    ],
+)
+def test_each_view_is_copied_as_python(opened, query, pictures):
+    assert_copied("variables", edited_penguins(opened)(), query, pictures)

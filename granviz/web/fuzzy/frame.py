@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.suggestions import suggested_inputs, suggested_output
+from granviz.fuzzy.table_summary import USUAL_SUMMARY_COLUMNS
 from granviz.study.columns import first_interesting
 from granviz.web.kit.choices import COLUMN, OneOf, Several
 from granviz.web.kit.controls import note, title_card
@@ -25,7 +26,7 @@ SWITCHED_ON = {
     "summaries": Several("summed"),
 }
 OUTPUT = OneOf("then")
-ON_AT_FIRST = {"rules": 1, "clusters": 2, "tree": 2, "summaries": 30}
+ON_AT_FIRST = {"rules": 1, "clusters": 2, "tree": 2, "summaries": USUAL_SUMMARY_COLUMNS}
 
 
 def title(view: View, text: str, *controls: Any, detail: str | None = None) -> Component:

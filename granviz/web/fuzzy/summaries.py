@@ -5,13 +5,17 @@ from typing import Any
 from dash.development.base_component import Component
 
 from granviz.fuzzy.summaries import Sentence
-from granviz.fuzzy.table_summary import TableSummary, summary_of
+from granviz.fuzzy.table_summary import TableSummary, linguistic_summaries, summary_of
+from granviz.plots.sentences import sentence_shares
+from granviz.service.python_text import Code
+from granviz.service.scripts import Script
 from granviz.web.fuzzy import frame
 from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence
 from granviz.web.kit.markup import markup, percent, table, tag, term
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
-from granviz.words import amount, counted, listing, share_text
+from granviz.words import amount, counted, share_text
 
 ABOUT = OneOf("about")
 HEAD = [
@@ -39,7 +43,22 @@ def title(view: View) -> Component:
 def result(view: View) -> Any:
     names = frame.chosen_columns(view)
     job = view.compute(summary_of, view.session, names, _about(view) or None, wait=2)
-    return awaited(job, "Trying the sentences", lambda summary: _card(names, summary))
+    return awaited(job, "Trying the sentences", lambda summary: _cards(names, summary))
+
+
+def script(view: View, script: Script) -> str:
+    names, about = frame.chosen_columns(view), _about(view) or None
+    recipe = script.edits([*names, about] if about else names)
+    if recipe and script.target and not about:
+        recipe = Code(f"gv.Recipe({recipe})")  # without its target, in which every sentence would end
+    return script.of(linguistic_summaries, script.data, names, target=about, recipe=recipe)
+
+
+def _cards(names: list[str], summary: TableSummary) -> list[Component]:
+    shares = card(
+        heading("Against all rows"), sentence(summary.headline), graph("sentence-shares", sentence_shares(summary))
+    )
+    return [_card(names, summary), shares] if summary.sentences else [_card(names, summary)]
 
 
 def _line(said: Sentence) -> list[Any]:
@@ -50,10 +69,9 @@ def _line(said: Sentence) -> list[Any]:
 
 def _card(names: list[str], summary: TableSummary) -> Component:
     sentences = summary.sentences
-    nothing = f"No sentence about {listing(names)} is both true and beyond chance. Try other columns, or fewer terms."
     return card(
         heading(counted(len(sentences), "sentence"), f"from {counted(len(names), 'column')}, the truest first"),
-        markup(table(HEAD, map(_line, sentences), "summaries")) if sentences else sentence(nothing),
+        markup(table(HEAD, map(_line, sentences), "summaries")) if sentences else sentence(summary.headline),
         hint(
             "A sentence is listed only if it is not true of all rows, and the difference is beyond chance. Numbers "
             "speak in their terms, and categories in the recipe's groups."

@@ -4,18 +4,20 @@ from typing import cast
 
 from dash.development.base_component import Component
 
-from granviz.fuzzy.column_terms import Placing, number_line, placing_of, term_axis, terms_of
-from granviz.fuzzy.tally import SoftenedEdge, fuzzy_tally
-from granviz.plots.palette import GREY
+from granviz.fuzzy.column_terms import Placing, number_line, placing_of, terms_of
+from granviz.fuzzy.terms import FuzzyTerms, fuzzy_terms, in_terms
+from granviz.plots.fuzzy_terms import LEVEL_NAMES, level_colours, term_degrees
 from granviz.recipe.terms import CLEAR, MOST_TERMS
 from granviz.service import term_edits
 from granviz.service.actions import action
+from granviz.service.scripts import Script
 from granviz.web.fuzzy import frame
 from granviz.web.fuzzy.term_picture import TermPicture
 from granviz.web.kit import controls
 from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import button, card, figure, heading, sentence
 from granviz.web.kit.markup import intent
+from granviz.web.kit.pictures import saveable
 from granviz.web.kit.view import Changes, View
 from granviz.words import counted, share_text
 
@@ -56,45 +58,31 @@ def choose_placing(view: View, column: str, n_terms: term_edits.TermCount, value
 
 def result(view: View) -> list[Component]:
     session, name = view.session, frame.term_column(view)
-    line, axis = number_line(session, name), term_axis(session, name)
-    picture = TermPicture(terms_of(session, name), line, axis, fuzzy_tally(session, name))
+    terms = in_terms(session, name, terms_of(session, name))
+    picture = TermPicture(terms)
     advice = controls.hint("Drag a peak, or use the arrow keys. Double-click to add a term; Delete removes it.")
-    key = controls.legend([("bins that meet at the crossings", GREY), ("soft terms", picture.colour)])
+    key = controls.legend((LEVEL_NAMES[kind], colour) for kind, colour in level_colours(terms).items())
+    drawn = saveable("terms", lambda: term_degrees(terms), picture.draw())
     return [
-        card(heading("Degrees", None, advice), picture.draw(), key if picture.levels else None),
+        card(heading("Degrees", None, advice), drawn, key if picture.levels else None),
         card(heading("The terms"), picture.table(), span=6, id="terms"),
-        card(heading("What soft edges gain and cost"), *_gain_and_cost(picture), span=6, id="trade"),
+        card(heading("What soft edges gain and cost"), _figures(terms), sentence(terms.headline), span=6, id="trade"),
     ]
 
 
-def _gain_and_cost(picture: TermPicture) -> list[Component]:
-    peaks = picture.peaks[0]
-    if len(peaks) == 1:
-        return [sentence("One term holds every value, so there is no edge.")]
-    if not picture.counts.undecided(peaks, 1):
-        return [sentence("No row lies between two peaks. Each is wholly in one term, just as it would be in one bin.")]
-    between = share_text(picture.counts.undecided(peaks, CLEAR))
-    figures = [figure("Rows between terms", between, help=f"Their greatest degree is under {CLEAR}.")]
-    story, edge, gain = f"{between} of the rows have no one clear term.", picture.counts.softened_edge(peaks), None
-    if edge and picture.levels and edge.jump > 0:
-        size = picture.levels.write(edge.jump).replace("%", " points")
-        figures.insert(0, figure("Greatest jump that is softened", size, help="From one crisp bin to the next."))
-        gain = f"get estimates {size} apart"
-    if edge:
-        story = f"{_softening(picture, edge, gain or 'fall in different bins')} In all, {story}"
-    return [controls.figure_row(*figures), sentence(story)]
+def script(view: View, script: Script) -> str:
+    name = frame.term_column(view)
+    return script.of(fuzzy_terms, script.data, name, target=script.target, recipe=script.edits([name]))
 
 
-def _softening(picture: TermPicture, edge: SoftenedEdge, gain: str) -> str:
-    (lower, upper), write = picture.names[edge.term : edge.term + 2], picture.line.text
-    if edge.is_even:
-        at = picture.axis.scale.cut_in_gap(edge.below, edge.above)
-        return (
-            f"Under crisp bins, values on either side of {write(at)} would {gain}. "
-            f"Here both are about half “{lower}” and half “{upper}”."
+def _figures(terms: FuzzyTerms) -> Component | None:
+    if not terms.shares_rows:
+        return None
+    figures = [
+        figure("Rows between terms", share_text(terms.undecided), help=f"Their greatest degree is under {CLEAR}.")
+    ]
+    if terms.jump_text:
+        figures.insert(
+            0, figure("Greatest jump that is softened", terms.jump_text, help="From one crisp bin to the next.")
         )
-    below, above = write(edge.below), write(edge.above)
-    return (
-        f"Under crisp bins, the neighbouring values {below} and {above} would {gain}. Here {below} is "
-        f"{edge.degree_below:.0%} “{lower}”, and {above} is {edge.degree_above:.0%} “{upper}”."
-    )
+    return controls.figure_row(*figures)

@@ -2,24 +2,31 @@
 
 from typing import Any
 
-import numpy as np
 from dash.development.base_component import Component
 
-from granviz.arrays import SEED
-from granviz.fuzzy.cases import Cases
-from granviz.fuzzy.tree import NUDGE, DecisionTree, ScoredTree, TreePair, trees_of
-from granviz.plots.palette import class_colours, faded
+from granviz.errors import GranvizError
+from granviz.fuzzy.tree_pair import (
+    MOST_RULES,
+    MOST_SOFTNESS,
+    NO_TARGET,
+    USUAL_RULES,
+    TreeKind,
+    TreePair,
+    fuzzy_tree,
+    trees_of,
+)
+from granviz.plots.fuzzy_trees import class_regions
+from granviz.service.scripts import Script
 from granviz.web.fuzzy import frame
 from granviz.web.kit.choices import Integer, Number
-from granviz.web.kit.controls import awaited, card, count_stepper, facts, heading, legend, note, sentence, slider
+from granviz.web.kit.controls import awaited, card, count_stepper, facts, heading, note, sentence, slider
 from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
-from granviz.web.plane import Plane, picture
 from granviz.words import counted, share_text
 
-N_LEAVES = Integer("leaves", 4, 2, 16)
-SOFTNESS = Number("softness", 1, 0.1, 3)
-HEIGHT = 300.0
+N_LEAVES = Integer("leaves", USUAL_RULES, 2, MOST_RULES)
+SOFTNESS = Number("softness", 1, 0.1, MOST_SOFTNESS)
 
 
 def title(view: View) -> Component:
@@ -34,51 +41,36 @@ def result(view: View) -> Any:
     return awaited(job, "Growing the trees", lambda trees: _cards(view, trees))
 
 
+def script(view: View, script: Script) -> str:
+    if script.target is None:
+        raise GranvizError(NO_TARGET)
+    names = frame.chosen_columns(view)
+    options = {"n_rules": N_LEAVES.of(view), "softness": SOFTNESS.of(view), "recipe": script.target_bins()}
+    return script.of(fuzzy_tree, script.measured(names), names, script.target, **options)
+
+
 def _cards(view: View, trees: TreePair) -> list[Component]:
-    cases, crisp, fuzzy, colours = trees.cases, trees.crisp, trees.fuzzy, class_colours(view.session.outcome)
-    story = (
-        f"On held-out rows, the crisp tree is right {share_text(crisp.held_out)} of the time and the fuzzy tree "
-        f"{share_text(fuzzy.held_out)}; always naming the commonest class gives {share_text(trees.baseline)}. "
-        f"A nudge of {NUDGE} σ can move a crisp prediction by {100 * crisp.largest_move:.0f} points, and a fuzzy one "
-        f"by {100 * fuzzy.largest_move:.0f}."
-    )
-    notes = frame.row_notes(view, cases)
-    if (n_leaves := len(crisp.tree.leaves)) < N_LEAVES.of(view):
+    notes = frame.row_notes(view, trees.cases)
+    if (n_leaves := len(trees.crisp.tree.leaves)) < N_LEAVES.of(view):
         notes.append(note(f"Both trees stop at {counted(n_leaves, 'rule')}, since no further split helps one of them."))
-    if len(cases.names) > 3:
+    if len(trees.cases.names) > 3:
         notes.append(note("The regions are drawn over the first two inputs, with the others at their means."))
-
-    def panel(name: str, scored: ScoredTree) -> Component:
-        figures = {
-            "Right on all rows": share_text(scored.accuracy),
-            "Right on held-out rows": share_text(scored.held_out),
-            "Largest move when nudged": f"{100 * scored.largest_move:.0f} points",
-            "Rows that change class when nudged": share_text(scored.flipped),
-        }
-        rules = (tag("li", leaf.text(cases, list(colours))) for leaf in scored.tree.leaves)
-        regions = _regions(scored.tree, cases, list(colours.values()))
-        return card(
-            heading(f"{name.capitalize()} tree", counted(n_leaves, "rule")),
-            markup(picture(regions, HEIGHT, f"The regions of the {name} tree"), className="plane"),
-            facts(figures.items()),
-            markup(tag("ol", rules, class_="sentences")),
-            span=6,
-            id=f"tree-{name}",
-        )
-
-    key = legend(list(colours.items())[:10])
-    return [card(sentence(story), key, *notes, id="tree-story"), panel("crisp", crisp), panel("fuzzy", fuzzy)]
+    return [card(sentence(trees.headline), *notes, id="tree-story"), _panel(trees, "crisp"), _panel(trees, "fuzzy")]
 
 
-def _regions(tree: DecisionTree, cases: Cases, colours: list[str]) -> list[Any]:
-    """Each place in the colour of its class, paler where the support is divided."""
-    inputs, classes = cases.values[:-1], cases.values[-1].astype(int)
-    up = inputs[1] if len(inputs) > 1 else np.random.default_rng(SEED).random(len(classes))  # scattered, to be seen
-    plane = Plane.around(xy := np.array([inputs[0], up]), HEIGHT)
-    support = tree.support_in_plane(plane.field_points, cases)
-    winners, strengths = support.argmax(axis=0), 0.6 * support.max(axis=0) ** 2
-    shades = np.empty(len(winners), object)
-    for winner in np.unique(winners):
-        shades[winners == winner] = faded(colours[winner], strengths[winners == winner])
-    dots = plane.class_dots(xy, cases.rows, classes, colours)
-    return [plane.field(shades), plane.axes(cases.names[:-1], cases.scales), dots]
+def _panel(trees: TreePair, kind: TreeKind) -> Component:
+    scored, rules = trees.scored(kind), trees.rules(kind)
+    figures = {
+        "Right on all rows": share_text(scored.accuracy),
+        "Right on held-out rows": share_text(scored.held_out),
+        "Largest move when nudged": f"{100 * scored.largest_move:.0f} points",
+        "Rows that change class when nudged": share_text(scored.flipped),
+    }
+    return card(
+        heading(f"{kind.capitalize()} tree", f"{counted(len(rules), 'rule')}; paler is less sure"),
+        graph(f"{kind}-regions", class_regions(trees, kind)),
+        facts(figures.items()),
+        markup(tag("ol", (tag("li", rule) for rule in rules), class_="sentences")),
+        span=6,
+        id=f"tree-{kind}",
+    )

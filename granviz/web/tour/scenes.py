@@ -1,14 +1,15 @@
 """What each demonstration shows: one sentence and one picture, both from the code of the page that it opens in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from granviz.fuzzy.scored_rules import rule_steps
+from granviz.fuzzy.comparison import TITLES, USUAL_LIMIT, comparison_of
 from granviz.nominal.scales import level_scales
 from granviz.plots.classes import class_tiles
+from granviz.plots.fuzzy_rules import of_method
 from granviz.plots.palette import class_colours, layers
 from granviz.plots.validation import fold_scores
 from granviz.progress import Progress
@@ -28,7 +29,6 @@ from granviz.web.compare.grid_picture import GridPicture, colour_key
 from granviz.web.dependency import classes, headline
 from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
-from granviz.web.fuzzy.rule_picture import rule_picture
 from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import facts, heading, hint, legend, row
@@ -163,14 +163,13 @@ def car_makes(view: View, progress: Progress) -> Scene:
 
 def fuzzy_terms(view: View, progress: Progress) -> Scene:
     session, names = view.session, rules.variables(view)
-    fits = rule_steps(session, names, rules.USUAL_LIMIT, 0, progress=progress)
-    panels = rules.Panels(view, fits)
+    compared = comparison_of(session, names, rules.STEP.of(view), USUAL_LIMIT, 0, False, progress=progress)
     halves = (
         [
-            heading(title),
-            markup(rule_picture(panels.shown[method].rules), className="plane with-terms"),
-            facts([("RMSE on held-out rows", rounded(panels.shown[method].held_out, 3))]),
+            heading(TITLES[method]),
+            graph(f"{method}-rules", replace(of_method(compared, method), height=HEIGHT)),
+            facts([("RMSE on held-out rows", rounded(compared.shown[method].held_out, 3))]),
         ]
-        for method, (title, _) in rules.METHODS.items()
+        for method in compared.steps
     )
-    return Scene(panels.contest(), [_beside(*halves)])
+    return Scene(compared.contest, [_beside(*halves)])

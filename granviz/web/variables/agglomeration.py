@@ -1,20 +1,23 @@
 """The tree of variables, its groups, and its joins."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.plots.palette import BLUE, PALE
+from granviz.plots.variable_trees import cut_tree, join_text, joins, layout_parts, nearest_cut
 from granviz.service import derived_edits
-from granviz.variables.tree import CRITERIA, VariableTree, tree_of
+from granviz.service.scripts import Script
+from granviz.variables.tree import CRITERIA, VariableTree, tree_of, variable_tree
 from granviz.web.dendrogram import Dendrogram
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import Integer, OneOf
-from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, sentence
+from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence
 from granviz.web.kit.live import handle, track
-from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag, term
+from granviz.web.kit.markup import intent, link_button, markup, table, tag, term
+from granviz.web.kit.pictures import graph, saveable
 from granviz.web.kit.view import View
 from granviz.web.variables.frame import chosen_columns, title_card
 from granviz.words import counted, listing, shorten
@@ -39,11 +42,14 @@ def result(view: View) -> Any:
     return awaited(job, "Joining the columns", lambda tree: [*_cut_cards(view, tree), _joins_card(tree)])
 
 
+def script(view: View, script: Script) -> str:
+    names, cut = chosen_columns(view), {"k": N_GROUPS.of(view)} if N_GROUPS.is_given(view) else None
+    return script.of(variable_tree, script.grain(names), names, criterion=CRITERION.of(view), plot=cut)
+
+
 def _cut_cards(view: View, tree: VariableTree) -> list[Component]:
-    hierarchy, n_columns = tree.hierarchy, len(tree.columns)
-    dendrogram = Dendrogram(hierarchy, hierarchy.totals(np.ones(n_columns)), n_columns, heights=hierarchy.costs)
-    ks, wanted = dendrogram.cuttable, N_GROUPS.of(view, tree.suggested_groups)
-    k = min(ks, key=lambda cuttable: abs(cuttable - wanted))
+    dendrogram = Dendrogram(*layout_parts(tree))
+    ks, k = dendrogram.cuttable, nearest_cut(dendrogram, N_GROUPS.of(view, tree.suggested_groups))
     bits = {
         name: [f"{bits_of(own):.2f} bits" for own in ks]
         for name, bits_of in (("within", tree.bits_kept), ("between", tree.bits_lost))
@@ -56,25 +62,19 @@ def _cut_cards(view: View, tree: VariableTree) -> list[Component]:
     do, labels = intent(navigation.choose_value, key=N_GROUPS), [counted(own, "group") for own in ks]
     stops = track(do, ks, dendrogram.stops[np.array(ks) - 1], labels, ks.index(k), frames)
 
-    def describe(fork: int) -> str:
-        merge = tree.merge_at(fork)
-        return (
-            f"This join absorbs {merge.information:.3f} bits, of which {merge.chance:.3f} is chance. "
-            f"Joint entropy: {merge.entropy:.2f} bits."
-        )
-
     def figure(name: str) -> Markup:
         value = tag("strong", bits[name][ks.index(k)], data_live=name)
         return tag("div", tag("div", FIGURES[name], class_="muted"), value, class_="figure")
 
-    plot = dendrogram.draw(k, lambda leaf: tree.columns[leaf], describe), handle("tree", stops, "The cut of the tree")
-    cut = hierarchy.cut(k).tolist()
+    branches = dendrogram.draw(k, lambda leaf: tree.columns[leaf], partial(join_text, tree))
+    plot = tag("div", branches, handle("tree", stops, "The cut of the tree"), class_="plot")
+    cut = tree.hierarchy.cut(k).tolist()
     groups = (_group(tree, node, dendrogram.colours[node], node in cut) for node in dendrogram.nodes)
     return [
         card(
             heading("The tree"),
             hint("Drag the cut. Joins that score nearly the same are drawn as one."),
-            markup(tag("div", plot, class_="plot"), className="dendrogram", tracks={"tree": stops}),
+            saveable("tree", lambda: cut_tree(tree, k), markup(plot, className="dendrogram", tracks={"tree": stops})),
             span=6,
         ),
         card(
@@ -102,13 +102,7 @@ def _group(tree: VariableTree, node: int, colour: str, is_shown: bool) -> Markup
 
 
 def _joins_card(tree: VariableTree) -> Component:
-    joins, total = list(enumerate(tree.merges, start=1)), tree.total_correlation or 1
-    segments = (
-        tag("span", style=f"width:{percent(bits / total)};background:{colour}", title=f"Join {number}: {bits:.3f} bits")
-        for number, merge in joins
-        for bits, colour in ((merge.above_chance, BLUE), (merge.by_chance, PALE))
-        if bits > 1e-9
-    )
+    numbered = list(enumerate(tree.merges, start=1))
     head = ["Join", "with", "Joint entropy", "Information", "By chance", "Rows alone"]
     lines = (
         [
@@ -119,21 +113,18 @@ def _joins_card(tree: VariableTree) -> Component:
             f"{merge.chance:.3f}",
             f"{merge.alone:.0%}",
         ]
-        for number, merge in joins
+        for number, merge in numbered
     )
     warnings = [
         f"By join {number}, most rows are alone in their joined value. Such a variable is a row identifier: it shares "
         "information with anything, all by chance."
-        for number, merge in joins
+        for number, merge in numbered
         if merge.identifies_rows
     ]
     return card(
-        heading("The joins", "in order", legend([("above chance", BLUE), ("chance", PALE)])),
-        sentence(
-            f"The total correlation is {tree.total_correlation:.2f} bits. "
-            f"The joins would absorb {tree.chance_share:.0%} of that by chance."
-        ),
-        markup(tag("span", segments, class_="stack thick")),
+        heading("The joins", "in order"),
+        sentence(tree.headline),
+        graph("join-bits", joins(tree)),
         note(warnings[0]) if warnings else None,
         markup(table(head, lines, "joins")),
         id="joins",

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from granviz.service import derived_edits
 from granviz.variables.points import why_unusable
+from granviz.variables.transforms import USUAL_COLUMNS
 from granviz.web.kit import controls, navigation
 from granviz.web.kit.choices import COLUMN, OneOf, Several
 from granviz.web.kit.markup import intent, link_button, markup, tag
@@ -15,7 +16,7 @@ from granviz.web.kit.view import View
 
 SHOWN = OneOf("view", {"tree": "Agglomeration", "transform": "Transformation", "mixture": "Mixtures"})
 SWITCHED_ON = {"tree": Several("joined"), "transform": Several("turned"), "mixture": Several("mixed")}
-ON_AT_FIRST = {"tree": 30, "transform": 100}
+ON_AT_FIRST = {"tree": 30, "transform": USUAL_COLUMNS}
 
 
 def _offered(view: View) -> list[str]:

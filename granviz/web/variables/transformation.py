@@ -5,23 +5,23 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
-from granviz.plots.palette import BLUE, PALE, class_colours, diverging
-from granviz.recipe.terms import NUMBERS
+from granviz.plots import transformations
+from granviz.plots.palette import diverging
 from granviz.service import derived_edits
-from granviz.variables.transforms import TRANSFORMS, Transformation, transformation_of
+from granviz.service.scripts import Script
+from granviz.variables.transforms import TRANSFORMS, Transformation, transformation, transformation_of
 from granviz.web.kit.choices import Integer, OneOf
-from granviz.web.kit.controls import awaited, card, heading, hint, legend, menu, note, pager, sentence, tabs
+from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, pager, sentence, tabs
 from granviz.web.kit.markup import intent, link_button, markup, table, tag
+from granviz.web.kit.pictures import graph, saveable
 from granviz.web.kit.view import View
-from granviz.web.plane import Plane, picture
 from granviz.web.variables.frame import chosen_columns, title_card
-from granviz.words import counted, listing, shorten
+from granviz.words import counted, shorten
 
 METHOD = OneOf("method", {name: method.title for name, method in TRANSFORMS.items()})
 ACROSS, UP = OneOf("across"), OneOf("up")
 AXES_PAGE = Integer("axes_page")
 AXES_A_PAGE = 4
-HEIGHT = 400.0
 ABOUT = {
     "pca": "The directions of greatest variance.",
     "factor": "What the columns have in common, rotated by varimax.",
@@ -40,17 +40,23 @@ def result(view: View) -> Any:
     return awaited(job, "Fitting", lambda turned: [_rows_card(view, turned), _loadings_card(view, turned)])
 
 
+def script(view: View, script: Script) -> str:
+    names, method = chosen_columns(view), METHOD.of(view)
+    options, across, up = _shown_axes(view, transformation_of(view.session, names, method))
+    axes = {"across": int(across), "up": int(up)} if [across, up] != list(options)[:2] else None
+    data, recipe = script.measured(names), script.target_bins()
+    return script.of(transformation, data, names, target=script.target, method=method, recipe=recipe, plot=axes)
+
+
+def _shown_axes(view: View, turned: Transformation) -> tuple[dict[str, str], str, str]:
+    """The axes by number, and the numbers of those across and up."""
+    options = {str(number): axis for number, axis in enumerate(turned.axes, start=1)}
+    return options, ACROSS.of(view, options), UP.of(view, options, "2")
+
+
 def _rows_card(view: View, turned: Transformation) -> Component:
     session, points = view.session, turned.points
-    options = {str(number): axis for number, axis in enumerate(turned.axes, start=1)}
-    across, up = ACROSS.of(view, options), UP.of(view, options, "2")
-    shown, explained = [int(across) - 1, int(up) - 1], turned.explained
-    xy, colours = turned.scores.T[shown], class_colours(session.outcome)
-    plane = Plane.around(xy, HEIGHT)
-    parts = [
-        plane.axes([f"{turned.axes[at]}: {explained[at]:.1%} of variance" for at in shown], [NUMBERS] * 2),
-        plane.class_dots(xy, points.weights, turned.classes, [PALE if colours else BLUE, *colours.values()]),
-    ]
+    options, across, up = _shown_axes(view, turned)
     notes = list(turned.left_out[:3])
     if turned.left_out[3:]:
         notes.append(f"In all, {len(turned.left_out):,} columns are left out.")
@@ -63,8 +69,7 @@ def _rows_card(view: View, turned: Transformation) -> Component:
     menus = menu("Across", ACROSS, options, across), menu("Up", UP, options, up)
     return card(
         heading("The rows", "stronger colour is denser", *menus),
-        markup(picture(parts, HEIGHT, "The rows on two of the new axes"), className="plane"),
-        legend(list(colours.items())[:10]),
+        graph("component-rows", transformations.rows(turned, int(across), int(up))),
         *map(note, notes),
         span=6,
         id="components",
@@ -92,12 +97,11 @@ def _loadings_card(view: View, turned: Transformation) -> Component:
             for value, shade in zip(values, shades, strict=True)
         )
         lines.append([tag("td", shorten(column.name, 22), title=column.name), *cells])
-    leaders = listing(turned.leaders(0)[:2])
     return card(
         heading("Loadings", "each column's correlation with each axis"),
-        sentence(f"{turned.axes[0]} carries {turned.explained[0]:.0%} of the variance, and follows {leaders} most."),
+        sentence(turned.headline),
         pager(AXES_PAGE, page, len(turned.axes), AXES_A_PAGE, "Axes"),
-        markup(table(["Column", *axes], lines)),
+        saveable("loadings", lambda: transformations.loadings(turned, shown), markup(table(["Column", *axes], lines))),
         span=6,
         id="loadings",
     )
