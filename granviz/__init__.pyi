@@ -28,9 +28,12 @@ from .recipe.learned import Learned as Learned
 from .recipe.recipe import Recipe as Recipe
 from .recipe.terms import Term as Term
 from .resolution.comparison import compare as compare
+from .resolution.grain_map import grain_map as grain_map
 from .resolution.grains.every import grains as grains
-from .resolution.joint import joint_cut as joint_cut
+from .resolution.grids import grid as grid
+from .resolution.joint_cuts import joint_cut as joint_cut
 from .resolution.scan import scan as scan
+from .resolution.zonings import areas as areas
 from .rough.reducts import reducts as reducts
 from .rough.rules import rules as rules
 from .rough.search import dependency as dependency

@@ -47,7 +47,7 @@ def grains(view: View) -> Any:
 
 @page.python
 def python(view: View) -> str:
-    return one.python(view)
+    return VIEWS[SHOWN.of(view)].python(view)
 
 
 dash.register_page(__name__, path=page.path, name="Compare", order=2, layout=page.build())

@@ -1,6 +1,7 @@
 """A measure on areal units of several sizes and placings: the modifiable areal unit problem."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,13 @@ LONGITUDE, LATITUDE = (
     re.compile(rf"(?i)(^|[\W_])({names})($|[\W_])")
     for names in ("lon|lng|long|longitude|x|easting", "lat|latitude|y|northing")
 )
+
+
+def coordinates_among(names: Sequence[str]) -> tuple[str, str] | None:
+    """The first columns that are named like the two coordinates of a place."""
+    x = next(filter(LONGITUDE.search, names), None)
+    y = next((name for name in names if name != x and LATITUDE.search(name)), None)
+    return (x, y) if x and y else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +54,8 @@ class Ground:
 
     sums: Array  # (rows, measure, second) × x × y
     shape: tuple[int, int]  # the base cells that the rows span
-    cell: float  # a base cell's side, in units of the second coordinate
+    corner: Array  # the least of each coordinate
+    steps: Array  # a base cell's side, in each coordinate
     by_row: tuple[float, float]  # the spread and the correlation across rows
     cells: Array  # each row's base cell, or -1
     amounts: Array  # what each row adds to the sums
@@ -61,15 +70,15 @@ class Ground:
             raise GranvizError("No row has both coordinates and both measures. Choose other columns.")
         places = numbers[:2, kept]
         in_degrees = LONGITUDE.search(x.name) and "lat" in y.name.casefold() and np.abs(places[1]).max() <= 90
-        if in_degrees:
-            places[0] *= np.cos(
-                np.radians(places[1].min() / 2 + places[1].max() / 2)
-            )  # so that units are square on the ground
-        places -= places.min(axis=1, keepdims=True)
-        spans = places.max(axis=1)
+        corner = places.min(axis=1)
+        places -= corner[:, np.newaxis]
+        spans, scales = places.max(axis=1), np.ones(2)
+        if in_degrees:  # so that units are square on the ground
+            scales[0] = np.cos(np.radians(corner[1] + spans[1] / 2))
         stretched = bool(not in_degrees and 0 < spans.min() < spans.max() / MOST_ASPECT)
         if stretched:
-            places[0] = places[0] / spans[0] * spans[1]
+            scales[0] = spans[1] / spans[0]
+        places[0] *= scales[0]
         cell = float(places.max()) / BASE or 1.0
         indices = np.minimum(places / cell, BASE - 1).astype(np.int32)
         cells = np.full(len(rows), -1, np.int32)
@@ -78,7 +87,7 @@ class Ground:
         sums = sum_by(cells + 1, amounts, BASE**2 + 1)[:, 1:].reshape(3, BASE, BASE)
         width, height = (indices.max(axis=1) + 1).tolist()
         by_row = _figures(numbers[2:, kept], rows[kept], fewest=2)
-        return cls(sums, (width, height), cell, by_row, cells, amounts, stretched)
+        return cls(sums, (width, height), corner, cell / scales, by_row, cells, amounts, stretched)
 
     @property
     def overall(self) -> Units:
@@ -91,6 +100,10 @@ class Ground:
             np.unique(np.clip(np.arange(shift * side // SHIFTS - side, size + side, side), 0, size))
             for size in self.shape
         ]
+
+    def coordinates(self, edges: Sequence[Array]) -> list[Array]:
+        """Of these base cells along each side."""
+        return [start + step * cells for start, step, cells in zip(self.corner, self.steps, edges, strict=True)]
 
     def squares(self, across: int, shift: int) -> Units:
         xs, ys = self.edges(across, shift)
@@ -115,6 +128,5 @@ def _figures(values: Array, weights: Array | None, fewest: int) -> tuple[float, 
     first, second, both = np.average(
         [centred[0] ** 2, centred[1] ** 2, centred[0] * centred[1]], axis=1, weights=weights
     )
-    return float(np.sqrt(first)), float(ratio(both, np.sqrt(first * second), np.nan)) if values.shape[
-        1
-    ] >= fewest else np.nan
+    correlation = float(ratio(both, np.sqrt(first * second), np.nan))
+    return float(np.sqrt(first)), correlation if values.shape[1] >= fewest else np.nan

@@ -1,16 +1,19 @@
 """What the scan reports."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from granviz.arrays import Array, ratio
 from granviz.measures.information import expected_counts, residuals
 from granviz.recipe.recipe import Recipe
+from granviz.results import Figure, Result
 from granviz.table.outcome import Outcome
 from granviz.table.table import Table
-from granviz.words import shorten
+from granviz.words import counted, shorten
 
 
 @dataclass(eq=False, repr=False)
@@ -96,3 +99,39 @@ class Finding:
             f"{name} “{shorten(self.partitions[name].labels[index], 36)}”"
             for name, index in zip(self.columns, cell, strict=True)
         )
+
+
+class Findings(list[Finding], Result):
+    """A list of findings, best first, from a scan of so many columns."""
+
+    __repr__ = Result.__repr__
+
+    def __init__(self, findings: Iterable[Finding], n_columns: int, target: str | None) -> None:
+        super().__init__(findings)
+        self.n_columns, self.target = n_columns, target
+
+    @property
+    def question(self) -> str:
+        return scan_question(self.target)
+
+    @property
+    def headline(self) -> str:
+        pairs = counted(math.comb(self.n_columns, 2), "pair")
+        tried = f"{counted(self.n_columns, 'column')} and {pairs}" if self.target else pairs
+        return f"{counted(len(self), 'finding') if self else 'Nothing stands out from chance'} among {tried}."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each finding."""
+        flags = ["joint_only", "reverses", "grain_only"]
+        rows = [(own.columns, own.bits, own.joint_only, own.reverses, own.grain_only, own.sentence) for own in self]
+        return pd.DataFrame(rows, columns=["columns", "bits", *flags, "sentence"])
+
+    def plot(self) -> Figure:
+        from granviz.plots.findings import findings_chart
+
+        return findings_chart(self).figure()
+
+
+def scan_question(target: str | None) -> str:
+    return f"What tells about {target}" if target else "Which columns depend on each other"

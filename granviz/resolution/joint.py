@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import outcome_for
 from granviz.binning.grids import inner, refine
 from granviz.errors import GranvizError
 from granviz.recipe.entry import Entry, Origin
@@ -15,7 +14,7 @@ from granviz.resolution.cells import CellColumn, CellCounter, RunningCounts, Sor
 from granviz.resolution.grid_search import best_bins, best_grid, pooled, saving
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome, Target, name_of
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Table, listed
 
 METHOD = "joint"
 MOST_ROUNDS = 3
@@ -81,11 +80,9 @@ def _cut_again(fine: CellColumn, former: Array, running: RunningCounts) -> CellC
 
 
 def joint_grid(study: Study, columns: Sequence[str], outcome: Outcome) -> JointGrid:
-    names = list(dict.fromkeys([columns] if isinstance(columns, str) else map(str, columns)))
+    names = listed(columns)
     if len(names) not in (2, 3):
         raise GranvizError("Joint cutting takes two or three different columns.")
-    if outcome.target is not None and outcome.target.column in names:
-        raise GranvizError(f"“{outcome.target.column}” is the target. Cut other columns against it.")
     require_variety(study.table, outcome)
     counter = CellCounter(study.table, outcome)
 
@@ -99,21 +96,14 @@ def joint_grid(study: Study, columns: Sequence[str], outcome: Outcome) -> JointG
     return max(grid, opened_at(seams), key=lambda own: own.saving) if any(seams) else grid
 
 
-def require_variety(table: Table, outcome: Outcome) -> None:
+def require_rows(table: Table) -> None:
     if not table.total:
         raise GranvizError("The table has no rows. Give it at least one.")
+
+
+def require_variety(table: Table, outcome: Outcome) -> None:
+    require_rows(table)
     if outcome.target is not None and len(outcome.labels) < 2:
         raise GranvizError(
             f"The target “{outcome.target.column}” is constant, so nothing can explain it. Choose another."
         )
-
-
-def joint_cut(data: Data, columns: Sequence[str], target: Target | str | None = None) -> Recipe:
-    """A learned recipe for two or three columns, cut together by the MODL criterion.
-
-    With no target, it is the grid on which the columns depend most on each other. A column that adds nothing beyond
-    chance gets one bin. Special values stay apart.
-    """
-    table = as_table(data)
-    outcome = outcome_for(table, target)
-    return joint_grid(Study(table), columns, outcome).recipe(outcome.target).learn(table)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array
 from granviz.binning.fitting import fitted_entry, starting_entry, tally_of
 from granviz.binning.problem import Request
 from granviz.errors import GranvizError
@@ -21,17 +21,16 @@ from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import cut_stats
-from granviz.recipe.learned import target_level
 from granviz.resolution.cells import uncut
 from granviz.resolution.implications import Implication, implications, is_echoed
 from granviz.resolution.joint import joint_grid
 from granviz.resolution.resolutions import RECIPE
-from granviz.resolution.scan import MARGIN_NATS
 from granviz.study.cut_line import CutLine, moving
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
 from granviz.table.outcome import Outcome, Stat
+from granviz.table.table import listed
 from granviz.table.tally import Tally, cross_stats
 
 JOINT, ALONE = "joint", "alone"
@@ -58,13 +57,10 @@ class PairGrid:
         return [len(entry.partition) for entry in self.entries]
 
 
-@dataclass(frozen=True, eq=False)
-class Cuttings:
-    """Some columns cut alone and cut jointly. By spec: the entries of them all, and the grid of the first two."""
-
-    entries: dict[str, list[Entry]]
-    grids: dict[str, PairGrid]
-    beats_chance: bool  # the joint grid can with no cut at all, through special values or Missing
+def two_columns(columns: Sequence[str]) -> list[str]:
+    if len(names := listed(columns)) != 2:
+        raise GranvizError("A grid takes two different columns.")
+    return names
 
 
 def is_grid_spec(spec: str) -> bool:
@@ -78,7 +74,7 @@ def grid_entries(study: Study, names: Sequence[str], spec: str) -> list[Entry]:
     if spec == RECIPE:
         return [study.entry(name) for name in names]
     if spec == JOINT:
-        return _cut_jointly(study, names)[0]
+        return cut_jointly(study, names)[0]
     if spec == ALONE:
         return [_cut_alone(study, name, study.outcome_for(*names).target is not None) for name in names]
     if len(names) != 2:
@@ -88,7 +84,7 @@ def grid_entries(study: Study, names: Sequence[str], spec: str) -> list[Entry]:
 
 
 @memoized
-def _cut_jointly(study: Study, names: Sequence[str]) -> tuple[list[Entry], float]:
+def cut_jointly(study: Study, names: Sequence[str]) -> tuple[list[Entry], float]:
     """The entries, and the nats that they save."""
     outcome = study.outcome_for(*names)
     grid = joint_grid(study, names, outcome)
@@ -141,13 +137,6 @@ def pair_grid(study: Study, names: Sequence[str], spec: str) -> PairGrid:
         corrected_bits(stats[Stat.ROWS]),
         about_target,
     )
-
-
-@memoized
-def cuttings(study: Study, names: Sequence[str]) -> Cuttings:
-    entries = {spec: grid_entries(study, names, spec) for spec in (ALONE, JOINT)}
-    grids = {spec: pair_grid(study, names, spec) for spec in entries}
-    return Cuttings(entries, grids, _cut_jointly(study, names)[1] > MARGIN_NATS)
 
 
 @memoized
@@ -230,17 +219,6 @@ def log_lifts(rows: Array) -> Array:
     """
     expected = np.moveaxis(expected_counts(np.moveaxis(rows, 1, 0)), 0, 1)
     return np.log2((rows + 2) / (expected + 2))
-
-
-def target_departures(stats: Array, outcome: Outcome) -> Array:
-    """How far each cell's event rate or mean lies from the overall one, in the target's standard deviations.
-
-    `stats` is statistics × alternatives × first column × second.
-    """
-    totals = stats[:, 0].sum(axis=(1, 2))
-    overall = target_level(totals, outcome)
-    variance = ratio(totals[-1], totals[0]) if outcome.is_number else overall * (1 - overall)
-    return ratio(np.nan_to_num(target_level(stats, outcome) - overall), np.sqrt(variance))
 
 
 def counted_stats(study: Study, columns: Sequence[Column], outcome: Outcome) -> Array:

@@ -8,20 +8,21 @@ from itertools import combinations
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import explanatory_names, fitted_entry, outcome_for
+from granviz.binning.fitting import fitted_entry
 from granviz.binning.problem import Request
 from granviz.progress import Progress, publish, unwatched
 from granviz.recipe.granules import granule_stats
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.cells import CellColumn, CellCounter
-from granviz.resolution.findings import Finding
+from granviz.resolution.findings import Finding, Findings
 from granviz.resolution.grid_search import Side, best_bins, pooled, saving
 from granviz.resolution.interaction import interaction_nats, may_interact, reverses
 from granviz.resolution.joint import JointGrid, coarse_grid, require_variety, sharpened
+from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.outcome import Target
-from granviz.table.table import Data, as_table
+from granviz.table.table import Data
 from granviz.threads import each
 
 MARGIN_NATS = 3  # beyond the cost of naming one of all the columns and pairs that were tried
@@ -39,29 +40,31 @@ def scan(
     target: Target | str | None = None,
     columns: Sequence[str] | None = None,
     *,
+    recipe: Recipe | None = None,
     progress: Progress = unwatched,
-) -> list[Finding]:
-    """The columns and the pairs that tell about the target, or with none the pairs that depend on each other; best
-    first.
+) -> Findings:
+    """A list of the columns and pairs of `data` that tell about `target`, best first.
 
-    A finding must pay for its own cuts and for the number of columns and pairs tried, so noise seldom gives any.
+    With no target, it lists the pairs that depend on each other. A finding must pay for its own cuts and for the
+    number of columns and pairs tried, so noise seldom gives any.
+
+    `columns` are those to try, by default all but identifiers. `recipe` gives their special values, and the target if
+    none is named. `progress` is called with the share that is done.
     """
-    table = as_table(data)
-    outcome = outcome_for(table, target)
-    names = explanatory_names(table, outcome.target) if columns is None else columns
-    findings = _scan_columns(Study(table, target=outcome.target), names, progress)
+    study = study_of(data, target, recipe)
+    findings = _scan_columns(study, study.inputs if columns is None else columns, progress)
     for finding in findings:
-        finding.learn_when_asked(table)
+        finding.learn_when_asked(study.table)
     return findings
 
 
 @memoized
-def findings_of(study: Study, progress: Progress = unwatched) -> list[Finding]:
+def findings_of(study: Study, progress: Progress = unwatched) -> Findings:
     """The scan of all the study's inputs. The findings so far are published whenever there is a new one."""
     return _scan_columns(study, study.inputs, progress)
 
 
-def _scan_columns(study: Study, names: Sequence[str], progress: Progress) -> list[Finding]:
+def _scan_columns(study: Study, names: Sequence[str], progress: Progress) -> Findings:
     n_rows = len(study.table)
     require_variety(study.table, study.outcome)
     names = [name for name in dict.fromkeys(map(str, names)) if name != study.target_name]
@@ -81,7 +84,7 @@ def _scan_columns(study: Study, names: Sequence[str], progress: Progress) -> lis
     for done, pair in enumerate(best):
         progress(0.9 + 0.1 * done / len(best))
         search.sharpen(pair)
-    return search.ranked()[:MOST_FINDINGS]
+    return Findings(search.ranked()[:MOST_FINDINGS], len(names), study.target_name)
 
 
 class _Scan:

@@ -54,12 +54,12 @@ def test_the_ames_correlation_changes_sign(tab):
     tab.select("Second measure", "bedrooms")
     story = page.locator("#area-correlation-card")
     expect(story).to_contain_text("The sign changes: lot_area and bedrooms correlate +0.14 across rows, but -0.")
-    units = tab.texts(".area-maps .muted")
+    units = tab.texts("#area-maps .annotation-text")
     page.get_by_role("slider", name="Shift the grid").press("End")
     tab.settle()
     assert len(units) == 5
-    assert tab.texts(".area-maps .muted") != units
-    expect(tab.click("The table's regions").locator(".area-maps")).to_contain_text("28 units")
+    assert tab.texts("#area-maps .annotation-text") != units
+    expect(tab.click("The table's regions").locator("#area-maps")).to_contain_text("28 units")
 
 
 def test_the_scan_leads_to_the_joint_cut(tab):

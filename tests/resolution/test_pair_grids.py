@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import granviz as gv
-from granviz.resolution.grain_map import grain_map
-from granviz.resolution.pair_grids import cuttings, pair_grid
+from granviz.resolution.grain_map import map_grains
+from granviz.resolution.joint_cuts import cuttings
+from granviz.resolution.pair_grids import pair_grid
 from granviz.resolution.resolutions import scored_resolutions
 from granviz.resolution.scan import findings_of
 from granviz.service import bin_edits, compare_edits, fit_edits, special_edits
@@ -34,7 +35,7 @@ def test_the_map_of_grains_equals_counting_each(opened, about_target):
     latest, pair = opened("penguins", target="sex"), ["body_mass_g", "island"]
     special_edits.set_special(latest(), "body_mass_g", "3800")
     session = latest()
-    grains = grain_map(session, pair, about_target)
+    grains = map_grains(session, pair, about_target)
     for i, j in np.ndindex(grains.bits.shape):
         grid = pair_grid(session, pair, f"{grains.sizes[0][i]}x{grains.sizes[1][j]}")
         assert grains.bits[i, j] == pytest.approx(grid.target_bits if about_target else grid.shared_bits)
@@ -42,8 +43,8 @@ def test_the_map_of_grains_equals_counting_each(opened, about_target):
 
 def test_a_checkerboard_tells_about_its_label_though_its_columns_are_independent(opened):
     session = opened(checkerboard(0)[0], target="label")()
-    assert grain_map(session, ["x", "y"], True).clearest is not None
-    assert grain_map(session, ["x", "y"], False).clearest is None
+    assert map_grains(session, ["x", "y"], True).clearest is not None
+    assert map_grains(session, ["x", "y"], False).clearest is None
 
 
 def test_every_grid_sets_special_values_apart(with_code):
@@ -53,7 +54,7 @@ def test_every_grid_sets_special_values_apart(with_code):
         assert grid.stats[0, grid.labels[0].index(f"exactly {code}")].sum() == (coded(code)["income"] == code).sum()
     cut = cuttings(latest(), ["income", "age"])
     assert (cut.grids["joint"].shape, cut.beats_chance) == ([1, 1], True)
-    assert grain_map(latest(), ["income", "age"], True).clearest == (2, 2)
+    assert map_grains(latest(), ["income", "age"], True).clearest == (2, 2)
 
 
 def test_the_scan_names_the_special_value(with_code):

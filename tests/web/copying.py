@@ -17,15 +17,19 @@ def script_of(page, session, query=""):
     return PAGES[page].script(view_of(page, session, query))
 
 
-def copied(page, session, query="", others=(), **variables):
-    """The `result` of the view's script, which runs beside the files of this workspace and of the `others`."""
+def variables_of(page, session, query="", others=(), **variables):
+    """Those of the view's script, which runs beside the files of this workspace and of the `others`."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for own in (session, *others):
             shutil.copy(own.workspace.folder / "upload", own.head.name)
         exec(script_of(page, session, query), variables)
     assert_fit_for_paper(variables["result"].plot())
     assert variables["result"].headline in repr(variables["result"])
-    return variables["result"]
+    return variables
+
+
+def copied(page, session, query="", others=(), **variables):
+    return variables_of(page, session, query, others, **variables)["result"]
 
 
 def saved(page, session, query=""):

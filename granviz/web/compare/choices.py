@@ -1,13 +1,15 @@
 """What the Compare page is looking at."""
 
 from contextlib import suppress
+from typing import cast
 
 from granviz.arrays import LARGEST
 from granviz.errors import GranvizError
-from granviz.resolution.areas import LATITUDE, LONGITUDE, SHIFTS
+from granviz.resolution.areas import SHIFTS, coordinates_among
 from granviz.resolution.grains.grain import Window
+from granviz.resolution.grids import LEAST_ALPHA, USUAL_ALPHA, USUAL_GRAINS, USUAL_SUPPORT, Colouring, colourings
 from granviz.resolution.pair_grids import is_grid_spec
-from granviz.resolution.resolutions import RECIPE, is_for
+from granviz.resolution.resolutions import is_for
 from granviz.resolution.zonings import AreaColumns
 from granviz.study.refitting import usable_methods
 from granviz.table.scale import EARLIEST, LATEST
@@ -25,8 +27,8 @@ WITHIN = Several("within", scope="column")  # a grain, and a level of the group 
 
 OTHER, THIRD, COLOUR = OneOf("other"), OneOf("third"), OneOf("colour")
 GRIDS = Several("grids")
-ALPHA = Number("alpha", 0.9, 0.5, 1)
-SUPPORT = Number("support", 0.02, 0, 1)
+ALPHA = Number("alpha", USUAL_ALPHA, LEAST_ALPHA, 1)
+SUPPORT = Number("support", USUAL_SUPPORT, 0, 1)
 
 X, Y, MEASURE, SECOND_MEASURE = OneOf("x"), OneOf("y"), OneOf("measure"), OneOf("second")
 UNITS = OneOf("units", {"squares": "Squares", "regions": "The table's regions"})
@@ -68,17 +70,26 @@ def chosen_pair(view: View) -> list[str]:
     return [first, OTHER.of(view, others, next(numbers, None))]
 
 
+def third_columns(view: View) -> dict[str, str]:
+    pair = chosen_pair(view)
+    return {"": "none", **{name: name for name in view.session.inputs if name not in pair}}
+
+
+def cut_together(view: View) -> list[str]:
+    """The pair, and any third column that takes part in its joint cut."""
+    return [*chosen_pair(view), *filter(None, [THIRD.of(view, third_columns(view))])]
+
+
 def grid_specs(view: View) -> list[str]:
-    return list(filter(is_grid_spec, GRIDS.of(view)))[:MOST_PANELS] or [RECIPE, "2x2", "8x8"]
+    return list(filter(is_grid_spec, GRIDS.of(view)))[:MOST_PANELS] or list(USUAL_GRAINS)
 
 
-def colourings(view: View) -> dict[str, str]:
-    target = view.session.outcome_for(*chosen_pair(view)).target
-    return {**({"target": "the target"} if target else {}), "residual": "departure from independence", "count": "count"}
+def chosen_colouring(view: View) -> Colouring:
+    return cast(Colouring, COLOUR.of(view, colourings(view.session, chosen_pair(view))))
 
 
-def chosen_colouring(view: View) -> str:
-    return COLOUR.of(view, colourings(view))
+def coordinates(view: View) -> tuple[str, str] | None:
+    return coordinates_among([name for name in view.session.numbers if name != view.session.target_name])
 
 
 def area_menus(view: View) -> dict[OneOf, tuple[list[str], str]]:
@@ -86,9 +97,10 @@ def area_menus(view: View) -> dict[OneOf, tuple[list[str], str]]:
     session, menus = view.session, {}
     if len(left := session.numbers) < 3:
         raise GranvizError("Areas need three number columns: two coordinates and a measure.")
+    x, y = coordinates(view) or (None, None)
     likely = {
-        X: next(filter(LONGITUDE.search, left), None),
-        Y: next(filter(LATITUDE.search, left), None),
+        X: x,
+        Y: y,
         MEASURE: session.target_name,
         SECOND_MEASURE: None,
     }

@@ -1,10 +1,12 @@
 """What the four views of Compare share."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.web.compare.choices import MOST_PANELS, SHOWN
+from granviz.service.scripts import Script
+from granviz.web.compare.choices import MOST_PANELS, SHOWN, coordinates
 from granviz.web.kit import controls
 from granviz.web.kit.choices import Several
 from granviz.web.kit.markup import choose
@@ -14,7 +16,18 @@ PATIENCE_SECONDS = 1.0  # the old picture stays this long before a progress bar 
 
 
 def title_card(view: View, title: str, *parts: Any, below: Any = None) -> Component:
-    return controls.title_card(title, SHOWN.options, SHOWN.of(view), *parts, below=below)
+    views, shown = dict(SHOWN.options), SHOWN.of(view)
+    if shown != "areas" and not coordinates(view):
+        del views["areas"]
+    return controls.title_card(title, views, shown, *parts, below=below)
+
+
+def edits(view: View, script: Script, names: Iterable[str]) -> dict[str, Any]:
+    """The keywords that give a public call the target, and what has been edited of it and of these columns."""
+    session = view.session
+    if edited := [name for name in dict.fromkeys([*names, session.target_name]) if name and session.is_edited(name)]:
+        return {"recipe": script.recipe(edited)}
+    return {"target": script.target}
 
 
 def replacing(choice: Several, specs: list[str], index: int, *new: str) -> str:

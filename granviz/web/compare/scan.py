@@ -1,6 +1,5 @@
 """The scan's findings, as they come."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,43 +8,39 @@ from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.plots.palette import layers
-from granviz.resolution.findings import Finding
+from granviz.resolution.findings import Finding, Findings, scan_question
+from granviz.resolution.grids import shape_text
 from granviz.resolution.pair_grids import JOINT
 from granviz.resolution.resolutions import RECIPE
-from granviz.resolution.scan import findings_of
+from granviz.resolution.scan import findings_of, scan
+from granviz.service.scripts import Script
 from granviz.table.outcome import Stat
 from granviz.web.compare.choices import COLOUR, FINDINGS_PAGE, GRIDS, OTHER, PANELS, SHOWN, THIRD
-from granviz.web.compare.frame import title_card
+from granviz.web.compare.frame import edits, title_card
 from granviz.web.compare.grid_picture import small_grid
-from granviz.web.compare.two import shape_text
 from granviz.web.kit.controls import awaited, card, hint, pager, sentence
 from granviz.web.kit.markup import markup, opening, percent, tag
 from granviz.web.kit.view import View
-from granviz.words import counted
 
 PER_PAGE = 20
 
 
 def title(view: View) -> Component:
-    target = view.session.target_name
     explanation = (
         "Every column and pair is searched at the grain that suits it. A finding must pay for its cuts, and for "
         "how many were tried; a pair counts only for what it adds to its columns."
     )
-    return title_card(
-        view, f"What tells about {target}" if target else "Which columns depend on each other", below=hint(explanation)
-    )
+    return title_card(view, scan_question(view.session.target_name), below=hint(explanation))
+
+
+def python(view: View) -> str:
+    script = Script(view.session)
+    return script.of(scan, script.measured(view.session.inputs), **edits(view, script, []))
 
 
 def panels(view: View) -> Any:
-    def finished(findings: list[Finding]) -> Component:
-        n_columns = len(view.session.inputs)
-        pairs = counted(math.comb(n_columns, 2), "pair")
-        tried = f"{counted(n_columns, 'column')} and {pairs}" if view.session.target_name else pairs
-        story = f"Nothing stands out from chance among {tried}."
-        if findings:
-            story = f"{counted(len(findings), 'finding')} among {tried}. Click one to open it."
-        return _findings_card(view, sentence(story), findings)
+    def finished(findings: Findings) -> Component:
+        return _findings_card(view, sentence(findings.headline, " Click one to open it." if findings else ""), findings)
 
     job = view.compute(findings_of, view.session)
     return awaited(job, "Scanning", finished, lambda bar: [_findings_card(view, bar, job.partial or [])])

@@ -1,6 +1,5 @@
 """Two columns at several resolutions, and their implications."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from dash import html
@@ -8,12 +7,20 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.errors import GranvizError
+from granviz.plots.grids import PANEL, WIDE_PANEL, GridLayout
+from granviz.plots.shading import Shading
+from granviz.resolution import grids
+from granviz.resolution.grain_map import grain_map
+from granviz.resolution.grids import GRAIN_NAMES, colourings, implications_text, range_text, shape_text, sides_of
 from granviz.resolution.implications import Implication
-from granviz.resolution.pair_grids import ALONE, JOINT, MOST_GRID_BINS, PairGrid, compared_grids
+from granviz.resolution.joint_cuts import joint_cut
+from granviz.resolution.pair_grids import MOST_GRID_BINS, PairGrid, compared_grids
 from granviz.resolution.resolutions import RECIPE
 from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_grid
 from granviz.service.fit_edits import parsed_share
+from granviz.service.scripts import Script, call
+from granviz.study.columns import stats_of
 from granviz.table.scale import Scale
 from granviz.web.compare.choices import (
     ALPHA,
@@ -23,18 +30,18 @@ from granviz.web.compare.choices import (
     SUPPORT,
     chosen_colouring,
     chosen_pair,
-    colourings,
+    cut_together,
     grid_specs,
 )
-from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, remove_button, replacing, title_card
-from granviz.web.compare.grid_picture import GridPicture, colour_key
+from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, edits, remove_button, replacing, title_card
+from granviz.web.compare.grid_picture import colour_key, grid_picture
 from granviz.web.kit.choices import COLUMN, Number
-from granviz.web.kit.controls import awaited, button, card, field, heading, hint, menu, note, row, stepper
+from granviz.web.kit.controls import awaited, button, card, field, folded, heading, hint, menu, note, row, stepper
 from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.view import Changes, View
 from granviz.words import counted, shorten
 
-TITLES = {RECIPE: "Working recipe", JOINT: "Cut jointly", ALONE: "Each cut alone"}
+COLOURINGS = {"target": "the target", "residual": "departure from independence", "count": "count"}
 UNFOLDED_IMPLICATIONS = 8
 SPARE = [RECIPE, "3x3", "6x6", "16x16", "4x4", "12x12", "5x5"]
 LIKELY_SUPPORT = 0.1  # so 0.05 is read as 5%, and 0.5 as 0.5%
@@ -43,24 +50,40 @@ SUPPORT_HELP = "The least share of all rows that an implication must cover"
 
 
 def title(view: View) -> Component:
-    (x, y), names, colouring = chosen_pair(view), view.session.names, chosen_colouring(view)
+    session, (x, y), colouring = view.session, chosen_pair(view), chosen_colouring(view)
     same = note(f"A column against itself shows only its own bins, so {y} is shown against it.")
+    limits = [
+        field("Implications at α", f"{ALPHA.of(view):g}", intent(type_alpha), size=4, help=ALPHA_HELP),
+        field("Least support", f"{100 * SUPPORT.of(view):g}%", intent(type_support), size=5, help=SUPPORT_HELP),
+    ]
+    outcome = session.outcome_for(x, y)
     return title_card(
         view,
         f"{x} and {y}",
-        menu("Across", COLUMN, names, x),
-        menu("Up", OTHER, [name for name in names if name != x], y),
-        menu("Colour by", COLOUR, colourings(view), colouring),
-        field("Implications at α", f"{ALPHA.of(view):g}", intent(type_alpha), size=4, help=ALPHA_HELP),
-        field("Least support", f"{100 * SUPPORT.of(view):g}%", intent(type_support), size=5, help=SUPPORT_HELP),
+        menu("Across", COLUMN, session.names, x),
+        menu("Up", OTHER, [name for name in session.names if name != x], y),
+        menu("Colour by", COLOUR, {own: COLOURINGS[own] for own in colourings(session, [x, y])}, colouring),
+        *([folded("Implications", *limits)] if outcome.target else limits),
         add_button(GRIDS, grid_specs(view), SPARE),
-        colour_key(view.session.outcome, colouring),
-        below=same if OTHER.of(view, names, y) == x else None,
+        colour_key(Shading(colouring, outcome, stats_of(session, x).sum(axis=1))),
+        below=same if OTHER.of(view, session.names, y) == x else None,
     )
+
+
+def python(view: View) -> str:
+    session, pair, script, colouring = view.session, chosen_pair(view), Script(view.session), chosen_colouring(view)
+    names, specs = cut_together(view), tuple(dict.fromkeys(grid_specs(view)))
+    data, given = script.measured(names), edits(view, script, names)
+    script.named("joint", call(joint_cut, data, names, **({} if session.target_name in names else given)))
+    script.named("by_bins", call(grain_map, data, pair, **(given if colouring == "target" else {})))
+    plot = {} if colouring == colourings(session, pair)[0] else {"colour": colouring}
+    limits = {"alpha": ALPHA.of(view), "support": SUPPORT.of(view)}
+    return script.of(grids.grid, data, pair, **given, grains=specs, **limits, plot=plot)
 
 
 def panels(view: View) -> Any:
     session, pair, specs = view.session, chosen_pair(view), grid_specs(view)
+    has_target = session.outcome_for(*pair).target is not None
 
     def draw(compared: list[tuple[PairGrid, list[Implication]]]) -> list[Any]:
         pooled = dict.fromkeys(name for grid, _ in compared for name in grid.pooled)
@@ -69,29 +92,31 @@ def panels(view: View) -> Any:
         notes += [f"{name} has one value at most, so nothing depends on it." for name in constant]
         cards = [card(*map(note, notes))] if notes else []
         for index, (grid, implications) in enumerate(compared):
-            details = [_bits(view, grid), implication_list(grid, implications)]
+            top, listed = _panel_heading(grid, specs, index), implication_list(grid, implications, is_folded=has_target)
             span = 6 if len(compared) in (1, 2, 4) else 4
-            cards.append(panel(view, grid, pair, _panel_heading(grid, specs, index), *details, span=span))
+            cards.append(panel(view, f"grid-{index + 1}", grid, pair, top, _bits(view, grid), listed, span=span))
         return cards
 
     job = view.compute(compared_grids, session, pair, specs, ALPHA.of(view), SUPPORT.of(view), wait=PATIENCE_SECONDS)
     return awaited(job, "Counting", draw)
 
 
-def panel(view: View, grid: PairGrid, names: list[str], top: Component, *details: Component, span: int) -> Component:
-    """Its button gives its bins to the `names`."""
+def panel(
+    view: View, key: str, grid: PairGrid, names: list[str], top: Component, *details: Component, span: int
+) -> Component:
+    """`key` names its picture. Its button gives its bins to the `names`."""
     use: Component | None = button("Use these bins", intent(adopt_grid, columns=names, spec=grid.spec))
     if grid.spec == RECIPE:
         has_cuts = any(view.session.table.reading(name).has_order for name in names)
         use = hint("Drag the cuts on either axis.") if has_cuts else None
-    picture = GridPicture(view.session, grid, chosen_colouring(view)).draw()
-    return card(top, picture, *details, use, span=span, className="panel")
+    layout = GridLayout(view.session, grid, chosen_colouring(view), WIDE_PANEL if span == 6 else PANEL)
+    return card(top, grid_picture(key, layout), *details, use, span=span, className="panel")
 
 
 def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
     remove = remove_button(GRIDS, specs, index)
-    if grid.spec in TITLES:
-        return heading(TITLES[grid.spec], shape_text(grid.shape), remove)
+    if grid.spec in GRAIN_NAMES:
+        return heading(GRAIN_NAMES[grid.spec], shape_text(grid.shape), remove)
 
     def resized(axis: int, bins: int) -> str | None:
         spec = "x".join(str(bins if other == axis else size) for other, size in enumerate(grid.shape))
@@ -104,35 +129,30 @@ def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
     return html.Div([row(across, html.Span("×"), up), remove], className="heading")
 
 
-def shape_text(sizes: Sequence[int]) -> str:
-    return " × ".join(map(str, sizes))
-
-
 def _bits(view: View, grid: PairGrid) -> Component:
-    """The figure is about what the colours show."""
-    bits, subject = grid.shared_bits, "shared"
-    if chosen_colouring(view) == "target" and grid.target_bits is not None:
-        bits, subject = grid.target_bits, f"about {shorten(str(view.session.target_name), 30)}"
-    return html.P([html.Strong(f"{bits:z.3f} bits"), f" {subject}, above chance"])
+    """The figures are about what the colours show."""
+    if chosen_colouring(view) != "target":
+        return html.P([html.Strong(f"{grid.shared_bits:z.3f} bits"), " shared, above chance"])
+    about = f" about {shorten(str(view.session.target_name), 30)}, above chance. "
+    return html.P([html.Strong(f"{grid.target_bits:z.3f} bits"), about, range_text(grid, view.session.outcome)])
 
 
-def implication_list(grid: PairGrid, implications: list[Implication]) -> Component:
-    count = counted(len(implications), "implication") if implications else "No implication"
-    if bilateral := sum(implication.bilateral for implication in implications):
-        count += f", {bilateral} bilateral"
-    lines = [_implication_line(grid, implication) for implication in implications]
+def implication_list(grid: PairGrid, implications: list[Implication], *, is_folded: bool = False) -> Component:
+    count, lines = implications_text(implications), [_implication_line(grid, own) for own in implications]
+    if is_folded:
+        return markup(_fold(count, lines), className="implications grow")
     first, rest = lines[:UNFOLDED_IMPLICATIONS], lines[UNFOLDED_IMPLICATIONS:]
-    more = tag("details", tag("summary", f"and {len(rest)} more", class_="muted"), tag("ul", rest)) if rest else None
+    more = _fold(f"and {len(rest)} more", rest)
     return markup(tag("strong", count), tag("ul", first), more, className="implications grow")
 
 
+def _fold(summary: str, lines: list[Markup]) -> Markup | None:
+    return tag("details", tag("summary", summary, class_="muted"), tag("ul", lines)) if lines else None
+
+
 def _implication_line(grid: PairGrid, implication: Implication) -> Markup:
-    cell = (implication.first, implication.second)
-    sides = [
-        f"{shorten(name, 14)}: {labels[at]}" for name, labels, at in zip(grid.names, grid.labels, cell, strict=True)
-    ]
-    chips = [tag("span", side, class_="chip", title=side) for side in sides]
-    given, implied = reversed(chips) if implication.backward else chips
+    sides = [f"{shorten(name, 14)}: {label}" for name, label in sides_of(grid, implication)]
+    given, implied = (tag("span", side, class_="chip", title=side) for side in sides)
     detail = (
         f"{implication.confidence:.0%} of the time, against {implication.overall:.0%} overall; "
         f"{counted(implication.rows, 'row')}"

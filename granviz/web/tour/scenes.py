@@ -8,12 +8,15 @@ from dash.development.base_component import Component
 
 from granviz.fuzzy.comparison import TITLES, USUAL_LIMIT, comparison_of
 from granviz.nominal.scales import level_scales
+from granviz.plots.areas import unit_chart, unit_maps
 from granviz.plots.classes import class_tiles
 from granviz.plots.fuzzy_rules import of_method
+from granviz.plots.grids import GridLayout, Room
 from granviz.plots.palette import class_colours, layers
 from granviz.plots.validation import fold_scores
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
+from granviz.resolution.grids import shape_text
 from granviz.resolution.pair_grids import ALONE, JOINT, compared_grids, pair_grid
 from granviz.resolution.resolutions import scored_resolutions
 from granviz.resolution.zonings import by_squares
@@ -23,9 +26,9 @@ from granviz.study.cut_line import axis_of, line_of
 from granviz.table.outcome import Stat
 from granviz.validation.cross import cross_validate
 from granviz.web.bars import stacked_bar
-from granviz.web.compare import areas, two
+from granviz.web.compare import two
 from granviz.web.compare.choices import ALPHA, SUPPORT, area_columns, chosen_pair, grid_specs, panel_specs
-from granviz.web.compare.grid_picture import GridPicture, colour_key
+from granviz.web.compare.grid_picture import colour_key, grid_picture
 from granviz.web.dependency import classes, headline
 from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
@@ -39,6 +42,7 @@ from granviz.web.maps.choices import MapChoices
 from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350
+GRID_ROOM = Room(480, HEIGHT, 9)
 UNITS_ACROSS = Integer("units_across", scope="moment")
 SCALE, REFITTED = OneOf("scale", scope="moment"), OneOf("refitted", scope="moment")
 
@@ -62,7 +66,8 @@ def implications(view: View, progress: Progress) -> Scene:
         bilateral = sum(implication.bilateral for implication in holding)
         both_ways = "each" if bilateral == len(holding) else bilateral
         story = f"{counted(len(holding), 'implication')}, {both_ways} holding both ways"
-    picture = _beside(GridPicture(view.session, grid, "count", HEIGHT).draw(), two.implication_list(grid, holding))
+    cells = grid_picture("tour-grid", GridLayout(view.session, grid, "count", GRID_ROOM))
+    picture = _beside(cells, two.implication_list(grid, holding))
     return Scene(f"With {counted(grid.shape[0], 'value')} each, X and Y have {story}.", [picture])
 
 
@@ -91,11 +96,12 @@ def checkerboard(view: View, progress: Progress) -> Scene:
     grid = pair_grid(view.session, chosen_pair(view), *grid_specs(view))
     ways = {ALONE: "Cut one at a time, the columns get", JOINT: "Cut together, the columns get"}
     story = (
-        f"{ways.get(grid.spec, 'The rows lie on')} a {two.shape_text(grid.shape)} grid, which tells "
+        f"{ways.get(grid.spec, 'The rows lie on')} a {shape_text(grid.shape)} grid, which tells "
         f"{grid.target_bits:z.3f} bits about the label."
     )
-    picture = html.Div(GridPicture(view.session, grid, "target", HEIGHT).draw(), className="square")
-    return Scene(story, [colour_key(view.session.outcome, "target"), picture])
+    layout = GridLayout(view.session, grid, "target", GRID_ROOM)
+    picture = html.Div(grid_picture("tour-grid", layout), className="square")
+    return Scene(story, [colour_key(layout.shading), picture])
 
 
 def areal_units(view: View, progress: Progress) -> Scene:
@@ -105,8 +111,8 @@ def areal_units(view: View, progress: Progress) -> Scene:
         f"Lot area and bedrooms correlate {correlation.by_row:+.2f} across homes, and {correlation.by_zoning[at]:+.2f} "
         f"across {counted(zoning.units.count, 'square')} of the same map."
     )
-    unit_map = [row(hint("Mean lot area:"), areas.map_key(compared)), areas.unit_maps(compared, [at])]
-    chart = areas.unit_chart("tour-areas", compared.zonings, correlation, 330, marked=at)
+    unit_map = graph("tour-map", unit_maps(compared, [at], HEIGHT + 30))
+    chart = graph("tour-areas", unit_chart(compared, "correlation", 330, marked=at))
     return Scene(story, [_beside(unit_map, [heading("Correlation, by unit"), chart])])
 
 

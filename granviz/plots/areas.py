@@ -1,0 +1,121 @@
+"""A measure on areal units: its maps, and how its figures change with the units."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec
+from granviz.plots.palette import BLUE, GREEN, ORANGE, PALE
+from granviz.resolution.areas import SHIFTS
+from granviz.resolution.zonings import Areas, Zoning
+from granviz.words import counted, rounded
+
+COLOURS = [[0, BLUE], [0.5, figures.translucent(PALE, 0.2)], [1, ORANGE]]
+BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "lenmode": "pixels", "len": 340}
+GAP = 0.02  # between two maps, as a share of the width
+MOST_PARTED_CELLS = 20  # along a side; more are too small for a gap between them
+
+
+def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 340) -> Chart:
+    """The `shown` zonings, by default all, on a scale that suits them all."""
+    shown = range(len(areas.zonings)) if shown is None else shown
+    data, captions, width = [], [], (1 + GAP) / len(shown)
+    axes: dict[str, Any] = {}
+    for place, at in enumerate(shown):
+        n, zoning = str(place + 1) if place else "", areas.zonings[at]
+        data.append({**_unit_map(zoning), "xaxis": f"x{n}", "yaxis": f"y{n}"})
+        frame = {"constrain": "domain", "nticks": 4, "tickfont": {"size": 10}}
+        axes[f"xaxis{n}"] = figures.axis(
+            areas.x if place == len(shown) // 2 else None,
+            domain=[place * width, min((place + 1) * width - GAP, 1)],
+            anchor=f"y{n}",
+            tickangle=0,
+            **{**frame, "nticks": 3},
+        )
+        axes[f"yaxis{n}"] = figures.axis(
+            None if place else areas.y,
+            anchor=f"x{n}",
+            scaleanchor=f"x{n}",
+            scaleratio=areas.aspect,
+            showticklabels=not place,
+            **frame,
+        )
+        above = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
+        captions.append({"text": _caption(areas, at), "showarrow": False, **above})
+    low, high = areas.mean - areas.reach, areas.mean + areas.reach
+    texts = [f"≤ {rounded(low, 3)}", f"{rounded(areas.mean, 3)} overall", f"≥ {rounded(high, 3)}"]
+    bar = figures.colour_bar(f"mean {areas.measure}", tickvals=[low, areas.mean, high], ticktext=texts, **BELOW)
+    bar["title"]["side"] = "top"
+    return figures.chart(
+        f"Mean {areas.measure} by area" + (f", on units of {len(shown)} sizes" if len(shown) > 1 else ""),
+        data,
+        height,
+        coloraxis={"cmin": low, "cmax": high, "colorscale": COLOURS, "colorbar": bar},
+        annotations=captions,
+        margin={"l": 8, "r": 8, "t": 54, "b": 104},
+        **axes,
+    )
+
+
+def _unit_map(zoning: Zoning) -> Spec:
+    means, rows = zoning.units.means[0].tolist(), zoning.units.sums[0].tolist()
+
+    def hover(unit: int) -> str:
+        name = f"{figures.plain(zoning.names[unit], 40)}: " if zoning.names else ""
+        return f"{name}{rounded(means[unit])}, from {counted(rows[unit], 'row')}"
+
+    drawn = [unit for unit in np.unique(zoning.owners).tolist() if unit >= 0]
+    levels, hovers = {unit: float(f"{means[unit]:.6g}") for unit in drawn}, {unit: hover(unit) for unit in drawn}
+    lines = zoning.owners.T.tolist()
+    return {
+        "type": "heatmap",
+        "x": zoning.edges[0].tolist(),
+        "y": zoning.edges[1].tolist(),
+        "z": [[levels.get(unit) for unit in line] for line in lines],
+        "text": [[hovers.get(unit, "") for unit in line] for line in lines],
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "coloraxis": "coloraxis",
+        **dict.fromkeys(("xgap", "ygap"), int(max(zoning.owners.shape) <= MOST_PARTED_CELLS)),
+    }
+
+
+def _caption(areas: Areas, at: int) -> str:
+    zoning, correlation = areas.zonings[at], areas.correlation.by_zoning[at]
+    lines = [f"<b>{figures.plain(zoning.title, 16)}</b>", counted(zoning.units.count, "unit")]
+    return "<br>".join([*lines, f"r = {correlation:+.2f}" if np.isfinite(correlation) else " "])
+
+
+def unit_chart(
+    areas: Areas, kind: Literal["spread", "correlation"], height: int = 250, marked: int | None = None
+) -> Chart:
+    """A `marked` zoning gets a dot, and the other placings are then left out."""
+    if kind == "spread":
+        statistic, name, title = areas.spread, "standard deviation", f"Spread of {areas.measure}, by unit"
+    else:
+        statistic, name = areas.correlation, "correlation"
+        title = f"Correlation of {areas.measure} with {areas.second or 'a second measure'}, by unit"
+        if not statistic.is_known:
+            return figures.note_chart(title, areas.correlation_story)
+    places = list(range(len(areas.zonings) + 1))
+    line = figures.curve(
+        places,
+        [statistic.by_row, *statistic.by_zoning.tolist()],
+        "regions" if statistic.by_placing is None else "this placing",
+        GREEN,
+        mode="lines+markers",
+        hovertemplate="%{y:.3~g}<extra></extra>",
+    )
+    data = [line]
+    if marked is not None:
+        data = [{**line, "showlegend": False}, figures.dot(marked + 1, line["y"][marked + 1], ORANGE)]
+    elif statistic.by_placing is not None:
+        others = {"type": "scatter", "mode": "markers", "name": "other placings", "hoverinfo": "skip"}
+        points = {"x": np.repeat(places[1:], SHIFTS).tolist(), "y": statistic.by_placing.ravel().tolist()}
+        data = [{**others, **points, "marker": {"color": GREEN, "opacity": 0.3, "size": 6}}, line]
+    labels = ["rows", *(figures.plain(zoning.title, 16) for zoning in areas.zonings)]
+    across = figures.axis("units, from the smallest to the largest", tickvals=places, ticktext=labels)
+    up = figures.axis(name, showgrid=True, zeroline=True, rangemode="tozero")
+    return figures.chart(title, data, height, xaxis=across, yaxis=up)

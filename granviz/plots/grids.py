@@ -1,0 +1,208 @@
+"""Two columns on a grid, and what each number of bins shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.lazy import cached_property
+from granviz.measures.information import expected_counts
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec
+from granviz.plots.grid_axes import GridAxis
+from granviz.plots.histogram import level_figure
+from granviz.plots.palette import GREEN, GREY, class_colours
+from granviz.plots.shading import EMPTY, STRONGEST, Shading
+from granviz.resolution.grain_map import GrainMap
+from granviz.resolution.grids import Colouring, grain_title
+from granviz.resolution.pair_grids import PairGrid
+from granviz.study.study import Study
+from granviz.table.outcome import Stat
+from granviz.words import counted, share_text, shorten
+
+BORDER = {"color": figures.translucent(GREY, 0.5), "width": 0.5}
+CHARACTER_WIDTH, LINE_HEIGHT = 7, 13  # pixels
+MARGIN = {"r": 8, "t": 8, "b": 38}
+
+
+@dataclass(frozen=True)
+class Room:
+    """The least pixels that a grid has: across for its cells and the labels beside them, and up for its cells."""
+
+    width: int
+    height: int
+    label_length: int  # of a label beside the cells
+
+
+PANEL, WIDE_PANEL, PAPER = Room(268, 250, 9), Room(430, 250, 12), Room(560, 400, 24)
+
+
+@dataclass(frozen=True)
+class GridLayout:
+    """What the static picture shares with the one whose cuts are dragged. Cells are in the order of `np.ndindex`."""
+
+    study: Study
+    grid: PairGrid
+    colouring: Colouring
+    room: Room = PAPER
+
+    @cached_property
+    def sides(self) -> list[GridAxis]:
+        columns = zip(self.grid.names, self.grid.entries, self.grid.labels, strict=True)
+        return [GridAxis.of(self.study, name, entry.partition, labels) for name, entry, labels in columns]
+
+    @cached_property
+    def shading(self) -> Shading:
+        stats, outcome = self.grid.stats, self.study.outcome_for(*self.grid.names)
+        return Shading(self.colouring, outcome, stats.sum(axis=(1, 2)), float(stats[Stat.ROWS].max()) or 1)
+
+    @cached_property
+    def ticks_up(self) -> dict[float, str]:
+        return self.sides[1].ticks_up(self.room.height // LINE_HEIGHT, self.room.label_length)
+
+    @cached_property
+    def left_margin(self) -> int:
+        return 24 + CHARACTER_WIDTH * max([3, *map(len, self.ticks_up.values())])
+
+    @cached_property
+    def _characters(self) -> int:
+        return (self.room.width - self.left_margin) // CHARACTER_WIDTH
+
+    @cached_property
+    def ticks_across(self) -> dict[float, str]:
+        return self.sides[0].ticks_across(self._characters)
+
+    def boxes(self, moved: GridAxis | None = None, edges: Array | None = None) -> list[Array]:
+        """Left, right, bottom and top, as alternatives × cells. In each alternative one side has other `edges`."""
+        xs, ys = (side.ends(edges if side is moved else None) for side in self.sides)
+        spread = np.broadcast_arrays(*(ends[:, :, np.newaxis] for ends in xs), *(ends[:, np.newaxis] for ends in ys))
+        return [ends.reshape(len(ends), -1) for ends in spread]
+
+    def written(self, stats: Array, boxes: list[Array]) -> Array:
+        """Each cell's number, or NaN where it has no room."""
+        left, right, bottom, top = boxes
+        values = self.shading.values(stats).reshape(left.shape)
+        lengths = np.array([len(self.shading.text(value)) for value in self._present_values])
+        is_wide = (right - left) * self._characters >= np.maximum(lengths, 2) + 0.7
+        return np.where(is_wide & ((top - bottom) * self.room.height >= LINE_HEIGHT), values, np.nan)
+
+    @cached_property
+    def _present_values(self) -> list[float]:
+        return self.shading.values(self.grid.stats).ravel().tolist()
+
+    def hovers(self) -> list[list[str]]:
+        """Some lines about each cell."""
+        rows, (x, y), shading = self.grid.stats[Stat.ROWS], self.sides, self.shading
+        expected, hovers = expected_counts(rows), []
+        for (i, j), value in zip(np.ndindex(rows.shape), self._present_values, strict=True):
+            lines = [f"{x.name}: {x.labels[i]}", f"{y.name}: {y.labels[j]}", counted(rows[i, j], "row")]
+            if self.colouring != "target":
+                lines.append(f"independence gives {expected[i, j]:,.1f}")
+            elif shading.is_by_class and not np.isnan(value):
+                commonest = shading.outcome.labels[shading.commonest(self.grid.stats[:, i, j])]
+                lines.append(f"{shading.title}: {commonest}, {share_text(value)}")
+            elif not np.isnan(value):
+                lines.append(f"{shading.title}: {level_figure(shading.outcome, value)}")
+            hovers.append(lines)
+        return hovers
+
+
+def grid_chart(layout: GridLayout) -> Chart:
+    """Only on paper has it a key, since the panels of a page share one."""
+    (x, y), shading, stats = layout.sides, layout.shading, layout.grid.stats[:, np.newaxis]
+    boxes, is_keyed = layout.boxes(), layout.room is PAPER
+    left, right, bottom, top = (ends[0] for ends in boxes)
+    strengths, is_empty = shading.strengths(stats).ravel().round(3), shading.is_empty(stats).ravel()
+    cells = {
+        "x": ((left + right) / 2).round(4),
+        "width": (right - left).round(4),
+        "base": bottom.round(4),
+        "y": (top - bottom).round(4),
+        "text": np.array(list(map(shading.text, layout.written(stats, boxes)[0].tolist()))),
+        "hovertext": np.array(["<br>".join(figures.plain(line, 60) for line in lines) for lines in layout.hovers()]),
+    }
+
+    def bars(chosen: Any, marker: Spec, **settings: Any) -> Spec:
+        return {
+            "type": "bar",
+            **{name: values[chosen].tolist() for name, values in cells.items()},
+            "marker": {**marker, "line": BORDER},
+            "hoverinfo": "text",
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "constraintext": "none",
+            "textfont": {"size": 11, "color": figures.INK},
+            **settings,
+        }
+
+    if shading.is_by_class:
+        data = _class_bars(shading, np.where(~is_empty, shading.commonest(stats).ravel(), -1), strengths, bars)
+    else:
+        colours = [EMPTY if empty else own for own, empty in zip(strengths.tolist(), is_empty, strict=True)]
+        data = [bars(slice(None), {"color": colours, **_colour_scale(shading), "showscale": is_keyed})]
+    subject = shading.title if layout.colouring == "target" else "rows"
+    return figures.chart(
+        f"{subject[0].upper()}{subject[1:]} by {x.name} and {y.name}: {grain_title(layout.grid)}",
+        data,
+        layout.room.height + MARGIN["t"] + MARGIN["b"],
+        xaxis=_side(x.title, layout.ticks_across, is_keyed),
+        yaxis=_side(y.title, layout.ticks_up, is_keyed),
+        barmode="overlay",
+        showlegend=is_keyed and shading.is_by_class,
+        **({} if is_keyed else {"margin": {**MARGIN, "l": layout.left_margin}}),
+    )
+
+
+def _class_bars(shading: Shading, classes: Array, strengths: Array, bars: Callable[..., Spec]) -> list[Spec]:
+    """A trace for each class that is commonest somewhere, after one without cells for its place in the legend."""
+    data = [bars(classes < 0, {"color": EMPTY}, showlegend=False)]
+    for index, (label, colour) in enumerate(class_colours(shading.outcome).items()):
+        if (chosen := classes == index).any():
+            fills = [figures.translucent(colour, round(STRONGEST * own, 3)) for own in strengths[chosen].tolist()]
+            key = {"type": "bar", "x": [0], "y": [0], "name": figures.plain(label, 30), "marker": {"color": colour}}
+            data += [{**key, "hoverinfo": "skip"}, bars(chosen, {"color": fills}, showlegend=False)]
+    return data
+
+
+def _colour_scale(shading: Shading) -> Spec:
+    ticks = shading.ticks
+    return {
+        "cmin": min(ticks),
+        "cmax": max(ticks),
+        "colorscale": shading.stops,
+        "colorbar": figures.colour_bar(shading.title, tickvals=list(ticks), ticktext=list(ticks.values())),
+    }
+
+
+def _side(title: str, ticks: dict[float, str], grows: bool) -> Spec:
+    texts = list(map(figures.plain, ticks.values()))
+    labels = {"tickvals": list(ticks), "ticktext": texts, "tickangle": 0, "tickfont": {"size": 11}}
+    side = figures.axis(title, range=[0, 1], automargin=grows, ticklabeloverflow="allow", **labels)
+    return side if grows else {**side, "title": {**side["title"], "standoff": 2, "font": {"size": 11, "weight": 600}}}
+
+
+def grain_map_chart(grains: GrainMap, clicked: Callable[[str], str] | None = None) -> Chart:
+    """`clicked` gives the intent of a grain such as "4x8"."""
+    xs, ys = ([str(size) for size in side] for side in grains.sizes)
+    heat = {
+        "type": "heatmap",
+        "x": xs,
+        "y": ys,
+        "z": grains.bits.T.round(5).tolist(),
+        "zmin": 0,
+        "zmax": max(float(grains.bits.max()), 0.02),
+        "colorscale": [[0, figures.translucent(GREEN, 0.04)], [1, GREEN]],
+        "colorbar": figures.colour_bar("bits above chance", thickness=8),
+        "xgap": 1,
+        "ygap": 1,
+        "hovertemplate": "%{x} × %{y}: %{z:.4f} bits<extra></extra>",
+    }
+    if clicked:
+        heat["customdata"] = [[clicked(f"{x}x{y}") for x in xs] for y in ys]
+    small = {"tickangle": 0, "tickfont": {"size": 10}}
+    across, up = (figures.axis(f"bins of {shorten(name, 24)}", type="category", **small) for name in grains.columns)
+    title = f"{' and '.join(grains.columns)}: bits {grains.subject}, by their numbers of bins"
+    return figures.chart(title, [heat], 280, xaxis=across, yaxis=up)
