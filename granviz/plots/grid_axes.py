@@ -109,7 +109,7 @@ class GridAxis:
         if self.line is None or self.axis is None:
             return
         if not self.line.column.reading.is_numeric:
-            ranks = np.arange(len(self.line.column.values))
+            ranks = self.line.start + np.arange(len(self.line.column.values))
             levels = list(map(self.line.text, ranks.tolist()))
             short = shorten_apart(levels, length)
             yield from zip(self.place(ranks + 0.5).tolist(), map(short.__getitem__, levels), strict=True)

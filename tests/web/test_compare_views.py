@@ -33,7 +33,7 @@ def test_one_awkward_column(opened, target, weights):
 @awkward_targets
 def test_awkward_areas_and_scan(opened, target, weights):
     session = awkward_session(opened, target, weights)
-    for units, title in (("squares", "32 across"), ("regions", "grade")):
+    for units, title in (("squares", "32 across"), ("regions", "many")):
         words = draw("compare", session, f"view=areas&units={units}")
         assert not lacks(words, "by area", "across rows", "[chart area-maps]", "[chart area-spread]")
         assert title in str(saved("compare", session, f"view=areas&units={units}")["area-maps"].layout.annotations)

@@ -63,10 +63,10 @@ def test_an_unedited_table_needs_no_recipe(loans):
     assert "Recipe" not in script_of("compare", loans(), "view=two")
 
 
-@pytest.mark.parametrize("target", ["two", "number", "grade"])
+@pytest.mark.parametrize("target", ["two", "number", "many"])
 def test_awkward_grids_are_saved_with_a_key(opened, target):
-    figure = saved("compare", awkward_session(opened, target, None), "view=two&column=endless&other=many")["grid-1"]
-    assert figure.layout.showlegend if target == "grade" else figure.data[0].marker.showscale
+    figure = saved("compare", awkward_session(opened, target, None), "view=two&column=endless&other=grade")["grid-1"]
+    assert figure.layout.showlegend if target == "many" else figure.data[0].marker.showscale
 
 
 def test_areas_are_offered_only_with_coordinates(homes, loans):
