@@ -13,12 +13,12 @@ from granviz.resolution.zonings import Areas, Zoning
 from granviz.words import counted, rounded
 
 COLOURS = [[0, BLUE], [0.5, figures.translucent(PALE, 0.2)], [1, ORANGE]]
-BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "lenmode": "pixels", "len": 340}
+BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "lenmode": "pixels", "len": 420}
 GAP = 0.02  # between two maps, as a share of the width
 MOST_PARTED_CELLS = 20  # along a side; more are too small for a gap between them
 
 
-def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 340) -> Chart:
+def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 320) -> Chart:
     """The `shown` zonings, by default all, on a scale that suits them all."""
     shown = range(len(areas.zonings)) if shown is None else shown
     data, captions, width = [], [], (1 + GAP) / len(shown)
@@ -47,14 +47,13 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 34
     low, high = areas.mean - areas.reach, areas.mean + areas.reach
     texts = [f"≤ {rounded(low, 3)}", f"{rounded(areas.mean, 3)} overall", f"≥ {rounded(high, 3)}"]
     bar = figures.colour_bar(f"mean {areas.measure}", tickvals=[low, areas.mean, high], ticktext=texts, **BELOW)
-    bar["title"]["side"] = "top"
     return figures.chart(
         f"Mean {areas.measure} by area" + (f", on units of {len(shown)} sizes" if len(shown) > 1 else ""),
         data,
         height,
         coloraxis={"cmin": low, "cmax": high, "colorscale": COLOURS, "colorbar": bar},
         annotations=captions,
-        margin={"l": 8, "r": 8, "t": 54, "b": 104},
+        margin={"l": 8, "r": 8, "t": 54, "b": 90},
         **axes,
     )
 

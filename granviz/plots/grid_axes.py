@@ -20,6 +20,7 @@ LEAST_OCTILE_WIDTH = 0.06  # of a linear axis; a column with a narrower eighth o
 HEAVY_SHARE = 0.25  # of the rows: a value that has so many gets a stretch of the axis to itself
 HEAVY_ROOM = 0.3  # of the axis, for a value that has all the rows
 ROOMY_VALUES = 8  # so few have room enough without it
+LAST_TICK = 0.92  # a label further on would run out of the picture
 LEAST_CHARACTERS = 5  # of a shortened level
 
 
@@ -117,7 +118,7 @@ class GridAxis:
         heavy, rooms = self._heavy
         cuts = [edge for edge in self.line.edges if self.axis.low < edge < self.axis.high]
         others = np.array([*cuts, *(self.axis.round_values(5) if len(cuts) < 3 else [])])
-        others = others[~np.isin(others, heavy)]
+        others = others[~np.isin(others, heavy) & (self.place(others) < LAST_TICK)]
         places = np.r_[self.place(heavy) + rooms / 2 * self._extent, self.place(others)]
         for place, value in zip(places.tolist(), [*heavy.tolist(), *others.tolist()], strict=True):
             yield place, shorten(self.line.text(value), 10)

@@ -36,7 +36,7 @@ class Room:
     label_length: int  # of a label beside the cells
 
 
-PANEL, WIDE_PANEL, PAPER = Room(268, 250, 9), Room(430, 250, 12), Room(560, 400, 24)
+PANEL, WIDE_PANEL, PAPER = Room(268, 250, 9), Room(430, 250, 12), Room(560, 440, 24)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,8 @@ class GridLayout:
         left, right, bottom, top = boxes
         values = self.shading.values(stats).reshape(left.shape)
         lengths = np.array([len(self.shading.text(value)) for value in self._present_values])
-        is_wide = (right - left) * self._characters >= np.maximum(lengths, 2) + 0.7
+        usual = np.median(lengths[lengths > 0]) if lengths.any() else 2  # else only the short ones would show
+        is_wide = (right - left) * self._characters >= np.maximum(lengths, usual) + 0.7
         return np.where(is_wide & ((top - bottom) * self.room.height >= LINE_HEIGHT), values, np.nan)
 
     @cached_property

@@ -20,7 +20,7 @@ from granviz.study.adapting import study_of
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome, Stat, Target, name_of
 from granviz.table.table import Data, listed
-from granviz.words import counted, rounded, share_text, shorten
+from granviz.words import counted, listing, rounded, share_text, shorten
 
 Colouring = Literal["target", "residual", "count"]
 
@@ -166,8 +166,8 @@ def shape_text(sizes: Sequence[int]) -> str:
 
 
 def grain_title(shown: PairGrid) -> str:
-    way = GRAIN_NAMES.get(shown.spec)
-    return f"{way.lower()}, {shape_text(shown.shape)}" if way else shape_text(shown.shape)
+    pooling = f"with granules of {listing(shown.pooled)} pooled" if shown.pooled else ""
+    return ", ".join(filter(None, [GRAIN_NAMES.get(shown.spec, "").lower(), shape_text(shown.shape), pooling]))
 
 
 def implications_text(holding: list[Implication]) -> str:

@@ -93,5 +93,9 @@ def _words(drawn):
     if props.get("className") == "save":
         return []
     marked_up = re.sub(r'<input[^>]*? value="([^"]*)"[^>]*>|<[^>]*>', r" \1 ", props.get("data-markup", ""))
-    chart = [f"[chart {props['id']}]"] if drawn["type"] == "Graph" else []
+    chart = [f"[chart {props['id']}]", *_captions(props["figure"])] if drawn["type"] == "Graph" else []
     return [*html.unescape(marked_up).split(), *chart, *_words(props.get("children"))]
+
+
+def _captions(figure):
+    return [caption["text"] for caption in figure["layout"].get("annotations", [])]

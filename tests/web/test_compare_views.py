@@ -9,7 +9,6 @@ from granviz.web.compare.two import type_alpha, type_support
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import note_visit
 from tests.helpers import checkerboard
-from tests.web.copying import saved
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -35,8 +34,7 @@ def test_awkward_areas_and_scan(opened, target, weights):
     session = awkward_session(opened, target, weights)
     for units, title in (("squares", "32 across"), ("regions", "many")):
         words = draw("compare", session, f"view=areas&units={units}")
-        assert not lacks(words, "by area", "across rows", "[chart area-maps]", "[chart area-spread]")
-        assert title in str(saved("compare", session, f"view=areas&units={units}")["area-maps"].layout.annotations)
+        assert not lacks(words, "by area", title, "across rows", "[chart area-maps]", "[chart area-spread]")
     assert ("is constant" if target == "constant" else "among") in draw("compare", session, "view=scan")
 
 
@@ -61,7 +59,7 @@ def test_tiny_tables(opened, content):
         "": "Smallest" if n_columns else refusal,
         "panels=recipe&panels=auto:&panels=pinned:1,2": "In use" if n_columns else refusal,
         "view=two": {0: refusal, 1: "the table has only one", 3: "one value at most"}[n_columns],
-        "view=areas": "1 largest unit" if n_columns == 3 else "need three number columns",
+        "view=areas": "1 unit" if n_columns == 3 else "need three number columns",
         "view=areas&units=regions": "Choose a category" if n_columns == 3 else "need three number columns",
         "view=scan": "Nothing stands out",
     }
@@ -75,7 +73,7 @@ def test_junk_choices(opened, value):
     expected = {
         "one": "Smallest bin",
         "two": "Use these bins",
-        "areas": "[chart area-maps]",
+        "areas": "32 across",
         "scan": "Click one to open it",
     }
     if value == "pinned:inf":

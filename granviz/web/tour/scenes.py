@@ -42,7 +42,7 @@ from granviz.web.maps.choices import MapChoices
 from granviz.words import amount, counted, listing, rounded
 
 HEIGHT = 350
-GRID_ROOM = Room(480, HEIGHT, 9)
+GRID_ROOM = Room(480, HEIGHT - 24, 9)
 UNITS_ACROSS = Integer("units_across", scope="moment")
 SCALE, REFITTED = OneOf("scale", scope="moment"), OneOf("refitted", scope="moment")
 
