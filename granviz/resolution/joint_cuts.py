@@ -12,7 +12,7 @@ from granviz.recipe.recipe import Recipe
 from granviz.resolution.grids import Colouring, cell_table, grid_figure, shape_text
 from granviz.resolution.pair_grids import ALONE, JOINT, PairGrid, cut_jointly, grid_entries, pair_grid
 from granviz.resolution.scan import MARGIN_NATS
-from granviz.results import Figure, Result
+from granviz.results import Figure
 from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -56,10 +56,8 @@ def cuttings(study: Study, names: Sequence[str]) -> Cuttings:
     return Cuttings(tuple(names), target, entries, grids, cut_jointly(study, names)[1] > MARGIN_NATS)
 
 
-class JointCut(Recipe, Result):
+class JointCut(Recipe):
     """A recipe that also shows the grid of its first two columns, on the rows that it was cut on."""
-
-    __repr__ = Result.__repr__
 
     def __init__(self, study: Study, names: list[str]) -> None:
         super().__init__(dict(zip(names, cut_jointly(study, names)[0], strict=True)), study.target)
@@ -78,8 +76,13 @@ class JointCut(Recipe, Result):
         """A row for each cell."""
         return cell_table(self._study, pair_grid(self._study, self._names, JOINT))
 
-    def plot(self, colour: Colouring | None = None) -> Figure:
-        """`colour` is "target", "count", or "residual" for the departure from independence."""
+    def plot(self, column: str | None = None, *, woe: bool = False, colour: Colouring | None = None) -> Figure:
+        """The grid, or one `column` with its rate, its mean or its `woe`.
+
+        The grid's `colour` is "target", "count", or "residual" for the departure from independence.
+        """
+        if column is not None:
+            return super().plot(column, woe=woe)
         return grid_figure(self._study, pair_grid(self._study, self._names, JOINT), colour)
 
 

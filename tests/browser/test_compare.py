@@ -54,11 +54,11 @@ def test_the_ames_correlation_changes_sign(tab):
     tab.select("Second measure", "bedrooms")
     story = page.locator("#area-correlation-card")
     expect(story).to_contain_text("The sign changes: lot_area and bedrooms correlate +0.14 across rows, but -0.")
-    units = tab.texts("#area-maps .annotation-text")
+    units = page.locator("#area-maps .annotation-text").all_text_contents()
     page.get_by_role("slider", name="Shift the grid").press("End")
     tab.settle()
     assert len(units) == 5
-    assert tab.texts("#area-maps .annotation-text") != units
+    assert page.locator("#area-maps .annotation-text").all_text_contents() != units
     expect(tab.click("The table's regions").locator("#area-maps")).to_contain_text("28 units")
 
 

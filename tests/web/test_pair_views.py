@@ -39,7 +39,7 @@ def test_two_columns_are_copied_as_python(homes, choices):
     assert len(result.implications) == words.count("⇒") + words.count("⇔")
     joint, by_bins = made["joint"], made["by_bins"]
     assert joint.headline in words
-    assert_same_numbers(joint.plot(colour), figures["grid-joint"])
+    assert_same_numbers(joint.plot(colour=colour), figures["grid-joint"])
     assert_same_numbers(by_bins.plot(), figures["grain-map"])
 
 
