@@ -130,7 +130,13 @@ class Areas(Result):
             rows, means = zoning.units.sums[0], zoning.units.means
             centres = list(product(*(((edges[:-1] + edges[1:]) / 2).tolist() for edges in zoning.edges)))
             second = {} if self.second is None else {"second_mean": means[1]}
-            figures = {"zoning": zoning.title, "unit": zoning.names or centres, "rows": rows, "mean": means[0], **second}
+            figures = {
+                "zoning": zoning.title,
+                "unit": zoning.names or centres,
+                "rows": rows,
+                "mean": means[0],
+                **second,
+            }
             frames.append(pd.DataFrame(figures)[rows > 0])
         return pd.concat(frames, ignore_index=True)
 
