@@ -75,7 +75,7 @@ def _line_chart(granules: Granules, line: CutLine, axis: Axis, size: Size) -> Ch
         shorten(granules.column, 24) if size.is_panel else shorten(granules.column, 54) + spacing,
         np.r_[left[0], 1],
         tick_labels(line, axis, size.characters),
-        [] if size.is_panel else spaced(list(cuts), size.characters),
+        [] if size.is_panel or len(line.cuts) > MOST_SEPARATE_BINS else spaced(list(cuts), size.characters),
     )
     return bins_chart(granules, across, Bars.along(line, axis, size.bars), size)
 

@@ -55,7 +55,7 @@ class Granules:
         target = self.scale.outcome.target
         if target is None:
             return f"Rows by {self.column}"
-        about = "" if self.scale.outcome.is_number else f" ({target.column})"
+        about = "" if self.scale.title.endswith(f" {target.column}") else f" ({target.column})"
         return f"{self.scale.title}{about} by {self.column}"
 
     def largest(self, among: Array, most: int) -> Array:
@@ -87,7 +87,7 @@ def groups_chart(granules: Granules, size: Size = FULL, *, ranked: bool = True) 
     stack = [Layer(layer.label, layer.colour, layer.rows[drawn]) for layer in granules.stack]
     data = stacked_rows(granules, stack, "x", y=lines, orientation="h")
     ends = [len(drawn) - 0.5, -0.5]
-    axes = {"xaxis2": figures.axis("rows", showgrid=True, nticks=2 if size.is_panel else 4, tickangle=0)}
+    axes = {"xaxis2": figures.axis("rows", showgrid=True, nticks=2 if size.is_panel else 3, tickangle=0)}
     if scale.outcome.target is not None:
         data = [*(_dots(granules, level, drawn) for level in granules.levels), *overall_line(scale, "x", ends), *data]
         axes["xaxis"] = level_axis(scale, size, domain=[0, 0.66], tickangle=0)

@@ -65,7 +65,8 @@ def entry_chart(name: str, entry: Entry, target: Target | None, *, woe: bool = F
 def _learned_granules(name: str, partition: Partition, learned: Learned, target: Target | None, woe: bool) -> Granules:
     stats, outcome = learned_counts(learned, target)
     if outcome.is_number:  # a recipe keeps the means, and not what their intervals need
-        means = np.where(stats[Stat.ROWS] > 0, np.array(learned.target, dtype=float), np.nan)
+        has_target = np.array(learned.labelled or learned.rows) > 0
+        means = np.where(has_target, np.array(learned.target, dtype=float), np.nan)
         scale = replace(LevelScale.around(outcome, means, float(np.nanmin(means))), overall=None)
         stack, levels = [Layer("rows", BLUE, stats[Stat.ROWS])], [Level(scale.title, BLUE, means)]
     else:

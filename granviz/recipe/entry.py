@@ -47,7 +47,8 @@ class Entry:
         if self.learned is not None:
             learned = self.learned
             lists = (learned.woe, learned.target, learned.mean, learned.median, learned.low, learned.high)
-            if {len(figures) for figures in (learned.rows, *filter(None, lists))} != {len(self.partition.labels)}:
+            given = filter(None, [*lists, learned.labelled, *learned.classes.values()])
+            if {len(figures) for figures in (learned.rows, *given)} != {len(self.partition.labels)}:
                 raise GranvizError("The learned figures do not match the granules. Remove them, and learn again.")
         check_terms(self.terms)
         if self.terms and not isinstance(self.partition, Cuts):

@@ -1,7 +1,7 @@
 """What a recipe remembers about each granule, so that applying it needs no data but the new rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -29,6 +29,7 @@ class Learned:
     median: Figures = ()
     low: Figures = ()
     high: Figures = ()
+    labelled: Figures = field(default=(), compare=False)  # the rows that have a numeric target, unless all do
 
     @property
     def range(self) -> tuple[float, float] | None:
@@ -43,6 +44,8 @@ def learn(partition: Partition, column: Column, tally: Tally) -> Learned:
     if outcome.target is not None:
         overall = target_level(stats.sum(axis=1, keepdims=True), outcome)[0]
         learned = replace(learned, target=_figures(np.nan_to_num(target_level(stats, outcome), nan=overall)))
+    if outcome.is_number and not np.allclose(outcome.labelled(stats), stats[Stat.ROWS], rtol=1e-12):
+        learned = replace(learned, labelled=_figures(outcome.labelled(stats)))
     if outcome.has_classes:
         classes = dict(zip(outcome.labels, map(_figures, outcome.classes(stats)), strict=True))
         woe, _ = evidence(*outcome.events(stats), even_padding=outcome.even_padding)

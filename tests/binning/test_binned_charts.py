@@ -102,3 +102,18 @@ def test_a_method_is_refitted_in_each_fold_and_its_cuts_are_not():
 def test_what_cannot_be_shown_is_refused(message, call):
     with pytest.raises(gv.GranvizError, match=message):
         call()
+
+
+def test_a_recipe_plots_no_mean_for_rows_that_have_no_target():
+    frame = pd.DataFrame({"x": [1, 1, 2, 2, None], "y": [1.5, 2.5, 6, None, None]})
+    recipe = gv.Recipe.from_json(gv.Recipe({"x": gv.Cuts([2])}, gv.Target("y", "number")).learn(frame).to_json())
+    assert recipe.plot("x").data[1].y == (2, 6, None)
+    assert recipe.table.loc["x", "spread"] == pytest.approx(np.std([2, 2, 6]))
+
+
+def test_thousands_of_spans_are_pooled_and_the_title_says_so():
+    ends = pd.date_range("2020-01-01", "2022-07-01", freq="6h")
+    cuts = gv.Cuts(ends[1:-1], known=(ends[0].timestamp(), ends[-1].timestamp()))
+    figure = gv.summary(TABLE, "date", cuts, "two").plot()
+    assert figure.layout.title.text.endswith("each step shows 3 bins")
+    assert len(figure.data[0].x) <= 1500

@@ -205,3 +205,17 @@ def test_undo_from_inside_a_field_takes_back_the_edit_and_its_notice(tab):
     page.keyboard.press("Control+z")
     expect(tab.settle().get_by_role("textbox", name="Cuts")).to_have_value("26, 35")
     assert (tab.bin_rows(), page.inner_text("#notice")) == ([190, 358, 452], "")
+
+
+def test_a_small_window_has_the_rate_and_the_whole_table_in_view(age):
+    page = age.page
+    page.set_viewport_size({"width": 1280, "height": 720})
+    expect(page.locator("[data-live='cell-rows.3']")).to_be_in_viewport()
+    first = page.get_by_role("combobox", name="Method").locator("> option").all_inner_texts()
+    assert first == ["edited by hand", "automatic", "optimal", "equal frequency", "equal width"]
+    expect(page.get_by_text("Dunn index")).to_be_hidden()
+    age.click("WoE")
+    age.grab(page.get_by_role("slider").first, across=60)
+    shown, listed = (float(page.locator(f"[data-live='{name}.0']").text_content()) for name in ("value", "cell-woe"))
+    assert shown == pytest.approx(listed, abs=0.006)
+    assert shown != -0.53  # as it was before the drag
