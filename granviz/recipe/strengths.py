@@ -48,9 +48,7 @@ def _strength(learned: Learned | None, target: Target | None) -> dict[str, float
     if outcome.is_number:
         means = np.array(learned.target, dtype=float)
         rows, unit = np.array(learned.labelled or learned.rows, dtype=float), unit_for(np.sort(means))
-        return {
-            "spread": unit * float(np.sqrt(np.cov(means / unit, aweights=rows, ddof=0)))
-        }
+        return {"spread": unit * float(np.sqrt(np.cov(means / unit, aweights=rows, ddof=0)))}
     if len(outcome.labels) == 2:
         return {"iv": float(information_value(*outcome.events(stats), even_padding=outcome.even_padding))}
     return {"information": float(information(outcome.classes(stats)))}

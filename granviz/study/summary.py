@@ -72,6 +72,7 @@ class Summary(Result):
         return pd.DataFrame({name: values[shown] for name, values in columns}, index=shown)
 
     def score(self, name: str) -> float | None:
+        """By the `name` of its attribute, such as "iv"."""
         applies = name in (*score_names(self.outcome), "entropy")
         return float(SCORES[name].compute(self.stats, self.outcome)) if applies else None
 

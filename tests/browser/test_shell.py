@@ -53,7 +53,7 @@ def test_each_page_is_as_it_was_left(tab):
         "Dependency": lambda: tab.click("year", "switch"),
         "Compare": lambda: tab.click("Two columns"),
         "Fuzzy": lambda: tab.click("Summaries"),
-        "Bins": lambda: tab.select("Bars", "density of each bin"),
+        "Bins": lambda: tab.select("Axis", "quantile"),
     }
     left = {}
     for name, change in changes.items():

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES, score_names
 from granviz.lazy import cached_property
+from granviz.plots.histogram import bin_places
 from granviz.plots.palette import layers
 from granviz.service import bin_edits
 from granviz.study.axis import Axis
@@ -23,7 +24,7 @@ from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import score_marks
 from granviz.web.bins.table import cell_marks
-from granviz.web.histogram import Band, Levels, bin_places, count_ticks, drawn, shading, value_bars, value_ticks
+from granviz.web.histogram import Band, Levels, count_ticks, drawn, shading, value_bars, value_ticks
 from granviz.web.kit.controls import hint, legend, row
 from granviz.web.kit.live import Mark, across, handles, pixels, track
 from granviz.web.kit.markup import intent, link_button, markup, percent, tag
