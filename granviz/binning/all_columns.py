@@ -23,7 +23,12 @@ from granviz.binning.problem import LIMITS, Request
 from granviz.errors import DoubtWarning, GranvizError, unknown
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts, Point, position_of
-from granviz.recipe.derived import Derived, Formula, Gaussian, Linear, Lookup, read_as_in, with_derived, zero_remark
+from granviz.recipe.derived import (
+    Derived,
+    settled,
+    with_derived,
+    zero_remark,
+)
 from granviz.recipe.entry import Entry
 from granviz.recipe.learned import learn
 from granviz.recipe.recipe import Recipe
@@ -62,7 +67,9 @@ def fit(
     does not suit, as "width" does not suit a category, keeps its starting partition. The recipe's `notes` say what was
     left out or set apart. `derived` columns, such as a `Cycle` or a `Ratio`, are added first and fitted like the rest.
     """
-    table, added = _extended(as_table(data), derived)
+    table = as_table(data)
+    added = settled(table, _values(derived))
+    table = with_derived(table, added)
     for name in limits.keys() - set(LIMITS):
         raise unknown("option", name, LIMITS)
     Request(method, **limits)  # refused even where every column has options of its own
@@ -96,16 +103,6 @@ def fit(
         if target is not None and target.event is None:
             warnings.warn(f"{strays} Name the event in gv.Target if that is right.", DoubtWarning, stacklevel=2)
     return recipe
-
-
-def _extended(table: Table, derived: Iterable[Derived]) -> tuple[Table, list[Derived]]:
-    added = []
-    for column in _values(derived):
-        if not isinstance(column, Linear | Gaussian | Lookup | Formula):
-            raise GranvizError(f'Give derived columns such as gv.Ratio("debt", "income"), not {column!r}.')
-        added.append(read_as_in(table, column))
-        table = with_derived(table, added[-1:])
-    return table, added
 
 
 def _entry(

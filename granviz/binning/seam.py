@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from granviz.binning.optimal import fit_of
+from granviz.binning.optimal import fit_of, nats_of_fit
 from granviz.table.tally import Tally
 
 
@@ -15,8 +15,11 @@ def opened(tally: Tally, seam: float) -> Tally:
     return replace(turned, values=turned.values + laps, highs=turned.highs + laps)
 
 
-def clearest_seam(tally: Tally, min_share: float) -> float:
-    """Of the two cuts that part the cycle best, the one at which the target changes more sharply."""
+def clearest_seam(tally: Tally, min_share: float, *, beyond_chance: bool) -> float:
+    """Of the two cuts that part the cycle best, the one at which the target changes more sharply.
+
+    With `beyond_chance`, they must pay for the number of pairs tried, or else the cycle keeps its own start.
+    """
     least_rows = min_share * tally.outcome.labelled(tally.totals)
     tally = tally.occupied(labelled=True)
     if len(tally) < 2:
@@ -26,8 +29,10 @@ def clearest_seam(tally: Tally, min_share: float) -> float:
     inside = below[:, ends] - below[:, starts]
     outside = below[:, -1:] - inside
     allowed = np.minimum(tally.outcome.labelled(inside), tally.outcome.labelled(outside)) >= least_rows
-    best = int(np.argmax(np.where(allowed, worth(inside) + worth(outside), -np.inf)))
-    cuts = np.array([starts[best], ends[best]])
+    gains = np.where(allowed, worth(inside) + worth(outside) - worth(below[:, -1:]), -np.inf)
+    cuts = np.array([starts[gains.argmax()], ends[gains.argmax()]])
+    if beyond_chance and gains.max() * nats_of_fit(tally, cuts[cuts > 0]) < np.log(len(gains)):
+        return 0.0
     before, after = tally.stats[:, (cuts - 1) % len(tally)], tally.stats[:, cuts]
     jumps = worth(before) + worth(after) - worth(before + after)
     return float(tally.values[cuts[np.argmax(jumps)]])

@@ -70,7 +70,7 @@ def _round_a_cycle(tally: Tally, asked: Request) -> FittedCuts:
     request, pinned = completed(asked, tally), sorted(asked.pinned)
     seam = pinned[0] if pinned else 0.0
     if not pinned and not request.trend and looks_at_target(request, tally):
-        seam = clearest_seam(tally, request.min_share or 0)
+        seam = clearest_seam(tally, request.min_share or 0, beyond_chance=request.method == "auto" and not request.bins)
     fitted = _along_a_line(opened(tally, seam), replace(asked, pinned=tuple(pinned[1:])))
     order = np.roll(np.arange(len(tally.reading.order)), -int(seam))
     return FittedCuts(tuple(point - seam for point in fitted.points), order, fitted.notes, seam=seam)

@@ -1,6 +1,6 @@
 """Columns computed from others. Each is plain parameters, so applying it needs none of the code that found it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -199,9 +199,22 @@ def read_as_in(table: Table, column: Derived) -> Derived:
     return replace(column, parents={name: own or table.reading(name) for name, own in column.parents.items()})
 
 
+def settled(table: Table, derived: Iterable[Derived]) -> tuple[Derived, ...]:
+    """Each with its parents' readings, as `read_as_in` gives them. A parent may be one of the columns before it."""
+    columns: list[Derived] = []
+    for column in derived:
+        if not isinstance(column, Linear | Gaussian | Lookup | Formula):
+            raise GranvizError(f'Give derived columns such as gv.Ratio("debt", "income"), not {column!r}.')
+        needs_others = None in column.parents.values() and not column.parents.keys() <= {*table.header}
+        columns.append(read_as_in(with_derived(table, columns) if needs_others else table, column))
+    return tuple(columns)
+
+
 def zero_remark(table: Table, column: Derived) -> str:
     """Empty unless the column divides by zero."""
-    if not isinstance(column, Ratio) or not (rows := column.divided_by_zero(table)):
+    if not isinstance(column, Ratio):
+        return ""
+    if not (rows := table.remember(("divided by zero", repr(column)), lambda: column.divided_by_zero(table))):
         return ""
     return f"“{column.name}” is missing in {counted(rows, 'row')} where “{column.denominator}” is 0."
 

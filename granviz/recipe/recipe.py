@@ -12,7 +12,7 @@ import pandas as pd
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.carrying import set_by_hand
 from granviz.recipe.cuts import Cuts
-from granviz.recipe.derived import Derived, with_derived
+from granviz.recipe.derived import Derived, settled, with_derived
 from granviz.recipe.document import Document, read_document, to_json
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_column, suits
@@ -108,7 +108,9 @@ class Recipe(Mapping[str, Partition], Result):
 
         `target` takes the place of the recipe's own.
         """
-        table = self._table(data)
+        given = as_table(data)
+        self.derived = settled(given, self.derived)
+        table = self._table(given)
         outcome = outcome_of(table, target or self.target)
 
         def learned(name: str) -> Entry:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import granviz as gv
+from granviz.cli import main
 from granviz.recipe.carrying import identities
 from granviz.recipe.derived import with_derived
 from granviz.resolution.pair_grids import moving_stats, pair_grid
@@ -171,3 +172,35 @@ def test_a_drag_on_a_grid_counts_the_hours_after_midnight(night):
     ]
     bin_edits.move_cut(session, HOUR, 22, 23)
     assert (stats[:, edges[:, 1].tolist().index(23)] == pair_grid(night(), names, "recipe").stats).all()
+
+
+def test_auto_seldom_cuts_a_cycle_of_noise():
+    cycle = gv.Cycle("t", "hour of day")
+    frames = (planted(lambda at: at.year < 0, seed, 2000) for seed in range(30))
+    assert sum(len(gv.fit(frame, "y", columns=[HOUR], derived=[cycle])[HOUR]) == 1 for frame in frames) >= 20
+
+
+def test_the_command_applies_a_cycle_and_counts_the_dates_that_a_span_has_not_seen(night, tmp_path, capsys):
+    bin_edits.use_span(night(), "t", "day")
+    night().recipe().save(tmp_path / "recipe.json")
+    (tmp_path / "later.csv").write_text("t,n\n2013-03-08 03:59,1\n2016-02-29 22:00,2\n")
+    assert main(["apply", *(str(tmp_path / name) for name in ("recipe.json", "later.csv"))]) == 0
+    written = capsys.readouterr()
+    assert written.out.splitlines()[1:] == ["8 March 2013,1,22:00 to 04:00", "Unseen,2,22:00 to 04:00"]
+    assert "0 missing and 1 unseen" in written.err
+
+
+def test_a_recipe_made_by_hand_learns_the_zone_of_its_cycle():
+    frame = pd.DataFrame({"t": pd.to_datetime(["2013-07-01 23:00"]).tz_localize("Europe/Paris")})
+    hours = gv.Groups([["23:00"]], cycle="hour of day")
+    recipe = gv.Recipe({HOUR: hours}, derived=[gv.Cycle("t", "hour of day")]).learn(frame)
+    assert recipe.apply(frame.assign(t=frame["t"].dt.tz_convert("UTC")))[HOUR].tolist() == ["23:00"]
+
+
+@pytest.mark.parametrize(
+    ("derived", "message"),
+    [(gv.Cycle("y", "weekday"), "needs a date"), (gv.Ratio("y", "z"), "no column"), ("weekday", "such as gv.Ratio")],
+)
+def test_a_formula_that_does_not_suit_the_table_is_refused(derived, message):
+    with pytest.raises(gv.GranvizError, match=message):
+        gv.fit(planted(at_night, n_rows=50), derived=[derived])

@@ -6,6 +6,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.plots.validation import fold_scores
+from granviz.recipe.derived import Formula
 from granviz.service.scripts import Script
 from granviz.validation import recipes
 from granviz.validation.cross import Validation, cross_validate
@@ -78,7 +79,7 @@ def _cautions(view: View, validation: Validation) -> list[str]:
             f"The granules of {listing(validation.imported)} were made on another table, and are used as they are. "
             "If it shares rows with this one, that leak is not measured."
         )
-    if derived := [column.name for column in view.session.state.derived]:
+    if derived := [column.name for column in view.session.state.derived if not isinstance(column, Formula)]:
         cautions.append(f"{listing(derived)} came from all rows, and is not derived again in each fold.")
     if not validation.uses_all_rows:
         cautions.append(
