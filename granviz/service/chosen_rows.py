@@ -1,53 +1,115 @@
-"""The rows of a workspace that take part, and those that are held out."""
+"""The rows of a table that take part, and those that are held out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.service.history import State
+from granviz.service.history import HeldOut
 from granviz.table.choosing import Filter, filtered, hold_out
+from granviz.table.conditions import COMPARISONS, Picks
 from granviz.table.table import Table
+from granviz.words import counted, number_text
 
 
 class ChosenRows:
     """`whole` has every row of the file. `second_table` gives the workspace that an id names, read as `whole` is."""
 
-    def __init__(self, whole: Table, state: State, second_table: Callable[[str], Table]) -> None:
-        self.whole, self._state, self._second_table = whole, state, second_table
+    def __init__(
+        self,
+        whole: Table,
+        filters: Sequence[Filter] = (),
+        holding: HeldOut | None = None,
+        second_table: Callable[[str], Table] | None = None,
+    ) -> None:
+        self.whole, self.holding = whole, holding or HeldOut()
+        self._given_filters, self._second_table = filters, second_table
 
     @cached_property
     def dormant(self) -> dict[Filter, str]:
         """The filters that do not fit the columns as those are now read, and why. They wait until they do."""
         reasons = {}
-        for own in self._state.filters:
+        for own in self._given_filters:
             try:
-                for condition in own.parsed(self.whole):
-                    condition.codes(self.whole.column(condition.column))
+                self.whole.remember(("fits", own.token(self.whole)), partial(self._check, own))
             except GranvizError as error:
                 reasons[own] = str(error)
         return reasons
 
+    def _check(self, given: Filter) -> None:
+        for condition in given.parsed(self.whole):
+            condition.codes(self.whole.column(condition.column))
+
     @property
     def filters(self) -> list[Filter]:
-        return [own for own in self._state.filters if own not in self.dormant]
+        return [own for own in self._given_filters if own not in self.dormant]
+
+    def picks(self, name: str) -> tuple[Filter | None, Picks]:
+        """The filter that the ticks and the range of this column edit, and what it has picked."""
+        for own in reversed(self.filters):
+            condition, *others = own.parsed(self.whole)
+            if condition.column == name and condition.operator not in COMPARISONS and not others and not own.leave_out:
+                return own, condition.picks(self.whole.column(name))
+        return None, Picks()
 
     @cached_property
     def fitted(self) -> Table:
         """What every count, fit and score is of."""
-        return filtered(self.sides[0], self.filters, strict=False)
+        return self.fitted_but_for(None)
+
+    def fitted_but_for(self, lifted: Filter | None) -> Table:
+        return filtered(self.sides[0], [own for own in self.filters if own != lifted])
 
     @cached_property
     def held_out(self) -> Table | None:
         """Those that pass the filter, which may be none. Raises if they are in a table that cannot be used."""
-        chosen, aside = self._state.held_out, self.sides[1]
-        if chosen is not None and chosen.second is not None:
-            aside = self._second_table(chosen.second)
+        aside = self.sides[1]
+        if self.holding.second is not None and self._second_table is not None:
+            aside = self._second_table(self.holding.second)
         return None if aside is None else filtered(aside, self.filters, strict=False)
 
     @cached_property
     def sides(self) -> tuple[Table, Table | None]:
         """Before the filter: the rows to fit on, and those of this file that are held out."""
-        chosen = self._state.held_out
-        if chosen is None or chosen.second is not None:
+        if self.holding.share is None and self.holding.where is None:
             return self.whole, None
-        return hold_out(self.whole, chosen.share, where=chosen.where)
+        return hold_out(self.whole, self.holding.share, where=self.holding.where)
+
+    @property
+    def count_words(self) -> str:
+        """As in "117,127 of 327,346 rows"."""
+        n_left, n_all = n_rows(self.fitted), n_rows(self.whole)
+        return f"All {counted(n_all, 'row')}" if n_left == n_all else f"{n_left:,.0f} of {counted(n_all, 'row')}"
+
+    @property
+    def holding_words(self) -> str:
+        if self.holding.share is not None:
+            return f"a random {percent_text(self.holding.share)}%"
+        if self.holding.where is not None:
+            return Filter((self.holding.where,)).words(self.whole)
+        return "five folds" if self.holding.second is None else "a second file"
+
+    def statements(self, left_out: Mapping[str, str]) -> list[str]:
+        """Who takes part, for a reader who does not see the bar. `left_out` has the reason for each such column."""
+        said = []
+        if self.filters:
+            said.append(f"Filter: {'; '.join(own.words(self.whole) for own in self.filters)}.")
+        if self.holding != HeldOut():
+            aside = None if self.holding.second else self.held_out
+            size = "" if aside is None else f" ({counted(n_rows(aside), 'row')})"
+            said.append(f"Held out, and never fitted on: {self.holding_words}{size}.")
+        if n_rows(self.fitted) != n_rows(self.whole):
+            said.append(f"That leaves {self.count_words}.")
+        if left_out:
+            columns = (f"{name} ({reason})" if reason else name for name, reason in left_out.items())
+            said.append(f"Columns left out: {', '.join(columns)}.")
+        return said
+
+
+def n_rows(table: Table) -> float:
+    """A row with a count stands for so many. One with a survey weight is still one answer."""
+    return table.total if table.weighting == "counts" else len(table)
+
+
+def percent_text(share: float) -> str:
+    return number_text(round(100 * share, 8))

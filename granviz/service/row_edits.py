@@ -1,12 +1,15 @@
 """Edits to who takes part: the filters, the held-out rows and the columns in use."""
 
 from dataclasses import replace
+from typing import Literal
 
 from granviz.errors import GranvizError, unknown
 from granviz.service.actions import action
 from granviz.service.history import HeldOut
 from granviz.service.session import Session
-from granviz.table.choosing import Filter, filtered
+from granviz.table.choosing import Filter
+from granviz.table.conditions import RANGE_MARK, Condition, Picks, among, range_text
+from granviz.table.scale import Scale, scale_of
 from granviz.words import shorten
 
 MOST_FILTERS = 50
@@ -14,16 +17,65 @@ MOST_FILTERS = 50
 
 @action
 def add_filter(session: Session, conditions: tuple[str, ...], leave_out: bool = False) -> None:
+    if conditions:
+        _put_filter(session, Filter(conditions, leave_out))
+
+
+@action
+def tick_level(session: Session, column: str, level: str | None, on: bool, negated: bool = False) -> None:
+    """None is Missing. `negated` counts for the column's first tick."""
+    picks = _picks(session, column, negated)
+    if level is None:
+        _set_picks(session, column, replace(picks, missing=on))
+    elif on != (level in picks.items):
+        items = (*picks.items, level) if on else tuple(own for own in picks.items if own != level)
+        _set_picks(session, column, replace(picks, items=items))
+
+
+@action
+def type_range(session: Session, column: str, end: Literal["low", "high"], value: str, negated: bool = False) -> None:
+    picks, reading = _picks(session, column, negated), session.rows.whole.reading(column)
+    if not reading.is_numeric:
+        raise GranvizError(f"“{column}” is no number or date, so it takes no range.")
+    texts = (value, picks.range[1]) if end == "low" else (picks.range[0], value)
+    low, high = (scale_of(reading).parse(text) if text.strip() else None for text in texts)
+    if low is not None and high is not None and low >= high:
+        raise GranvizError("The range must end after it starts.")
+    ranges = [] if low is None and high is None else [range_text(reading, low, high)]
+    others = [item for item in picks.items if item != RANGE_MARK.join(picks.range)]
+    _set_picks(session, column, replace(picks, items=(*ranges, *others)))
+
+
+@action
+def negate_picks(session: Session, column: str, negated: bool) -> None:
+    _set_picks(session, column, replace(_picks(session, column, negated), negated=negated))
+
+
+def _picks(session: Session, column: str, negated: bool) -> Picks:
+    edited, picks = session.rows.picks(column)
+    return picks if edited else Picks(negated=negated)
+
+
+def _set_picks(session: Session, column: str, picks: Picks) -> None:
+    edited, _ = session.rows.picks(column)
+    if picks.items or picks.missing:
+        condition = among(session.rows.whole.column(column), picks.items, missing=picks.missing, negated=picks.negated)
+        _put_filter(session, Filter((condition.text,)), edited)
+    elif edited:
+        remove_filter(session, edited.conditions)
+
+
+def _put_filter(session: Session, given: Filter, instead_of: Filter | None = None) -> None:
     whole = session.rows.whole
-    added = Filter(tuple(own.text for own in Filter(conditions).parsed(whole)), leave_out)
-    if added in session.state.filters or not conditions:
-        return
-    if len(session.state.filters) == MOST_FILTERS:
+    new = replace(given, conditions=tuple(own.text for own in given.parsed(whole)))
+    filters = tuple(dict.fromkeys([*(new if own == instead_of else own for own in session.state.filters), new]))
+    if len(filters) > MOST_FILTERS:
         raise GranvizError(f"There are {MOST_FILTERS} filters already. Remove one first.")
-    filtered(whole, [added])  # names what is mistyped
-    filters = (*session.state.filters, added)
-    if not session.in_state(replace(session.state, filters=filters)).rows.fitted.total:
-        raise GranvizError(f"No row would be left by “{shorten(added.words(whole), 80)}”, so it was not added.")
+    rows = session.in_state(replace(session.state, filters=filters)).rows
+    if new in rows.dormant:
+        raise GranvizError(rows.dormant[new])
+    if not rows.fitted.total:
+        raise GranvizError(f"No row would be left by “{shorten(new.words(whole), 80)}”, so it was not added.")
     session.edit("a filter", filters=filters)
 
 
@@ -45,8 +97,33 @@ def hold_out_rows(
     after = session.in_state(replace(session.state, held_out=held_out))
     if not after.rows.fitted.total:
         raise GranvizError("The filter would leave no row to fit on. Remove it first.")
-    after.rows.held_out  # noqa: B018  (raises if a second table cannot be used)
+    aside = after.rows.held_out  # raises if a second table cannot be used
+    if second and aside is not None and not {*aside.names} & {*after.rows.whole.names}:
+        raise GranvizError("That table has none of this one's columns. Choose another file.")
     session.edit("the choice of held-out rows", held_out=held_out)
+
+
+@action
+def hold_out_percent(session: Session, value: str) -> None:
+    percent = Scale(whole=False).parse(value.strip().removesuffix("%"))
+    if not 1 <= percent <= 99:
+        raise GranvizError("Give a percentage from 1 to 99, such as 20.")
+    hold_out_rows(session, share=percent / 100)
+
+
+@action
+def hold_out_from(session: Session, column: str, value: str) -> None:
+    hold_out_rows(session, where=Condition(column, ">=", value.strip()).text)
+
+
+@action
+def hold_out_level(session: Session, column: str, value: str) -> None:
+    hold_out_rows(session, where=among(session.rows.whole.column(column), [value]).text if value else None)
+
+
+@action
+def hold_out_table(session: Session, value: str) -> None:
+    hold_out_rows(session, second=value or None)
 
 
 @action

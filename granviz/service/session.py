@@ -53,7 +53,7 @@ class Session(Study):
         if self.state.filters and not table.total:
             raise GranvizError("No row passes the filter. Remove a condition above.")
         waiting = [str(self.state.target_name)] if self.target_problem else []  # such a target is still no input
-        left_out = {*self.state.left_out_but(self.state.target_name), *waiting}.intersection(table.names)
+        left_out = {*self.left_out, *waiting}.intersection(table.names)
         return table.leaving_out(left_out) if left_out else table
 
     @cached_property
@@ -67,7 +67,13 @@ class Session(Study):
 
     @cached_property
     def rows(self) -> ChosenRows:
-        return ChosenRows(self._whole, self.state, self._second_table)
+        return ChosenRows(self._whole, self.state.filters, self.state.held_out, self._second_table)
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The reason for each column of the table, as it is now read, that was left out."""
+        present = set(self._whole.names) - {self.state.target_name}
+        return {name: reason for name, reason in self.state.left_out.items() if name in present}
 
     @cached_property
     def _whole(self) -> Table:

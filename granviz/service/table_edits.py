@@ -18,6 +18,7 @@ from granviz.study.cut_line import require_line
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, name_of, resolve_target
 from granviz.table.reading import Kind
+from granviz.table.scale import scale_of
 from granviz.table.weights import Weighting
 from granviz.words import listing
 
@@ -40,6 +41,27 @@ def set_event(session: Session, column: str, value: str) -> None:
     target = session.state.target
     is_made = target is not None and target.column == column and target.is_made
     set_target(session, replace(target, event=value) if target and is_made else Target(column, "classes", value))
+
+
+@action
+def type_threshold(session: Session, column: str, value: str) -> None:
+    """With no text, the column is the target as it is."""
+    scale = scale_of(session.table.reading(column))
+    set_target(session, Target(column, above=scale.parse(value) if value.strip() else None))
+
+
+@action
+def type_target_cuts(session: Session, column: str, value: str) -> None:
+    cuts = require_line(session, column).parse_list(value) if value.strip() else ()
+    set_target(session, Target(column, cuts=cuts))
+
+
+@action
+def tick_target_level(session: Session, column: str, level: str, on: bool) -> None:
+    target = session.state.target
+    among = target.among if target and target.column == column else ()
+    if on != (level in among):
+        set_target(session, Target(column, among=(*among, level) if on else [own for own in among if own != level]))
 
 
 def set_target(session: Session, target: Target | None) -> None:

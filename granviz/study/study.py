@@ -103,6 +103,11 @@ class Study:
     def target_name(self) -> str | None:
         return name_of(self.target)
 
+    @property
+    def target_title(self) -> str:
+        """For a sentence or an axis: a made target is not its column."""
+        return self.target.title if self.target else ""
+
     @cached_property
     def names(self) -> list[str]:
         """The columns in use, with the target."""

@@ -9,6 +9,7 @@ import numpy as np
 from granviz.arrays import SEED, Array, looked_up
 from granviz.errors import GranvizError
 from granviz.table.conditions import Condition
+from granviz.table.reading import Reading
 from granviz.table.subset import Subset
 from granviz.table.table import Data, Table, as_table
 
@@ -35,9 +36,15 @@ class Filter:
         """Whether each row passes."""
         met = np.ones(len(table), bool)
         for condition in self.parsed(table):
-            column = table.column(condition.column)
-            met &= looked_up(condition.codes(column, strict=strict), column.codes)
+            met &= _meeting(table, condition, table.reading(condition.column), strict)
         return ~met if self.leave_out else met
+
+
+def _meeting(table: Table, condition: Condition, reading: Reading, strict: bool) -> Array:
+    if isinstance(table, Subset):  # which may lack a level that the condition names
+        return _meeting(table.whole, condition, reading, strict)[table.rows]
+    column = table.column(condition.column, reading)
+    return looked_up(condition.codes(column, strict=strict), column.codes)
 
 
 def filtered(table: Table, filters: Sequence[Filter], *, strict: bool = True) -> Table:

@@ -29,6 +29,21 @@ Interval = tuple[float, float]  # from the first, and under the second
 
 
 @dataclass(frozen=True)
+class Picks:
+    """What is ticked or typed for one column: levels, values and ranges. `negated` leaves those rows out."""
+
+    items: tuple[str, ...] = ()
+    missing: bool = False
+    negated: bool = False
+
+    @property
+    def range(self) -> tuple[str, str]:
+        """The ends of a number's or a date's first range, as they were typed."""
+        start, _, end = next((item for item in self.items if RANGE_MARK in item), "").partition(RANGE_MARK)
+        return start, end
+
+
+@dataclass(frozen=True)
 class Condition:
     column: str
     operator: str
@@ -64,6 +79,8 @@ class Condition:
 
         If `strict`, a level that the column lacks is an error, since it is most likely mistyped.
         """
+        for item in self.absent_levels(column) if strict else []:
+            raise unknown(f"level of “{self.column}” named", item, column.values.tolist())
         if self.operator in COMPARISONS:
             low, high = self._point(column, self.operand)
             bounds = {"<": (-math.inf, low), "<=": (-math.inf, high), ">": (high, math.inf), ">=": (low, math.inf)}
@@ -73,13 +90,23 @@ class Condition:
         for item in items:
             if item in code_of:
                 met[code_of[item]] = True
-            elif item.casefold() in ("", MISSING_WORD):
+            elif _means_missing(item):
                 met[-1] = True
             elif column.reading.is_numeric:
                 met[:-1] |= self._values(column, item)
-            elif strict:
-                raise unknown(f"level of “{self.column}” named", item, code_of)
         return ~met if self.operator == "!=" else met
+
+    def absent_levels(self, column: Column) -> list[str]:
+        if self.operator in COMPARISONS or column.reading.is_numeric:
+            return []
+        levels = set(column.values.tolist())
+        return [item for item in self._items(column) if item not in levels and not _means_missing(item)]
+
+    def picks(self, column: Column) -> "Picks":
+        """Of a condition with = or !=. `among` makes it of them again."""
+        items, levels = self._items(column), set() if column.reading.is_numeric else set(column.values.tolist())
+        named = tuple(item for item in items if item in levels or not _means_missing(item))
+        return Picks(named, missing=len(named) < len(items), negated=self.operator == "!=")
 
     def _items(self, column: Column) -> list[str]:
         if not self.operand or (not column.reading.is_numeric and self.operand in column.values):
@@ -123,6 +150,10 @@ def among(column: Column, items: Sequence[str], *, missing: bool = False, negate
 def range_text(reading: Reading, low: float | None, high: float | None) -> str:
     """An item for the values from `low`, and under `high`."""
     return RANGE_MARK.join("" if end is None else scale_of(reading).text(end) for end in (low, high))
+
+
+def _means_missing(item: str) -> bool:
+    return item.casefold() in ("", MISSING_WORD)
 
 
 def _within(column: Column, interval: Interval) -> Array:

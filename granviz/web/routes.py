@@ -66,10 +66,14 @@ def health() -> dict[str, bool]:
     return {"ok": True}
 
 
+def uploaded() -> workspaces.Workspace:
+    name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"
+    return workspaces.create(name, request.stream)
+
+
 @routes.put("/upload")
 def upload() -> dict[str, Any]:
-    name = shorten(PurePath(request.args.get("name", "").replace("\\", "/")).name, 200) or "table.csv"
-    workspace = workspaces.create(name, request.stream)
+    workspace = uploaded()
     data_page = View("/", {WORKSPACE: [workspace.id]})
     if RETURN_TO not in request.args:
         return {"url": data_page.url(), "revision": 0}

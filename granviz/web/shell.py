@@ -8,17 +8,18 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
-from granviz.service import table_edits
 from granviz.service.actions import action
 from granviz.service.session import Session
+from granviz.web.bar.filters import dormant_notes, filter_chips, filter_menu
+from granviz.web.bar.held_out import held_out_menu, held_out_note
+from granviz.web.bar.target import target_control
 from granviz.web.export import export_menu
-from granviz.web.kit.choices import WORKSPACE, in_scope
-from granviz.web.kit.controls import button, select
+from granviz.web.kit.choices import WORKSPACE
+from granviz.web.kit.controls import button, note
 from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.page import PAGES
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
-from granviz.words import counted
 
 
 def header(view: View) -> list[Any]:
@@ -37,14 +38,15 @@ def header(view: View) -> list[Any]:
         bar.append(html.Div(_workspace_controls(view, view.session), className="row"))
         marks = {"data-workspace": view.session.workspace.id, "data-revision": view.session.head.revision}
     parts: list[Any] = [html.Header(bar, **marks)]
+    if marks and view.session.state.source.question is None:
+        parts += _bar(view)
     needs_table = all(page.needs_table for page in PAGES.values() if page.path == view.path)
     if view.problem and (needs_table or (WORKSPACE.of(view) and not marks)):
         way_out = dcc.Link("Go to Data", href=view.url(path="/") if marks else "/", className="button primary")
-        return [
-            *parts,
-            html.Div([view.problem, way_out if view.path != "/" else None], className="card problem", role="alert"),
-        ]
-    return [*parts, _bar(view) if marks and not view.problem else None]
+        parts.append(
+            html.Div([view.problem, way_out if view.path != "/" else None], className="card problem", role="alert")
+        )
+    return parts
 
 
 def script_dialog() -> Component:
@@ -54,31 +56,34 @@ def script_dialog() -> Component:
     return markup(tag("dialog", top, tag("pre", tabindex=0), id="script", aria_label="This view, in Python"))
 
 
-def _bar(view: View) -> Component:
-    has_script = any(page.script for page in PAGES.values() if page.path == view.path)
+def _bar(view: View) -> list[Component]:
+    """It stays while no row passes, so that a chip can be removed."""
+    session = view.session
+    try:
+        count = html.Span(session.rows.count_words, className="muted", id="row-count", role="status")
+    except GranvizError:  # there is no table, and the header says why
+        return []
+    has_script = not view.problem and any(page.script for page in PAGES.values() if page.path == view.path)
     copy = html.Button("Copy as Python", id="copy-python", className="button") if has_script else None
-    return html.Div([copy], className="bar")
+    controls = [count, filter_menu(view), held_out_menu(view), filter_chips(session), copy]
+    remarks = [None if view.problem else session.target_problem, *dormant_notes(session), held_out_note(session)]
+    return [
+        html.Div(controls, className="bar"),
+        html.Div([note(text) for text in remarks if text], className="remarks"),
+    ]
 
 
 def _workspace_controls(view: View, session: Session) -> list[Any]:
     head = session.head
-    size = "not read yet" if head.state.source.question else counted(head.state.source.n_rows, "row")
     steps = [("↶", undo, "Undo", head.undo), ("↷", redo, "Redo", head.redo)]
     history = [
         button(arrow, intent(step), label=f"{verb} {edit or ''}".strip(), disabled=edit is None, repeats=True)
         for arrow, step, verb, edit in steps
     ]
-    name = html.Span(f"{head.name} · {size}", className="muted table-name", title=head.name)
+    name = html.Span(head.name, className="muted table-name", title=head.name)
     if view.problem:
         return [name, *history]
-    targets = {"": "none", **{name: name for name in session.names}}
-    of_the_target = dict.fromkeys(sorted(in_scope("target")))
-    return [
-        name,
-        select("Target", targets, session.target_name or "", intent(table_edits.choose_target, of_the_target)),
-        *history,
-        export_menu(view),
-    ]
+    return [name, target_control(view), *history, export_menu(view)]
 
 
 @action

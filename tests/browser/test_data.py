@@ -22,7 +22,7 @@ def test_a_bad_file_gets_a_message_and_the_open_table_stays(tab):
     ]:
         expect(drop(tab, content).locator("main .drop-zone .error")).to_contain_text(message)
         assert tab.choices["w"] == [tab.workspace]
-        expect(page.locator("header")).to_contain_text("150 rows")
+        expect(page.locator("#row-count")).to_contain_text("150 rows")
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_sent(tab, tmp_path):
@@ -45,8 +45,8 @@ def test_samples_reopening_and_deleting(new_tab, own_server):
     page = tab.page
     page.goto(own_server.url)
     tab.click("Iris")
-    expect(tab.click("Penguins").locator("header")).to_contain_text("344 rows")
-    expect(tab.click("iris.csv", exact=True).locator("header")).to_contain_text("150 rows")
+    expect(tab.click("Penguins").locator("#row-count")).to_contain_text("344 rows")
+    expect(tab.click("iris.csv", exact=True).locator("#row-count")).to_contain_text("150 rows")
     page.on("dialog", lambda dialog: dialog.accept())
     tab.click("Delete iris.csv")
     assert tab.texts(".workspaces td:first-child") == ["penguins.csv"]

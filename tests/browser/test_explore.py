@@ -57,6 +57,6 @@ def test_an_edit_in_a_notebook_is_applied_in_python(browser, notebook, capsys):
         page.goto(f"http://127.0.0.1:{notebook.server_port}")
         expect(page.frames[1].get_by_role("heading")).to_have_text("Sign in to granviz")
         page.goto(app.url)
-        expect(page.locator("header")).to_contain_text("1,000 rows")
+        expect(page.locator("#row-count")).to_contain_text("1,000 rows")
     assert app.recipe["age"] == gv.Cuts([30, 50])
     assert "kept your edits" in capsys.readouterr().err

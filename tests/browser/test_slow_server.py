@@ -102,7 +102,7 @@ def test_a_double_click_on_a_sample_opens_it_once(tab):
     page = tab.load("iris").visit("/")
     tab.slow_down()
     penguins = page.locator(".sample", has_text="Penguins")  # other tests leave workspaces of that name
-    expect(tab.double_click(penguins).locator("header")).to_contain_text("344 rows")
+    expect(tab.double_click(penguins).locator("#row-count")).to_contain_text("344 rows")
     assert sum(url.endswith("/api/intent") for url in tab.requests) == 1
 
 

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.plots.palette import BLUE
-from granviz.service import special_edits, table_edits
+from granviz.service import row_edits, special_edits, table_edits
 from granviz.service.session import Session
 from granviz.study.columns import Profile, surveyed
 from granviz.table.cells import is_nested
@@ -18,7 +18,7 @@ from granviz.web.data.description import reread
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, button, card, field, heading, note, pager, row
-from granviz.web.kit.markup import intent, link_button, markup, percent, table, tag
+from granviz.web.kit.markup import intent, link_button, markup, name_field, percent, table, tag
 from granviz.web.kit.view import View
 from granviz.web.rows import row_table
 from granviz.web.special_values import codes_note
@@ -56,7 +56,8 @@ def columns_card(view: View) -> Any:
             "Missing",
             "Distribution",
             "Values",
-            tag("span", "Target", class_="unseen"),
+            tag("span", "Target, or why it is left out", class_="unseen"),
+            "Use",
         ]
         everywhere = field(
             "Special values in all columns",
@@ -109,29 +110,34 @@ def _column_line(session: Session, name: str, about: Profile) -> list[Any]:
         tag("select", options, aria_label=f"Kind of {name}", data_key=f"kind:{name}"),
         data_do=intent(table_edits.set_kind, column=name),
     )
-    if kind == "identifier":
-        title, role = (
-            tag("span", name, title=name),
-            tag("span", "left out", class_="muted", title="Change its kind to use it"),
-        )
-    else:
-        title = link_button(name, intent(navigation.visit, path="/bins", changes={COLUMN: name}), name)
-        role = (
-            tag("span", "target", class_="chip")
-            if name == session.target_name
-            else link_button(
-                "make target", intent(table_edits.choose_target, value=name), aria_label=f"Make {name} the target"
-            )
-        )
+    title = link_button(name, intent(navigation.visit, path="/bins", changes={COLUMN: name}), name)
     return [
-        title,
+        tag("span", name, title=name) if kind == "identifier" else title,
         kinds,
         f"{about.n_distinct:,}",
         amount(about.missing),
         _sketch(about.bars),
         tag("span", about.example, class_="muted", title=about.example),
-        role,
+        *_role(session, name),
     ]
+
+
+def _role(session: Session, name: str) -> list[Markup | None]:
+    """What the column is to the study, and the tick that puts it in use."""
+    target, is_out = session.state.target, name in session.state.left_out
+    if target is not None and name == target.column:
+        return [tag("span", "target", class_="chip", title=target.title), None]
+    if session.table.reading(name).kind == "identifier" and not is_out:
+        return [tag("span", "left out", class_="muted", title="Change its kind to use it"), None]
+    leave, label = intent(row_edits.leave_out_column, column=name), f"Why {name} is left out"
+    state = {"aria_checked": str(not is_out).lower(), "data_key": f"use:{name}", "aria_label": f"Use {name}"}
+    do = intent(row_edits.use_column, column=name) if is_out else leave
+    tick = tag("button", class_="check", role="checkbox", data_do=do, **state)
+    if is_out:
+        reason = name_field(session.state.left_out[name], leave, label, f"why:{name}", placeholder="left out: why?")
+        return [tag("div", reason, class_="reason"), tick]
+    choose = intent(table_edits.choose_target, value=name)
+    return [link_button("make target", choose, aria_label=f"Make {name} the target"), tick]
 
 
 def _sketch(bars: list[float]) -> Markup:

@@ -41,7 +41,7 @@ def table_card(view: View) -> Component:
             note(question.text),
             row(*answers),
         )
-    table = session.table
+    table = session.rows.whole
     detail = f"{counted(len(table), 'row')}{weight_text(session)} · {counted(len(table.names), 'column')}"
     onward = dcc.Link("Go to Bins", href=view.url(path="/bins"), className="button primary")
     return card(

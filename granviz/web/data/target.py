@@ -29,8 +29,10 @@ def target_rows(session: Session) -> list[Any]:
         offer = name and button(f"Use {shorten(name, 40)}", intent(table_edits.choose_target, value=name))
         words = "No target yet. Choose the column to explain, in the header or the list below, or go on without one."
         return [row(sentence(words), offer)]
-    controls: list[Any] = [sentence(f"The target is {target.column}.")]
-    if session.table.reading(target.column).kind == "number":
+    controls: list[Any] = [sentence(f"The target is {target.title}.")]
+    if session.target_problem:  # the bar says why it waits
+        return [row(*controls)]
+    if session.table.reading(target.column).kind == "number" and not target.is_made:
         modes = {"classes": "classes", "number": "a number"}
         controls.append(
             select("Treat it as", modes, str(target.mode), intent(table_edits.set_target_mode, column=target.column))
@@ -74,7 +76,7 @@ def weight_controls(session: Session) -> list[Component]:
 
 
 def weight_text(session: Session) -> str:
-    total = amount(round(session.table.total))
+    total = amount(round(session.rows.whole.total))
     return {None: "", "survey": f", worth {total} unweighted"}.get(session.table.weighting, f", counting as {total}")
 
 

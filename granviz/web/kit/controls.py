@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from dash import html
 from dash.development.base_component import Component
+from markupsafe import Markup
 
 from granviz.service.jobs import Job
 from granviz.web.kit import navigation
@@ -123,6 +125,20 @@ def select(
     return _labelled(label, menu, do, help, "control menu quiet" if quiet else "control menu")
 
 
+def column_select(label: str, options: Mapping[str, str], chosen: str, do: str) -> Component:
+    """A `select` for the header, which is redrawn at each gesture and may list thousands of columns."""
+    listed = tag(
+        "select", _options(tuple(options.items())), data_value=chosen, data_key=f"menu:{label}", aria_label=label
+    )
+    return _labelled(label, markup(listed), do, options.get(chosen), "control menu")
+
+
+@lru_cache(maxsize=16)
+def _options(options: tuple[tuple[str, str], ...]) -> Markup:
+    short = shorten_apart((text for _, text in options), 60)
+    return Markup().join(tag("option", short[text], value=value) for value, text in options)
+
+
 def menu(label: str, key: str, options: Mapping[str, str] | Iterable[str], chosen: str, **others: Any) -> Component:
     """A menu that sets one of the view's choices."""
     return select(label, options, chosen, intent(navigation.choose_value, key=key), **others)
@@ -189,10 +205,11 @@ def legend(colours: Iterable[tuple[str, str]]) -> Component:
     return html.Div(items, className="legend")
 
 
-def folded(title: str, *children: Any, kind: str = "") -> Component:
-    """Rare options."""
+def folded(title: str, *children: Any, kind: str = "", value: str | None = None) -> Component:
+    """Rare options. `value` says on the button what they are set to."""
+    words = title if value is None else [html.Span(title, className="muted"), html.Span(value, className="name")]
     return html.Details(
-        [html.Summary(title, className="button"), html.Div(list(children), className="popover")],
+        [html.Summary(words, className="button"), html.Div(list(children), className="popover")],
         className=f"folded {kind}",
         **_data(key=f"folded:{title}"),
     )

@@ -8,6 +8,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.binning.scores import SCORES, score_names
+from granviz.service import row_edits
 from granviz.service.jobs import Job
 from granviz.study.columns import Strength, strengths
 from granviz.web.kit import navigation
@@ -88,12 +89,33 @@ def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str], onl
 
 
 def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -> Component:
-    matching = [name for name in names if view.search_text.casefold() in name.casefold()]
+    """Any column but the target can be left out here. Those that are come last."""
+    session, left_out = view.session, view.session.left_out
+
+    def line(name: str) -> Markup:
+        if name in left_out:
+            return _left_out_line(name, left_out[name])
+        leave = _use_button(f"Leave out {name}", intent(row_edits.leave_out_column, column=name), name)
+        return tag("div", item(name), None if name == session.target_name else leave, class_="rail-line")
+
+    listed = [*(name for name in names if name not in left_out), *left_out]
+    matching = [name for name in listed if view.search_text.casefold() in name.casefold()]
     rest = len(matching) - MOST_LISTED
     footnote = "No column matches." if not matching else f"{rest:,} more. Search to find them." if rest > 0 else None
     return markup(
-        map(item, matching[:MOST_LISTED]), footnote and tag("p", footnote, class_="muted"), className="rail-list"
+        map(line, matching[:MOST_LISTED]), footnote and tag("p", footnote, class_="muted"), className="rail-list"
     )
+
+
+def _left_out_line(name: str, reason: str) -> Markup:
+    words = [tag("span", name, class_="name"), tag("span", shorten(reason, 16) or "left out", class_="muted")]
+    item = tag("div", words, class_="item", title=f"{name}\nLeft out{': ' * bool(reason)}{reason}")
+    back = _use_button(f"Bring back {name}", intent(row_edits.use_column, column=name), name)
+    return tag("div", item, back, class_="rail-line left-out")
+
+
+def _use_button(label: str, do: str, name: str) -> Markup:
+    return tag("button", class_="use", aria_label=label, title=label, data_do=do, data_key=f"use:{name}")
 
 
 def switch_rail(view: View, title: str, key: str, names: Sequence[str], on: Sequence[str]) -> list[Component]:
