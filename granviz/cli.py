@@ -43,6 +43,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def numbers(text: str) -> list[float]:
+    return [float(item) for item in text.split(",")]
+
+
 def _fail(message: str) -> int:
     print(f"granviz: {message}", file=sys.stderr)
     return 1
@@ -62,7 +66,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
         parser.add_argument("--port", type=int, help="default: the first free one from 8050; 0 takes any free port")
         parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine can reach")
         parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-        return _with_reading(parser, typing=True)
+        return _with_reading(_with_choosing(parser, name), typing=True)
     parser = argparse.ArgumentParser(f"granviz {name}", description=COMMANDS[name], epilog=EXIT_CODES)
     if name in ("apply", "sql"):
         parser.add_argument("recipe", type=Path, metavar="RECIPE")
@@ -77,9 +81,9 @@ def _parser(name: str) -> argparse.ArgumentParser:
         help=f"where to write{', as CSV or *.parquet' if name == 'apply' else ''}; default: standard output",
     )
     if name == "sql":
+        _with_choosing(parser, name)
         parser.add_argument("--table", default="data", help="the table to select from; default: data")
         parser.add_argument("--dialect", default="duckdb", help="duckdb (the default), sqlite, postgres or spark")
-        parser.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="a column to pass through")
         parser.add_argument("--counts", action="store_true", help="instead, count the rows by granule and target")
         return parser
     parser.add_argument("file", type=Path, metavar="FILE")
@@ -104,7 +108,29 @@ def _parser(name: str) -> argparse.ArgumentParser:
         )
     if name == "report":
         parser.add_argument("--recipe", type=Path, help="default: one is fitted")
-    return _with_reading(parser, typing=name != "apply")
+    return _with_reading(_with_choosing(parser, name), typing=name != "apply")
+
+
+def _with_choosing(parser: argparse.ArgumentParser, name: str) -> argparse.ArgumentParser:
+    group = parser.add_argument_group("choosing rows and columns")
+
+    def repeatable(flag: str, metavar: str, help: str) -> None:
+        group.add_argument(flag, action="append", default=[], metavar=metavar, help=f"{help}; repeatable")
+
+    if name != "sql":
+        repeatable("--where", "CONDITION", "only such rows, as 'origin=EWR,JFK', 'distance<1000' or 'delay!=missing'")
+    repeatable("--use", "COLUMNS", "only these columns, as age or age,income")
+    repeatable("--leave-out", "COLUMNS", "not these columns")
+    if name in ("apply", "sql"):
+        default = "all" if name == "apply" else "none"
+        repeatable(
+            "--keep", "COLUMNS", f"of the columns that are not coded, those to pass through (default: {default})"
+        )
+        group.add_argument("--with-target", action="store_true", help="add the classes of a made target as a column")
+    else:
+        help = "rows never to fit on: a random share, as 0.2, or those where a condition is met, as 'set=test'"
+        group.add_argument("--hold-out", metavar="SHARE|CONDITION", help=help)
+    return parser
 
 
 def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.ArgumentParser:
@@ -114,6 +140,10 @@ def _with_reading(parser: argparse.ArgumentParser, *, typing: bool) -> argparse.
         reading.add_argument("--target", help="the column to explain")
         reading.add_argument("--event", metavar="CLASS", help="the class of the target that rates and WoE are about")
         reading.add_argument("--target-mode", choices=["classes", "number"])
+        made = reading.add_mutually_exclusive_group()
+        made.add_argument("--above", type=float, metavar="NUMBER", help="explain whether the target is over this")
+        made.add_argument("--among", action="append", metavar="LEVELS", help="or is one of these, as late,cancelled")
+        made.add_argument("--target-cuts", type=numbers, metavar="CUTS", help="or which of its bins it is in, as 0,15")
         reading.add_argument("--weights", help="a column of counts, or of survey weights")
         reading.add_argument("--weighting", choices=["counts", "survey", "relative"], help="what the weights are")
         reading.add_argument(

@@ -3,7 +3,7 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from itertools import chain
 from pathlib import Path
@@ -24,10 +24,11 @@ def serve(options: argparse.Namespace) -> None:
 def fit(options: argparse.Namespace) -> None:
     from granviz.binning import all_columns
 
-    target, (special, by_column) = _target(options), _column_options(options)
+    special, by_column = _column_options(options)
     limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
-        table = _table(options)
+        rows, left_out = _chosen(_table(options), options)
+        table, target = rows.fitted.leaving_out(left_out), _target(options, rows.whole)
         recipe = all_columns.fit(
             table,
             target,
@@ -40,7 +41,7 @@ def fit(options: argparse.Namespace) -> None:
     if not recipe:
         raise GranvizError(" ".join(["There is no column to fit.", *recipe.notes, "Check --separator and --kind."]))
     _write(options.output_file, [recipe.to_json().encode()], options.file)
-    for note in recipe.notes:
+    for note in [*recipe.notes, *rows.statements({})]:
         _say(f"granviz: {note}", final=True)
     weighted = f" (weighting: {table.weighting}, worth {table.total:,.0f})" if table.weighting else ""
     against = f", against {recipe.target.text}" if recipe.target else ""
@@ -48,7 +49,7 @@ def fit(options: argparse.Namespace) -> None:
 
 
 def apply(options: argparse.Namespace) -> None:
-    from granviz.recipe.recipe import Recipe
+    from granviz.service.command_choices import named, passing_rows
     from granviz.sources.files import stream_cells
     from granviz.sources.read import respelled_readings
     from granviz.sources.writing import csv_file, parquet_chunks
@@ -56,24 +57,35 @@ def apply(options: argparse.Namespace) -> None:
     from granviz.table.reading import Reading
     from granviz.table.table import Table
 
-    recipe, given = Recipe.load(options.recipe), _read_options(options)
-    dialect, batches = stream_cells(options.file, given)
+    dialect, batches = stream_cells(options.file, _read_options(options))
     first = next(batches)
+    recipe, whole_recipe = _recipe(options, first.column_names)
+    names = list(dict.fromkeys([*first.column_names, *(column.name for column in recipe.derived)]))
+    kept, left_out = set(named(options.keep, names) or names), named(options.leave_out, [*names, *whole_recipe])
+    dropped = [name for name in names if name not in recipe and (name not in kept or name in left_out)]
     stored = {name: entry.reading for name, entry in recipe.entries.items() if entry.reading}
+    if options.with_target and recipe.target and recipe.target_reading:
+        stored[recipe.target.column] = recipe.target_reading
     for column in recipe.derived:
         stored |= {name: own for name, own in column.parents.items() if isinstance(own, Reading) and name not in stored}
     readings = respelled_readings(frame_of(first), dialect, stored)
     totals = {"rows": 0, "missing": 0, "unseen": 0}
 
+    def numbered() -> Iterator[Any]:
+        n_read = 0
+        for frame in map(frame_of, chain([first], batches)):
+            yield frame.set_axis(frame.index + n_read)
+            n_read += len(frame)
+
     def frames() -> Iterator[Any]:
-        for cells in chain([first], batches):
-            frame = frame_of(cells)
-            coded = recipe.apply(Table(frame.set_axis(frame.index + totals["rows"]), kinds=readings), options.output)
+        known = stored | readings
+        for frame in passing_rows(numbered(), options.where, known, dialect) if options.where else numbered():
+            coded = recipe.apply(Table(frame, kinds=readings), options.output, with_target=options.with_target)
             totals["rows"] += len(coded)
             for kind in ("missing", "unseen"):
                 totals[kind] += sum(counts[kind] for counts in coded.attrs["report"].values())
             _say(f"{totals['rows']:,} rows")
-            yield coded
+            yield coded.drop(columns=dropped)
 
     if options.output_file and options.output_file.suffix == ".parquet":
         _write(options.output_file, parquet_chunks(frames(), first.schema, recipe), options.file)
@@ -87,13 +99,13 @@ def apply(options: argparse.Namespace) -> None:
 
 
 def sql(options: argparse.Namespace) -> None:
-    from granviz.recipe.recipe import Recipe
-
-    recipe = Recipe.load(options.recipe)
+    recipe, _ = _recipe(options)
     text = (
         recipe.counts_sql(options.table, options.dialect)
         if options.counts
-        else recipe.sql(options.table, options.dialect, options.output, keep=options.keep)
+        else recipe.sql(
+            options.table, options.dialect, options.output, keep=options.keep, with_target=options.with_target
+        )
     )
     _write(options.output_file, [f"{text}\n".encode()], options.recipe)
 
@@ -105,9 +117,10 @@ def report(options: argparse.Namespace) -> None:
     from granviz.web.report import report
 
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):
-        table, target = _table(options), _target(options)
-        if options.recipe:
-            recipe = Recipe.load(options.recipe)
+        recipe = Recipe.load(options.recipe) if options.recipe else None
+        rows, left_out = _chosen(_table(options), options)
+        table, target = rows.fitted.leaving_out(left_out), _target(options, rows.whole)
+        if recipe is not None:
             recipe.target = target or recipe.target
         else:
             recipe = fit(table, target, progress=lambda share: _say(f"Fitting: {share:.0%}"))
@@ -116,6 +129,25 @@ def report(options: argparse.Namespace) -> None:
     for note in [*recipe.notes, *fitting.notes]:
         _say(f"granviz: {note}", final=True)
     _say("Wrote the report", final=True)
+
+
+def _recipe(options: argparse.Namespace, in_file: Sequence[str] = ()) -> tuple[Any, Any]:
+    """The recipe with only the columns to use, and as it was saved."""
+    from granviz.recipe.recipe import Recipe
+    from granviz.service.command_choices import named, unused
+
+    saved = Recipe.load(options.recipe)
+    named(options.use, saved, "column of the recipe named")
+    left_out = unused([*saved, *in_file], options.use, options.leave_out)
+    return saved.with_entries({name: own for name, own in saved.entries.items() if name not in left_out}), saved
+
+
+def _chosen(table: Any, options: argparse.Namespace) -> tuple[Any, list[str]]:
+    """The rows that take part, and the columns that do not."""
+    from granviz.service.command_choices import chosen_rows, unused
+
+    left_out = unused(table.names, options.use, options.leave_out, options.target)
+    return chosen_rows(table, options.where, options.hold_out), left_out
 
 
 def _table(options: argparse.Namespace) -> Any:
@@ -143,12 +175,18 @@ def _read_options(options: argparse.Namespace) -> Any:
     return ReadOptions(**{field.name: getattr(options, field.name) for field in fields(ReadOptions)})
 
 
-def _target(options: argparse.Namespace) -> Any:
+def _target(options: argparse.Namespace, table: Any) -> Any:
+    from granviz.service.command_choices import named
     from granviz.table.outcome import Target
 
-    if options.target is None and (options.event or options.target_mode):
-        raise GranvizError("An event or a target mode needs a target. Give --target too.")
-    return options.target and Target(options.target, options.target_mode, options.event)
+    if options.target is None:
+        if options.event or options.target_mode or options.above is not None or options.among or options.target_cuts:
+            raise GranvizError("An event, a target mode or a made target needs a target. Give --target too.")
+        return None
+    levels = table.column(options.target).texts() if options.among else []
+    among = named(options.among or [], levels, f"level of “{options.target}” named")
+    made = {"above": options.above, "among": among, "cuts": options.target_cuts or ()}
+    return Target(options.target, options.target_mode, options.event, **made)
 
 
 def _column_options(options: argparse.Namespace) -> tuple[list[str], dict[str, dict[str, Any]]]:
@@ -185,7 +223,13 @@ def _kinds(options: argparse.Namespace) -> dict[str, Any]:
 
 def _workspace(options: argparse.Namespace) -> str:
     from granviz.service import workspaces
+    from granviz.service.command_choices import with_choices
 
+    def choose(table: Any, state: Any) -> Any:
+        return with_choices(state, *_chosen(table, options), _target(options, table))
+
+    # Without these, a question about how to read the file can wait for the page.
+    needs_table = any([options.where, options.use, options.leave_out, options.hold_out, options.among])
     try:
         with options.file.open("rb") as file:
             return workspaces.create(
@@ -195,7 +239,8 @@ def _workspace(options: argparse.Namespace) -> str:
                 kinds=_kinds(options),
                 weights=options.weights,
                 weighting=options.weighting,
-                target=_target(options),
+                target=None if needs_table else _target(options, None),
+                choose=choose if needs_table else None,
             ).id
     except OSError as error:
         raise GranvizError(f"Cannot read {options.file}: {error.strerror}.") from error

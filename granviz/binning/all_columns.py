@@ -33,7 +33,7 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.learned import learn
 from granviz.recipe.recipe import Recipe
 from granviz.table.doubts import left_out_remarks, stray_class_remark, stray_word_remark
-from granviz.table.outcome import Outcome, Target, name_of
+from granviz.table.outcome import Outcome, Target, name_of, source_reading
 from granviz.table.reading import Reading
 from granviz.table.table import Data, Table, as_table, listed
 from granviz.threads import each
@@ -97,6 +97,7 @@ def fit(
         entries[name] = fitted
         progress(len(entries) / len(names))
     recipe = Recipe(entries, outcome.target, added)
+    recipe.target_reading = source_reading(table, outcome.target)
     recipe.notes = _notes(table, recipe, every_column=columns is None)
     if strays := stray_class_remark(table, outcome.target):
         recipe.notes += (strays,)

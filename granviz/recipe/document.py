@@ -11,6 +11,7 @@ from granviz.errors import GranvizError
 from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
 from granviz.table.outcome import Target
+from granviz.table.reading import Reading
 
 FORMAT = "granviz-recipe"
 VERSION = 2
@@ -28,6 +29,7 @@ class Document:
     derived: tuple[Derived, ...] = ()
     columns: dict[str, Entry] = field(default_factory=dict)
     target_entry: Entry | None = None
+    target_reading: Reading | None = None
 
 
 def to_json(record: object, indent: int | None = None) -> str:

@@ -17,13 +17,14 @@ from granviz.recipe.document import Document, read_document, to_json
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
-from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading
+from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading, reading_for
 from granviz.recipe.strengths import strength_table
 from granviz.results import Figure, Result
 from granviz.safe_files import replacing
 from granviz.table.cells import TEXT_TYPES, held_type
 from granviz.table.column import Column
-from granviz.table.outcome import Target, classes_column, name_of, outcome_of
+from granviz.table.outcome import Target, classes_column, made_of, name_of, outcome_of, source_reading
+from granviz.table.reading import Reading
 from granviz.table.table import Data, EncodedTable, Frame, Table, as_table
 from granviz.table.tally import tally
 from granviz.threads import each
@@ -53,6 +54,7 @@ class Recipe(Mapping[str, Partition], Result):
 
     entries: dict[str, Entry]
     target_entry: Entry | None = None  # the target's own granules, which are kept with the recipe and never applied
+    target_reading: Reading | None = None  # of the column that a made target is made of
     notes: tuple[str, ...] = ()  # what the fit left out or set apart; they are not stored
 
     def __init__(
@@ -119,6 +121,7 @@ class Recipe(Mapping[str, Partition], Result):
             return replace(entry, reading=column.reading, learned=figures)
 
         self.entries, self.target = dict(zip(self, each(learned, self, len(table)), strict=True)), outcome.target
+        self.target_reading = source_reading(table, self.target)
         return self
 
     def with_column(self, name: str, partition: Partition) -> "Recipe":
@@ -128,17 +131,21 @@ class Recipe(Mapping[str, Partition], Result):
         dashboard. Its WoE and other figures need `learn` again.
         """
         entry = set_by_hand(self.entries.get(str(name)), partition)
-        recipe = Recipe({**self.entries, str(name): entry}, self.target, self.derived)
-        recipe.target_entry = self.target_entry
+        return self.with_entries({**self.entries, str(name): entry})
+
+    def with_entries(self, entries: Mapping[str, Entry]) -> "Recipe":
+        """A new recipe of these `entries`, with this one's target and derived columns."""
+        recipe = Recipe(entries, self.target, self.derived)
+        recipe.target_entry, recipe.target_reading = self.target_entry, self.target_reading
         return recipe
 
     @overload
-    def apply(self, data: Frame, output: str = "label") -> Frame: ...
+    def apply(self, data: Frame, output: str = "label", *, with_target: bool = False) -> Frame: ...
 
     @overload
-    def apply(self, data: Table, output: str = "label") -> Any: ...
+    def apply(self, data: Table, output: str = "label", *, with_target: bool = False) -> Any: ...
 
-    def apply(self, data: Data, output: str = "label") -> Any:
+    def apply(self, data: Data, output: str = "label", *, with_target: bool = False) -> Any:
         """`data` with each of the recipe's columns coded as `output`, and the others as they were. It never learns.
 
         An output is the granule's "label" or "index"; its learned "woe", or "target" rate or mean; a "onehot" or a
@@ -146,6 +153,7 @@ class Recipe(Mapping[str, Partition], Result):
         each fuzzy term.
 
         The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
+        `with_target` adds the classes of a made target as a last column, named as in "arr_delay over 15".
         """
         if output not in OUTPUTS:
             raise unknown("output", output, OUTPUTS)
@@ -158,6 +166,8 @@ class Recipe(Mapping[str, Partition], Result):
             coded += outputs.items()
             if counts is not None:
                 report[name] = counts
+        if with_target:
+            coded.append(self._made_classes(table))
         names = distinct([name for name, _ in coded])
         result = given.like_given({name: values for name, (_, values) in zip(names, coded, strict=True)})
         if isinstance(result, pd.DataFrame):
@@ -178,7 +188,15 @@ class Recipe(Mapping[str, Partition], Result):
         table = self._table(data)
         return EncodedTable.over(table, list(each(partial(self._granulated, table), table.names, len(table))))
 
-    def sql(self, table: str, dialect: str = "duckdb", output: str = "label", *, keep: Iterable[str] = ()) -> str:
+    def sql(
+        self,
+        table: str,
+        dialect: str = "duckdb",
+        output: str = "label",
+        *,
+        keep: Iterable[str] = (),
+        with_target: bool = False,
+    ) -> str:
         """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
 
         `table` is the name to select from, `dialect` is "duckdb", "sqlite", "postgres" or "spark", and `output` is one
@@ -186,9 +204,8 @@ class Recipe(Mapping[str, Partition], Result):
         """
         from granviz.recipe.sql import select
 
-        return select(
-            self.entries, table, dialect, output, [keep] if isinstance(keep, str) else list(keep), self.derived
-        )
+        kept, made = [keep] if isinstance(keep, str) else list(keep), self._made_target() if with_target else None
+        return select(self.entries, table, dialect, output, kept, self.derived, made)
 
     def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
         """A SELECT that counts the rows by granule and target. Saved as CSV, its result opens with those weights.
@@ -197,6 +214,8 @@ class Recipe(Mapping[str, Partition], Result):
         """
         from granviz.recipe.sql import counts
 
+        if self.target and self.target.is_made:
+            return counts(self.entries, table, dialect, None, self.derived, self._made_target())
         return counts(self.entries, table, dialect, name_of(self.target), self.derived)
 
     def to_json(self) -> str:
@@ -208,7 +227,7 @@ class Recipe(Mapping[str, Partition], Result):
         """The recipe in a `text` that `to_json` gave."""
         document = read_document(text)
         recipe = cls(document.columns, document.target, document.derived)
-        recipe.target_entry = document.target_entry
+        recipe.target_entry, recipe.target_reading = document.target_entry, document.target_reading
         return recipe
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -225,7 +244,23 @@ class Recipe(Mapping[str, Partition], Result):
             raise GranvizError(f"Cannot read {Path(path).name}: {error.strerror}.") from error
 
     def _document(self) -> Document:
-        return Document(target=self.target, derived=self.derived, columns=self.entries, target_entry=self.target_entry)
+        return Document(
+            target=self.target,
+            derived=self.derived,
+            columns=self.entries,
+            target_entry=self.target_entry,
+            target_reading=self.target_reading,
+        )
+
+    def _made_target(self) -> tuple[Target, Reading]:
+        if self.target is None or not self.target.is_made:
+            raise GranvizError("The recipe's target is not made of a threshold, levels or bins, so it adds no column.")
+        return self.target, self.target_reading or Reading("category" if self.target.among else "number")
+
+    def _made_classes(self, table: Table) -> tuple[str, Any]:
+        target, reading = self._made_target()
+        column = table.column(target.column, reading_for(table, target.column, reading))
+        return target.title, made_of(column, target).decoded().array
 
     def _table(self, data: Data) -> Table:
         table = self.derive(data)

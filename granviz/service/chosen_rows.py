@@ -3,11 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
+from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.service.history import HeldOut
 from granviz.table.choosing import Filter, filtered, hold_out
 from granviz.table.conditions import COMPARISONS, Picks
+from granviz.table.subset import Subset
 from granviz.table.table import Table
 from granviz.words import counted, number_text
 
@@ -74,6 +78,14 @@ class ChosenRows:
         if self.holding.share is None and self.holding.where is None:
             return self.whole, None
         return hold_out(self.whole, self.holding.share, where=self.holding.where)
+
+    def held_out_marks(self) -> Array | None:
+        """For each row of the file, 1 if it is held out. Of a row with a count that was shared out, how many are."""
+        if not isinstance(aside := self.sides[1], Subset):
+            return None
+        marks = np.zeros(len(self.whole), np.int64)
+        marks[aside.rows] = 1 if aside.counts is None else aside.counts
+        return marks
 
     @property
     def count_words(self) -> str:

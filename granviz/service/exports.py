@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
@@ -13,30 +14,33 @@ from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
 from granviz.recipe.recipe import Recipe
-from granviz.service.session import Session
+from granviz.service.session import NOT_IN_RECIPE, Session
 from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
 from granviz.study.summary import Summary
 from granviz.table.cells import DATE_TYPES, TEXT_TYPES, as_arrow, held_type, spellings_of
+from granviz.table.choosing import filtered
 from granviz.table.dates import zone_of
 from granviz.table.table import Table
-from granviz.words import listing, shorten
+from granviz.words import distinct, listing, shorten
 
 CHUNK_CELLS = 2_000_000
 ADDED_TO_A_CELL = 16  # indicators take this much less room than a label, and each chunk has a price for each column
 WORKBOOK_CELLS, WORKBOOK_ROWS = 1_000_000, 1_048_575
 MOST_CELL_CHARACTERS = 32_767
+HELD_OUT_COLUMN = "held_out"
 
 
-def binned_csv(session: Session, output: str) -> Iterator[bytes]:
+def binned_csv(session: Session, output: str, *, all_rows: bool = False) -> Iterator[bytes]:
     """In the separator and decimal mark of the upload. The cells of other columns are as they were."""
     source = session.state.source
-    chunks = csv_file(_coded(session, session.recipe(), output, typed=False), source.options, source.readings.values())
+    frames = _coded(session, session.recipe(), output, typed=False, all_rows=all_rows)
+    chunks = csv_file(frames, source.options, source.readings.values())
     return chain([next(chunks)], chunks)  # a refusal comes before any byte is sent
 
 
-def binned_parquet(session: Session, output: str) -> Iterator[bytes]:
+def binned_parquet(session: Session, output: str, *, all_rows: bool = False) -> Iterator[bytes]:
     recipe, schema = session.recipe(), session.workspace.cells(session.state.source).schema
-    chunks = parquet_chunks(_coded(session, recipe, output, typed=True), schema, recipe)
+    chunks = parquet_chunks(_coded(session, recipe, output, typed=True, all_rows=all_rows), schema, recipe)
     return chain([next(chunks)], chunks)
 
 
@@ -51,7 +55,7 @@ def contents(partition: Partition, most_characters: int) -> list[str]:
     return [shorten(text, most_characters) for text in texts]
 
 
-def workbook(session: Session, output: str) -> bytes:
+def workbook(session: Session, output: str, *, all_rows: bool = False) -> bytes:
     """A sheet of scores, one of bins, and the coded table if a workbook can hold it. Text is never taken for more."""
     summaries = {name: Summary(session, name) for name in session.inputs or session.names}
     if not summaries:
@@ -70,11 +74,12 @@ def workbook(session: Session, output: str) -> bytes:
     }
     bins = pd.concat(tables, names=["column", "index"]).reset_index()
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
-    fits = _fits_workbook(session, output)
-    notes = pd.DataFrame({"Note": workbook_notes(session, output)})
-    sheets["Table"] = (
-        pd.concat(_coded(session, session.recipe(), output, typed=True)).apply(_for_sheet) if fits else notes
-    )
+    fits, said = _fits_workbook(session, output, all_rows), session.rows.statements(session.left_out)
+    if session.rows.filters and fits:
+        said.append(f"The sheet Table holds {'all rows' if all_rows else 'the rows that pass the filter'}.")
+    notes = pd.DataFrame({"Note": [*workbook_notes(session, output, all_rows=all_rows), *said]})
+    frames = _coded(session, session.recipe(), output, typed=True, all_rows=all_rows)
+    sheets["Table"] = pd.concat(frames).apply(_for_sheet) if fits else notes
     if fits and len(notes):
         sheets = {"Read this first": notes, **sheets}
     content, literal = io.BytesIO(), {"strings_to_formulas": False, "strings_to_urls": False}
@@ -88,9 +93,9 @@ def workbook(session: Session, output: str) -> bytes:
     return content.getvalue()
 
 
-def workbook_notes(session: Session, output: str) -> list[str]:
+def workbook_notes(session: Session, output: str, *, all_rows: bool = False) -> list[str]:
     """What a workbook cannot hold of the table."""
-    if not _fits_workbook(session, output):
+    if not _fits_workbook(session, output, all_rows):
         return [
             f"The table has more than {WORKBOOK_CELLS:,} cells, too many for a workbook. Export it as CSV or Parquet."
         ]
@@ -102,7 +107,7 @@ def workbook_notes(session: Session, output: str) -> list[str]:
         texts = as_arrow(cells) if held == "string" else spellings_of(cells)[0]
         return (pc.max(pc.utf8_length(texts)).as_py() or 0) > MOST_CELL_CHARACTERS
 
-    long = session.table.remember(
+    long = session.rows.whole.remember(
         ("long cells",), lambda: [f"“{name}”" for name in session.table.names if is_cut(name)]
     )
     limit = f"A workbook's cell holds {MOST_CELL_CHARACTERS:,} characters"
@@ -111,8 +116,25 @@ def workbook_notes(session: Session, output: str) -> list[str]:
     )
 
 
-def _fits_workbook(session: Session, output: str) -> bool:
-    return len(session.table) * (len(session.table.names) + _n_added(session, output)) <= WORKBOOK_CELLS
+def exported_rows(session: Session, *, all_rows: bool) -> Table:
+    """Held-out rows are among them, and are marked."""
+    return session.rows.whole if all_rows else filtered(session.rows.whole, session.rows.filters)
+
+
+def dropped_columns(session: Session) -> list[str]:
+    """Those that the user left out. A column that an imported recipe merely does not code is passed through."""
+    return [name for name, reason in session.left_out.items() if reason != NOT_IN_RECIPE]
+
+
+def has_made_target(session: Session) -> bool:
+    return session.target is not None and session.target.is_made
+
+
+def _fits_workbook(session: Session, output: str, all_rows: bool) -> bool:
+    return (
+        len(exported_rows(session, all_rows=all_rows)) * (len(session.table.names) + _n_added(session, output))
+        <= WORKBOOK_CELLS
+    )
 
 
 def _for_sheet(cells: pd.Series) -> pd.Series:
@@ -153,14 +175,24 @@ def _n_added(session: Session, output: str) -> int:
     return 0
 
 
-def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool) -> Iterator[pd.DataFrame]:
+def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool, all_rows: bool) -> Iterator[pd.DataFrame]:
     """With `typed`, the numbers and dates of other columns are no longer text."""
     source = session.state.source
     frame = session.workspace.frame(source)
     step = max(CHUNK_CELLS // (len(session.table.names) + _n_added(session, output) // ADDED_TO_A_CELL), 100)
+    exported = exported_rows(session, all_rows=all_rows)
+    _, places = exported.in_file(np.arange(len(exported)))
+    marks, dropped = session.rows.held_out_marks(), dropped_columns(session)
     for start in range(0, len(frame), step):
+        chosen = places[slice(*places.searchsorted([start, start + step]))]
+        if not len(chosen):
+            continue
         rows = frame.iloc[start : start + step]
-        coded = recipe.apply(Table(rows, kinds=source.readings) if typed else rows, output)
+        rows = rows if len(chosen) == len(rows) else rows.iloc[chosen - start]
+        given = Table(rows, kinds=source.readings) if typed else rows
+        coded = recipe.apply(given, output, with_target=has_made_target(session))
+        if marks is not None:
+            coded[distinct([*coded, HELD_OUT_COLUMN])[-1]] = marks[chosen]
         whole = [
             name
             for name, reading in source.readings.items()
@@ -171,4 +203,5 @@ def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool) -> Ite
             and not reading.times
             and held_type(rows[name]) in TEXT_TYPES
         ]
-        yield coded.astype({name: "Int64" for name in whole if (abs(session.table.column(name).values) < 2**53).all()})
+        exact = [name for name in whole if (abs(session.rows.whole.column(name).values) < 2**53).all()]
+        yield coded.astype(dict.fromkeys(exact, "Int64")).drop(columns=dropped)

@@ -67,7 +67,7 @@ def _set_picks(session: Session, column: str, picks: Picks) -> None:
 
 def _put_filter(session: Session, given: Filter, instead_of: Filter | None = None) -> None:
     whole = session.rows.whole
-    new = replace(given, conditions=tuple(own.text for own in given.parsed(whole)))
+    new = given.tidied(whole)
     filters = tuple(dict.fromkeys([*(new if own == instead_of else own for own in session.state.filters), new]))
     if len(filters) > MOST_FILTERS:
         raise GranvizError(f"There are {MOST_FILTERS} filters already. Remove one first.")

@@ -18,7 +18,7 @@ from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest
 from granviz.service.workspaces import Workspace
 from granviz.study.study import Study
-from granviz.table.outcome import Target, outcome_of
+from granviz.table.outcome import Target, outcome_of, source_reading
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 from granviz.words import listing
@@ -147,6 +147,7 @@ class Session(Study):
         entries |= Recipe(fresh, self.target).learn(self.table).entries
         recipe = Recipe(entries, self.target or self.state.imported_target, self.state.derived)
         recipe.target_entry = self._entries.get(self.target_name or "")
+        recipe.target_reading = source_reading(self.table, self.target)
         return recipe
 
     def edit(self, label: str, **changes: Any) -> None:

@@ -138,11 +138,12 @@ def create(
     weighting: Weighting | None = None,
     target: Target | str | None = None,
     folder: Path | None = None,
+    choose: Callable[[Table, State], State] | None = None,
 ) -> Workspace:
     """The workspace takes its name only when it is whole, so a failure leaves nothing that looks like one.
 
     One that is made in a `folder` of its own is not listed, and cannot be found by an id. `readings`, for all
-    of the columns, take the place of inference.
+    of the columns, take the place of inference. `choose` makes further choices in the first state.
     """
     draft = Workspace(_root() / f"{secrets.token_hex(16)}.draft")
     folder = folder or draft.folder.with_suffix("")
@@ -153,14 +154,17 @@ def create(
         with _meanwhile(lambda: sync(copy)):
             given = Source(ReadOptions(), 0, {}, dict(kinds or {}), weights, weighting=weighting)
             source = draft.source(options or ReadOptions(), given, readings)
-        chosen = None
+        state = State(source)
+        if choose and (question := source.question):
+            raise AmbiguousFileError(question.text, question.option, question.answers)
         if source.question is None:
             read_as = {**(kinds or {}), **source.readings}
             table = Table(draft.frame(source), weights or source.weights, read_as, weighting=weighting)
             table.weights  # noqa: B018  (raises if they are not weights)
-            chosen = None if target is None else resolve_target(table, target)
+            state = State(source, None if target is None else resolve_target(table, target))
+            state = choose(table, state) if choose else state
             del table
-        draft.history.create(name, State(source, chosen))
+        draft.history.create(name, state)
         STORE.forget(draft.id)
         folder.parent.mkdir(0o700, exist_ok=True)
         draft.folder.rename(folder)

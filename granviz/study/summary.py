@@ -191,9 +191,7 @@ def summary(
 def _narrowed(recipe: Recipe, column: str) -> Recipe:
     """The other columns need not be there, and are not read."""
     entries = {name: entry for name, entry in recipe.entries.items() if name in (column, name_of(recipe.target))}
-    narrowed = Recipe(entries, recipe.target, recipe.derived)
-    narrowed.target_entry = recipe.target_entry
-    return narrowed
+    return recipe.with_entries(entries)
 
 
 def _study_under(table: Table, column: str, partition: Partition | None, target: Target | str | None) -> Study:

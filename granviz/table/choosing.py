@@ -24,6 +24,10 @@ class Filter:
     def parsed(self, table: Table) -> list[Condition]:
         return [Condition.parse(text, table.header) for text in self.conditions]
 
+    def tidied(self, table: Table) -> "Filter":
+        """As it is stored, so that one filter has one spelling."""
+        return Filter(tuple(own.text for own in self.parsed(table)), self.leave_out)
+
     def words(self, table: Table) -> str:
         said = " and ".join(own.words(table.column(own.column)) for own in self.parsed(table))
         return f"not where {said}" if self.leave_out else said

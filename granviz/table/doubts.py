@@ -12,7 +12,7 @@ from granviz.table.cells import is_nested
 from granviz.table.column import case_variants
 from granviz.table.dates import from_serials
 from granviz.table.options import ReadOptions, row_list
-from granviz.table.outcome import Target, unanswered
+from granviz.table.outcome import Target, classes_column, unanswered
 from granviz.table.reading import Reading
 from granviz.table.scale import scale_of
 from granviz.table.table import Table
@@ -89,7 +89,7 @@ def stray_class_remark(table: Table, target: Target | None) -> str | None:
     """Of values that say "unknown"; and of slips beside two classes. Among many classes, rare ones are usual."""
     if target is None or target.mode != "classes":
         return None
-    column = table.column(target.column)
+    column = classes_column(table, target)
     rows = table.level_rows(column)[: len(column.values)]
     is_unknown = unanswered(column, rows, target)
     classes = np.flatnonzero(rows * ~is_unknown)

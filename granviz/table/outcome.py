@@ -16,6 +16,7 @@ from granviz.lazy import cached_property
 from granviz.table import made_targets
 from granviz.table.column import Column
 from granviz.table.orders import is_no_answer
+from granviz.table.reading import Reading
 from granviz.table.special import without_special
 from granviz.table.table import Table, listed
 from granviz.table.target_defaults import default_event, is_amount
@@ -102,13 +103,24 @@ def classes_column(table: Table, target: Target) -> Column:
     column = table.column(target.column)
     if not target.is_made or made_targets.is_made(column):
         return column
+    key = ("made target", column.key, target.above, target.among, target.cuts)
+    return table.remember(key, lambda: made_of(column, target))
 
-    def made() -> Column:
-        if target.above is not None:
-            return made_targets.over(column, target.above)
-        return made_targets.binned(column, target.cuts) if target.cuts else made_targets.one_of(column, target.among)
 
-    return table.remember(("made target", column.key, target.above, target.among, target.cuts), made)
+def made_of(column: Column, target: Target) -> Column:
+    if target.above is not None:
+        return made_targets.over(column, target.above)
+    return made_targets.binned(column, target.cuts) if target.cuts else made_targets.one_of(column, target.among)
+
+
+def source_reading(table: Table, target: Target | None) -> Reading | None:
+    """How a made target's column is read. Levels such as "Refused" are listed as missing, for the sake of SQL."""
+    if target is None or not target.is_made:
+        return None
+    column = table.unfiltered.column(target.column, table.reading(target.column))
+    levels = [] if column.reading.is_numeric else column.values.tolist()
+    no_answers = [level for level in levels if is_no_answer(level) and level not in target.among]
+    return replace(column.reading, missing=(*column.reading.missing, *no_answers))
 
 
 def name_of(target: Target | None) -> str | None:

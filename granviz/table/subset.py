@@ -26,7 +26,7 @@ class Subset(Table):
         self, whole: Table, rows: Array, token: Hashable, *, is_filtered: bool, counts: Array | None = None
     ) -> None:
         self.whole, self.rows, self.token = whole, rows, token
-        self._is_filtered, self._counts = is_filtered, counts
+        self._is_filtered, self.counts = is_filtered, counts
         self.names, self.weight_name, self.weighting = whole.names, whole.weight_name, whole.weighting
         self.left_out = whole.left_out
         self._kinds, self._cells = whole._kinds, {}
@@ -57,8 +57,8 @@ class Subset(Table):
 
     @cached_property
     def weights(self) -> Array | None:
-        if (weights := self.whole.weights) is None or self._counts is not None:
-            return self._counts
+        if (weights := self.whole.weights) is None or self.counts is not None:
+            return self.counts
         weighting = self.weighting or "counts"
         return self.remember(("weights",), lambda: as_rows(weights[self.rows].astype(float), weighting))
 
@@ -69,8 +69,8 @@ class Subset(Table):
         name = str(name)
         if name not in self._cells:
             cells = self.whole.cells(name).take(self.rows)
-            is_split = name == self.weight_name and self._counts is not None
-            self._cells[name] = pd.Series(self._counts, cells.index, name=name) if is_split else cells
+            is_split = name == self.weight_name and self.counts is not None
+            self._cells[name] = pd.Series(self.counts, cells.index, name=name) if is_split else cells
         return self._cells[name]
 
     def reading(self, name: str) -> Reading:

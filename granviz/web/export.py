@@ -24,7 +24,7 @@ from granviz.web.kit.markup import intent
 from granviz.web.kit.view import View
 from granviz.web.report import report
 from granviz.web.routes import download, routes
-from granviz.words import counted
+from granviz.words import counted, listing, shorten
 
 MOST_RECIPE_BYTES = 200 << 20
 CODINGS = {
@@ -41,7 +41,10 @@ CODINGS = {
     "membership": "fuzzy degrees",
 }
 OUTPUT, DIALECT = OneOf("output", CODINGS, scope="workspace"), OneOf("dialect", DIALECTS, scope="workspace")
+ROWS = OneOf("export_rows", {"filtered": "that pass the filter", "all": "all"}, scope="workspace")
 SQL_TABLE = Text("sql_table", scope="workspace")
+
+Content = Iterable[bytes] | bytes | str
 
 
 def _table_name(session: Session) -> str:
@@ -53,31 +56,40 @@ class Choices:
     output: str
     dialect: str
     table: str  # that the SQL selects from
+    all_rows: bool  # or those that pass the filter
 
     @classmethod
     def of(cls, session: Session, query: Mapping[str, str]) -> "Choices":
         table = query.get("sql_table", "").strip() or _table_name(session)
-        return cls(query.get("output", "label"), query.get("dialect", "duckdb"), table)
+        return cls(query.get("output", "label"), query.get("dialect", "duckdb"), table, query.get(ROWS) == "all")
 
 
 def _applying_sql(session: Session, chosen: Choices) -> str:
     recipe = session.recipe()
-    query = recipe.sql(chosen.table, chosen.dialect, chosen.output, keep=session.state.source.readings)
+    dropped, with_target = exports.dropped_columns(session), exports.has_made_target(session)
+    keep = [name for name in session.state.source.readings if name not in dropped]
+    query = recipe.sql(chosen.table, chosen.dialect, chosen.output, keep=keep, with_target=with_target)
     # As JSON, the user's text has no line break that could end the comment.
     target = recipe.target if chosen.output in ("woe", "target") else None
-    about = "" if target is None else f" Target: {json.dumps(target.column)}; event: {json.dumps(target.event)}."
+    about = "" if target is None else f" Target: {json.dumps(target.title)}; event: {json.dumps(target.event)}."
+    about += " It selects all rows, with no filter." if session.rows.filters else ""
     return f"-- A granviz recipe, with columns coded as {CODINGS[chosen.output]}.{about}\n{query}\n"
 
 
-EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Iterable[bytes] | bytes | str]]] = {
+def _of_rows(write: Callable[..., Content]) -> Callable[[Session, Choices], Content]:
+    return lambda session, chosen: write(session, chosen.output, all_rows=chosen.all_rows)
+
+
+TABLES = ("table.csv", "table.parquet", "bins.xlsx")
+EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Content]]] = {
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
     "report.html": (
         "Report as one HTML file",
         lambda session, _: report(session, session.head.name, session.inputs),
     ),
-    "table.csv": ("Table as CSV", lambda session, chosen: exports.binned_csv(session, chosen.output)),
-    "table.parquet": ("Table as Parquet", lambda session, chosen: exports.binned_parquet(session, chosen.output)),
-    "bins.xlsx": ("Excel workbook", lambda session, chosen: exports.workbook(session, chosen.output)),
+    "table.csv": ("Table as CSV", _of_rows(exports.binned_csv)),
+    "table.parquet": ("Table as Parquet", _of_rows(exports.binned_parquet)),
+    "bins.xlsx": ("Excel workbook", _of_rows(exports.workbook)),
     "apply.py": ("Python script", lambda session, chosen: exports.snippet(session, chosen.output)),
     "apply.sql": ("SQL that applies the recipe", _applying_sql),
     "counts.sql": (
@@ -96,13 +108,13 @@ def export_menu(view: View) -> Component:
         "membership": not any(entry.terms for entry in session.state.entries.values()),
     }
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
-    chosen: dict[str, str] = {OUTPUT: OUTPUT.of(view, codings), DIALECT: DIALECT.of(view)}
+    chosen: dict[str, str] = {OUTPUT: OUTPUT.of(view, codings), DIALECT: DIALECT.of(view), ROWS: ROWS.of(view)}
     chosen[SQL_TABLE] = table = SQL_TABLE.of(view).strip() or _table_name(session)
     links: list[Any] = [
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
     ]
-    if inexpressible(session.inputs, session.state.derived):
+    if inexpressible(session.names if exports.has_made_target(session) else session.inputs, session.state.derived):
         links[6:] = [hint("SQL cannot express a mixture's component or a joined column.")]
     bring = file_zone(
         "Import a recipe…",
@@ -111,11 +123,14 @@ def export_menu(view: View) -> Component:
         "small",
     )
     parts = [
-        *_imported(session),
+        *_reminders(session),
         *links[:2],
         menu("Code columns as", OUTPUT, codings, chosen[OUTPUT]),
+        _row_menu(session, chosen[ROWS]),
         *links[2:5],
-        *map(hint, exports.workbook_notes(session, chosen[OUTPUT])),
+        hint(f"The column {exports.HELD_OUT_COLUMN} marks the held-out rows.") if session.rows.sides[1] else None,
+        *map(hint, exports.workbook_notes(session, chosen[OUTPUT], all_rows=chosen[ROWS] == "all")),
+        hint("The script and the SQL take all rows, with no filter.") if session.rows.filters else None,
         links[5],
         menu("Dialect", DIALECT, DIALECTS, chosen[DIALECT]),
         field("From the table", table, intent(navigation.choose_value, key=SQL_TABLE), size=16),
@@ -125,17 +140,26 @@ def export_menu(view: View) -> Component:
     return folded("Export", *parts, kind="export")
 
 
-def _imported(session: Session) -> list[Component]:
-    """What exports still owe to an imported recipe, each with the way to end that."""
-    parts = []
+def _row_menu(session: Session, chosen: str) -> Component | None:
+    if not session.rows.filters:
+        return None
+    passing, whole = (len(exports.exported_rows(session, all_rows=all_rows)) for all_rows in (False, True))
+    return menu("Rows", ROWS, {"filtered": f"the filtered {passing:,}", "all": f"all {whole:,}"}, chosen)
+
+
+def _reminders(session: Session) -> list[Any]:
+    """What exports owe to an imported recipe or go without, each with the way to end that."""
+    parts: list[Any] = []
+    dropped = exports.dropped_columns(session)
     if any(entry.learned for entry in session.edited.values()):
         parts += [
             hint("WoE and other figures are those of the imported recipe."),
             button("Relearn from this table", intent(recipe_edits.relearn)),
         ]
-    if left_out := session.state.left_out:
+    if left_out := session.left_out:
         parts += [
             hint(f"The recipe goes without {counted(len(left_out), 'column')}."),
+            hint(f"Tables and SQL go without {shorten(listing(dropped), 40)}.") if dropped else None,
             button("Use every column", intent(row_edits.use_every_column)),
         ]
     return parts
@@ -146,7 +170,10 @@ def export(workspace: str, name: str) -> Response:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     session = Session.open(workspace)
-    content = EXPORTS[name][1](session, Choices.of(session, request.args))
+    chosen = Choices.of(session, request.args)
+    content = EXPORTS[name][1](session, chosen)
+    if name in TABLES and session.rows.filters:
+        name = f"{'all-rows' if chosen.all_rows else 'filtered'}-{name}"
     return download(
         session,
         name,

@@ -15,12 +15,12 @@ from granviz.table.reading import Kind, Reading
 EARLY_MONDAY = FIRST_MONDAY - 110_000 * WEEK  # before the year 1, since engines differ on a negative number's remainder
 
 
-def steps_for(dialect: Dialect, names: Sequence[str], derived: Iterable[Derived] = ()) -> dict[str, Steps]:
+def steps_for(dialect: Dialect, names: Sequence[str], derived: Iterable[Derived] = ()) -> list[Steps]:
     """The first steps of each column: its cell, or what derives it."""
     by_name = {column.name: column for column in derived}
     if beyond := inexpressible(names, by_name.values()):
         raise GranvizError(f"SQL cannot express the derived column “{beyond[0]}”. Remove it, or use granviz apply.")
-    return {name: _started(Steps(dialect, name, stem), by_name) for name, stem in stems_for(names).items()}
+    return [_started(Steps(dialect, name, stem), by_name) for name, stem in zip(names, stems_for(names), strict=True)]
 
 
 def inexpressible(names: Iterable[str], derived: Iterable[Derived]) -> list[str]:

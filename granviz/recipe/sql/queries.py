@@ -13,12 +13,14 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
 from granviz.recipe.outputs import OUTPUTS, by_granule
 from granviz.recipe.sql.derived import steps_for
-from granviz.recipe.sql.dialects import dialect_named
+from granviz.recipe.sql.dialects import Dialect, dialect_named
 from granviz.recipe.sql.levels import level_conditions
 from granviz.recipe.sql.moments import value_of
 from granviz.recipe.sql.steps import FEW_BRANCHES, Steps, case, query_text, searched
+from granviz.recipe.sql.targets import MadeTarget, made_classes
 from granviz.table.dates import DAY
 from granviz.table.reading import COUNT_COLUMN, Reading
+from granviz.words import distinct
 
 
 def select(
@@ -28,24 +30,32 @@ def select(
     output: str,
     keep: Sequence[str],
     derived: Sequence[Derived] = (),
+    made: MadeTarget | None = None,
 ) -> str:
     if output not in OUTPUTS:
         raise unknown("output", output, OUTPUTS)
     sql, selected = dialect_named(dialect), []
     names = [*(name for name in dict.fromkeys(keep) if name not in entries), *entries]
-    for name, steps in steps_for(sql, names, derived).items():
+    started, classes = _started(sql, names, derived, made)
+    for name, steps in started.items():
         columns = _coded(steps, entries[name], output) if name in entries else {name: steps.cell}
         selected.append((steps, [f"{value} AS {sql.identifier(alias)}" for alias, value in columns.items()]))
-    return query_text(sql, table, selected)
+    return query_text(sql, table, [*selected, *classes])
 
 
 def counts(
-    entries: Mapping[str, Entry], table: str, dialect: str, target: str | None, derived: Sequence[Derived] = ()
+    entries: Mapping[str, Entry],
+    table: str,
+    dialect: str,
+    target: str | None,
+    derived: Sequence[Derived] = (),
+    made: MadeTarget | None = None,
 ) -> str:
     """Each bin is given by its lower edge, so that cuts which are moved along these values stay true of the rows."""
     sql, selected = dialect_named(dialect), []
     names = [*entries, *([] if target is None or target in entries else [target])]
-    for name, steps in steps_for(sql, names, derived).items():
+    started, classes = _started(sql, names, derived, made)
+    for name, steps in started.items():
         value = steps.cell
         if name in entries and isinstance(cuts := entries[name].partition, Cuts):
             apart = replace(cuts, names=(), special_into=(), missing_into=None)
@@ -57,8 +67,21 @@ def counts(
             beyond = [*map(written, (first - DAY, cuts.known[1]))] if cuts.known else []
             value = _Bins(steps, Entry(apart, entries[name].reading)).coded(lower_edges, beyond=beyond)
         selected.append((steps, [f"{value} AS {sql.identifier(name)}"]))
+    selected += classes
     query = query_text(sql, table, selected, f"COUNT(*) AS {sql.identifier(COUNT_COLUMN)}")
-    return f"{query}\nGROUP BY {', '.join(str(index + 1) for index in range(len(names)))}"
+    return f"{query}\nGROUP BY {', '.join(str(index + 1) for index in range(len(selected)))}"
+
+
+def _started(
+    sql: Dialect, names: Sequence[str], derived: Sequence[Derived], made: MadeTarget | None
+) -> tuple[dict[str, Steps], list[tuple[Steps, list[str]]]]:
+    """The first steps of each column; and the made target's, with its expression."""
+    started = steps_for(sql, [*names, made[0].column] if made else names, derived)
+    by_name = dict(zip(names, started, strict=False))
+    if made is None:
+        return by_name, []
+    steps, title = started[-1], distinct([*names, made[0].title])[-1]
+    return by_name, [(steps, [f"{made_classes(steps, *made)} AS {sql.identifier(title)}"])]
 
 
 def _coded(steps: Steps, entry: Entry, output: str) -> dict[str, str]:

@@ -75,10 +75,10 @@ class Steps:
         return new, [alias for alias, step in steps if step.first < stage and (stage <= step.last or alias in query)]
 
 
-def stems_for(names: Sequence[str]) -> dict[str, str]:
+def stems_for(names: Sequence[str]) -> list[str]:
     """Steps are named after their columns, in a way that every engine tells apart."""
     stems = (re.sub(r"\W", "_", name.casefold()).encode()[:STEM_BYTES].decode(errors="ignore") for name in names)
-    return dict(zip(names, distinct(list(stems)), strict=True))
+    return distinct(list(stems))
 
 
 def query_text(dialect: Dialect, table: str, selected: Sequence[tuple[Steps, list[str]]], *more: str) -> str:

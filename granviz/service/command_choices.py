@@ -1,0 +1,95 @@
+"""The rows and the columns that the options of a command choose."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from granviz.errors import GranvizError, unknown
+from granviz.service.chosen_rows import ChosenRows
+from granviz.service.history import HeldOut, State
+from granviz.table.outcome import Target, resolve_target
+from granviz.sources.read import infer_readings
+from granviz.table.choosing import Filter
+from granviz.table.conditions import COMPARISONS, Condition
+from granviz.table.options import ReadOptions
+from granviz.table.reading import Reading
+from granviz.table.table import Table
+
+NO_ROW = "No row is left by the filter: {}."
+
+
+def named(texts: Iterable[str], names: Collection[str], what: str = "column") -> list[str]:
+    """Each text is one of the `names`, or several with commas between them."""
+    given = [name for text in texts for name in ([text] if text in names else map(str.strip, text.split(",")))]
+    for name in [name for name in given if name not in names]:
+        raise unknown(what, name, names)
+    return given
+
+
+def unused(names: Sequence[str], use: Sequence[str], leave_out: Sequence[str], target: str | None = None) -> list[str]:
+    used, left_out = set(named(use, names) or names), named(leave_out, names)
+    if target in left_out:
+        raise GranvizError(f"“{target}” is the target, so it cannot be left out.")
+    return [name for name in names if name != target and (name not in used or name in left_out)]
+
+
+def holding(text: str | None) -> HeldOut:
+    try:
+        return HeldOut() if text is None else HeldOut(share=float(text.removesuffix("%")) / (100 if "%" in text else 1))
+    except ValueError:
+        return HeldOut(where=text)
+
+
+def chosen_rows(table: Table, conditions: Sequence[str], hold_out: str | None) -> ChosenRows:
+    rows = ChosenRows(table, [Filter((text,)) for text in conditions], holding(hold_out))
+    for reason in rows.dormant.values():
+        raise GranvizError(reason)
+    if conditions and not rows.fitted.total:
+        raise GranvizError(NO_ROW.format(Filter(tuple(conditions)).words(table)))
+    return rows
+
+
+def with_choices(state: State, rows: ChosenRows, left_out: Iterable[str], target: Target | None) -> State:
+    """The first state of a workspace."""
+    return replace(
+        state,
+        target=target and resolve_target(rows.sides[0], target),
+        filters=tuple(dict.fromkeys(own.tidied(rows.whole) for own in rows.filters)),
+        held_out=None if rows.holding == HeldOut() else rows.holding,
+        left_out=dict.fromkeys(left_out, ""),
+    )
+
+
+def passing_rows(
+    frames: Iterable[pd.DataFrame], texts: Sequence[str], known: Mapping[str, Reading], options: ReadOptions
+) -> Iterator[pd.DataFrame]:
+    """Of the batches of a file. A column that is not `known` is read as the first batch with a value suggests.
+
+    A level may come in any batch, so one that is mistyped is found only at the end.
+    """
+    readings, n_passed = dict(known), 0
+    absent: dict[Condition, set[str]] = {}
+    for frame in frames:
+        conditions = [Condition.parse(text, list(frame)) for text in texts]
+        unread = [own.column for own in conditions if own.column not in readings]
+        filled = [name for name in dict.fromkeys(unread) if frame[name].dropna().astype(str).str.strip().ne("").any()]
+        readings |= infer_readings(frame[filled], options, {}, settled=list(known.values())) if filled else {}
+        table = Table(frame, kinds={name: readings[name] for name in readings if name in frame})
+        passes = np.ones(len(frame), bool)
+        for own in conditions:
+            if own.column not in readings:  # every cell is empty
+                passes &= own.operator not in COMPARISONS and own.codes(table.column(own.column), strict=False)[-1]
+                continue
+            column = table.column(own.column)
+            passes &= own.codes(column, strict=False)[column.codes]
+            lacking = set(own.absent_levels(column))
+            absent[own] = absent.get(own, lacking) & lacking
+        n_passed += passes.sum()
+        if passes.any():
+            yield frame[passes]
+    for own, level in [(own, level) for own, levels in absent.items() for level in sorted(levels)]:
+        raise GranvizError(f"No row has the level “{level}” in “{own.column}”.")
+    if not n_passed:
+        raise GranvizError(NO_ROW.format(" and ".join(texts)))
