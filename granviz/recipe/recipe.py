@@ -200,7 +200,7 @@ class Recipe(Mapping[str, Partition], Result):
         """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
 
         `table` is the name to select from, `dialect` is "duckdb", "sqlite", "postgres" or "spark", and `output` is one
-        of those of `apply`.
+        of those of `apply`. `with_target` adds the classes of a made target, as it does there.
         """
         from granviz.recipe.sql import select
 

@@ -9,11 +9,11 @@ import pandas as pd
 from granviz.errors import GranvizError, unknown
 from granviz.service.chosen_rows import ChosenRows
 from granviz.service.history import HeldOut, State
-from granviz.table.outcome import Target, resolve_target
 from granviz.sources.read import infer_readings
 from granviz.table.choosing import Filter
 from granviz.table.conditions import COMPARISONS, Condition
 from granviz.table.options import ReadOptions
+from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 

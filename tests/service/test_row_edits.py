@@ -1,12 +1,15 @@
 """Who takes part, in a workspace."""
 
+import io
+
 import pandas as pd
 import pytest
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits, row_edits, table_edits
+from granviz.service import bin_edits, exports, row_edits, table_edits
 from granviz.study.columns import stats_of, strengths
 from granviz.table.outcome import Target
+from tests.helpers import ROOT
 
 
 def test_a_filter_changes_the_counts_and_no_cut(loans, monkeypatch):
@@ -78,3 +81,50 @@ def test_a_made_target_is_its_columns_granules(loans):
     assert loans().granules("age").labels == ["40 or less", "over 40"]
     table_edits.set_event(loans(), "age", "40 or less")
     assert (loans().target.above, loans().target.event) == (40, "40 or less")
+
+
+def texts(session):
+    return [text for own in session.state.filters for text in own.conditions]
+
+
+def test_ticks_and_a_range_edit_one_filter_a_column(loans):
+    for level in ("rent", "own", "rent"):
+        row_edits.tick_level(loans(), "housing", level, on=True)
+    row_edits.type_range(loans(), "age", "high", "35")
+    row_edits.type_range(loans(), "age", "low", "26")
+    row_edits.tick_level(loans(), "age", None, on=True)
+    row_edits.negate_picks(loans(), "housing", negated=True)
+    assert texts(loans()) == ["housing!=rent,own", "age=26..35,missing"]
+    with pytest.raises(GranvizError, match="must end after it starts"):
+        row_edits.type_range(loans(), "age", "low", "40")
+    for level in ("rent", "own"):
+        row_edits.tick_level(loans(), "housing", level, on=False)
+    assert texts(loans()) == ["age=26..35,missing"]
+
+
+@pytest.mark.parametrize("level", ["a,b", "missing", 'say "a"', "=1", "1..2"])
+def test_a_ticked_level_means_itself_among_the_held_out_rows_too(opened, level):
+    latest = opened(pd.DataFrame({"x": [level, "a", "b", None, "a"] * 3, "set": ["fit", *["test"] * 3, "fit"] * 3}))
+    row_edits.hold_out_level(latest(), "set", "test")
+    level = latest().rows.whole.column("x").decoded()[0]
+    row_edits.tick_level(latest(), "x", level, on=True)
+    assert (len(latest().table), len(latest().rows.held_out)) == (3, 0)
+
+
+@pytest.mark.parametrize("write", [exports.binned_csv, exports.binned_parquet])
+def test_a_coded_table_holds_the_chosen_rows_and_columns(loans, write, monkeypatch):
+    def exported(**options):
+        content = io.BytesIO(b"".join(write(loans(), "woe", **options)))
+        return pd.read_csv(content) if write is exports.binned_csv else pd.read_parquet(content)
+
+    monkeypatch.setattr(exports, "CHUNK_CELLS", 1)
+    table_edits.type_threshold(loans(), "duration_months", "24")
+    row_edits.add_filter(loans(), conditions=("housing=rent",))
+    row_edits.hold_out_from(loans(), "credit_amount", "5000")
+    row_edits.leave_out_column(loans(), "job")
+    rows, found = pd.read_csv(ROOT / "data" / "german_credit.csv").query("housing == 'rent'"), exported()
+    assert found["duration_months"].tolist() == rows["duration_months"].tolist()
+    assert (found["duration_months over 24"] == "over 24").tolist() == (rows["duration_months"] > 24).tolist()
+    assert found["held_out"].tolist() == (rows["credit_amount"] >= 5000).tolist()
+    assert sum(loans().recipe().entries["age"].learned.rows) == (rows["credit_amount"] < 5000).sum()
+    assert ("job" in found, len(exported(all_rows=True))) == (False, 1000)

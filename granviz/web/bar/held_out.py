@@ -75,7 +75,7 @@ def _condition_form(view: View, way: str, standing: Condition | None) -> list[Co
     names.sort(key=lambda name: way == "date" and whole.reading(name).kind != "date")
     options = {"": "choose…", **{name: name for name in names}}
     first_date = next((name for name in names if way == "date" and whole.reading(name).kind == "date"), "")
-    name = BY.of(view, options, standing.column if standing else first_date)
+    name = BY.of(view, options) or (standing.column if standing else first_date)
     columns = column_select("By the column", options, name, intent(navigation.choose_value, key=BY))
     if not name:
         return [columns]

@@ -29,7 +29,7 @@ def target_control(view: View) -> Component:
     chosen = target.column if target else ""
     targets = column_select("Target", titles, chosen, intent(table_edits.choose_target, forget))
     options = {"": "choose…", **names}
-    name = MADE_OF.of(view, options, chosen)
+    name = MADE_OF.of(view, options) or chosen
     columns = column_select("Make it of", options, name, intent(navigation.choose_value, {SEARCH: None}, key=MADE_OF))
     form = _form(view, target if target and name == chosen else Target(name)) if name else []
     about = hint("Classes from a threshold, from bins, or from a set of levels.")
