@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from granviz.service import bin_edits, special_edits
+from granviz.service import bin_edits, derived_edits, special_edits
 from tests.web.copying import assert_same_numbers, copied, saved, script_of, variables_of
 from tests.web.drawing import awkward_session, draw
 
@@ -73,3 +73,15 @@ def test_areas_are_offered_only_with_coordinates(homes, loans):
     assert "Areas" in draw("compare", homes, "view=scan")
     assert "Areas" not in draw("compare", loans(), "view=scan")
     assert "[chart area-maps]" in draw("compare", loans(), "view=areas")
+
+
+def test_a_derived_cycle_is_drawn_from_its_seam(opened):
+    times = pd.date_range("2024-01-01", periods=480, freq="h")
+    latest = opened(pd.DataFrame({"at": times, "load": np.arange(480) % 7, "dark": times.hour < 6}), target="dark")
+    derived_edits.add_cycle(latest(), "at", "hour of day")
+    hour = latest().state.derived[0].name
+    bin_edits.type_cuts(latest(), hour, "06:00, 18:00")
+    query = f"view=two&column={hour}&other=load&grids=recipe"
+    figure = saved("compare", latest(), query)["grid-1"]
+    assert figure.layout.xaxis.ticktext[0] == "06:00"
+    assert_same_numbers(copied("compare", latest(), query).plot(), figure)
