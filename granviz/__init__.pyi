@@ -8,11 +8,12 @@ from .fuzzy.rules import fuzzy_rules as fuzzy_rules
 from .fuzzy.table_summary import linguistic_summaries as linguistic_summaries
 from .fuzzy.terms import fuzzy_terms as fuzzy_terms
 from .fuzzy.tree_pair import fuzzy_tree as fuzzy_tree
+from .nominal.associations import uncertainties as uncertainties
 from .nominal.classing import classing as classing
 from .nominal.multiple import multiple_correspondence as multiple_correspondence
 from .nominal.quantification import quantification as quantification
+from .nominal.scales import compare_scales as compare_scales
 from .nominal.simple import correspondence as correspondence
-from .nominal.tables import uncertainties as uncertainties
 from .recipe.cuts import Cuts as Cuts
 from .recipe.derived import Cycle as Cycle
 from .recipe.derived import DaysBetween as DaysBetween

@@ -5,8 +5,9 @@ from typing import Any
 import dash
 from dash import html
 
-from granviz.nominal.classing import Classing
+from granviz.nominal.classing import Classing, classing
 from granviz.nominal.plans import classed
+from granviz.service.scripts import Script
 from granviz.web.classing import checks
 from granviz.web.classing.actions import set_axes
 from granviz.web.classing.choices import METHOD, grouping_of, plan_of
@@ -53,11 +54,21 @@ def title(view: View) -> Any:
 
 @page.region("later")
 def tree(view: View) -> Any:
-    def cards(classing: Classing) -> Any:
-        grouping, picture = grouping_of(view), Dendrogram(classing.tree, classing.tree.totals(classing.rows))
+    def cards(joined: Classing) -> Any:
+        grouping, picture = grouping_of(view), Dendrogram(joined.tree, joined.tree.totals(joined.rows))
         return [tree_card(grouping, picture), group_card(view, grouping, picture)]
 
     return awaited(view.compute(classed, plan_of(view), wait=2), "Joining the levels", cards)
+
+
+@page.python
+def script(view: View) -> str:
+    grouping, script = grouping_of(view), Script(view.session)
+    plan = grouping.plan
+    grain = script.grain(plan.partners)
+    groups = grouping.k if grouping.follows_tree and not grouping.moves else script.named("groups", grouping.groups)
+    options = {"method": plan.method, "groups": groups, "partners": len(plan.partners), "n_axes": plan.n_axes}
+    return script.of(classing, grain, plan.name, list(plan.partners), **options)
 
 
 page.region("later")(checks.losses)

@@ -6,11 +6,9 @@ import dash
 
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
-from granviz.web.maps import frame
-from granviz.web.maps.analysis import analysis
+from granviz.web.maps import analysis, frame, scales
 from granviz.web.maps.associations import heat_map
 from granviz.web.maps.choices import KIND
-from granviz.web.maps.scales import scales
 
 page = Page("maps", "/maps")
 page.rail(frame.rail)
@@ -19,7 +17,12 @@ page.region()(frame.title)
 
 @page.region("later")
 def picture(view: View) -> Any:
-    return scales(view) if KIND.of(view) == "scales" else analysis(view)
+    return scales.scales(view) if KIND.of(view) == "scales" else analysis.analysis(view)
+
+
+@page.python
+def script(view: View) -> str:
+    return scales.script(view) if KIND.of(view) == "scales" else analysis.script(view)
 
 
 page.region("later")(heat_map)

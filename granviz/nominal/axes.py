@@ -48,10 +48,7 @@ class Points:
         return np.minimum(ratio(self.principal**2, self.spread[:, np.newaxis]), 1)
 
     def flipped(self, signs: Array) -> "Points":
-        """`signs` is for the first axes."""
-        return replace(
-            self, standard=self.standard * np.pad(signs, (0, len(self.inertias) - len(signs)), constant_values=1)
-        )
+        return replace(self, standard=self.standard * signs)
 
     def frame(self, values: Array, index: pd.Index) -> pd.DataFrame:
         """A line for each level that has rows, and a column for each axis, from 1."""
@@ -117,6 +114,13 @@ def project(counts: Counts, scores: Array, masses: Array, singular_values: Array
         spread,
         ratio(rows, rows[active].sum() or rows.sum()),
     )
+
+
+def elbow(eigenvalues: Array) -> int:
+    """The number of the eigenvalue farthest below the chord from the first to the last."""
+    if len(eigenvalues) < 3:
+        return len(eigenvalues)
+    return int(np.argmax(np.linspace(eigenvalues[0], eigenvalues[-1], len(eigenvalues)) - eigenvalues)) + 1
 
 
 def level_index(columns: Sequence[Column]) -> pd.MultiIndex:

@@ -1,9 +1,10 @@
 """Classing: a tree over a category's levels, and what each cut of it loses."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,41 +16,91 @@ from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.description import cell_cost, grouping_cost, interval_cost
 from granviz.measures.information import xlogx
-from granviz.nominal.multiple import multiple_correspondence
-from granviz.nominal.passive import rare_limit, steering
-from granviz.nominal.simple import correspondence
-from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, pair_table, partners_of
-from granviz.nominal.ward import Join, Tree, neighbour_joins, squared_distances, ward_joins
+from granviz.nominal.placement import METHODS, Placement, Placing, categorical_names, placement
+from granviz.nominal.stability import Stability, resampled_stability
+from granviz.nominal.tables import DEFAULT_PARTNERS, margin, pair_table
+from granviz.nominal.ward import Tree
 from granviz.progress import Progress, checkpoint, unwatched
+from granviz.recipe.granules import granule_of_code
 from granviz.recipe.groups import Groups
+from granviz.results import Figure, Result
 from granviz.table.column import Column
 from granviz.table.table import Data, Table, as_table, listed
-from granviz.table.target_defaults import FEW_VALUES
+from granviz.words import counted, share_text
 
-METHODS = {
-    "focused": "focused CA",
-    "mca": "MCA",
-    "simple": "one other column",
-    "frequency": "frequency alone",
-}
 MOST_SUGGESTED = 40
-MOST_CELLS = 30_000_000
 LEVELS_AT_ONCE = 512  # of a partner, whose counts are then held for every node of the tree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Classing:
+class Classing(Result):
     """The leaves of `tree` are the subject's `codes`. Loss is measured against the first of the `partners`."""
 
-    table: Table
+    source: Table
+    placing: Placing
+    n_axes: int | None
     subject: Column
     partners: tuple[Column, ...]
     codes: Array
     tree: Tree
     rare: Array  # the leaves that did not shape the axes
+    chosen: int | Groups | None = None
 
-    def __repr__(self) -> str:
-        return f"<granviz classing of {self.subject.name!r}: {len(self.codes):,} levels>"
+    @classmethod
+    def of(cls, placed: Placement, n_axes: int | None, progress: Progress = unwatched) -> "Classing":
+        tree = placed.tree(n_axes, progress)
+        return cls(
+            placed.table, placed.placing, n_axes, placed.subject, placed.partners, placed.codes, tree, ~placed.common
+        )
+
+    @cached_property
+    def clusters(self) -> Array:
+        """The group of each leaf, from 0: as chosen, or else as suggested."""
+        return np.unique(granule_of_code(self.groups(), self.subject)[self.codes], return_inverse=True)[1]
+
+    @property
+    def headline(self) -> str:
+        groups = counted(self.clusters.max() + 1, "group")
+        lost = f"{share_text(self.loss_of(self.clusters))} of the information about {self.partners[0].name}"
+        return f"{self.advice} With {self.subject.name} in {groups}, {lost} is lost."
+
+    @property
+    def advice(self) -> str:
+        if self.tree.n_leaves == 1:
+            return f"{self.subject.name} has one level, so there is nothing to group."
+        if self.suggested == 1:
+            return "No grouping stands out from chance: these partners do not tell the levels apart."
+        return f"{counted(self.suggested, 'group')} are suggested: they tell about as much as any number would."
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each level's group, from 1, and its rows, in the order of the tree."""
+        levels = pd.Index(self.levels, name=self.subject.name)
+        return pd.DataFrame({"group": self.clusters + 1, "rows": self.rows}, levels).iloc[self.tree.leaf_order]
+
+    def plot(self, kind: Literal["tree", "loss"] = "tree") -> Figure:
+        """The `kind` "tree" shows the cut, and "loss" what each cut loses under each method."""
+        from granviz.plots.classing import classing_tree, loss_chart
+
+        if kind not in ("tree", "loss"):
+            raise unknown("kind of plot", kind, ["tree", "loss"])
+        k = int(self.clusters.max()) + 1
+        return (classing_tree(self, k) if kind == "tree" else loss_chart(self, self.losses, k)).figure()
+
+    @cached_property
+    def losses(self) -> pd.DataFrame:
+        """The `loss` under each method. The other methods take their usual axes."""
+        others = {method: replace(self.placing, method=method) for method in METHODS if method != self.placing.method}
+        curves = {method: Classing.of(placement(self.source, placing), None).loss for method, placing in others.items()}
+        return pd.DataFrame({method: curves.get(method, self.loss) for method in METHODS})
+
+    def stability(self) -> Stability:
+        """How often the levels of each group stay together, when the rows are drawn again and classed afresh."""
+        return resampled_stability(self, self.clusters)
+
+    def redone(self, table: Table) -> "Classing":
+        """The same analysis of other rows."""
+        return Classing.of(placement(table, self.placing), self.n_axes)
 
     @property
     def levels(self) -> list[str]:
@@ -58,7 +109,7 @@ class Classing:
     @cached_property
     def rows(self) -> Array:
         """Of each leaf."""
-        return margin(self.table, self.subject)[self.codes]
+        return margin(self.source, self.subject)[self.codes]
 
     def heaviest_first(self, leaves: Array) -> Array:
         return leaves[np.lexsort((leaves, -self.rows[leaves]))]
@@ -105,7 +156,7 @@ class Classing:
 
     def _share_lost(self, bits: Array) -> Array:
         whole = self._node_lengths[-1] - self._node_lengths[: self.tree.n_leaves].sum()
-        return np.clip(bits / whole, 0, 1) if whole > 1e-9 * self.table.total else np.zeros_like(bits)
+        return np.clip(bits / whole, 0, 1) if whole > 1e-9 * self.source.total else np.zeros_like(bits)
 
     @cached_property
     def suggested(self) -> int:
@@ -131,7 +182,7 @@ class Classing:
 
     def counts(self, partner: Column) -> sparse.csr_array:
         """The leaves against a partner's levels."""
-        return pair_table(self.table, self.subject, partner)[self.codes]
+        return pair_table(self.source, self.subject, partner)[self.codes]
 
     def partner_counts(self, members: Sequence[Array]) -> Array:
         """Each set of leaves against the first partner's levels. The sets may overlap."""
@@ -139,10 +190,12 @@ class Classing:
         return pooled(self.counts(self.partners[0])[np.concatenate(members)], owners)
 
     def groups(self, k: int | None = None) -> Groups:
-        """The tree cut into `k` groups (by default, as suggested). Missing is one of them when it stands alone."""
-        k = self.suggested if k is None else k
-        if not (isinstance(k, Integral) and k >= 1):
-            raise GranvizError("The number of groups must be a whole number from 1.")
+        """The tree cut into `k` groups; by default, as chosen or suggested. Missing is one of them when it is alone."""
+        if k is None:
+            if isinstance(self.chosen, Groups):
+                return self.chosen
+            k = self.suggested if self.chosen is None else self.chosen
+        _check_count(k)
         return groups_of(self.subject, self.codes, self.tree.clusters(min(int(k), self.tree.n_leaves)))
 
 
@@ -176,92 +229,35 @@ def classing(
     using: str | Sequence[str] | None = None,
     method: str = "focused",
     *,
+    groups: int | Groups | None = None,
     partners: int = DEFAULT_PARTNERS,
     n_axes: int | None = None,
     min_rows: float | None = None,
     progress: Progress = unwatched,
 ) -> Classing:
-    """Join a column's levels by Ward's method, on their coordinates from correspondence analysis.
+    """Group the levels of a `column` of `data` by what they have in common: Ward's method, on their coordinates.
 
-    `using` defaults to every other category, and every number with few values. "focused" takes the `partners` most
-    associated of those, "simple" the one, "mca" all of them, and "frequency" joins levels of like frequency. `n_axes`
-    defaults to all, and for "mca" to the elbow. A level with fewer than `min_rows` rows (by default 10, or 0.1% of the
-    rows if that is less) does not shape the axes, and goes with the level nearest to it. An ordered column joins
-    neighbours only.
+    They are placed `using` other columns: by default every category, and every number with few values. The `method`
+    "focused" takes the `partners` most associated of those, "simple" the one, "mca" all of them, and "frequency" joins
+    levels of like frequency. `n_axes` defaults to all, and for "mca" to the elbow. A level with fewer than `min_rows`
+    rows (by default 10, or 0.1% of the rows if that is less) does not shape the axes, and goes with the level nearest
+    to it. An ordered column joins neighbours only.
+
+    The result tells of the suggested cut, or of `groups`: a number, or your own `Groups`. `progress` is called with the
+    share of the work that is done.
     """
     if partners < 1 or (n_axes is not None and n_axes < 1):
         raise GranvizError("Use at least one partner and one axis.")
-    return placement(as_table(data), column, using, method, partners, min_rows).joined(n_axes, progress)
+    if not isinstance(groups, Groups | None):
+        _check_count(groups)
+    table = as_table(data)
+    placing = Placing(column, categorical_names(table) if using is None else listed(using), method, partners, min_rows)
+    return replace(Classing.of(placement(table, placing), n_axes, progress), chosen=groups)
 
 
-@dataclass(frozen=True, eq=False)
-class Placement:
-    """The coordinates of the subject's levels on every axis. Trees on any number of axes share them."""
-
-    table: Table
-    subject: Column
-    partners: tuple[Column, ...]
-    codes: Array
-    points: Array
-    usual_axes: int | None
-    masses: Array
-    common: Array
-
-    def joined(self, n_axes: int | None, progress: Progress = unwatched) -> Classing:
-        points, codes = self.points[:, : n_axes or self.usual_axes], self.codes
-        if self.subject.reading.has_order:
-            loose = len(codes) - 1 if codes[-1] == len(self.subject.values) else None
-            joins, positions = neighbour_joins(points, self.masses, loose), codes.astype(float)
-        else:
-            joins, positions = _free_joins(points, self.masses, self.common, progress), points[:, :1].sum(axis=1)
-        tree = Tree.of(len(codes), joins).ordered(positions)
-        return Classing(self.table, self.subject, self.partners, codes, tree, ~self.common)
-
-
-def placement(
-    table: Table, column: str, using: str | Sequence[str] | None, method: str, partners: int, min_rows: float | None
-) -> Placement:
-    """The first half of `classing`."""
-    if method not in METHODS:
-        raise unknown("classing method", method, METHODS)
-    subject, *pool = levelled(table, [column, *(_categorical(table) if using is None else listed(using))])
-    chosen = partners_of(table, subject, pool, partners)
-    if subject.width * chosen[0].width > MOST_CELLS:
-        raise GranvizError(f"“{column}” and “{chosen[0].name}” have too many levels between them. Group one first.")
-    min_rows = rare_limit(table.total) if min_rows is None else min_rows
-    rows = margin(table, subject)
-    codes = np.flatnonzero(rows)
-    usual_axes = None
-    if method == "frequency":
-        points, min_rows = np.log(rows[codes, np.newaxis]), 0
-    elif method == "mca":
-        analysis = multiple_correspondence(table, [subject.name, *(other.name for other in pool)], min_rows=min_rows)
-        points, usual_axes = analysis.points.principal[analysis.span(subject.name)][codes], analysis.elbow
-    else:
-        names = [partner.name for partner in chosen[: 1 if method == "simple" else None]]
-        points = correspondence(table, column, names, min_rows=min_rows).axes.rows.principal[codes]
-    masses, common = rows[codes] / rows.sum(), steering(rows[codes], min_rows)
-    return Placement(table, subject, tuple(chosen), codes, points, usual_axes, masses, common)
-
-
-def _free_joins(points: Array, masses: Array, common: Array, progress: Progress) -> list[Join]:
-    """Rare levels join a common one first, at no cost, so that they cannot form groups of their own."""
-    hosts = np.flatnonzero(common)
-    centres, weights = points[hosts], masses[hosts]
-    guests = []
-    for leaf in np.flatnonzero(~common).tolist():
-        checkpoint()
-        # Ward's cost would draw every rare level to the lightest host; the plain distance does not.
-        guests.append((int(hosts[squared_distances(centres, points[leaf]).argmin()]), leaf, 0.0))
-    return guests + [(int(hosts[a]), int(hosts[b]), cost) for a, b, cost in ward_joins(centres, weights, progress)]
-
-
-def _categorical(table: Table) -> list[str]:
-    return [
-        name
-        for name, kind in table.kinds.items()
-        if kind in ("category", "ordered") or (kind == "number" and len(table.column(name).values) <= FEW_VALUES)
-    ]
+def _check_count(k: object) -> None:
+    if not (isinstance(k, Integral) and int(k) >= 1):
+        raise GranvizError("The number of groups must be a whole number from 1.")
 
 
 def area_between(first: pd.Series, second: pd.Series) -> float:

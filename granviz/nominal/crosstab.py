@@ -1,11 +1,14 @@
 """One column's levels against those of some others, read a part at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from granviz.arrays import Array, ratio
+from granviz.nominal.axes import level_index
 from granviz.table.column import Column
 
 
@@ -28,6 +31,17 @@ class Crosstab:
     @property
     def column_labels(self) -> list[tuple[str, str]]:
         return [(partner.name, label) for partner in self.partners for label in partner.labels]
+
+    @property
+    def column_index(self) -> pd.Index:
+        first, *others = self.partners
+        return level_index(self.partners) if others else pd.Index(first.labels, name=first.name)
+
+    def frame(self, figures: Callable[[Array, Array], Array]) -> pd.DataFrame:
+        """All the `figures`, such as `profiles`, of the levels that have rows."""
+        lines, columns = self.filled_lines, self.filled_columns
+        labels = pd.Index(self.subject.labels, name=self.subject.name)
+        return pd.DataFrame(figures(lines, columns), labels[lines], self.column_index[columns])
 
     def counts(self, lines: Array, columns: Array) -> Array:
         return self.cells[lines][:, columns].toarray()

@@ -3,132 +3,40 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-from granviz.arrays import Array, ratio
 from granviz.measures.chance import are_whole
-from granviz.nominal.axes import Points
-from granviz.nominal.crosstab import Crosstab
-from granviz.nominal.multiple import MultipleCorrespondence, elbow, multiple_correspondence
-from granviz.nominal.passive import rare_limit
-from granviz.nominal.simple import Correspondence, correspondence
-from granviz.nominal.tables import MOST_MAPPED_LEVELS, side_by_side
+from granviz.nominal.level_map import Cloud, LevelMap, Projection
+from granviz.nominal.mapped import Mapped
+from granviz.nominal.multiple import multiple_correspondence
+from granviz.nominal.passive import missing_code, rare_limit
+from granviz.nominal.simple import correspondence
+from granviz.nominal.tables import MOST_MAPPED_LEVELS, margin, side_by_side
 from granviz.progress import Progress, unwatched
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
 
-MOST_AXES = 12
+DOMINANT = 0.5  # of an axis's inertia
 
-
-@dataclass(frozen=True, eq=False)
-class Cloud:
-    """The levels of one column on a map."""
-
-    column: Column
-    points: Points
-    role: Literal["rows", "columns", "supplementary"]
-
-    @property
-    def codes(self) -> Array:
-        """Of the levels that have rows, and so a point."""
-        return np.flatnonzero(self.points.rows)
-
-    @property
-    def n_active(self) -> int:
-        return int(np.count_nonzero(self.points.active))
-
-    @property
-    def is_rare(self) -> Array:
-        return ~self.points.active & (self.points.rows > 0) & (self.role != "supplementary")
-
-    @property
-    def empty_labels(self) -> list[str]:
-        return [self.column.labels[code] for code in np.flatnonzero(self.points.rows[: self.column.n_ordinary] == 0)]
+NamedLevel = tuple[str, str]  # a column and a label
 
 
 @dataclass(frozen=True)
-class Projection:
-    """Two axes, counted from 0. One that the map does not have is flat."""
+class PassiveChoice:
+    """The levels that the user made passive, and those that they made active again."""
 
-    axes: tuple[int, int] = (0, 1)
-    flipped: tuple[bool, bool] = (False, False)
-    asymmetric: bool = False
+    passive: Sequence[NamedLevel] = ()
+    active: Sequence[NamedLevel] = ()
 
-    def coordinates(self, cloud: Cloud) -> Array:
-        standard = self.asymmetric and cloud.role != "rows"
-        return self._of(cloud.points.standard if standard else cloud.points.principal) * np.where(self.flipped, -1, 1)
-
-    def contributions(self, cloud: Cloud) -> Array:
-        return self._of(cloud.points.contribution)
-
-    def qualities(self, cloud: Cloud) -> Array:
-        return self._of(cloud.points.quality).sum(axis=1)
-
-    def _of(self, values: Array) -> Array:
-        flat = np.zeros(len(values))
-        return np.column_stack([values[:, axis] if axis < values.shape[1] else flat for axis in self.axes])
+    def levels(self, study: Study, names: Sequence[str], min_rows: float, *, multiple: bool) -> dict[str, list[str]]:
+        """The passive ones among these columns. Missing starts so where it would make an axis of the first map."""
+        wanted = {*self.passive, *_dominant_missing(study, names, min_rows, multiple)} - {*self.active}
+        return _among(study, list(map(study.granules, names)), wanted)
 
 
-@dataclass(frozen=True)
-class IndependenceTest:
-    chi_square: float
-    freedom: int
-    p: float
-
-
-@dataclass(frozen=True, eq=False)
-class LevelMap:
-    clouds: list[Cloud]
-    eigenvalues: Array
-    total_inertia: float
-    elbow: int
-    adjusted_shares: Array | None = None  # Greenacre's, for MCA
-    crosstab: Crosstab | None = None  # for all but MCA
-
-    @property
-    def rank(self) -> int:
-        return min(int(np.count_nonzero(self.eigenvalues)), MOST_AXES)
-
-    @property
-    def shares(self) -> Array:
-        """Each axis's, of the raw inertia."""
-        return ratio(self.eigenvalues, self.total_inertia)
-
-    @property
-    def active_clouds(self) -> list[Cloud]:
-        return [cloud for cloud in self.clouds if cloud.role != "supplementary"]
-
-    def share_shown(self, projection: Projection) -> float:
-        return float(sum(self.shares[axis] for axis in projection.axes if axis < self.rank))
-
-    def poles(self, projection: Projection) -> list[tuple[str, str]]:
-        """The column and the label of the level that pulls the first axis most to the left, and to the right."""
-        pulls = [
-            (pull, cloud.column.name, label)
-            for cloud in (self.clouds[:1] if self.crosstab else self.active_clouds)
-            for label, pull in zip(
-                cloud.column.labels,
-                projection.coordinates(cloud)[:, 0] * np.sqrt(cloud.points.mass * cloud.points.active),
-                strict=True,
-            )
-        ]
-        return [pick(pulls, key=lambda pull: pull[0])[1:] for pick in (min, max)]
-
-    def independence(self) -> IndependenceTest | None:
-        """Of the first column and the others. None for MCA, and where a column has one level."""
-        from scipy.special import chdtrc
-
-        own, *others = sizes = [cloud.n_active for cloud in self.active_clouds]
-        if self.crosstab is None or min(sizes) < 2:
-            return None
-        # The inertia is that of the levels that shape the axes, so only their rows count.
-        n_rows = min(float(cloud.points.rows[cloud.points.active].sum()) for cloud in self.active_clouds)
-        chi_square = self.total_inertia * n_rows * len(others)
-        freedom = (own - 1) * sum(size - 1 for size in others)
-        return IndependenceTest(chi_square, freedom, float(chdtrc(freedom, chi_square)))
+UNCHOSEN = PassiveChoice()
 
 
 def usual_min_rows(study: Study) -> float:
@@ -143,79 +51,88 @@ def level_map(
     names: Sequence[str],
     supplementary: Sequence[str] = (),
     min_rows: float = 0,
+    choice: PassiveChoice = UNCHOSEN,
     *,
     multiple: bool = False,
     progress: Progress = unwatched,
 ) -> LevelMap:
     """Of the first column against the others, or of all together. Axes point as they do at the starting grain."""
     columns = study.grain(names, progress=progress).columns(names)
-    analysis = _analysis(study, columns, min_rows, multiple)
-    if any(map(study.is_edited, names)):
-        # A column that is too fine to map at its start is its own reference.
-        too_fine = [name for name in names if study.granules(name, starting=True).width > MOST_MAPPED_LEVELS]
-        signs = _agreeing_signs(study, _clouds(analysis), _starting_clouds(study, names, too_fine, min_rows, multiple))
-        analysis = replace(analysis, axes=analysis.axes.flipped(signs))
-    clouds = _clouds(analysis) + [
-        Cloud(column, _part(analysis.supplementary(column), slice(None)), "supplementary")
-        for column in map(study.granules, supplementary)
-        if column.width <= MOST_MAPPED_LEVELS
-    ]
-    eigenvalues, inertia = analysis.eigenvalues, analysis.total_inertia
-    if isinstance(analysis, MultipleCorrespondence):
-        return LevelMap(clouds, eigenvalues, inertia, analysis.elbow, adjusted_shares=analysis.greenacre_shares)
-    crosstab = Crosstab(analysis.subject, analysis.partners, analysis.counts)
-    return LevelMap(clouds, eigenvalues, inertia, elbow(eigenvalues[: analysis.axes.rank]), crosstab=crosstab)
+    passive = choice.levels(study, names, min_rows, multiple=multiple)
+    extra = [column for column in map(study.granules, supplementary) if column.width <= MOST_MAPPED_LEVELS]
+    analysis = _analysis(study, columns, extra, min_rows, passive, multiple)
+    if not any(map(study.is_edited, names)):
+        return analysis.level_map
+    named = [(name, label) for name, labels in passive.items() for label in labels]
+    reference = _starting_clouds(study, names, min_rows, named, multiple)
+    turned = _disagreeing_axes(study, analysis.level_map.active_clouds, reference)
+    return replace(analysis.flipped(turned).level_map, turned=turned)
+
+
+def leaves_a_level(study: Study, column: Column, passive: set[NamedLevel]) -> bool:
+    """Whether the column has rows in some other level."""
+    rows = margin(study.table, column)
+    return any(rows[code] and (column.name, label) not in passive for code, label in enumerate(column.labels))
+
+
+def _among(study: Study, columns: list[Column], passive: set[NamedLevel]) -> dict[str, list[str]]:
+    """An edit or a filter can take a level away, or leave a column no other. Then the choice lapses."""
+    names = {name for name, _ in passive}
+    by_column = {
+        column.name: [label for label in column.labels if (column.name, label) in passive]
+        for column in columns
+        if column.name in names and leaves_a_level(study, column, passive)
+    }
+    return {name: labels for name, labels in by_column.items() if labels}
+
+
+def _dominant_missing(study: Study, names: Sequence[str], min_rows: float, multiple: bool) -> list[NamedLevel]:
+    """Judged at the starting grain, so that it stays while cuts are moved."""
+    if all(missing_code(column) is None for column in _starting_columns(study, names)):
+        return []
+    missing, shares = [], {"rows": np.zeros(2), "columns": np.zeros(2)}
+    for cloud in _starting_clouds(study, names, min_rows, [], multiple):
+        # Beside one other level, Missing is all that the column tells.
+        if (code := missing_code(cloud.column)) is not None and cloud.n_active > 2:
+            missing.append((cloud.column.name, cloud.column.labels[code]))
+            shares[cloud.role] += Projection().contributions(cloud)[code]
+    return missing if np.max(list(shares.values())) > DOMINANT else []
+
+
+def _starting_columns(study: Study, names: Sequence[str]) -> list[Column]:
+    """A column that is too fine to map at its start is as it is now."""
+    columns = [study.granules(name, starting=True) for name in names]
+    return [column if column.width <= MOST_MAPPED_LEVELS else study.granules(column.name) for column in columns]
 
 
 @memoized
 def _starting_clouds(
-    study: Study, names: Sequence[str], as_they_are: Sequence[str], min_rows: float, multiple: bool
+    study: Study, names: Sequence[str], min_rows: float, passive: list[NamedLevel], multiple: bool
 ) -> list[Cloud]:
-    columns = [study.granules(name, starting=name not in as_they_are) for name in names]
-    return _clouds(_analysis(study, columns, min_rows, multiple))
+    columns = _starting_columns(study, names)
+    return _analysis(study, columns, [], min_rows, _among(study, columns, set(passive)), multiple).level_map.clouds
 
 
 def _analysis(
-    study: Study, columns: list[Column], min_rows: float, multiple: bool
-) -> Correspondence | MultipleCorrespondence:
-    table = study.over(columns)
+    study: Study,
+    columns: list[Column],
+    extra: list[Column],
+    min_rows: float,
+    passive: dict[str, list[str]],
+    multiple: bool,
+) -> Mapped:
+    table = study.over([*columns, *extra])
+    names, others = ([column.name for column in own] for own in (columns, extra))
     if multiple:
-        return multiple_correspondence(table, table.names, min_rows=min_rows)
-    return correspondence(table, table.names[0], table.names[1:], min_rows=min_rows)
+        return multiple_correspondence(table, names, passive=passive, min_rows=min_rows, supplementary=others)
+    return correspondence(table, names[0], names[1:], passive=passive, min_rows=min_rows, supplementary=others)
 
 
-def _clouds(analysis: Correspondence | MultipleCorrespondence) -> list[Cloud]:
-    if isinstance(analysis, MultipleCorrespondence):
-        return [
-            Cloud(column, _part(analysis.points, analysis.span(column.name)), "columns")
-            for column in analysis.variables
-        ]
-    own = analysis.axes.rows
-    own = replace(own, rows=own.rows / len(analysis.partners))  # each partner counts the rows again
-    starts = np.cumsum([0, *(column.width for column in analysis.partners)])
-    partners = [
-        Cloud(column, _part(analysis.axes.columns, slice(start, start + column.width)), "columns")
-        for column, start in zip(analysis.partners, starts, strict=False)
-    ]
-    return [Cloud(analysis.subject, _part(own, slice(None)), "rows"), *partners]
-
-
-def _part(points: Points, levels: slice) -> Points:
-    return Points(
-        points.rows[levels],
-        points.active[levels],
-        points.standard[levels, :MOST_AXES].copy(),  # a view would keep every axis in memory
-        points.inertias[:MOST_AXES],
-        points.spread[levels],
-        points.mass[levels],
-    )
-
-
-def _agreeing_signs(study: Study, clouds: list[Cloud], reference: list[Cloud]) -> Array:
-    """Each axis is turned so that the rows' scores on it rise with their scores on the reference's."""
+def _disagreeing_axes(study: Study, clouds: list[Cloud], reference: list[Cloud]) -> tuple[int, ...]:
+    """Those, from 1, on which the rows' scores fall as their scores on the reference's rise."""
     n_axes = min(clouds[0].points.standard.shape[1], reference[0].points.standard.shape[1])
     agreement = np.zeros(n_axes)
     for now, then in zip(clouds, reference, strict=True):
         overlap = side_by_side(study.table, [now.column], [then.column])
         agreement += (now.points.standard[:, :n_axes] * (overlap @ then.points.standard[:, :n_axes])).sum(axis=0)
-    return np.where(agreement < 0, -1, 1)
+    return tuple((np.flatnonzero(agreement < 0) + 1).tolist())

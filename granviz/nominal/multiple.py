@@ -6,30 +6,25 @@ from typing import Any, overload
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.nominal.axes import Axes, Points, level_index
+from granviz.nominal.axes import Points, elbow, level_index
 from granviz.nominal.burt import burt_axes, placed
+from granviz.nominal.level_map import Cloud, LevelMap
+from granviz.nominal.mapped import Mapped
 from granviz.nominal.passive import Passive, active_levels
 from granviz.nominal.tables import levelled, margin, side_by_side
 from granviz.table.column import Column
-from granviz.table.table import Data, Frame, Table, as_table
+from granviz.table.table import Data, Frame, Table, as_table, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultipleCorrespondence:
+class MultipleCorrespondence(Mapped):
     """Eigenvalues and coordinates are those of the indicator matrix. `axes` is the analysis of the Burt table."""
 
-    table: Table
     variables: tuple[Column, ...]
-    burt: sparse.csr_array
-    axes: Axes
-
-    def __repr__(self) -> str:
-        return f"<granviz multiple correspondence: eigenvalues {self.eigenvalues[:5].round(4).tolist()}>"
 
     @property
     def eigenvalues(self) -> Array:
@@ -58,7 +53,7 @@ class MultipleCorrespondence:
     @property
     def _shares(self) -> Array:
         """Each level's, of the rows."""
-        return self.points.rows / self.table.total
+        return self.points.rows / self.source.total
 
     @property
     def greenacre_shares(self) -> Array:
@@ -76,13 +71,22 @@ class MultipleCorrespondence:
     @cached_property
     def points(self) -> Points:
         return self._as_indicator(
-            self.axes.rows, np.concatenate([margin(self.table, column) for column in self.variables])
+            self.axes.rows, np.concatenate([margin(self.source, column) for column in self.variables])
         )
 
     @property
     def levels(self) -> pd.DataFrame:
         """Principal coordinates, indexed by (column, level)."""
         return self.points.frame(self.points.principal, level_index(self.variables))
+
+    @property
+    def level_map(self) -> LevelMap:
+        clouds = [
+            Cloud.of(self.source, column, "columns", self.points, self.passive, self.span(column.name).start)
+            for column in self.variables
+        ]
+        clouds += self._extra_clouds()
+        return LevelMap(clouds, self.eigenvalues, self.total_inertia, self.elbow, self.min_rows, self.greenacre_shares)
 
     def span(self, name: str) -> slice:
         """Where a column's levels lie among the points."""
@@ -93,9 +97,9 @@ class MultipleCorrespondence:
     def supplementary(self, column: Column) -> Points:
         """A further column's levels, each at the mean of its rows, without moving the axes."""
         own = self.axes.rows
-        counts, none = side_by_side(self.table, [column], self.variables), np.zeros(column.width, bool)
+        counts, none = side_by_side(self.source, [column], self.variables), np.zeros(column.width, bool)
         points = placed(counts, own.active, own.standard[own.active], own.mass[own.active], self.eigenvalues, none)
-        return self._as_indicator(points, margin(self.table, column))
+        return self._as_indicator(points, margin(self.source, column))
 
     @overload
     def project(self, data: Frame) -> Frame: ...
@@ -118,19 +122,23 @@ class MultipleCorrespondence:
 
     def _as_indicator(self, points: Points, rows: Array) -> Points:
         # A level's distance from the centre of the indicator matrix depends on its frequency alone.
-        return replace(points, rows=rows, inertias=self.eigenvalues, spread=ratio(self.table.total - rows, rows))
+        return replace(points, rows=rows, inertias=self.eigenvalues, spread=ratio(self.source.total - rows, rows))
 
 
 def multiple_correspondence(
-    data: Data, columns: Sequence[str], *, min_rows: float = 0, passive: Passive | None = None
+    data: Data,
+    columns: Sequence[str],
+    *,
+    passive: Passive | None = None,
+    min_rows: float = 0,
+    supplementary: str | Sequence[str] = (),
+    flip: Sequence[int] = (),
 ) -> MultipleCorrespondence:
-    """Multiple correspondence analysis. Each distinct value is a level, and so is missing.
+    """Map which levels of several `columns` of `data` go together. Each distinct value is a level, and so is missing.
 
-    Args:
-        data: A frame or a `Table`.
-        columns: Two or more.
-        min_rows: Levels with fewer rows than this are passive.
-        passive: By column, the levels that are placed on the axes without shaping them (specific MCA). None is Missing.
+    The levels that `passive` names by column, with None for Missing, are placed on the axes without shaping them. So
+    are those with fewer than `min_rows` rows, and all those of the `supplementary` columns. The axes in `flip`,
+    counted from 1, point the other way.
     """
     table = as_table(data)
     variables = levelled(table, columns)
@@ -142,11 +150,5 @@ def multiple_correspondence(
     # A column loses an axis to centring only if all its levels are active.
     n_axes = sum(min(own.sum(), np.count_nonzero(rows) - 1) for own, rows in zip(active, margins, strict=True))
     axes = burt_axes(burt, np.concatenate(active), int(n_axes))
-    return MultipleCorrespondence(table, tuple(variables), burt, axes)
-
-
-def elbow(eigenvalues: Array) -> int:
-    """The number of the eigenvalue farthest below the chord from the first to the last."""
-    if len(eigenvalues) < 3:
-        return len(eigenvalues)
-    return int(np.argmax(np.linspace(eigenvalues[0], eigenvalues[-1], len(eigenvalues)) - eigenvalues)) + 1
+    extra = tuple(levelled(table, listed(supplementary)))
+    return MultipleCorrespondence(table, axes, min_rows, passive or {}, extra, tuple(variables)).flipped(flip)

@@ -39,7 +39,7 @@ def active_levels(
         raise unknown("column in the analysis", name, names)
     active = {}
     for column, rows in zip(columns, margins, strict=True):
-        left = np.where(_are_named(column, passive.get(column.name, ())), 0, rows)
+        left = np.where(are_named(column, passive), 0, rows)
         if not left.any():
             raise GranvizError(f"Every level of “{column.name}” is passive. Leave at least one active.")
         active[column.name] = steering(left, min_rows)
@@ -52,9 +52,10 @@ def missing_code(column: Column) -> int | None:
     return next((code for code in aside if column.label(code) == MISSING), None)
 
 
-def _are_named(column: Column, levels: Level | Sequence[Level]) -> Array:
+def are_named(column: Column, passive: Passive) -> Array:
+    """For each of the column's levels."""
     named = np.zeros(column.width, bool)
-    for level in np.atleast_1d(np.array(levels, object)).tolist():
+    for level in np.atleast_1d(np.array(passive.get(column.name, ()), object)).tolist():
         if level in column.labels:
             named[column.labels.index(level)] = True
         elif pd.isna(level) or level == MISSING:  # a column may have none

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from granviz.arrays import Array
-from granviz.nominal.classing import METHODS, Classing, Placement, placement
-from granviz.nominal.stability import Stability, stability
+from granviz.nominal.classing import Classing
+from granviz.nominal.placement import METHODS, Placement, Placing, placement
+from granviz.nominal.stability import Stability, resampled_stability
 from granviz.progress import Progress, part_of, unwatched
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -27,36 +28,30 @@ class ClassingPlan:
     def table(self) -> Table:
         return self.study.over([self.study.table.column(self.name), *map(self.study.granules, self.partners)])
 
-    def placed_on(self, table: Table) -> Placement:
-        return placement(table, self.name, self.partners, self.method, len(self.partners), None)
-
 
 @memoized
 def classed(plan: ClassingPlan, progress: Progress = unwatched) -> Classing:
-    classing = _placed(replace(plan, n_axes=None)).joined(plan.n_axes, progress)
+    classing = Classing.of(_placed(replace(plan, n_axes=None)), plan.n_axes, progress)
     classing.loss, classing.suggested  # noqa: B018  (worked out now, while the work can be stopped)
     return classing
 
 
 @memoized
 def _placed(plan: ClassingPlan) -> Placement:
-    return plan.placed_on(plan.table)
+    return placement(plan.table, Placing(plan.name, plan.partners, plan.method, len(plan.partners)))
 
 
 @memoized
-def loss_curves(plan: ClassingPlan, progress: Progress = unwatched) -> dict[str, pd.Series]:
-    """By each method. The other methods take their usual axes."""
+def loss_curves(plan: ClassingPlan, progress: Progress = unwatched) -> pd.DataFrame:
+    """`Classing.losses`, from the trees that the page keeps."""
     curves = {}
     for done, method in enumerate(METHODS):
         other = plan if method == plan.method else replace(plan, method=method, n_axes=None)
         curves[method] = classed(other, progress=part_of(progress, done, len(METHODS))).loss
-    return curves
+    return pd.DataFrame(curves)
 
 
 @memoized
 def resampled(plan: ClassingPlan, clusters: Array, progress: Progress = unwatched) -> Stability:
     """The stability of these clusters of the leaves."""
-    columns = plan.table.columns([plan.name, *plan.partners])
-    return stability(
-        classed(plan), clusters, columns, lambda again: plan.placed_on(again).joined(plan.n_axes), progress
-    )
+    return resampled_stability(classed(plan), clusters, progress)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,22 +14,51 @@ from granviz.arrays import Array, ratio
 from granviz.errors import GranvizError, unknown
 from granviz.nominal.axes import principal_axes
 from granviz.nominal.burt import burt_axes
+from granviz.nominal.pairs import FilledCells, PairCounter
 from granviz.nominal.passive import Passive, active_levels, rare_limit
 from granviz.nominal.tables import DEFAULT_PARTNERS, levelled, margin, partners_of, side_by_side
+from granviz.results import Figure, Result
 from granviz.table.column import Column
 from granviz.table.table import Data, Table, as_table
+from granviz.words import listing
 
 METHODS = {"alphabetical": "Alphabetical", "mca": "MCA", "focused": "Focused CA"}
 BLOCK_REACH = 0.35  # of the distance between blocks: how far a level may lie from the centre of its own
 
 
-@dataclass(frozen=True, eq=False)
-class Quantification:
+@dataclass(frozen=True, eq=False, repr=False)
+class Quantification(Result):
     """`scales` gives each column's number for each level. Over the rows, each scale has mean 0."""
 
     scales: dict[str, pd.Series]
     average_squared_correlation: float  # of each quantified column with the rows' mean over all of them
     rows: dict[str, Array]
+    method: str
+    links: list[
+        FilledCells
+    ]  # the rows that each column's levels share with the next one's, by their places in `scales`
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{METHODS[self.method]} scales of {listing(list(self.scales))} agree with an average squared correlation "
+            f"of {self.average_squared_correlation:.3f}."
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each level's rows and number, from the lowest of its column."""
+        by_column = {
+            name: pd.DataFrame({"rows": self.rows[name], "scale": scale}).sort_values("scale", kind="stable")
+            for name, scale in self.scales.items()
+        }
+        return pd.concat(by_column, names=["column", "level"])
+
+    def plot(self) -> Figure:
+        """Parallel coordinates: each column's levels on a line, joined to the next one's by the rows they share."""
+        from granviz.plots.scales import scale_chart
+
+        return scale_chart(self).figure()
 
     def correlation(self, other: "Quantification") -> pd.Series:
         """For each column, the correlation over the rows between its two scales."""
@@ -49,18 +78,15 @@ def quantification(
     min_rows: float | None = None,
     passive: Passive | None = None,
 ) -> Quantification:
-    """Give each level a number: its first coordinate.
+    """Give each level of some `columns` of `data` a number, so that a category gains an order and a spacing.
+
+    The `method` is "mca", "focused" (each column against its partners) or "alphabetical". `partners` is how many of the
+    other columns those are, or the names of some columns' own. The levels that `passive` names by column, with None for
+    Missing, get a number without shaping the scales. So do those with fewer than `min_rows` rows: by default 10, or
+    0.1% of the rows if that is less.
 
     Where levels fall into blocks that share no rows, as regions and their countries do, the blocks are set side by side
     and each is scaled within itself.
-
-    Args:
-        data: A frame or a `Table`.
-        columns: Two or more.
-        method: "mca", "focused" (each column against its partners) or "alphabetical".
-        partners: How many of the other columns are a column's partners; or the names of some columns' own.
-        min_rows: Levels with fewer rows are passive. By default 10, or 0.1% of the rows if that is less.
-        passive: By column, the levels that get a number without shaping the scales. None is Missing.
     """
     if method not in METHODS:
         raise unknown("quantification method", method, METHODS)
@@ -90,7 +116,15 @@ def quantification(
         {column.name: pd.Series(scale * sign, column.labels)[rows > 0] for column, scale, sign, rows in named},
         float(squared.mean()),
         {column.name: rows[rows > 0] for column, rows in zip(variables, margins, strict=True)},
+        method,
+        [_links(table, upper, lower) for upper, lower in pairwise(variables)],
     )
+
+
+def _links(table: Table, upper: Column, lower: Column) -> FilledCells:
+    cells = PairCounter(table).cells(upper, lower)
+    first, second = (np.cumsum(margin(table, column) > 0) - 1 for column in (upper, lower))
+    return FilledCells(first[cells.first], second[cells.second], cells.rows)
 
 
 def _alphabetical(column: Column) -> Array:

@@ -5,31 +5,34 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.nominal.axes import Axes, Points, level_index, principal_axes, project
+from granviz.nominal.axes import Points, elbow, principal_axes, project
+from granviz.nominal.crosstab import Crosstab
+from granviz.nominal.level_map import Cloud, LevelMap
+from granviz.nominal.mapped import Mapped
 from granviz.nominal.passive import Passive, active_levels
 from granviz.nominal.tables import levelled, side_by_side
 from granviz.table.column import Column
-from granviz.table.table import Data, Table, as_table, listed
+from granviz.table.table import Data, as_table, listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Correspondence:
+class Correspondence(Mapped):
     """`rows` and `columns` hold principal coordinates. `axes.rows` and `axes.columns` also give standard ones, masses,
     contributions and qualities, for every level in order.
     """
 
-    table: Table
-    subject: Column
-    partners: tuple[Column, ...]
-    counts: sparse.csr_array
-    axes: Axes
+    crosstab: Crosstab
 
-    def __repr__(self) -> str:
-        return f"<granviz correspondence: eigenvalues {self.eigenvalues[:5].round(4).tolist()}>"
+    @property
+    def subject(self) -> Column:
+        return self.crosstab.subject
+
+    @property
+    def partners(self) -> tuple[Column, ...]:
+        return self.crosstab.partners
 
     @property
     def eigenvalues(self) -> Array:
@@ -47,14 +50,36 @@ class Correspondence:
     @property
     def columns(self) -> pd.DataFrame:
         """Indexed by level, or with several partners by (column, level)."""
-        first = self.partners[0]
-        index = pd.Index(first.labels, name=first.name) if len(self.partners) == 1 else level_index(self.partners)
-        return self.axes.columns.frame(self.axes.columns.principal, index)
+        return self.axes.columns.frame(self.axes.columns.principal, self.crosstab.column_index)
+
+    @property
+    def counts(self) -> pd.DataFrame:
+        return self.crosstab.frame(self.crosstab.counts)
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        """Each count's share of its line."""
+        return self.crosstab.frame(self.crosstab.profiles)
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        """Pearson's: how many standard deviations each count lies from independence."""
+        return self.crosstab.frame(self.crosstab.residuals)
+
+    @property
+    def level_map(self) -> LevelMap:
+        starts = np.cumsum([0, *(column.width for column in self.partners[:-1])])
+        clouds = [Cloud.of(self.source, self.subject, "rows", self.axes.rows, self.passive)]
+        for column, start in zip(self.partners, starts, strict=True):
+            clouds.append(Cloud.of(self.source, column, "columns", self.axes.columns, self.passive, start))
+        kept = elbow(self.eigenvalues[: self.axes.rank])
+        clouds += self._extra_clouds()
+        return LevelMap(clouds, self.eigenvalues, self.total_inertia, kept, self.min_rows, crosstab=self.crosstab)
 
     def supplementary(self, column: Column) -> Points:
         """A further column's levels, placed by their profiles over the subject's without moving the axes."""
         own = self.axes.rows
-        counts = side_by_side(self.table, [column], [self.subject])[:, own.active]
+        counts = side_by_side(self.source, [column], [self.subject])[:, own.active]
         return project(
             counts,
             own.standard[own.active],
@@ -65,16 +90,22 @@ class Correspondence:
 
 
 def correspondence(
-    data: Data, rows: str, columns: str | Sequence[str], *, min_rows: float = 0, passive: Passive | None = None
+    data: Data,
+    rows: str,
+    columns: str | Sequence[str],
+    *,
+    passive: Passive | None = None,
+    min_rows: float = 0,
+    supplementary: str | Sequence[str] = (),
+    flip: Sequence[int] = (),
 ) -> Correspondence:
-    """Correspondence analysis. Each distinct value is a level, and so is missing.
+    """Map which levels of two columns of `data` go together: those of `rows` against those of `columns`.
 
-    Args:
-        data: A frame or a `Table`.
-        rows: The column whose levels are the table's lines.
-        columns: The column to set it against; or a list of them, for the analysis focused on `rows`.
-        min_rows: Levels with fewer rows than this are passive.
-        passive: By column, the levels that are placed on the axes without shaping them. None is Missing.
+    With a list of `columns`, the analysis is focused on `rows`. Each distinct value is a level, and so is missing.
+
+    The levels that `passive` names by column, with None for Missing, are placed on the axes without shaping them. So
+    are those with fewer than `min_rows` rows, and all those of the `supplementary` columns. The axes in `flip`,
+    counted from 1, point the other way.
     """
     table = as_table(data)
     subject, *partners = levelled(table, [rows, *listed(columns)])
@@ -88,4 +119,7 @@ def correspondence(
     ]
     active_rows, *active_columns = active_levels([subject, *partners], margins, min_rows, passive).values()
     axes = principal_axes(counts, active_rows, np.concatenate(active_columns))
-    return Correspondence(table, subject, tuple(partners), counts, axes)
+    extra = tuple(levelled(table, listed(supplementary)))
+    return Correspondence(
+        table, axes, min_rows, passive or {}, extra, Crosstab(subject, tuple(partners), counts)
+    ).flipped(flip)

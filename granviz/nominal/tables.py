@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from granviz.arrays import Array, ratio
+from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.measures.chance import code_sum
 from granviz.nominal.pairs import PairCounter
-from granviz.progress import Progress, unwatched
 from granviz.table.column import Column
-from granviz.table.table import Data, Table, as_table
+from granviz.table.table import Table
 
 MOST_MAPPED_LEVELS = 10_000
 DEFAULT_PARTNERS = 3
@@ -59,23 +56,9 @@ def side_by_side(table: Table, rows: Sequence[Column], columns: Sequence[Column]
     return sparse.csr_array((np.concatenate([cells.rows for *_, cells in blocks]), places), shape=(tops[-1], lefts[-1]))
 
 
-def _entropy(rows: Array, total: float) -> float:
+def cell_entropy(rows: Array, total: float) -> float:
     """Exactly 0 for one cell, where rounding would give a constant column some uncertainty to remove."""
     return max(math.log2(total) - code_sum(rows) / total, 0) if len(rows) > 1 else 0
-
-
-def uncertainties(data: Data, columns: Sequence[str], progress: Progress = unwatched) -> pd.DataFrame:
-    """Theil's U(row | column) = I(row; column) / H(row): the share of a row's uncertainty that a column removes."""
-    table = as_table(data)
-    encoded = levelled(table, columns)
-    counter, total, joint = PairCounter(table, encoded), table.total, np.zeros((len(encoded), len(encoded)))
-    pairs = list(combinations_with_replacement(range(len(encoded)), 2))
-    for done, (i, j) in enumerate(pairs):
-        progress(done / len(pairs))
-        joint[i, j] = joint[j, i] = _entropy(counter.cells(encoded[i], encoded[j]).rows, total)
-    own = np.diag(joint)[:, np.newaxis]
-    names = [column.name for column in encoded]
-    return pd.DataFrame(np.clip(ratio(own + own.T - joint, own), 0, 1), names, names)
 
 
 def partners_of(table: Table, column: Column, pool: Sequence[Column], most: int = DEFAULT_PARTNERS) -> list[Column]:
@@ -87,7 +70,7 @@ def partners_of(table: Table, column: Column, pool: Sequence[Column], most: int 
 
     def shared_bits(other: Column) -> float:
         cells = counter.cells(column, other)
-        apart = sum(_entropy(np.bincount(codes, cells.rows), total) for codes in (cells.first, cells.second))
-        return max(apart - _entropy(cells.rows, total), 0)
+        apart = sum(cell_entropy(np.bincount(codes, cells.rows), total) for codes in (cells.first, cells.second))
+        return max(apart - cell_entropy(cells.rows, total), 0)
 
     return sorted(others, key=lambda other: (-round(shared_bits(other), 12), other.name))[:most]

@@ -6,7 +6,6 @@ from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 import granviz as gv
 from granviz.nominal.classing import METHODS, area_between
-from granviz.nominal.stability import stability
 from granviz.nominal.ward import Tree, ward_joins
 from tests.helpers import case, hidden_groups, sample, seeds
 
@@ -70,12 +69,7 @@ def test_noise_suggests_one_group_and_is_unstable():
     frame, _ = hidden_groups(0, 0, n_levels=20, n_rows=4000)
 
     def steadiness(table):
-        found = gv.classing(table, "x")
-        return np.nanmean(
-            stability(
-                found, found.tree.clusters(5), table.columns(table.names), lambda again: gv.classing(again, "x")
-            ).by_level
-        )
+        return gv.classing(table, "x", groups=5).stability().mean
 
     noise = gv.Table(frame.assign(x=frame["x"].sample(frac=1, random_state=0).to_numpy()))
     assert gv.classing(noise, "x").suggested == 1

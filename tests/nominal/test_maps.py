@@ -146,3 +146,26 @@ def test_the_sparse_path_places_both_sides_of_a_table_that_is_not_square(monkeyp
     assert found.total_inertia == pytest.approx(dense.total_inertia)
     pd.testing.assert_frame_equal(found.rows, dense.rows.iloc[:, : axes.SPARSE_AXES], atol=1e-6)
     pd.testing.assert_frame_equal(found.columns, dense.columns.iloc[:, : axes.SPARSE_AXES], atol=1e-6)
+
+
+def test_results_give_their_numbers_as_frames():
+    frame = sample("hair_eye_color").to_pandas().astype(str)
+    found = gv.correspondence(frame, "hair", "eye", supplementary="sex", flip=[2])
+    np.testing.assert_array_equal(found.counts, pd.crosstab(frame["hair"], frame["eye"]))
+    np.testing.assert_allclose(found.table.loc["hair", "axis 2"], -gv.correspondence(frame, "hair", "eye").rows[2])
+    assert found.table.loc["sex", "rows"].to_dict() == frame["sex"].value_counts().to_dict()
+    assert found.inertias["share"].sum() == pytest.approx(1)
+    matrix = gv.uncertainties(frame, ["hair", "eye", "sex"])
+    assert isinstance(matrix, pd.DataFrame)
+    assert f"removes {max(matrix.loc['hair', 'eye'], matrix.loc['eye', 'hair']):.0%}" in repr(matrix)
+    assert matrix.plot().data[0].z[0][1] == pytest.approx(matrix.loc["hair", "eye"], abs=1e-4)
+    with pytest.raises(gv.GranvizError, match="two axes from 1 to 3"):
+        found.plot(axes=(0, 4))
+
+
+def test_results_with_nothing_to_draw_say_so():
+    frame = pd.DataFrame({"a": list("xxyy"), "c": "k"})
+    assert "no axis" in gv.correspondence(frame, "a", "c").plot("scree").layout.annotations[0].text
+    assert "no pair" in gv.uncertainties(frame, ["a"]).plot().layout.annotations[0].text
+    assert "nothing to group" in repr(gv.classing(frame, "c"))
+    assert "group of its own" in gv.classing(frame, "a", groups=2).stability().plot().layout.annotations[0].text

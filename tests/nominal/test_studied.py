@@ -11,7 +11,7 @@ from granviz.nominal.grouping import recipe_grouping, tree_grouping
 from granviz.nominal.maps import level_map
 from granviz.nominal.pairs import PairCounter
 from granviz.nominal.plans import ClassingPlan, classed
-from granviz.nominal.scales import scales_by_method
+from granviz.nominal.scales import compared_scales
 from granviz.progress import WATCHER
 from granviz.service import bin_edits
 from granviz.study.study import Study
@@ -91,12 +91,12 @@ def test_joining_levels_can_be_stopped_at_each_of_them(ordered):
 def test_one_long_label_does_not_widen_the_others():
     levels = ["x" * 98_000, *(f"level {number}" for number in range(999))]
     study = Study(gv.Table(pd.DataFrame({"a": levels * 3, "b": list("pqrst") * 600}), kinds={"a": "category"}))
-    scales_by_method(study, ["b", "a"], {})  # loads the libraries
+    compared_scales(study, ["b", "a"], {})  # loads the libraries
     tracemalloc.start()
-    scales = scales_by_method(study, ["a", "b"], {})
+    scales = compared_scales(study, ["a", "b"], {})
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert scales["alphabetical"].scales["a"].idxmax() == levels[0]
+    assert scales.by_method["alphabetical"].scales["a"].idxmax() == levels[0]
     assert peak < 40e6
 
 

@@ -9,6 +9,7 @@ from granviz.web.classing.choices import grouping_of
 from granviz.web.kit.view import View
 from granviz.web.maps.scales import keep_scales
 from tests.helpers import hidden_groups
+from tests.web.copying import assert_same_numbers, copied, saved
 from tests.web.drawing import awkward_session, awkward_targets, draw, junk_query, junk_values, tiny_tables
 
 pytestmark = pytest.mark.usefixtures("app")
@@ -188,3 +189,16 @@ def test_all_the_levels_of_a_group_can_be_listed(opened):
     (levels,) = visit.groups
     assert "and 110 more" in draw("classing", visit.latest(), visit.search)
     assert " ".join([*levels, "show fewer"]) in draw("classing", visit.latest(), f"{visit.search}&unfolded={levels[0]}")
+
+
+@pytest.mark.parametrize("query", ["k=5&by=mca&axes=3&partners=price&partners=width", ""])
+def test_a_classing_is_copied_as_python(opened, query):
+    latest, query = opened("automobile", target="price"), f"column=make&{query}"
+    bin_edits.type_cuts(latest(), "price", "8000, 15000")
+    bin_edits.regroup(latest(), "make", ["audi", "honda", "volvo"], together=True)
+    result, figures = copied("classing", latest(), query), saved("classing", latest(), query)
+    assert_same_numbers(result.plot(), figures["tree"])
+    assert_same_numbers(result.plot("loss"), figures["losses"])
+    drawn = draw("classing", latest(), query)
+    assert f"{result.loss_of(result.clusters):.1%}" in drawn
+    assert result.stability().headline in drawn

@@ -1,8 +1,8 @@
 """What the Classing page is looking at."""
 
 from granviz.errors import GranvizError
-from granviz.nominal.classing import METHODS
 from granviz.nominal.grouping import Grouping, recipe_grouping, tree_grouping
+from granviz.nominal.placement import METHODS
 from granviz.nominal.plans import ClassingPlan
 from granviz.study.columns import first_interesting
 from granviz.web.kit.choices import COLUMN, Integer, OneOf, Text

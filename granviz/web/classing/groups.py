@@ -188,14 +188,11 @@ def _other_groups(grouping: Grouping) -> Component | None:
 
 def _verdicts(grouping: Grouping) -> list[Component]:
     classing, column = grouping.classing, grouping.plan.name
-    if classing.tree.n_leaves == 1:
-        return [note(f"{column} has one level, so there is nothing to group.")]
     if (suggested := classing.suggested) == 1:
-        parts = [note("No grouping stands out from chance: these partners do not tell the levels apart.")]
+        parts = [note(classing.advice)]
     else:
-        advice = sentence(f"{counted(suggested, 'group')} are suggested: they tell about as much as any number would.")
         cut = button(f"Cut at {suggested}", intent(actions.cut_tree, column=column, value=suggested))
-        parts = [row(advice, None if suggested == grouping.k else cut)]
+        parts = [row(sentence(classing.advice), None if suggested == grouping.k else cut)]
     if rare := int(classing.rare.sum()):
         parts.append(
             note(f"{counted(rare, 'rare level')} did not shape the tree. Each goes with the level most like it.")

@@ -1,19 +1,23 @@
 """The tree, and the handle that cuts it."""
 
+from functools import partial
+
 from dash.development.base_component import Component
 
 from granviz.nominal.grouping import Grouping, most_groups
+from granviz.plots.classing import branch_label, classing_tree, merge_text
 from granviz.web.classing.actions import cut_tree
 from granviz.web.dendrogram import Dendrogram
 from granviz.web.kit.controls import card, heading, hint, stepper
 from granviz.web.kit.live import handle, track
 from granviz.web.kit.markup import intent, markup, tag
-from granviz.words import counted, rounded, share_text, shorten
+from granviz.web.kit.pictures import saveable
+from granviz.words import counted, share_text
 
 
 def tree_card(grouping: Grouping, picture: Dendrogram) -> Component:
     classing, tree, column = grouping.classing, grouping.classing.tree, grouping.plan.name
-    levels, n_groups = classing.levels, len(grouping.members)
+    n_groups = len(grouping.members)
     ks = list(range(1, len(picture.leaves) + 1))
     now = min(grouping.k, ks[-1])
     # At its own stop the handle shows the present groups, and at the others the bare branches.
@@ -28,14 +32,7 @@ def tree_card(grouping: Grouping, picture: Dendrogram) -> Component:
     texts = [counted(n_groups if k == grouping.k else k, "group") for k in ks]
     stops = track(intent(cut_tree, column=column), ks, picture.stops, texts, now - 1, frames)
 
-    def label(node: int) -> str:
-        heaviest, *others = classing.leaves_of(node)
-        return f"{shorten(levels[heaviest], 16)} +{len(others):,}" if others else shorten(levels[heaviest], 200)
-
-    def describe(fork: int) -> str:
-        return f"This merge gives up {rounded(tree.costs[fork - tree.n_leaves], 3)} of inertia"
-
-    drawn = picture.draw(grouping.k, label, describe)
+    drawn = picture.draw(grouping.k, partial(branch_label, classing), partial(merge_text, classing))
     plot = tag("div", drawn, handle("tree", stops, "The cut of the tree"), class_="plot")
     fewer, more = (
         intent(cut_tree, column=column, value=k) if 1 <= k <= most_groups(classing) else None
@@ -47,6 +44,10 @@ def tree_card(grouping: Grouping, picture: Dendrogram) -> Component:
     return card(
         heading("The tree", None, stepper(counted(n_groups, "group"), fewer, more, "groups")),
         hint(advice),
-        markup(plot, className="dendrogram", tracks={"tree": stops}),
+        saveable(
+            "tree",
+            lambda: classing_tree(classing, grouping.k),
+            markup(plot, className="dendrogram", tracks={"tree": stops}),
+        ),
         span=6,
     )

@@ -1,15 +1,22 @@
 """The cards of a map: its controls, the map, and the scree plot."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.nominal import maps
-from granviz.nominal.maps import LevelMap, Projection
-from granviz.plots import figures
-from granviz.plots.palette import BLUE, ORANGE, PALE, series_colour
+from granviz.nominal.level_map import LevelMap, Projection
+from granviz.nominal.mapped import Mapped
+from granviz.nominal.multiple import multiple_correspondence
+from granviz.nominal.simple import correspondence
+from granviz.plots.inertia import scree_chart
+from granviz.plots.level_map import bare_map, map_chart, thinning
+from granviz.plots.palette import series_colour
 from granviz.service.actions import action
+from granviz.service.scripts import Script, call
+from granviz.study.study import Study
 from granviz.web.kit.controls import (
     awaited,
     button,
@@ -26,14 +33,14 @@ from granviz.web.kit.controls import (
 )
 from granviz.web.kit.markup import intent
 from granviz.web.kit.navigation import switch_item
-from granviz.web.kit.pictures import untitled_graph
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import Changes, View
 from granviz.web.maps import pointing
 from granviz.web.maps.choices import ACROSS, FLIPPED, MIN_ROWS, SCALING, UP, MapChoices
-from granviz.web.maps.picture import MOST_POINTS, map_picture
+from granviz.web.maps.passive import passive_bar, passive_choice
 from granviz.web.maps.tables import table_card
-from granviz.words import counted, listing, shorten
 
+TOOLS = ["lasso2d", "zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]
 INERTIA = (
     "The table's χ² over its rows: how far the levels' profiles lie from the average one. Each axis shows a part of it."
 )
@@ -45,13 +52,37 @@ SCALINGS = (
 
 def analysis(view: View) -> Any:
     chosen = MapChoices(view)
-    multiple = chosen.kind == "multiple"
-    job = view.compute(
-        maps.level_map, view.session, chosen.names, chosen.supplementary, chosen.min_rows, multiple=multiple, wait=2
-    )
     return awaited(
-        job, "Mapping", lambda level_map: _cards(chosen, level_map), lambda bar: [card(bar, className="tall")]
+        view.compute(maps.level_map, *_arguments(chosen), multiple=chosen.is_multiple, wait=2),
+        "Mapping",
+        lambda level_map: _cards(chosen, level_map),
+        lambda bar: [card(bar, className="tall")],
     )
+
+
+def script(view: View) -> str:
+    chosen, script = MapChoices(view), Script(view.session)
+    level_map = maps.level_map(*_arguments(chosen), multiple=chosen.is_multiple)
+    projection = chosen.projection(level_map.rank)
+    flipped = {axis + 1 for axis, is_flipped in zip(projection.axes, projection.flipped, strict=True) if is_flipped}
+    drawn = [cloud.column.name for cloud in level_map.clouds]
+    options: dict[str, Any] = {
+        "passive": level_map.passive or None,
+        "min_rows": chosen.min_rows if any(cloud.is_rare.any() for cloud in level_map.clouds) else 0,
+        "supplementary": drawn[len(chosen.names) :] or (),
+        "flip": sorted(flipped ^ {*level_map.turned}) or (),
+        "plot": call(
+            Mapped.plot, axes=tuple(axis + 1 for axis in projection.axes), asymmetric=projection.asymmetric
+        ).keywords,
+    }
+    if chosen.is_multiple:
+        return script.of(multiple_correspondence, script.grain(drawn), chosen.names, **options)
+    subject, *partners = chosen.names
+    return script.of(correspondence, script.grain(drawn), subject, partners if partners[1:] else partners[0], **options)
+
+
+def _arguments(chosen: MapChoices) -> tuple[Study, list[str], list[str], float, maps.PassiveChoice]:
+    return chosen.view.session, chosen.names, chosen.supplementary, chosen.min_rows, passive_choice(chosen.view)
 
 
 @action
@@ -63,9 +94,10 @@ def _cards(chosen: MapChoices, level_map: LevelMap) -> list[Component]:
     projection = chosen.projection(level_map.rank)
     inertia = card(
         heading(explained("Inertia", INERTIA), f"{level_map.total_inertia:.4f} in all"),
-        sentence(_story(level_map, projection)),
-        *map(note, _notes(level_map, chosen.min_rows)),
-        _scree(level_map),
+        sentence(level_map.story(projection)),
+        *map(note, level_map.notes),
+        note(f"{thinning(level_map)} Zoom in for the others.") if thinning(level_map) else None,
+        graph("scree", scree_chart(level_map)) if level_map.rank else None,
         span=4,
         id="inertia",
     )
@@ -89,76 +121,27 @@ def _map_card(chosen: MapChoices, level_map: LevelMap, projection: Projection) -
             menu("Scaling", SCALING, SCALING.options, SCALING.of(view), help=SCALINGS),
             folded("More", rare),
         ),
+        passive_bar(
+            {cloud.column.name: cloud.labels_where(cloud.rows > 0) for cloud in level_map.active_clouds},
+            level_map.passive,
+        ),
         legend((cloud.column.name, series_colour(index)) for index, cloud in enumerate(level_map.clouds)),
-        map_picture(level_map, projection, window, selected, intent(pointing.zoom_map, of_map=this_map)),
-        pointing.pointer_bar(selected, None if window is None else this_map),
+        _map(level_map, projection, window, selected, this_map),
+        pointing.pointer_bar(level_map, selected, None if window is None else this_map),
         span=8,
         id="map-card",
     )
 
 
-def _story(level_map: LevelMap, projection: Projection) -> str:
-    if not level_map.rank:
-        return "Every level has the same profile, so all lie at the centre."
-    left, right = (f"{name} “{shorten(label, 30)}”" for name, label in level_map.poles(projection))
-    inertia = "inertia" if level_map.adjusted_shares is None else "raw inertia"
-    return (
-        f"This map shows {level_map.share_shown(projection):.0%} of the {inertia}. Across, it sets {left} against "
-        f"{right}."
-    )
-
-
-def _notes(level_map: LevelMap, min_rows: float) -> list[str]:
-    active, notes = level_map.active_clouds, []
-    if constant := [cloud.column.name for cloud in active if cloud.n_active < 2]:
-        notes.append(f"{listing(constant)} has one level, so it tells no rows apart.")
-    elif level_map.rank == 1:
-        reason = ", since a column has two levels" if any(cloud.n_active == 2 for cloud in active) else ""
-        notes.append(f"There is one axis only{reason}, so the points lie on a line.")
-    if (test := level_map.independence()) and test.p > 0.05:
-        notes.append(
-            f"These columns look independent (χ² = {test.chi_square:,.1f} on {test.freedom:,} degrees of freedom, "
-            f"p = {test.p:.2f}), so the map shows chance."
-        )
-    if n_rare := sum(int(cloud.is_rare.sum()) for cloud in active):
-        notes.append(
-            f"Hollow points are placed without shaping the axes: {counted(n_rare, 'level')} with fewer than "
-            f"{min_rows:g} rows."
-        )
-    if empty := [f"{cloud.column.name} “{shorten(label, 60)}”" for cloud in active for label in cloud.empty_labels]:
-        notes.append(f"With no rows, and so no point: {listing(empty)}.")
-    if sum(len(cloud.codes) for cloud in level_map.clouds) > MOST_POINTS:
-        notes.append(f"The {MOST_POINTS:,} levels with most rows are drawn. Zoom in for the others.")
-    return notes
-
-
-def _scree(level_map: LevelMap) -> Component | None:
-    if not (rank := level_map.rank):
-        return None
-    axes = list(range(1, rank + 1))
-
-    def bars(name: str, shares: Array, colour: str) -> figures.Spec:
-        return {
-            "type": "bar",
-            "name": name,
-            "x": axes,
-            "y": shares[:rank].tolist(),
-            "marker": {"color": [colour if axis <= level_map.elbow else PALE for axis in axes]},
-            "hovertemplate": "axis %{x}: %{y:.1%}",
-        }
-
-    data = [bars("raw", level_map.shares, BLUE)]
-    if level_map.adjusted_shares is not None:
-        data.append(bars("adjusted (Greenacre)", level_map.adjusted_shares, ORANGE))
-    at = min(level_map.elbow, rank)
-    height = max(trace["y"][at - 1] for trace in data if at <= len(trace["y"]))
-    elbow = {"x": at, "y": height, "text": "elbow", "ax": 18, "ay": -24, "arrowcolor": PALE, "arrowwidth": 1}
-    return untitled_graph(
-        "scree",
-        data,
-        340,
-        xaxis=figures.axis("axis", dtick=1),
-        yaxis=figures.axis(showgrid=True, tickformat=".0%"),
-        annotations=[elbow] if level_map.elbow <= rank > 2 else [],
-        showlegend=len(data) > 1,
-    )
+def _map(
+    level_map: LevelMap, projection: Projection, window: Array | None, selected: dict[str, list[str]], this_map: str
+) -> Component:
+    bare = bare_map(level_map, projection, window, selected)
+    gestures = {
+        "dragmode": "lasso",
+        "modebar": {"uirevision": "kept"},  # the tool in hand outlasts a redraw
+        "meta": intent(pointing.lasso),
+        "zoom": intent(pointing.zoom_map, of_map=this_map),
+    }
+    shown = replace(bare, layout=bare.layout | gestures)
+    return graph("map", shown, TOOLS, still=lambda: map_chart(level_map, projection, window))

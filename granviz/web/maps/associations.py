@@ -4,15 +4,13 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.nominal.associations import MOST_MAPPED_COLUMNS, Associations, associations
-from granviz.plots import figures
-from granviz.plots.palette import GREEN, ORANGE
+from granviz.nominal.associations import MOST_MAPPED_COLUMNS, Uncertainties, associations
+from granviz.plots.associations import uncertainty_chart
 from granviz.web.kit.controls import awaited, card, explained, heading, hint, note
 from granviz.web.kit.markup import intent, opening
-from granviz.web.kit.pictures import untitled_graph
+from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import OTHER, PARTNERS, MapChoices, switch_partner
-from granviz.words import distinct, listing, shorten
 
 HELP = "Theil's U(row | column): the share of the uncertainty about the row that knowing the column removes."
 
@@ -26,17 +24,9 @@ def heat_map(view: View) -> Any:
     return awaited(job, "Setting the columns against each other", lambda associated: _card(chosen, associated))
 
 
-def _chance_note(chances: dict[str, float]) -> Component | None:
-    if not chances:
-        return None
-    columns = listing([f"{shorten(name, 30)} up to {share:.2f}" for name, share in chances.items()], 4)
-    return note(f"With few rows to a level, a column seems to tell about any other. Chance alone gives {columns}.")
-
-
-def _card(chosen: MapChoices, associated: Associations) -> Component:
-    matrix, (subject, *partners) = associated.uncertainties, chosen.names
-    names = list(matrix.index)
-    best = {} if chosen.kind == "simple" else {name: associated.partners(name) for name in names}
+def _card(chosen: MapChoices, matrix: Uncertainties) -> Component:
+    subject, *partners = chosen.names
+    best = {} if chosen.kind == "simple" else {name: matrix.partners(name) for name in matrix.index}
 
     def click(row: str, column: str) -> str | None:
         if row == column:
@@ -47,42 +37,6 @@ def _card(chosen: MapChoices, associated: Associations) -> Component:
             return intent(switch_partner, column=subject, partner=column, on=column not in partners)
         return opening(row, {PARTNERS: best[row]})
 
-    labels = dict(zip(names, distinct([figures.plain(name, 24) for name in names]), strict=True))
-    heat = {
-        "type": "heatmap",
-        "x": list(labels.values()),
-        "y": list(labels.values()),
-        "z": [
-            [None if row == column else round(share, 4) for column, share in shares.items()]
-            for row, shares in matrix.iterrows()
-        ],
-        "zmin": 0,
-        "colorscale": [[0, figures.translucent(GREEN, 0.05)], [1, GREEN]],
-        "colorbar": {"thickness": 8, "outlinewidth": 0},
-        "xgap": 1,
-        "ygap": 1,
-        "hoverongaps": False,
-        "customdata": [[click(row, column) for column in names] for row in names],
-        "hovertemplate": "U(%{y} | %{x}) = %{z:.3f}<extra></extra>",
-    }
-    marked = [labels[name] for name in partners if name in labels and subject in labels]
-    marks = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": marked,
-        "y": [labels.get(subject)] * len(marked),
-        "marker": {"color": ORANGE, "size": 9},
-        "hoverinfo": "skip",
-    }
-    settings: dict[str, Any] = {"type": "category", "dtick": 1, "tickfont": {"size": 11}}
-    chart = untitled_graph(
-        "uncertainties",
-        [heat, marks],
-        150 + 19 * len(names),
-        showlegend=False,
-        xaxis=figures.axis(tickangle=-40, range=[-0.5, len(names) - 0.5], **settings),
-        yaxis=figures.axis(range=[len(names) - 0.5, -0.5], **settings),
-    )
     advice = (
         "Click a cell to map that pair."
         if chosen.kind == "simple"
@@ -94,7 +48,7 @@ def _card(chosen: MapChoices, associated: Associations) -> Component:
     return card(
         heading(explained("Which columns tell about which", HELP), "U(row | column)"),
         hint(advice),
-        _chance_note(associated.by_chance),
-        chart,
+        note(matrix.caution) if matrix.caution else None,
+        graph("uncertainties", uncertainty_chart(matrix, [(subject, partner) for partner in partners], click)),
         id="associations",
     )

@@ -1,11 +1,14 @@
 """What the Maps page is looking at."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.nominal.associations import MOST_MAPPED_COLUMNS, best_partners
-from granviz.nominal.maps import Projection, usual_min_rows
+from granviz.nominal.level_map import Projection
+from granviz.nominal.maps import NamedLevel, usual_min_rows
 from granviz.service.actions import action
 from granviz.web.kit.choices import Integer, Number, OneOf, Several
 from granviz.web.kit.view import Changes, View
@@ -22,6 +25,17 @@ SCALING = OneOf("scaling", {"symmetric": "symmetric", "asymmetric": "asymmetric"
 
 STARTING_COLUMNS = 6
 MOST_SUPPLEMENTARY = 10
+
+
+def level_text(level: NamedLevel) -> str:
+    """As a URL holds it."""
+    return json.dumps(level, ensure_ascii=False)
+
+
+def levels_in(texts: list[str]) -> list[NamedLevel]:
+    with suppress(ValueError, TypeError, RecursionError):
+        return [(str(name), str(label)) for name, label in map(json.loads, texts)]
+    return []
 
 
 def chosen_partners(view: View, subject: str) -> list[str]:
@@ -47,6 +61,10 @@ class MapChoices:
     @property
     def kind(self) -> str:
         return KIND.of(self.view)
+
+    @property
+    def is_multiple(self) -> bool:
+        return self.kind == "multiple"
 
     @property
     def has_subject(self) -> bool:

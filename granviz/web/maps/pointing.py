@@ -1,8 +1,6 @@
 """What the pointer does to a map: it draws round some levels, or zooms in."""
 
-import json
 import zlib
-from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
@@ -12,15 +10,16 @@ from pydantic import Field
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError
-from granviz.nominal.maps import LevelMap, Projection
+from granviz.nominal.level_map import LevelMap, Projection
 from granviz.service import bin_edits
 from granviz.service.actions import action
 from granviz.web.kit.choices import Number, Several, Text
 from granviz.web.kit.controls import button, hint
 from granviz.web.kit.markup import choose, intent
 from granviz.web.kit.view import Changes, View
-from granviz.web.maps.choices import MapChoices
-from granviz.words import shorten
+from granviz.web.maps.choices import MapChoices, level_text, levels_in
+from granviz.web.maps.passive import set_passive
+from granviz.words import counted, shorten
 
 LASSOED = Several("lasso", scope="moment")
 EDGES = [Number(f"zoom_{edge}", 0, -1e9, 1e9) for edge in ("left", "right", "bottom", "top")]
@@ -34,7 +33,7 @@ def lasso(view: View, value: list[tuple[str, str]]) -> Changes:
     """Each point is a column and a label."""
     if len(value) > MOST_LASSOED:
         raise GranvizError(f"That holds {len(value):,} levels. Draw round at most {MOST_LASSOED}, or use Classing.")
-    return {LASSOED: [json.dumps(level, ensure_ascii=False) for level in value]}
+    return {LASSOED: list(map(level_text, value))}
 
 
 @action
@@ -59,9 +58,7 @@ def zoomed_window(view: View, of_map: str) -> Array | None:
 
 def lassoed(view: View, level_map: LevelMap) -> dict[str, list[str]]:
     """The labels of each column that were drawn round, and are still on the map."""
-    levels = set()
-    with suppress(ValueError, TypeError, RecursionError):
-        levels = {tuple(json.loads(text)) for text in LASSOED.of(view)}
+    levels = set(levels_in(LASSOED.of(view)))
     by_column = {
         cloud.column.name: [label for label in cloud.column.labels if (cloud.column.name, label) in levels]
         for cloud in level_map.clouds
@@ -69,7 +66,7 @@ def lassoed(view: View, level_map: LevelMap) -> dict[str, list[str]]:
     return {name: labels for name, labels in by_column.items() if labels}
 
 
-def pointer_bar(selected: dict[str, list[str]], zoomed_map: str | None) -> Component:
+def pointer_bar(level_map: LevelMap, selected: dict[str, list[str]], zoomed_map: str | None) -> Component:
     """While it has buttons, it stays in view as long as the map does."""
     parts = [
         button(
@@ -80,13 +77,23 @@ def pointer_bar(selected: dict[str, list[str]], zoomed_map: str | None) -> Compo
         for name, labels in selected.items()
         if len(labels) > 1
     ]
+    shaping = [
+        (cloud.column.name, label)
+        for cloud in level_map.clouds
+        for label in cloud.labels_where(cloud.points.active)
+        if label in selected.get(cloud.column.name, ())
+    ]
+    if shaping:
+        parts.append(
+            button(
+                f"Make {counted(len(shaping), 'level')} passive",
+                intent(set_passive, {LASSOED: None}, levels=shaping, on=True),
+            )
+        )
     if selected:
-        parts = [
-            *(parts or [hint("That holds no two levels of one column.")]),
-            button("Clear", choose({LASSOED: None})),
-        ]
+        parts.append(button("Clear", choose({LASSOED: None})))
     if zoomed_map:
         parts.append(button("Whole map", intent(zoom_map, of_map=zoomed_map, value=None)))
     if not parts:
-        return hint("Size is rows. Draw round some levels of a column to merge them, or zoom in for more labels.")
+        return hint("Size is rows. Draw round levels to merge them or make them passive. Zoom in for more labels.")
     return html.Div(parts, className="row selection")

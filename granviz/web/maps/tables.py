@@ -7,7 +7,7 @@ import numpy as np
 from dash.development.base_component import Component
 
 from granviz.nominal.crosstab import Crosstab
-from granviz.nominal.maps import Cloud, LevelMap, Projection
+from granviz.nominal.level_map import LevelMap, Projection
 from granviz.plots.palette import BLUE, diverging, faded
 from granviz.web.kit.choices import Integer, OneOf
 from granviz.web.kit.controls import card, heading, pager, row, tabs
@@ -48,20 +48,18 @@ def _paged(view: View, key: Integer, items: Any, per_page: int, noun: str) -> tu
 
 
 def _levels(view: View, level_map: LevelMap, projection: Projection) -> list[Component | None]:
-    levels = [(cloud, code) for cloud in level_map.clouds for code in cloud.codes.tolist()]
-    levels, down = _paged(view, PAGE_DOWN, levels, LINES_A_PAGE, "Levels")
-
-    def line(cloud: Cloud, code: int) -> list[str]:
-        return [
-            shorten(f"{cloud.column.name}: {cloud.column.labels[code]}", 70),
-            amount(cloud.points.rows[code]),
-            f"{cloud.points.mass[code]:.3f}",
-            *(f"{place:.3f}" for place in projection.coordinates(cloud)[code]),
-            *map(share_text, projection.contributions(cloud)[code]),
-            share_text(projection.qualities(cloud)[code], 0),
+    levels, down = _paged(view, PAGE_DOWN, level_map.levels(projection), LINES_A_PAGE, "Levels")
+    lines = (
+        [
+            shorten(": ".join(level), 70),
+            amount(rows),
+            *(f"{figure:.3f}" for figure in (mass, across, up)),
+            *(map(share_text, contributions) if is_active else ["passive", ""]),
+            share_text(quality, 0),
         ]
-
-    return [markup(table(LEVEL_HEAD, (line(*level) for level in levels))), down]
+        for level, rows, mass, across, up, *contributions, quality, is_active in levels.itertuples()
+    )
+    return [markup(table(LEVEL_HEAD, lines)), down]
 
 
 def _cross_table(view: View, crosstab: Crosstab, shown: str) -> list[Component | None]:

@@ -7,7 +7,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from granviz.fuzzy.comparison import TITLES, USUAL_LIMIT, comparison_of
-from granviz.nominal.scales import level_scales
+from granviz.nominal.scales import compared_scales
 from granviz.plots.areas import unit_chart, unit_maps
 from granviz.plots.classes import class_tiles
 from granviz.plots.fuzzy_rules import of_method
@@ -151,7 +151,7 @@ def leak(view: View, progress: Progress) -> Scene:
 
 def car_makes(view: View, progress: Progress) -> Scene:
     session, method = view.session, SCALE.of(view, ("alphabetical", "mca"))
-    scaled, stats = level_scales(session, MapChoices(view).names, method, {}), stats_of(session, "make")
+    scaled, stats = compared_scales(session, MapChoices(view).names, {}).by_method[method], stats_of(session, "make")
     order, stack = scaled.scales["make"].sort_values().index, layers(stats, session.outcome)
     granules = map(session.granules("make").labels.index, order)
     bars = (

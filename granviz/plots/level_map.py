@@ -1,21 +1,17 @@
-"""The map itself."""
+"""The map of a correspondence analysis."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from dash.development.base_component import Component
 
 from granviz.arrays import Array
-from granviz.nominal.maps import Cloud, LevelMap, Projection
+from granviz.nominal.level_map import Cloud, LevelMap, Projection
 from granviz.plots import figures
-from granviz.plots.figures import Spec, plain
+from granviz.plots.figures import CLEAR, Chart, Spec, plain
 from granviz.plots.palette import GREY, series_colour
-from granviz.web.kit.markup import intent
-from granviz.web.kit.pictures import untitled_graph
-from granviz.web.maps.labels import place_labels
-from granviz.web.maps.pointing import lasso
+from granviz.plots.point_labels import place_labels
 from granviz.words import counted, listing, shorten
 
 HEIGHT = 560
@@ -26,7 +22,6 @@ FURTHEST_RARE = 3  # times as far out as any other level
 ROOM_FOR_LABELS = [110, 60]
 MOST_POINTS = 2500
 SAME_SPOT_PIXELS = 3
-CLEAR = "rgba(0,0,0,0)"
 
 
 @dataclass(eq=False)
@@ -43,13 +38,34 @@ class Dot:
 
     @property
     def rows(self) -> float:
-        return self.cloud.points.rows[self.code]
+        return self.cloud.rows[self.code]
 
 
-def map_picture(
-    level_map: LevelMap, projection: Projection, window: Array | None, selected: Mapping[str, list[str]], zoom: str
-) -> Component:
-    """`window` is the corners of the part to show, and `zoom` the intent that asks for another."""
+def map_chart(level_map: LevelMap, projection: Projection, window: Array | None = None) -> Chart:
+    """With its legend. `window` is the corners of the part to show."""
+    bare = bare_map(level_map, projection, window, {})
+    keys = [
+        _legend_key(
+            cloud.column.name, series_colour(index), "diamond-open" if cloud.role == "supplementary" else "circle"
+        )
+        for index, cloud in enumerate(level_map.clouds)
+    ]
+    if any(not cloud.points.active[cloud.codes].all() for cloud in level_map.active_clouds):
+        keys.append(_legend_key("passive level", GREY, "circle-open"))
+    legend = {"x": 1.02, "y": 1, "title": {"text": "Size is rows"}, "itemclick": False, "itemdoubleclick": False}
+    data = [*({**trace, "showlegend": False} for trace in bare.data), *keys]
+    return replace(bare, data=data, layout={**bare.layout, "showlegend": True, "legend": legend})
+
+
+def _legend_key(name: str, colour: str, symbol: str) -> Spec:
+    marker = {"color": colour, "symbol": symbol, "size": 10}
+    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": plain(name, 22), "marker": marker}
+
+
+def bare_map(
+    level_map: LevelMap, projection: Projection, window: Array | None, selected: Mapping[str, list[str]]
+) -> Chart:
+    """With no legend, and with rings round the `selected` labels. A point's `customdata` is its column and label."""
     dots = _dots(level_map, projection, window)
     window = _window_round(dots) if window is None else window
     scale = PLOT[1] / (window[1, 1] - window[0, 1])
@@ -64,20 +80,13 @@ def map_picture(
         figures.axis(_axis_title(level_map, axis), range=span, zeroline=True, fixedrange=False, automargin=False)
         for axis, span in zip(projection.axes, window.T.tolist(), strict=True)
     )
-    return untitled_graph(
-        "map",
-        data,
-        HEIGHT,
-        tools=["lasso2d", "zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"],
-        xaxis=x,
-        yaxis={**y, "scaleanchor": "x"},
-        dragmode="lasso",
-        modebar={"uirevision": "kept"},  # the tool in hand outlasts a redraw
-        meta=intent(lasso),
-        zoom=zoom,
-        showlegend=False,
-        margin=MARGIN,
-    )
+    title = f"{level_map.subject}. {thinning(level_map)}" if thinning(level_map) else level_map.subject
+    return figures.chart(title, data, HEIGHT, xaxis=x, yaxis={**y, "scaleanchor": "x"}, showlegend=False, margin=MARGIN)
+
+
+def thinning(level_map: LevelMap) -> str:
+    is_thinned = sum(len(cloud.codes) for cloud in level_map.clouds) > MOST_POINTS
+    return f"The {MOST_POINTS:,} levels with most rows are drawn." if is_thinned else ""
 
 
 def _axis_title(level_map: LevelMap, axis: int) -> str:
@@ -91,10 +100,10 @@ def _axis_title(level_map: LevelMap, axis: int) -> str:
 
 def _dots(level_map: LevelMap, projection: Projection, window: Array | None) -> list[Dot]:
     """Those in the window come first, and then the heaviest."""
-    most_rows = max(cloud.points.rows.max() for cloud in level_map.clouds)
+    most_rows = max(cloud.rows.max() for cloud in level_map.clouds)
     dots = []
     for cloud in level_map.clouds:
-        places, radii = projection.coordinates(cloud), 3 + 10 * np.sqrt(cloud.points.rows / most_rows)
+        places, radii = projection.coordinates(cloud), 3 + 10 * np.sqrt(cloud.rows / most_rows)
         dots += [Dot(cloud, code, places[code], radii[code], hover) for code, hover in _hovers(cloud, projection)]
     dots.sort(key=lambda dot: (window is not None and not _holds(window, dot), -dot.rows))
     return dots[:MOST_POINTS]
@@ -107,12 +116,16 @@ def _holds(window: Array, dot: Dot) -> bool:
 
 def _hovers(cloud: Cloud, projection: Projection) -> list[tuple[int, str]]:
     points, contributions, qualities = cloud.points, projection.contributions(cloud), projection.qualities(cloud)
-    passive = "supplementary" if cloud.role == "supplementary" else "too rare to shape the axes"
+    passive = np.where(cloud.is_rare, "too rare to shape the axes", "passive")
 
     def hover(code: int) -> str:
-        share = "contribution {:.1%} across, {:.1%} up".format(*contributions[code]) if points.active[code] else passive
+        share = (
+            "contribution {:.1%} across, {:.1%} up".format(*contributions[code])
+            if points.active[code]
+            else passive[code]
+        )
         title = plain(f"{cloud.column.name}: {cloud.column.labels[code]}", 90)
-        size = f"{counted(points.rows[code], 'row')}, mass {points.mass[code]:.3f}"
+        size = f"{counted(cloud.rows[code], 'row')}, mass {points.mass[code]:.3f}"
         return f"<b>{title}</b><br>{size}<br>{share}<br>quality {qualities[code]:.0%}"
 
     return [(code, hover(code)) for code in cloud.codes.tolist()]
@@ -120,7 +133,7 @@ def _hovers(cloud: Cloud, projection: Projection) -> list[tuple[int, str]]:
 
 def _window_round(dots: list[Dot]) -> Array:
     """It holds the origin too, but not a level too rare to shape the axes that would flatten all the others."""
-    shaping = [dot.place for dot in dots if dot.cloud.points.active[dot.code] or dot.cloud.role == "supplementary"]
+    shaping = [dot.place for dot in dots if not dot.cloud.is_rare[dot.code]]
     limit = FURTHEST_RARE * np.abs(shaping).max() if shaping else np.inf
     places = np.array([[0, 0], *(dot.place for dot in dots if np.abs(dot.place).max() <= limit)])
     low, high = places.min(axis=0), places.max(axis=0)
