@@ -129,7 +129,8 @@ def shrunk_means(sizes: Array, sums: Array, noise: float) -> Array:
     beyond = np.maximum(_explained(sizes, deviations)[..., np.newaxis] - by_chance, 0)
     # The variance of the granules' true means, by the method of moments.
     spread = ratio(beyond, total - ratio((sizes**2).sum(axis=-1, keepdims=True), total))
-    return overall + deviations * ratio(spread, spread * sizes + noise)
+    doubt = ratio(noise, spread * sizes + noise, 1)
+    return doubt * overall + (1 - doubt) * ratio(sums, sizes)
 
 
 def fold_scores(folded: Folded, predicted: Array, stake: float | None = None) -> Array:

@@ -94,7 +94,12 @@ def column_axis(grains: Grains, **settings: Any) -> Spec:
 
 def measure_format(outcome: Outcome) -> str:
     """For Plotly."""
-    return ".1~%" if outcome.has_classes else ",.4~g" if outcome.is_number else ".2~f"
+    return ".1~%" if outcome.has_classes else ",.5~r" if outcome.is_number else ".2~f"
+
+
+def tick_format(outcome: Outcome) -> str:
+    """Plotly chooses well for plain numbers of any size."""
+    return measure_format(outcome) if outcome.has_classes else ""
 
 
 def significant(numbers: Array) -> list[float | None]:

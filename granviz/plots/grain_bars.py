@@ -7,7 +7,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain
-from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant
+from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant, tick_format
 from granviz.plots.palette import BLUE, GREY, ORANGE
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
@@ -31,7 +31,7 @@ def grain_bars(
     title = f"{measure[0].upper()}{measure[1:]}: {grains.column} {grain_phrase(grain)}"
     if not len(grain):
         return figures.note_chart(title, "No granule holds a row.")
-    scale = figures.axis(measure, showgrid=True, tickformat=measure_format(grains.outcome))
+    scale = figures.axis(measure, showgrid=True, tickformat=tick_format(grains.outcome))
     if not grains.reading.is_numeric:
         if within is None:
             return _groups(grains, grain, np.arange(len(grain.rows)), title, scale, click)

@@ -6,7 +6,7 @@ import numpy as np
 
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain, translucent
-from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant
+from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant, tick_format
 from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE, PALE
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
@@ -151,7 +151,7 @@ def _colour_axis(grains: Grains, shown: list[Grain]) -> Spec:
     middle = min(max((overall - low) / ((high - low) or 1), 0.001), 0.999)
     colours = [[0, BLUE], [middle, translucent(BLUE, 0.04)], [middle, translucent(ORANGE, 0.04)], [1, ORANGE]]
     place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "y": 1, "yanchor": "bottom", "ypad": 4, "xpad": 0}
-    ticks = {"tickformat": measure_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
+    ticks = {"tickformat": tick_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
     bar = figures.colour_bar(measure_title(outcome), len=0.7, **place, **ticks)
     bar["title"]["font"] = {"size": 12}
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}

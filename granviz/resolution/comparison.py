@@ -47,13 +47,14 @@ class Comparison(Result):
 
     @property
     def headline(self) -> str:
+        these = "those that are not cycles" if any(panel.resolution.derived for panel in self.panels) else "these"
         if self.best is not None:
             return (
-                f"Of these, the simplest that does about as well as any is {self.panels[self.best].resolution.title}."
+                f"Of {these}, the simplest that does about as well as any is {self.panels[self.best].resolution.title}."
             )
         if all(panel.held_out is None for panel in self.panels):
             return "These have no score on held-out rows to be compared by."
-        return "On held-out rows, none of these beats a single granule: they fit the noise."
+        return f"On held-out rows, none of {these} beats a single granule: they fit the noise."
 
     @cached_property
     def table(self) -> pd.DataFrame:

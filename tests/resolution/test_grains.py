@@ -9,6 +9,7 @@ from granviz.measures.shrinkage import Folded, fold_scores, held_out_share, shru
 from tests.helpers import planted_times
 from tests.web.copying import assert_fit_for_paper
 from tests.web.drawing import awkward
+from tests.web.extremes import EXTREMES, extremes
 
 
 @pytest.mark.parametrize(
@@ -156,3 +157,15 @@ def test_awkward_columns(target, weights):
         for name in result.table.index[-1:]:
             assert_fit_for_paper(result.plot(name))
             assert len(result.recipe(name).apply(table)) == len(table)
+
+
+@extremes
+def test_extreme_numbers(extreme):
+    x = np.random.default_rng(0).uniform(1, 9, 200)
+    frame = pd.DataFrame({"x": EXTREMES[extreme](x), "y": x > 5, "other": x.round()})
+    table = gv.Table(frame, kinds={"x": gv.Reading("number")})
+    for column, target in (("x", "y"), ("x", None), ("other", gv.Target("x", "number"))):
+        result = gv.grains(table, column, target)
+        assert np.isfinite(result.table.held_out).all()
+        assert_fit_for_paper(result.plot())
+        assert_fit_for_paper(result.plot(result.table.index[-1]))

@@ -147,7 +147,8 @@ def _cycle_grain(moments: Moments, cycle: TimeCycle, derived: Cycle, scorer: Sco
     cells = np.r_[folds * len(cycle) + cycle.positions(tally.values), np.full(tally.aside.shape[1], width)]
     stats = np.asarray(tally.summed(cells, width)).reshape(-1, FOLDS, len(cycle))
     rows = stats[0].sum(axis=0)
-    if np.count_nonzero(rows) < 2 or 2 * rows[np.count_nonzero(stats[0], axis=0) > 1].sum() <= rows.sum():
+    recurring = rows[np.count_nonzero(stats[0], axis=0) > 1].sum()
+    if not 2 <= np.count_nonzero(rows) <= rows.sum() / FEWEST_ROWS or 2 * recurring <= rows.sum():
         return []
     places = folded(stats, tally.outcome)
     if tally.outcome.target is None:

@@ -19,6 +19,7 @@ from granviz.words import counted
 MOST_HALVINGS = 8
 FEWEST_ROWS = 4  # in the average bin
 LEEWAY = 0.06  # of a bin, by which its cut may miss the middle to be rounder
+NARROWEST = 1e-12  # share of the range that a bin counts as, so that beside a huge value no density overflows
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ def number_grains(study: Study, name: str, window: Window | None) -> Scored:
         # The axis has a margin after the last value, which is no gap in the rows.
         end = window[1] if window else min(axis.high, float(tally.values[-1]) + _step(tally))
         widths = np.diff(np.minimum(finest, end) / axis.unit)
-        bins = bins.over_widths(widths / widths.sum())
+        bins = bins.over_widths(np.maximum(widths / widths.sum(), NARROWEST))
     grains = []
     for edges in nested[1:]:
         pooled = bins.pooled(np.searchsorted(edges[1:-1], finest[:-1], side="right"), len(edges) - 1)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from granviz.resolution.grains.every import Grains
 
 MUCH_LESS = 0.6  # of the best score, below which a coarser grain has lost the pattern
+LEAST_SHOWN = 0.0005
 
 
 def measure_title(outcome: Outcome) -> str:
@@ -66,13 +67,16 @@ def answer(grains: "Grains") -> str:
     told = f"explains {score(best)} of {target}" if target else f"saves {score(best)} bits a row over an even spread"
     phrase = grain_phrase(best)
     sentence = f"{phrase[0].upper()}{phrase[1:]}, {column} {told}"
+    if best.family == "cycle":
+        return f"{sentence}. That repeats, and so holds for later dates."
     others = [grain for grain in grains.grains.values() if grain.family == best.family]
-    coarser = [grain for grain in others if len(grain) < len(best) and grain.family != "cycle"]
+    coarser = [grain for grain in others if len(grain) < len(best)]
     if lost := [grain for grain in coarser if grain.held_out.score < MUCH_LESS * best.held_out.score]:
-        sentence += f"; {grain_phrase(lost[-1])}, only {score(lost[-1])}"
-    elif best.family != "cycle" and len(finest := max(grains.grains.values(), key=len)) > len(best):
-        noun = "level" if finest.name == LEVELS else "granule"
-        sentence += f", against {score(finest)} with all {counted(len(finest), noun)}"
+        is_nothing = grains.score(lost[-1].name) < LEAST_SHOWN
+        sentence += f"; {grain_phrase(lost[-1])}, {'nothing' if is_nothing else f'only {score(lost[-1])}'}"
+    elif len(finest := max(others if grains.reading.is_numeric else grains.grains.values(), key=len)) > len(best):
+        in_full = f"with all {counted(len(finest), 'level')}" if finest.name == LEVELS else grain_phrase(finest)
+        sentence += f", against {score(finest)} {in_full}"
     cycles = [grain for grain in shown_grains(grains) if grain.family == "cycle"]
     if best.family == "span" and cycles:
         repeating = grains.simplest_of(cycles)

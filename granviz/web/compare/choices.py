@@ -5,7 +5,9 @@ from typing import cast
 
 from granviz.arrays import LARGEST
 from granviz.errors import GranvizError
+from granviz.recipe.cuts import MOST_BINS
 from granviz.resolution.areas import SHIFTS, coordinates_among
+from granviz.resolution.grains.every import grains_of
 from granviz.resolution.grains.grain import Window
 from granviz.resolution.grids import LEAST_ALPHA, USUAL_ALPHA, USUAL_GRAINS, USUAL_SUPPORT, Colouring, colourings
 from granviz.resolution.pair_grids import is_grid_spec
@@ -57,6 +59,10 @@ def panel_specs(view: View, name: str) -> list[str]:
     """Two panels may be alike, as when one is stepped past another."""
     if specs := [spec for spec in view.query.get(PANELS, []) if is_for(view.session, name, spec)]:
         return specs[:MOST_PANELS]
+    if view.session.table.reading(name).kind == "date":
+        grains = grains_of(view.session, name).grains.values()
+        if spans := [grain.name for grain in grains if grain.family == "span" and len(grain) <= MOST_BINS]:
+            return [f"grain:{span}" for span in spans[:4]]
     most = max(view.session.n_values(name), 1)
     return [f"{default_method(view, name)}:{bins}" for bins in sorted({min(bins, most) for bins in (2, 4, 8, 24)})]
 
