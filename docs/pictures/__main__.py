@@ -15,7 +15,7 @@ def take(tab):
 
     tab.load("german_credit", "credit_risk").act("type_cuts", column="age", value="26, 35, 53")
     shot("bins", "/bins", column="age")
-    shot("compare", "/compare", column="age")
+    shot("compare", "/compare", column="duration_months")
     shot("dependency", "/dependency", known=["checking_status", "credit_history", "duration_months", "age"])
     tab.load("automobile", "price")
     shot("maps", "/maps", view="multiple")

@@ -14,7 +14,7 @@ from granviz.resolution.grains.telling import measure_title, score_text, score_t
 from granviz.table.calendar import CYCLES
 from granviz.words import shorten
 
-ROW, TOP, AXIS, CYCLES_HEADING = 30, 46, 50, 24  # pixels
+ROW, TOP, AXIS, CYCLES_HEADING = 30, 54, 50, 24  # pixels
 HALF = 0.44  # of a row, that its stripe fills on each side
 STRIPES, SCORES = (0, 0.78), (0.79, 1)  # shares of the width
 CHARACTERS = 74  # that fit along a stripe
@@ -152,8 +152,8 @@ def _colour_axis(grains: Grains, shown: list[Grain]) -> Spec:
     colours = [[0, BLUE], [middle, translucent(BLUE, 0.04)], [middle, translucent(ORANGE, 0.04)], [1, ORANGE]]
     place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "y": 1, "yanchor": "bottom", "ypad": 4, "xpad": 0}
     ticks = {"tickformat": tick_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
-    bar = figures.colour_bar(measure_title(outcome), len=0.7, **place, **ticks)
-    bar["title"]["font"] = {"size": 12}
+    bar = figures.colour_bar(measure_title(outcome), len=0.45, **place, **ticks)
+    bar["title"] |= {"font": {"size": 12}, "side": "top"}  # beside the bar, it makes Plotly push the figure's title up
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 

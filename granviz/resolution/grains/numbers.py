@@ -17,6 +17,7 @@ from granviz.table.tally import Tally
 from granviz.words import counted
 
 MOST_HALVINGS = 8
+LEAST_GROWTH = 1.2
 FEWEST_ROWS = 4  # in the average bin
 LEEWAY = 0.06  # of a bin, by which its cut may miss the middle to be rounder
 NARROWEST = 1e-12  # share of the range that a bin counts as, so that beside a huge value no density overflows
@@ -103,7 +104,9 @@ def _nested_edges(axis: Axis) -> list[Array]:
         cuts = _middles(axis, edges) if by_width else _medians(axis, edges)
         if len(finer := np.union1d(edges, cuts)) == len(edges):
             break
-        nested.append(finer)
+        # When few bins are left to halve, the finer grain takes the place of its near twin.
+        is_twin = len(finer) - 1 < LEAST_GROWTH * (len(edges) - 1)
+        nested = [*(nested[:-1] if is_twin else nested), finer]
     return nested
 
 
