@@ -14,7 +14,7 @@ from granviz.resolution.grains.telling import measure_title, score_text, score_t
 from granviz.table.calendar import CYCLES
 from granviz.words import shorten
 
-ROW, TOP, AXIS, CYCLES_HEADING = 30, 54, 50, 24  # pixels
+ROW, TOP, AXIS, CYCLES_HEADING = 30, 40, 50, 24  # pixels
 HALF = 0.44  # of a row, that its stripe fills on each side
 STRIPES, SCORES = (0, 0.78), (0.79, 1)  # shares of the width
 CHARACTERS = 74  # that fit along a stripe
@@ -150,10 +150,11 @@ def _colour_axis(grains: Grains, shown: list[Grain]) -> Spec:
         low, high = max(low, 0), min(high, 1) if outcome.target else high
     middle = min(max((overall - low) / ((high - low) or 1), 0.001), 0.999)
     colours = [[0, BLUE], [middle, translucent(BLUE, 0.04)], [middle, translucent(ORANGE, 0.04)], [1, ORANGE]]
-    place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "y": 1, "yanchor": "bottom", "ypad": 4, "xpad": 0}
+    place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "yanchor": "bottom", "ypad": 4, "xpad": 0}
+    place["y"] = 0.999  # at 1, Plotly pushes the figure's title off the top
     ticks = {"tickformat": tick_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
-    bar = figures.colour_bar(measure_title(outcome), len=0.45, **place, **ticks)
-    bar["title"] |= {"font": {"size": 12}, "side": "top"}  # beside the bar, it makes Plotly push the figure's title up
+    bar = figures.colour_bar(measure_title(outcome), len=0.7, **place, **ticks)
+    bar["title"]["font"] = {"size": 12}
     return {"colorscale": colours, "cmin": low, "cmax": high, "colorbar": bar}
 
 
