@@ -12,10 +12,11 @@ from granviz.table.outcome import Outcome
 from granviz.words import counted, listing, shorten
 
 WIDTH, HEIGHT = 800, 300  # the pixels for which tiles are made square, and their labels fitted
-LINE_HEIGHT, CHARACTER_WIDTH = 15, 6.5
+LINE_HEIGHT, CHARACTER_WIDTH, PADDING = 15, 6.5, 12
 MOST_CONDITIONS = 15
+MARGIN = {"l": 16, "r": 130, "b": 52, "autoexpand": False}  # fixed, since Plotly paints anew for each that it fits
 NEUTRAL = "#eceef2"
-HATCHING = {"fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.6, "size": 6, "solidity": 0.3}  # of pooled tiles
+HATCHING = {"fillmode": "overlay", "fgopacity": 0.2, "size": 7, "solidity": 0.15}  # of pooled tiles
 
 Palette = dict[int, tuple[str, str]]  # the label and the colour of the commonest decisions, by code
 Box = dict[str, float]
@@ -97,7 +98,8 @@ def class_tiles(
         data,
         height,
         barmode="overlay",
-        xaxis=figures.axis(regions, range=[0, 1], tickformat=".0%", ticks="outside"),
+        margin={**MARGIN, "t": 4 if shown.n_decisions == 2 else 40},
+        xaxis=figures.axis(regions, range=[0, 1], tickformat=".0%", ticks="outside", automargin=False),
         yaxis={"visible": False, "fixedrange": True, "range": [1.09 * HEIGHT, -0.09 * HEIGHT]},
         legend={**figures.PAGE_LAYOUT["legend"], "itemclick": False, "itemdoubleclick": False},
         **_marks(shown.gamma, shown.chance),
@@ -167,8 +169,8 @@ def _caption(tile: Tile, box: Box, mix: str) -> str:
     if tile.n_classes > 1:
         lines, granules = [f"{tile.n_classes:,} smaller classes"], [f"{tile.n_classes:,}", "smaller", "classes"]
     for option in ([*lines, mix], [*granules, mix], [mix.partition(" ")[0]]):
-        is_narrow = CHARACTER_WIDTH * max(map(len, option)) < box["dx"]
-        if is_narrow and LINE_HEIGHT * len(option) < box["dy"]:
+        is_narrow = CHARACTER_WIDTH * max(map(len, option)) + PADDING < box["dx"]
+        if is_narrow and LINE_HEIGHT * len(option) + PADDING < box["dy"]:
             return "<br>".join(map(figures.plain, option))
     return ""
 

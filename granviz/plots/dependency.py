@@ -15,7 +15,7 @@ from granviz.words import counted, listing
 MOST_REDUCTS, MOST_COLUMNS = 30, 40
 
 
-def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str, height: int = 190) -> Chart:
+def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str) -> Chart:
     """`across` says what the steps are."""
     labels, gammas, chances = zip(*steps, strict=True)
     places = list(range(len(steps)))
@@ -28,10 +28,15 @@ def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str, heig
     return figures.chart(
         f"Dependency γ of {listing(targets)}, and its chance level, by {across}",
         curves,
-        height,
+        300,
         xaxis=figures.axis(across, range=[-0.5, len(steps) - 0.5], **figures.named_ticks(labels, 16)),
-        yaxis=figures.axis("γ", showgrid=True, range=[0, min(max(1.1 * max(*gammas, *chances), 0.05), 1)]),
+        yaxis=figures.axis("γ", showgrid=True, range=[0, gamma_ceiling(steps)]),
     )
+
+
+def gamma_ceiling(steps: Sequence[Step]) -> float:
+    highest = max(max(step.gamma, step.chance) for step in steps)
+    return min(max(1.1 * highest, 0.05), 1)
 
 
 def subset_gammas(subsets: Subsets) -> Chart:
