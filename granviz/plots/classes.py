@@ -14,7 +14,7 @@ from granviz.words import counted, listing, shorten
 WIDTH, HEIGHT = 800, 300  # the pixels for which tiles are made square, and their labels fitted
 LINE_HEIGHT, CHARACTER_WIDTH, PADDING = 15, 6.5, 12
 MOST_CONDITIONS = 15
-MARGIN = {"l": 16, "r": 130, "b": 52, "autoexpand": False}  # fixed, since Plotly paints anew for each that it fits
+MARGIN = {"l": 16, "r": 130, "t": 4, "b": 52}  # fixed, since Plotly paints anew for each that it fits
 NEUTRAL = "#eceef2"
 HATCHING = {"fillmode": "overlay", "fgopacity": 0.2, "size": 7, "solidity": 0.15}  # of pooled tiles
 
@@ -98,10 +98,15 @@ def class_tiles(
         data,
         height,
         barmode="overlay",
-        margin={**MARGIN, "t": 4 if shown.n_decisions == 2 else 40},
+        margin={**MARGIN, "autoexpand": shown.n_decisions != 2},  # a legend may take several lines
         xaxis=figures.axis(regions, range=[0, 1], tickformat=".0%", ticks="outside", automargin=False),
         yaxis={"visible": False, "fixedrange": True, "range": [1.09 * HEIGHT, -0.09 * HEIGHT]},
-        legend={**figures.PAGE_LAYOUT["legend"], "itemclick": False, "itemdoubleclick": False},
+        legend={
+            **figures.PAGE_LAYOUT["legend"],
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "title": {"text": "mostly"},
+        },
         **_marks(shown.gamma, shown.chance),
     )
 
@@ -143,7 +148,7 @@ def _share_bar(title: str, **settings: object) -> Spec:
 def _key(name: str, colour: str, **scale: object) -> Spec:
     """It draws nothing, but stands in the legend, or else has the colour bar."""
     marker = {"symbol": "square", "size": 11, "color": [1] if scale else colour, **scale}
-    named = {"name": f"mostly {figures.plain(name, 24)}", "showlegend": not scale}
+    named = {"name": figures.plain(name, 24), "showlegend": not scale}
     return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker, **named}
 
 
