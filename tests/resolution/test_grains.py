@@ -43,6 +43,14 @@ def test_a_cycle_is_on_the_clock_of_the_zone_and_applies_to_later_dates():
     assert result.recipe("day").apply(later)["time"].tolist() == ["Unseen"]
 
 
+def test_a_cycle_that_is_a_column_is_judged_on_whole_periods_too():
+    derive = gv.Recipe(derived=[gv.Cycle("time", "day of month", "day"), gv.Cycle("time", "weekday", "weekday")]).derive
+    assert gv.grains(derive(planted_times(0, "storms")), "day", "event").best is None
+    weekdays = gv.grains(derive(planted_times(0, "weekend")), "weekday", "event")
+    assert weekdays.granules(weekdays.best).index.tolist() == ["Mon to Fri", "Sat to Sun"]
+    assert weekdays.recipe()["weekday"].labels[:2] == ["Mon to Fri", "Sat to Sun"]
+
+
 def test_only_the_grains_that_make_sense():
     rng = np.random.default_rng(0)
     event = rng.random(3000) < 0.3

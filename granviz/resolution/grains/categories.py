@@ -10,10 +10,12 @@ from granviz.nominal.ward import Tree, neighbour_joins, ward_joins
 from granviz.progress import checkpoint
 from granviz.recipe.groups import Groups
 from granviz.recipe.recipe import Recipe
+from granviz.resolution.grains.dates import by_period
 from granviz.resolution.grains.dealing import dealt
 from granviz.resolution.grains.grain import Family, Grain, Scored, Search, apart
 from granviz.resolution.grains.hierarchies import parents, prefixes
 from granviz.study.study import Study
+from granviz.table.reading import Reading
 from granviz.words import counted, distinct
 
 LEVELS = "levels"
@@ -27,6 +29,7 @@ class Grouping:
     """`levels[i]` lies in group `groups[i]`. Each group is as wide as its share of the rows."""
 
     column: str
+    reading: Reading
     levels: Array
     level_rows: Array
     groups: Array
@@ -48,15 +51,17 @@ class Grouping:
         if self.names is not None:
             return [self.names[index] for index in indices.tolist()]
         members = self._members()
-        return [Groups().group_label(index, members[index]) for index in indices.tolist()]
+        return [Groups(cycle=self.reading.cycle).group_label(index, members[index]) for index in indices.tolist()]
 
     def recipe(self) -> Recipe:
         is_named = self.names is not None and len(self.names) < len(self.levels)
-        return Recipe({self.column: Groups(self._members(), distinct(self.names or []) if is_named else ())})
+        names = distinct(self.names or []) if is_named else []
+        return Recipe({self.column: Groups(self._members(), names, cycle=self.reading.cycle)})
 
     def _members(self) -> list[list[str]]:
-        """The commonest first."""
-        order = np.lexsort((-self.level_rows, self.groups))
+        """In their own order, if they have one, and else the commonest first."""
+        ranks = np.arange(len(self.levels)) if self.reading.has_order else -self.level_rows
+        order = np.lexsort((ranks, self.groups))
         return [part.tolist() for part in np.split(self.levels[order], np.flatnonzero(np.diff(self.groups[order])) + 1)]
 
 
@@ -66,6 +71,8 @@ def category_grains(study: Study, name: str) -> Scored:
     if len(tally) < 2 or not levels.size.any():
         return Scored([], aside)
     codes, is_ordered = tally.values.astype(int), column.reading.has_order
+    if (places := by_period(study, name)) is not None:
+        levels = places.select(codes)
     texts = column.values[codes]
     line = tally.outcome.event if len(levels.sum) > 1 else 0
     means = shrunk_means(levels.size, levels.sum, levels.noise)
@@ -74,7 +81,7 @@ def category_grains(study: Study, name: str) -> Scored:
     def grain(
         title: str, family: Family, groups: Array, names: list[str] | None, search: Search | None = None
     ) -> Grain:
-        grouping = Grouping(name, texts, tally.rows, groups, names)
+        grouping = Grouping(name, column.reading, texts, tally.rows, groups, names)
         return scorer.grain(title, family, grouping, levels.pooled(groups, groups.max() + 1), search)
 
     cuts = [k for k in TREE_CUTS if k <= tree.tree.n_leaves and k < len(levels)]

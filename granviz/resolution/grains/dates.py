@@ -136,28 +136,42 @@ def _sensible_cycles(moments: Moments) -> list[TimeCycle]:
     return [CYCLES[name] for name in names if name != "hour of week" or has_both_parts]
 
 
-def _cycle_grain(moments: Moments, cycle: TimeCycle, derived: Cycle, scorer: Scorer) -> list[Grain]:
-    """Whole periods are held out, or one stormy day would speak for its place in every month.
+def by_period(study: Study, name: str) -> Folded | None:
+    """For a column that is a cycle of one of the table's dates: its places, with whole periods as the folds."""
+    table, column = study.table, study.table.column(name)
+    if column.reading.cycle is None or (outcome := study.outcome_for(name)).target is None:
+        return None
+    cycle, has_place = CYCLES[column.reading.cycle], column.codes < len(column.values)
+    for date in (other for other, kind in table.kinds.items() if kind == "date" and other != study.target_name):
+        if np.array_equal(cycle.positions(table.numbers(date)[has_place]), column.codes[has_place]):
+            return folded(_period_stats(moments_of(study, date, None), cycle), outcome)
+    return None
 
-    None unless most rows are in a place that comes round again.
-    """
+
+def _period_stats(moments: Moments, cycle: TimeCycle) -> Array:
+    """By line, fold and place. Whole periods are held out, or one stormy day would speak for every month."""
     tally, width = moments.tally, FOLDS * len(cycle)
-    periods = moments.numbers(cycle.period)
-    folds = (np.cumsum(run_starts(periods)) - 1) % FOLDS
+    folds = (np.cumsum(run_starts(moments.numbers(cycle.period))) - 1) % FOLDS
     cells = np.r_[folds * len(cycle) + cycle.positions(tally.values), np.full(tally.aside.shape[1], width)]
-    stats = np.asarray(tally.summed(cells, width)).reshape(-1, FOLDS, len(cycle))
+    return np.asarray(tally.summed(cells, width)).reshape(-1, FOLDS, len(cycle))
+
+
+def _cycle_grain(moments: Moments, cycle: TimeCycle, derived: Cycle, scorer: Scorer) -> list[Grain]:
+    """No grain unless most rows are in a place that comes round again."""
+    tally, stats = moments.tally, _period_stats(moments, cycle)
     rows = stats[0].sum(axis=0)
     recurring = rows[np.count_nonzero(stats[0], axis=0) > 1].sum()
     if not 2 <= np.count_nonzero(rows) <= rows.sum() / FEWEST_ROWS or 2 * recurring <= rows.sum():
         return []
     places = folded(stats, tally.outcome)
     if tally.outcome.target is None:
-        places = Folded(_time_in_places(moments, cycle, periods[run_starts(periods)], places), places.sums, None)
+        places = Folded(_time_in_places(moments, cycle, places), places.sums, None)
     return [scorer.grain(cycle.name, "cycle", Places(derived), places)]
 
 
-def _time_in_places(moments: Moments, cycle: TimeCycle, periods: Array, places: Folded) -> Array:
+def _time_in_places(moments: Moments, cycle: TimeCycle, places: Folded) -> Array:
     """How long each fold spends in each place. Periods with no rows at all count for nothing."""
+    periods = np.unique(moments.numbers(cycle.period))
     step = SPANS["day"] if cycle.step.months else cycle.step
     start, end = (np.clip(cycle.period.starts(periods + shift), *moments.covered) for shift in (0, 1))
     first = step.numbers(start)
