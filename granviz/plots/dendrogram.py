@@ -132,6 +132,7 @@ def tree_chart(
         "y": [layout.places[node][1] for node in layout.nodes],
         "marker": {
             "color": [colouring[node] for node in layout.nodes],
+            "line": {"width": 0},
             "size": [1 if node in layout.forks else 7 for node in layout.nodes],
         },
         "hoverinfo": "text",

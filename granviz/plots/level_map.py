@@ -80,7 +80,10 @@ def bare_map(
         figures.axis(_axis_title(level_map, axis), range=span, zeroline=True, fixedrange=False, automargin=False)
         for axis, span in zip(projection.axes, window.T.tolist(), strict=True)
     )
-    title = f"{level_map.subject}. {thinning(level_map)}" if thinning(level_map) else level_map.subject
+    passive = [f"{name} “{shorten(label, 24)}”" for name, labels in level_map.passive.items() for label in labels]
+    title = ". ".join(
+        filter(None, [level_map.subject, f"Passive: {listing(passive)}" if passive else "", thinning(level_map)])
+    )
     return figures.chart(title, data, HEIGHT, xaxis=x, yaxis={**y, "scaleanchor": "x"}, showlegend=False, margin=MARGIN)
 
 

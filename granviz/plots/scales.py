@@ -15,7 +15,7 @@ from granviz.words import counted, listing, shorten
 
 MOST_SCALES, MOST_LINKS, MOST_DOTS = 12, 200, 300
 STEP = 92  # pixels from one column's line to the next
-WIDE, NARROW = 100, 44  # the characters that fit along a line
+WIDE, NARROW = 100, 36  # the characters that fit along a line
 
 
 def scale_chart(scaled: Quantification, characters: int = WIDE) -> Chart:

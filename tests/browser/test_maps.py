@@ -83,6 +83,21 @@ def test_a_selection_stays_marked_and_a_double_click_merges_it_once(tab):
     assert ("colour", "pink, red") in tab.points()
 
 
+def test_a_level_is_made_passive_and_active_again(tab):
+    page = tab.load("hair_eye_color").visit("/maps", column="hair", other="eye")
+    places = tab.points()
+    draw_round(tab, *tab.place("map", *places["hair", "blond"]))
+    tab.click("Make 1 level passive")
+    tab.select("Make passive", "eye: green")
+    assert tab.texts("#passive button") == ["hair: blond ×", "eye: green ×"]
+    assert tab.points().keys() == places.keys()
+    expect(page.locator("#map .xtitle")).not_to_contain_text("89.4%")
+    assert all(text in tab.save("map").read_text() for text in ("passive level", "Passive: hair “blond”"))
+    tab.click("Make hair: blond active")
+    tab.click("Make eye: green active")
+    assert tab.points() == places
+
+
 def test_other_columns_get_the_labels_of_a_reload(tab):
     tab.load("automobile").visit("/maps", column="make", other="price")
     tab.slow_down()
