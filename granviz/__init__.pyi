@@ -14,6 +14,8 @@ from .nominal.multiple import multiple_correspondence as multiple_correspondence
 from .nominal.quantification import quantification as quantification
 from .nominal.scales import compare_scales as compare_scales
 from .nominal.simple import correspondence as correspondence
+from .overview.ranking import rank as rank
+from .overview.scan import scan as scan
 from .recipe.cuts import Cuts as Cuts
 from .recipe.derived import Cycle as Cycle
 from .recipe.derived import DaysBetween as DaysBetween
@@ -33,7 +35,6 @@ from .resolution.grain_map import grain_map as grain_map
 from .resolution.grains.every import grains as grains
 from .resolution.grids import grid as grid
 from .resolution.joint_cuts import joint_cut as joint_cut
-from .resolution.scan import scan as scan
 from .resolution.zonings import areas as areas
 from .rough.reducts import reducts as reducts
 from .rough.rules import rules as rules

@@ -4,7 +4,7 @@ from typing import Any
 
 import dash
 
-from granviz.web.compare import areas, joint, one, scan, two
+from granviz.web.compare import areas, joint, one, two
 from granviz.web.compare import panels as side_by_side
 from granviz.web.compare.choices import OTHER, SHOWN, chosen_pair
 from granviz.web.kit.choices import COLUMN
@@ -14,7 +14,7 @@ from granviz.web.kit.rail import column_rail
 from granviz.web.kit.view import View
 
 page = Page("compare", "/compare", follows_column=True)
-VIEWS = {"one": one, "two": two, "areas": areas, "scan": scan}
+VIEWS = {"one": one, "two": two, "areas": areas}
 
 
 @page.rail

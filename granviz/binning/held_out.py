@@ -11,16 +11,19 @@ from granviz.binning.problem import Request
 from granviz.binning.solving import FittedCuts, solve
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
-from granviz.measures.variance import squared_error
+from granviz.measures.variance import held_out_error, squared_error
 from granviz.progress import Progress, unwatched
 from granviz.table.tally import Tally
 
 
-def held_out_scores(tally: Tally, ways: Sequence[Request | FittedCuts], progress: Progress = unwatched) -> Array:
+def held_out_scores(
+    tally: Tally, ways: Sequence[Request | FittedCuts], progress: Progress = unwatched, *, squared: bool = False
+) -> Array:
     """For each way, its score on held-out rows, which is negative when bins overfit.
 
     That is the information in bits, or R² for a numeric target, or with no target `density_bits`. A `Request` is
     refitted in each fold. A `FittedCuts` keeps its cuts, and only its shares or means are estimated again.
+    With `squared`, classes too are scored by the share of their squared error that is removed.
     """
     outcome, tally = tally.outcome, tally.occupied().finite()
     if tally.reading.has_order:
@@ -37,9 +40,22 @@ def held_out_scores(tally: Tally, ways: Sequence[Request | FittedCuts], progress
             seen, held = (sum_by(granules, stats, n_bins + n_aside) for stats in (train.stats, test))
             if outcome.target is None:
                 gains[index] += _histogram_bits(tally, fit.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
+            elif squared and outcome.has_classes:
+                gains[index] += _brier_gain(outcome.classes(seen), outcome.classes(held))
             else:
                 gains[index] += held_out_gain(seen, held, outcome)
+    if squared and outcome.has_classes:
+        return ratio(gains / repeats, rows - ratio((outcome.classes(tally.totals).astype(float) ** 2).sum(), rows))
     return ratio(gains / repeats, squared_error(*outcome.moments(tally.totals)) if outcome.is_number else rows)
+
+
+def _brier_gain(seen: Array, held: Array) -> float:
+    """Each class's indicator is a number whose square is itself."""
+
+    def error(train: Array, test: Array) -> float:
+        return float(held_out_error((train.sum(axis=0, keepdims=True), train), (test.sum(axis=0), test, test)).sum())
+
+    return error(seen.sum(axis=1, keepdims=True), held.sum(axis=1, keepdims=True)) - error(seen, held)
 
 
 def density_bits(tally: Tally, points: Sequence[float]) -> float:

@@ -1,1 +1,1 @@
-"""Patterns that depend on the grain: resolutions, implications, joint grids, areas and the scan."""
+"""Patterns that depend on the grain: resolutions, implications, joint grids and areas."""

@@ -18,6 +18,7 @@ from granviz.table.table import Table, listed
 
 METHOD = "joint"
 MOST_ROUNDS = 3
+MARGIN_NATS = 3  # that a grid must save, beyond the cost of naming it among all that were tried
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from granviz.errors import GranvizError
 from granviz.recipe.entry import Entry
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.grids import Colouring, cell_table, grid_figure, shape_text
+from granviz.resolution.joint import MARGIN_NATS
 from granviz.resolution.pair_grids import ALONE, JOINT, PairGrid, cut_jointly, grid_entries, pair_grid
-from granviz.resolution.scan import MARGIN_NATS
 from granviz.results import Figure
 from granviz.study.adapting import study_of
 from granviz.study.memo import memoized

@@ -54,6 +54,9 @@ class Study:
         """What an edit would give, before it is stored."""
         return Study(self.table, {**self._entries, name: entry}, self._target, self.fingerprint)
 
+    def with_target(self, target: Target | None) -> "Study":
+        return Study(self.table, self._entries, target, self.fingerprint)
+
     def fact(self, fact: Fact) -> Hashable:
         """Every reader of the recipe goes through this."""
         about, name = fact

@@ -3,7 +3,6 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from granviz.service.demo_tables import two_blocks
-from tests.helpers import checkerboard
 
 
 def test_resolutions_are_compared_added_pinned_and_adopted(tab):
@@ -60,28 +59,6 @@ def test_the_ames_correlation_changes_sign(tab):
     assert len(units) == 5
     assert page.locator("#area-maps .annotation-text").all_text_contents() != units
     expect(tab.click("The table's regions").locator("#area-maps")).to_contain_text("28 units")
-
-
-def test_the_scan_leads_to_the_joint_cut(tab):
-    frame, shape = checkerboard(0, n_noise=3)
-    page = tab.load(frame, "label").visit("/compare", view="scan")
-    expect(page.locator(".finding").first).to_contain_text("x × y")
-    page.locator(".finding").first.click()
-    expect(tab.settle().locator(".panel").first).to_contain_text(f"Cut jointly{shape[0]} × {shape[1]}")
-    expect(page.locator(".panel").first).to_contain_text("bits about label")
-    tab.click("Use these bins")
-    expect(page.locator(".panel").nth(1)).to_contain_text(f"Working recipe{shape[0]} × {shape[1]}")
-
-
-def test_a_scan_shows_findings_as_they_come_and_can_be_cancelled(tab):
-    frame = pd.DataFrame(np.random.default_rng(0).integers(30, size=(1000, 400))).add_prefix("c")
-    tab.load(frame.assign(label=frame["c0"] > 14), "label")
-    page = tab.page
-    page.goto(f"{tab.server.url}/compare?w={tab.workspace}&view=scan")
-    expect(page.locator("#findings:has(progress) .finding").first).to_contain_text("c0", timeout=60_000)
-    page.locator("#findings").get_by_role("button", name="Cancel").click()
-    expect(page.locator("#findings")).to_contain_text("was cancelled")
-    expect(page.locator(".finding").first).to_contain_text("c0")
 
 
 def test_a_value_with_most_rows_has_room_and_the_title_clears_the_levels(tab):

@@ -7,7 +7,6 @@ from granviz.binning.fitting import outcome_for
 from granviz.binning.ranking import first_axis_scores
 from granviz.recipe.entry import Entry
 from granviz.resolution.cells import CellColumn, CellCounter, RunningCounts, SortedRows
-from granviz.resolution.interaction import without_interaction
 from granviz.study.study import Study
 
 
@@ -26,14 +25,6 @@ def test_running_counts_equal_a_pass_over_the_rows(target, weights, special):
         cut = x.cut_at(np.unique(rng.integers(1, len(x.tally), 6)))
         edges = cut.side.with_aside(x.tally.edges(cut.bounds))
         np.testing.assert_allclose(running.count(edges), counter.count([other, cut]), atol=1e-12)
-
-
-def test_the_table_without_interaction_keeps_the_margins_and_has_one_odds_ratio():
-    table = np.random.default_rng(0).integers(1, 30, (2, 4, 3)).astype(float)
-    fitted = without_interaction(table, 40)
-    for axis in range(3):
-        np.testing.assert_allclose(fitted.sum(axis), table.sum(axis))
-    np.testing.assert_allclose(np.diff(np.diff(np.log(fitted[0] / fitted[1]), axis=0)), 0, atol=1e-9)
 
 
 @pytest.mark.parametrize("shape", [(3, 40), (40, 3)])

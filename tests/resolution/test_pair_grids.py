@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 import granviz as gv
+from granviz.overview.scan import findings_of
 from granviz.resolution.grain_map import map_grains
 from granviz.resolution.joint_cuts import cuttings
 from granviz.resolution.pair_grids import pair_grid
 from granviz.resolution.resolutions import scored_resolutions
-from granviz.resolution.scan import findings_of
 from granviz.service import bin_edits, compare_edits, fit_edits, special_edits
 from granviz.study.columns import held_out
 from tests.helpers import checkerboard
@@ -60,7 +60,7 @@ def test_every_grid_sets_special_values_apart(with_code):
 def test_the_scan_names_the_special_value(with_code):
     latest, code = with_code
     (finding,) = findings_of(latest())
-    assert f"of rows with income “exactly {code}”" in finding.sentence
+    assert f"when income is exactly {code}," in finding.sentence
     special_edits.set_special(latest(), "income", "")
     assert "exactly" not in findings_of(latest())[0].sentence
 
@@ -71,7 +71,8 @@ def test_a_pair_tells_a_special_value_from_missing():
     frame["bad"] = (frame["age"] > 50) ^ (frame["income"] == -999999)
     finding = next(finding for finding in gv.scan(frame, "bad") if len(finding.columns) == 2)
     assert finding.recipe["income"].labels == ["other values", "exactly -999999", "Missing"]
-    assert finding.counts.sum(axis=(0, 2))[1:].tolist() == [(frame["income"] < 0).sum(), frame["income"].isna().sum()]
+    rows = finding.table["rows"].groupby("income").sum()
+    assert (rows["exactly -999999"], rows.sum()) == ((frame["income"] < 0).sum(), len(frame))
     assert gv.joint_cut(frame, ["income", "age"], "bad")["income"] == finding.recipe["income"]
 
 

@@ -60,8 +60,8 @@ def test_with_no_target_the_grid_is_that_of_the_dependence():
 def test_the_scan_puts_a_hidden_checkerboard_first(seed):
     frame, shape = checkerboard(seed, n_noise=20)
     first = gv.scan(frame, "label")[0]
-    assert first.columns == ("x", "y")
-    assert [len(partition) for partition in first.recipe.values()] == shape
+    assert (first.kind, {*first.columns}) == ("interaction", {"x", "y"})
+    assert [len(first.recipe[name]) for name in "xy"] == shape
     assert first.recipe.apply(frame, "woe")["x"].notna().all()
 
 
@@ -77,9 +77,9 @@ def test_a_pair_counts_only_for_what_it_adds():
         copy=lambda frame: frame["a"], constant=1, empty=np.nan
     )
     odds = frame["a"] + frame["b"] + 1.5 * np.sign(np.sin(4 * frame["c"].rank(pct=True) * np.pi) * (frame["d"]))
-    found = {finding.columns: finding for finding in gv.scan(frame.assign(t=rng.logistic(size=20_000) < odds), "t")}
-    assert set(found) == {("a",), ("b",), ("copy",), ("c", "d")}
-    assert (found["c", "d"].joint_only, found["c", "d"].grain_only, found["a",].grain_only) == (True, True, False)
+    findings = gv.scan(frame.assign(t=rng.logistic(size=20_000) < odds), "t")
+    told = {("".join(sorted(own.columns)), own.kind, own.also) for own in findings}
+    assert told == {("a", "effect", ("copy",)), ("b", "effect", ()), ("cd", "interaction", ())}
 
 
 def test_areas_equal_a_plain_group_by_and_change_sign():

@@ -30,12 +30,11 @@ def test_one_awkward_column(opened, target, weights):
 
 
 @awkward_targets
-def test_awkward_areas_and_scan(opened, target, weights):
+def test_awkward_areas(opened, target, weights):
     session = awkward_session(opened, target, weights)
     for units, title in (("squares", "32 across"), ("regions", "many")):
         words = draw("compare", session, f"view=areas&units={units}")
         assert not lacks(words, "by area", title, "across rows", "[chart area-maps]", "[chart area-spread]")
-    assert ("is constant" if target == "constant" else "among") in draw("compare", session, "view=scan")
 
 
 @pytest.mark.parametrize(("target", "weights"), [(None, None), ("two", None), ("number", "w")])
@@ -61,7 +60,6 @@ def test_tiny_tables(opened, content):
         "view=two": {0: refusal, 1: "the table has only one", 3: "one value at most"}[n_columns],
         "view=areas": "1 unit" if n_columns == 3 else "need three number columns",
         "view=areas&units=regions": "Choose a category" if n_columns == 3 else "need three number columns",
-        "view=scan": "Nothing stands out",
     }
     for query, text in expected.items():
         assert text in draw("compare", session, query), query
@@ -74,7 +72,6 @@ def test_junk_choices(opened, value):
         "one": "Smallest bin",
         "two": "Use these bins",
         "areas": "32 across",
-        "scan": "Click one to open it",
     }
     if value == "pinned:inf":
         expected["one"] = "None of these resolutions suits"

@@ -52,13 +52,6 @@ def test_areas_are_copied_as_python(homes, choices):
         assert result.plot(kind).to_json() == figures[f"area-{kind}"].to_json()
 
 
-def test_the_scan_is_copied_as_python(homes):
-    result, words = copied("compare", homes, "view=scan"), draw("compare", homes, "view=scan")
-    assert len(result) > 1
-    assert result.headline in words
-    assert all(finding.sentence in words and f"{finding.bits:.3f} bits" in words for finding in result)
-
-
 def test_an_unedited_table_needs_no_recipe(loans):
     assert "Recipe" not in script_of("compare", loans(), "view=two")
 
@@ -70,8 +63,8 @@ def test_awkward_grids_are_saved_with_a_key(opened, target):
 
 
 def test_areas_are_offered_only_with_coordinates(homes, loans):
-    assert "Areas" in draw("compare", homes, "view=scan")
-    assert "Areas" not in draw("compare", loans(), "view=scan")
+    assert "Areas" in draw("compare", homes, "view=two")
+    assert "Areas" not in draw("compare", loans(), "view=two")
     assert "[chart area-maps]" in draw("compare", loans(), "view=areas")
 
 

@@ -20,7 +20,7 @@ from granviz.web.kit.view import View
 
 MOST_PANELS = 6
 
-SHOWN = OneOf("view", {"one": "One column", "two": "Two columns", "areas": "Areas", "scan": "Scan the table"})
+SHOWN = OneOf("view", {"one": "One column", "two": "Two columns", "areas": "Areas"})
 
 PANELS = Several("panels", scope="column")
 GRAIN, UPPER, LOWER = (OneOf(name, scope="column") for name in ("grain", "upper", "lower"))
@@ -36,8 +36,6 @@ X, Y, MEASURE, SECOND_MEASURE = OneOf("x"), OneOf("y"), OneOf("measure"), OneOf(
 UNITS = OneOf("units", {"squares": "Squares", "regions": "The table's regions"})
 REGIONS = Several("regions")
 SHIFT = Integer("shift", 0, 0, SHIFTS - 1)
-
-FINDINGS_PAGE = Integer("findings")
 
 
 def default_method(view: View, name: str) -> str:

@@ -1,0 +1,186 @@
+"""One column's effect or cycle, told at the grain that suits it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array, ratio, sum_by
+from granviz.overview.factors import Factor
+from granviz.overview.findings import Evidence, Finding
+from granviz.overview.voice import Voice, label_text, name_text
+from granviz.resolution.grains.every import Grains, grains_of
+from granviz.resolution.grains.grain import Grain
+from granviz.resolution.grains.telling import grain_phrase
+from granviz.words import counted
+
+MOST_OF_A_SPAN = 2 / 3  # of what the best span adds, with which a longer one tells the story
+LOST = 0.3  # of a grain's score, below which a coarser one has lost the pattern
+MUCH_FINER = 3
+SMALLEST_NAMED = 0.3  # of the median granule's rows
+STEADY = 0.7  # the correlation of the means with their places, in a trend
+FEW_GRANULES = 4
+CYCLE_TAGS = {"hour of day": "daily", "weekday": "weekly", "hour of week": "weekly", "day of month": "monthly"}
+
+
+def line_of(factor: Factor) -> int:
+    """The line of the target that differs most between the factor's cells."""
+    cases, groups = factor.cases, factor.with_aside(factor.pooling(32))
+    if len(cases.responses) == 1:
+        return 0
+    sums = sum_by(groups, sum_by(factor.codes, cases.weighted(cases.responses), factor.n_cells), groups.max() + 1)
+    sizes = np.bincount(groups, factor.sizes)
+    return int(ratio((sums - np.outer(cases.means, sizes)) ** 2, sizes).sum(axis=1).argmax())
+
+
+def voice_of(factor: Factor, line: int) -> Voice:
+    cases = factor.cases
+    return Voice(cases.outcome, cases.classes[line] if cases.classes else 0)
+
+
+def effect_finding(factor: Factor, adds: float, of_cycles: float = 0) -> Finding | None:
+    """None when the column shows nothing by itself. `of_cycles` is what the cycles of a date have told already."""
+    line = line_of(factor)
+    voice = voice_of(factor, line)
+    grains = _grains_about(factor, voice)
+    grain = _telling_grain(factor, grains, of_cycles)
+    aside = grains.aside.score if grains.aside and grains.aside.is_real and not factor.cycle else 0
+    if aside > (0 if grain is None else grain.held_out.score):
+        return _aside_finding(factor, voice, line, adds)
+    if grain is None:
+        return None
+    high, low = _extremes(grain)
+    figures = voice.figures(grain.observed[high], grain.observed[low])
+    first, second = (_place(factor, grain, index, named=index == high) for index in (high, low))
+    beside, tag, remark = _other_grain(factor, grains, grain)
+    table = grains.granules(grain.name).drop(columns="shrunk").rename(columns={"observed": "mean"})
+    return Finding(
+        "cycle" if factor.cycle else "effect",
+        (factor.column,),
+        _title(factor, voice, grain),
+        tag,
+        f"{voice.says(figures[0])} {first}, against {figures[1]} {second}.{remark}",
+        adds,
+        Evidence(table, voice.measure, grains.outcome, grains, grain.name, beside),
+        grains.recipe(grain.name),
+    )
+
+
+def _grains_about(factor: Factor, voice: Voice) -> Grains:
+    outcome = voice.outcome
+    if outcome.is_number or voice.index == outcome.event:
+        return factor.grains
+    assert outcome.target is not None
+    about_class = factor.study.with_target(replace(outcome.target, event=outcome.labels[voice.index]))
+    return grains_of(about_class, factor.column)
+
+
+def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | None:
+    if factor.cycle:
+        return grains[factor.cycle]
+    real = [own for own in grains.grains.values() if own.family != "cycle" and own.held_out.is_real]
+    if not real:
+        return None
+    if factor.family != "span":
+        return grains.simplest_of(real)
+    wanted = MOST_OF_A_SPAN * (max(own.held_out.score for own in real) - of_cycles)
+    return next(own for own in real if own.held_out.score >= wanted)
+
+
+def _extremes(grain: Grain) -> tuple[int, int]:
+    """Of the granules that are large enough to quote."""
+    large = np.flatnonzero(grain.rows >= SMALLEST_NAMED * np.median(grain.rows[grain.rows > 0]))
+    if len(large) < 2:
+        large = np.flatnonzero(grain.rows)
+    order = large[np.argsort(grain.shrunk[large], kind="stable")]
+    return int(order[-1]), int(order[0])
+
+
+def _place(factor: Factor, grain: Grain, index: int, *, named: bool) -> str:
+    (label,) = grain.granules.labels(np.array([index]))
+    if factor.family in ("span", "cycle"):
+        preposition = {"day": "on", "weekday": "on", "hour of week": "on", "day of month": "on day"}.get(grain.name)
+        return f"{preposition or ('at' if ':' in label and ' to ' not in label else 'in')} {label}"
+    name = grain.name.removeprefix("by ") if grain.family == "column" else factor.column
+    subject = name_text(name) if named else "it"
+    return f"when {subject} is {label_text(label, is_level=factor.family == 'levels')}"
+
+
+def _other_grain(factor: Factor, grains: Grains, grain: Grain) -> tuple[str | None, str, str]:
+    """A grain to draw beside it, and the tag and the sentence that compare the two."""
+    if factor.cycle:
+        return None, f"a {CYCLE_TAGS.get(factor.cycle, 'yearly')} cycle", ""
+    others = [own for own in grains.grains.values() if own.family == grain.family or own.name == "levels"]
+    score = grain.held_out.score
+    if lost := [own for own in others if len(own) < len(grain) and own.held_out.score < LOST * score]:
+        kept = max(lost[-1].held_out.score, 0) / score
+        remark = f" {_capital(grain_phrase(lost[-1]))}, only {kept:.0%} of this is left."
+        return lost[-1].name, "lost at a coarser grain", remark
+    finer = [own for own in others if len(own) >= MUCH_FINER * len(grain)]
+    if not finer or factor.family == "span":
+        return None, "", ""
+    kept = score / max(own.held_out.score for own in [grain, *finer])
+    granules = counted(len(grain), "bin" if factor.family == "number" else "group")
+    share = "all that" if kept > 0.995 else f"{kept:.0%} of what"
+    tag = "coarser is enough" if len(grain) <= FEW_GRANULES else ""
+    return finer[0].name, tag, f" {granules} keep {share} finer ones tell."
+
+
+def _title(factor: Factor, voice: Voice, grain: Grain) -> str:
+    name = name_text(factor.column)
+    if factor.cycle:
+        return f"{voice.subject} follows the {factor.cycle}"
+    shape = _shape(grain.shrunk[grain.rows > 0]) if factor.has_order and len(grain) > 1 else None
+    if factor.family == "span":
+        return (
+            f"{voice.subject} {shape} over time"
+            if shape in ("rises", "falls")
+            else f"{voice.subject} changes by the {grain.name}"
+        )
+    if shape in ("rises", "falls"):
+        return f"{voice.subject} {shape} with {name}"
+    if shape:
+        return f"{voice.subject} {shape} in the middle of {name}"
+    return f"{voice.subject} differs by {name}"
+
+
+def _shape(means: Array) -> str | None:
+    """Of a run of means: a trend, or one turn with a trend on either side."""
+
+    def trend(some: Array) -> float:
+        return float(np.corrcoef(some, np.arange(len(some)))[0, 1]) if len(some) > 1 and np.ptp(some) else 0
+
+    for shape, turn, sign in (("peaks", int(means.argmax()), 1), ("dips", int(means.argmin()), -1)):
+        is_deep = min(abs(means[turn] - means[0]), abs(means[turn] - means[-1])) > np.ptp(means) / 3
+        if is_deep and min(sign * trend(means[: turn + 1]), -sign * trend(means[turn:])) > STEADY:
+            return shape
+    return "rises" if trend(means) > STEADY else "falls" if trend(means) < -STEADY else None
+
+
+def _aside_finding(factor: Factor, voice: Voice, line: int, adds: float) -> Finding:
+    """What matters is whether the value is missing, or a special one."""
+    cases, ordinary = factor.cases, np.zeros(factor.n_ordinary, int)
+    groups = factor.with_aside(ordinary)
+    rows = np.bincount(groups, factor.sizes)
+    sums = np.bincount(groups[factor.codes], cases.weighted(cases.responses[line]), len(rows))
+    labels = ["any other value", *factor.labels(ordinary)[1:]]
+    table = pd.DataFrame(
+        {"rows": rows, "mean": cases.as_shown(ratio(sums, rows))}, pd.Index(labels, name=factor.column)
+    )
+    telling = 1 + int((rows * (ratio(sums, rows) - ratio(sums[0], rows[0])) ** 2)[1:].argmax())
+    figures, name = voice.figures(*table["mean"].iloc[[telling, 0]]), name_text(factor.column)
+    label = label_text(labels[telling], is_level=False)
+    return Finding(
+        "effect",
+        (factor.column,),
+        f"It matters whether {name} is {label}",
+        "missing values" if label == "missing" else "a special value",
+        f"{voice.says(figures[0])} when {name} is {label}, against {figures[1]} when it has an ordinary value.",
+        adds,
+        Evidence(table[rows > 0], voice.measure, cases.outcome),
+        factor.recipe(ordinary),
+    )
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,109 @@
+"""Choosing columns forwards: each is scored on held-out rows by what it adds to those before it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import sum_by
+from granviz.measures.chance import FOLDS
+from granviz.measures.shrinkage import Folded, held_out_share
+from granviz.overview.additive import Additive, Term
+from granviz.overview.factors import Factor
+from granviz.overview.kinship import Kinship
+from granviz.progress import checkpoint
+from granviz.threads import each
+
+FALSE_ALARMS = 0.02  # the share of tables of pure noise that may give an effect
+LEAST_GAIN, CLEAR_GAIN = 0.0002, 0.004  # of the target's squared error
+LEAST_KEPT, LEAST_KEPT_BY_KIN = 0.03, 0.15  # of what a column tells alone
+AS_GOOD = 0.8  # of the best gain, with which a cycle goes before a column that repeats it
+MOST_TERMS, MOST_TRIED = 16, 25
+FINER_CYCLES = {"hour of week": ("hour of day", "weekday")}
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A share of the target's squared error, and the chance that noise would give as much at any of the grains."""
+
+    share: float
+    p_value: float
+
+
+def gain_of(factor: Factor, model: Additive) -> Gain:
+    """At the factor's best grain."""
+    checkpoint()
+    cases = factor.cases
+    # The test reads the shares of several classes from their means.
+    residuals = model.residuals + cases.means[:, np.newaxis] if len(cases.classes) > 1 else model.residuals
+    weighted = cases.weighted(residuals)
+    sums = sum_by(factor.fold_cells(), weighted, FOLDS * factor.n_cells).reshape(-1, FOLDS, factor.n_cells)
+    squares = np.bincount(factor.codes, np.einsum("lc,lc->c", weighted, residuals), factor.n_cells)
+    folded = Folded(factor.fold_sizes, sums, squares)
+    poolings = map(factor.with_aside, factor.poolings)
+    scores = [held_out_share(folded.pooled(groups, groups.max() + 1), cases.stake) for groups in poolings]
+    return Gain(max(own.score for own in scores), len(scores) * min(own.p_value for own in scores))
+
+
+def term_of(factor: Factor) -> Term:
+    return Term(factor.codes, list(map(factor.with_aside, factor.poolings)))
+
+
+class Forward:
+    """Factors are named by their places in `factors`. `alone` is what each tells by itself."""
+
+    def __init__(self, factors: Sequence[Factor], kinship: Kinship, model: Additive) -> None:
+        self.factors, self.kinship, self.model = factors, kinship, model
+        self.entered: list[int] = []
+        self.told: list[int] = []  # those that are findings; the others only repeat one
+        self._bar = FALSE_ALARMS / max(len(factors), 1)
+        self._gains = self._scored(range(len(factors)))
+        self.alone = dict(self._gains)
+
+    def tells_alone(self, index: int) -> bool:
+        return self._is_real(self.alone[index])
+
+    def steps(self) -> Iterator[tuple[int, float]]:
+        """Each factor that is a finding, and what it adds."""
+        while len(self.entered) < MOST_TERMS and (index := self._next()) is not None:
+            share = self._gains.pop(index).share
+            if self._is_news(index, share):
+                self.told.append(index)
+                yield index, share
+            self.entered.append(index)
+            self.model.add(term_of(self.factors[index]))
+            self._gains |= self._scored(sorted(self._gains, key=lambda own: -self._gains[own].share)[:MOST_TRIED])
+
+    def _next(self) -> int | None:
+        if self.entered and not any(map(self._is_real, self._gains.values())) and len(self._gains) > MOST_TRIED:
+            self._gains = self._scored(list(self._gains))  # a column can tell more once others are accounted for
+        real = {index: gain.share for index, gain in self._gains.items() if self._is_real(gain)}
+        best = max(real, key=real.__getitem__, default=None)
+        while best is not None and (rivals := [index for index in real if self._goes_before(index, best, real)]):
+            best = max(rivals, key=real.__getitem__)
+        return best
+
+    def _goes_before(self, index: int, other: int, shares: dict[int, float]) -> bool:
+        """What repeats holds for later dates, so a span or a plain column is credited only with the rest."""
+        factor, rival = self.factors[index], self.factors[other]
+        if factor.cycle is None:
+            return False
+        if rival.cycle is not None:
+            return factor.column == rival.column and factor.cycle in FINER_CYCLES.get(rival.cycle, ())
+        is_as_good = self.kinship.are_nested(index, other) and shares[index] >= AS_GOOD * shares[other]
+        return factor.column == rival.column or is_as_good
+
+    def _is_news(self, index: int, share: float) -> bool:
+        earlier = [other for other in self.told if self.factors[other].column != self.factors[index].column]
+        if any(self.kinship.are_copies(index, other) for other in earlier):
+            return False
+        if any(self.kinship.are_nested(index, other) for other in self.told):
+            return share >= LEAST_KEPT_BY_KIN * self.alone[index].share
+        return share >= min(LEAST_KEPT * self.alone[index].share, CLEAR_GAIN)
+
+    def _is_real(self, gain: Gain) -> bool:
+        return gain.p_value < self._bar and gain.share > LEAST_GAIN
+
+    def _scored(self, indices: Sequence[int]) -> dict[int, Gain]:
+        gains = each(lambda index: gain_of(self.factors[index], self.model), indices, len(self.model.cases))
+        return dict(zip(indices, gains, strict=True))

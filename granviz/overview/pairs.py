@@ -1,0 +1,174 @@
+"""Findings about two columns, in words and tables: interactions, reversals, and effects that change within groups."""
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array, ratio, run_starts
+from granviz.overview.crossings import Crossing
+from granviz.overview.effects import voice_of
+from granviz.overview.factors import Factor
+from granviz.overview.findings import Evidence, Finding
+from granviz.overview.voice import label_text, name_text
+from granviz.overview.within import BINNED_GROUPS, MOST_GROUPS, TwoWay, Within
+from granviz.recipe.recipe import Recipe
+
+SHOWN_GROUPS, SHOWN_BINNED_GROUPS = 8, 4
+SHOWN_GRANULES, ROWS_A_GRANULE = 8, 40
+LEAST_QUOTED_SHARE = 0.03
+ALL_ROWS, OPPOSITE = "all rows", "opposite effects"
+
+
+def crossing_finding(first: Factor, second: Factor, crossing: Crossing) -> Finding:
+    """The subject is the column whose effect changes most."""
+    sides = [side != side[0] for side in crossing.sides]
+    table = TwoWay.of(first, sides[0].astype(int), second, sides[1].astype(int), crossing.line)
+    means = ratio(table.sums, table.rows)
+    if np.abs(np.diff(means, axis=1)).min() < np.abs(np.diff(means, axis=0)).min() and np.ptp(means) > 0:
+        first, second, sides, means = second, first, sides[::-1], means.T
+        table = TwoWay(table.rows.T, table.sums.T)
+    voice, (labels, settings) = voice_of(first, crossing.line), map(_side_labels, (first, second), sides)
+    strong = int(np.abs(np.diff(means, axis=0)).argmax())
+    high = int(means[:, strong].argmax())
+    figures = voice.figures(*first.cases.as_shown(means[[high, 1 - high]][:, [strong, 1 - strong]].T.ravel()))
+    subject, other = name_text(first.title), name_text(second.title)
+    sentence = (
+        f"Where {other} is {_said(second, settings[strong])}, {voice.says(figures[0])} if {subject} is "
+        f"{_said(first, labels[high])}, against {figures[1]} if it is {_said(first, labels[1 - high])}. "
+        f"Where {other} is {_said(second, settings[1 - strong])}, those are {figures[2]} and {figures[3]}."
+    )
+    is_turned = np.prod(np.diff(means, axis=0)) < 0 and np.abs(np.diff(means, axis=0)).min() > np.ptp(means) / 4
+    shown = _long_table(first, labels, second, settings, table)
+    return Finding(
+        "interaction",
+        (first.column, second.column),
+        f"What {subject} tells depends on {other}",
+        OPPOSITE if is_turned else "effects that do not add",
+        sentence,
+        crossing.share,
+        Evidence(shown, voice.measure, first.cases.outcome),
+        _both(first, _granules(first, sides[0]), second, _granules(second, sides[1])),
+    )
+
+
+def reversal_finding(subject: Factor, grouper: Factor, line: int, within: Within) -> Finding:
+    voice, granules, groups = voice_of(subject, line), _shown_granules(subject), _shown_groups(grouper)
+    n_granules = granules.max() + 1
+    table = _two_way(subject, granules, grouper, groups, line).first(n_granules)
+    labels, name, by = subject.labels(granules), name_text(subject.title), name_text(grouper.title)
+    cut, means = _clearest_cut(table, rises=within.rises)
+    below, above = subject.labels((granules >= cut).astype(int))[:2]
+    figures = voice.figures(*subject.cases.as_shown(means[::-1]))
+    others = "each" if within.agreeing > 0.98 else "most"
+    where = (
+        f"{others} {'group' if others == 'each' else 'groups'} of {by}"
+        if not grouper.has_order
+        else f"rows alike in {by}"
+    )
+    turn = (
+        f"it {'falls' if within.rises else 'rises'} with {name}" if subject.has_order else "it is the other way round"
+    )
+    sentence = (
+        f"Over all rows, {voice.says(figures[0])} when {name} is {_said(subject, above)}, against "
+        f"{figures[1]} when it is {_said(subject, below)}. But within {where}, {turn}."
+    )
+    parts = [(grouper.labels(groups), table), ([ALL_ROWS], table.pooled())]
+    shown = pd.concat([_long_table(subject, labels[:n_granules], grouper, *part) for part in parts])
+    return Finding(
+        "reversal",
+        (subject.column, grouper.column),
+        f"{name} points the other way within {by}",
+        "Simpson's paradox",
+        sentence,
+        within.share,
+        Evidence(shown, voice.measure, subject.cases.outcome),
+        _both(subject, granules, grouper, groups),
+    )
+
+
+def adjusted_finding(subject: Factor, grouper: Factor, line: int, adds: float | None) -> Finding:
+    """An effect that vanishes within groups; or, given what it `adds`, one that shows only there."""
+    voice, granules = voice_of(subject, line), _shown_granules(subject)
+    fine_groups = grouper.pooling(BINNED_GROUPS if grouper.family == "number" else MOST_GROUPS)
+    table = _two_way(subject, granules, grouper, fine_groups, line)
+    rows, labels = table.rows.sum(axis=1), subject.labels(granules)
+    overall, adjusted = (subject.cases.as_shown(means) for means in (table.overall, table.adjusted))
+    quoted = np.flatnonzero(rows >= min(LEAST_QUOTED_SHARE * rows.sum(), np.sort(rows)[-2]))
+    low, high = quoted[np.argsort((overall if adds is None else adjusted)[quoted])[[0, -1]]]
+    name, by = name_text(subject.title), name_text(grouper.title)
+    alike = f"Among rows {'alike in' if grouper.has_order else 'with the same'} {by}"
+    first, second = f"when {name} is {_said(subject, labels[high])}", f"when it is {_said(subject, labels[low])}"
+    if adds is None:
+        figures, left = voice.figures(overall[high], overall[low]), adjusted[high] - adjusted[low]
+        gap = f"{voice.gap(abs(left))}{' the other way' if left < 0 else ''}"
+        sentence = f"{voice.says(figures[0])} {first}, against {figures[1]} {second}. {alike}, the gap is {gap}."
+        title, tag = f"{name} tells little within {by}", "vanishes within groups"
+    else:
+        figures = voice.figures(adjusted[high], adjusted[low])
+        sentence = f"{alike}, {voice.says(figures[0])} {first}, against {figures[1]} {second}."
+        sentence += " Over all rows, little of this shows."
+        title, tag = f"{name} tells more within {by}", "hidden over all rows"
+    shown = pd.DataFrame({"rows": rows, "mean": overall, "within": adjusted}, pd.Index(labels, name=subject.title))
+    return Finding(
+        "vanishes" if adds is None else "effect",
+        (subject.column, grouper.column),
+        title,
+        tag,
+        sentence,
+        adds or 0.0,
+        Evidence(shown[rows > 0], voice.measure, subject.cases.outcome),
+        _both(subject, granules, grouper, _shown_groups(grouper)),
+    )
+
+
+def _clearest_cut(table: TwoWay, *, rises: bool) -> tuple[int, Array]:
+    """The granule from which on the trend over all rows shows most clearly, and the means below it and from it."""
+    rows, sums = (np.cumsum(own.sum(axis=1)) for own in (table.rows, table.sums))
+    below, above = ratio(sums[:-1], rows[:-1]), ratio(sums[-1] - sums[:-1], rows[-1] - rows[:-1])
+    at = int(((above - below if rises else below - above) * np.sqrt(rows[:-1] * (rows[-1] - rows[:-1]))).argmax())
+    return at + 1, np.array([below[at], above[at]])
+
+
+def _two_way(first: Factor, granules: Array, second: Factor, groups: Array, line: int) -> TwoWay:
+    return TwoWay.of(first, first.with_aside(granules), second, second.with_aside(groups), line)
+
+
+def _shown_granules(subject: Factor) -> Array:
+    roomy = subject.cases.total >= SHOWN_GRANULES * ROWS_A_GRANULE
+    return subject.pooling(SHOWN_GRANULES if roomy else SHOWN_GRANULES // 2)
+
+
+def _shown_groups(grouper: Factor) -> Array:
+    return grouper.pooling(SHOWN_BINNED_GROUPS if grouper.family == "number" else SHOWN_GROUPS)
+
+
+def _granules(factor: Factor, side: Array) -> Array:
+    """Two groups of levels, or a granule for each run of a side. A cycle's first and last runs may be one."""
+    side = side[: factor.n_ordinary]
+    if not factor.has_order:
+        return side.astype(int)
+    runs = np.cumsum(run_starts(side)) - 1
+    wraps = (factor.cycle or factor.study.table.reading(factor.column).cycle) and runs[-1] and side[0] == side[-1]
+    return runs % runs[-1] if wraps else runs
+
+
+def _side_labels(factor: Factor, side: Array) -> list[str]:
+    granules = _granules(factor, side)
+    labels, granules = factor.labels(granules), factor.with_aside(granules)
+    held = [np.unique(granules[(side == own) & (factor.sizes > 0)]) for own in (False, True)]
+    return [" or ".join(labels[index] for index in indices) for indices in held]
+
+
+def _said(factor: Factor, label: str) -> str:
+    return label_text(label, is_level=factor.family == "levels")
+
+
+def _long_table(first: Factor, labels: list[str], second: Factor, groups: list[str], table: TwoWay) -> pd.DataFrame:
+    index = pd.MultiIndex.from_product([groups, labels], names=[second.title, first.title])
+    means = first.cases.as_shown(ratio(table.sums, table.rows))
+    return pd.DataFrame({"rows": table.rows.T.ravel(), "mean": means.T.ravel()}, index).query("rows > 0")
+
+
+def _both(first: Factor, granules: Array, second: Factor, groups: Array) -> Recipe:
+    recipes = first.recipe(granules), second.recipe(groups)
+    entries = {name: entry for recipe in recipes for name, entry in recipe.entries.items()}
+    return Recipe(entries, first.cases.outcome.target, [column for recipe in recipes for column in recipe.derived])

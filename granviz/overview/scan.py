@@ -1,0 +1,82 @@
+"""The scan: a few findings, each of which adds to those before it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from granviz.binning.fitting import tally_of
+from granviz.overview.findings import Finding, Findings
+from granviz.overview.relations import relations_of
+from granviz.overview.stories import stories_of
+from granviz.progress import Progress, unwatched
+from granviz.recipe.recipe import Recipe
+from granviz.resolution.joint import require_variety
+from granviz.study.adapting import study_of
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.outcome import Target
+from granviz.table.table import Data, listed
+from granviz.words import counted
+
+FEW_ROWS = 100
+FEW_EVENTS = 20
+
+
+def scan(
+    data: Data,
+    target: Target | str | None = None,
+    columns: Sequence[str] | None = None,
+    *,
+    recipe: Recipe | None = None,
+    progress: Progress = unwatched,
+) -> Findings:
+    """What in `data` tells about `target`, as a list of findings; with none, which columns depend on each other.
+
+    A finding's `kind` is "effect", "cycle", "interaction", "reversal" or "vanishes"; with no target, "repeats", "nests"
+    or "depends". Each has paid for all that was tried, so noise seldom gives any. `columns` are those to search, by
+    default all but the identifiers. `recipe` brings special values and derived columns. `progress` is called with the
+    share that is done.
+    """
+    study = study_of(data, target, recipe)
+    findings = findings_of(study, None if columns is None else listed(columns), progress=progress)
+
+    def learn(partitions: Recipe) -> Recipe:
+        return Recipe(partitions, study.target, partitions.derived).learn(study.table)
+
+    return Findings((replace(own, learn=learn) for own in findings), findings.headline)
+
+
+@memoized
+def findings_of(study: Study, columns: list[str] | None = None, *, progress: Progress = unwatched) -> Findings:
+    """The findings so far are published whenever there is a new one."""
+    require_variety(study.table, study.outcome)
+    names = [name for name in (study.inputs if columns is None else columns) if name != study.target_name]
+    findings = (relations_of if study.target is None else stories_of)(study, names, progress)
+    return Findings(findings, _summary(study, names, findings))
+
+
+def _summary(study: Study, names: list[str], findings: list[Finding]) -> str:
+    target, outcome = study.target, study.outcome
+    classes = outcome.classes(tally_of(study.table, target.column, outcome).totals) if target else None
+    total = study.table.total if classes is None else float(classes.sum())
+    n_rows = counted(round(total), study.table.row_noun)
+    if findings:
+        about = f"about {target.title}" if target else "on which columns go together"
+        return f"{counted(len(findings), 'finding')} {about}, from {counted(len(names), 'column')} and {n_rows}."
+    if len(names) < (1 if target else 2):
+        return _too_few_columns(study, names)
+    nothing = f"Nothing tells more about {target.title}" if target else "No two columns go together more closely"
+    if total < FEW_ROWS:
+        return f"{nothing} than chance would. With only {n_rows}, a pattern must be very strong to stand out."
+    if classes is not None and len(classes) == 2 and classes.min() < FEW_EVENTS:
+        return f"{nothing} than chance would. The rarer class has only {counted(classes.min(), 'row')}."
+    return f"{nothing} than chance would, among {counted(len(names), 'column')} and their pairs, at any grain."
+
+
+def _too_few_columns(study: Study, names: list[str]) -> str:
+    table = study.table
+    if table.left_out:
+        return "There is little to say, because the other columns are left out. Use some again."
+    if "identifier" in [kind for name, kind in table.kinds.items() if name != study.target_name]:
+        others = "all other" if names or study.target else "all"
+        return f"There is little to say, because {others} columns are identifiers, whose values do not repeat."
+    return "There is little to say, because the table has only one column."

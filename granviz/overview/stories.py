@@ -1,0 +1,171 @@
+"""The findings about a target: effects first, then what changes within groups, then interactions."""
+
+from dataclasses import replace
+from statistics import NormalDist
+
+from granviz.overview.additive import Additive
+from granviz.overview.cases import Cases
+from granviz.overview.crossings import Crossings
+from granviz.overview.effects import effect_finding, line_of
+from granviz.overview.factors import factors_of
+from granviz.overview.findings import Finding
+from granviz.overview.forward import Forward
+from granviz.overview.kinship import Coded, Kinship
+from granviz.overview.pairs import OPPOSITE, adjusted_finding, crossing_finding, reversal_finding
+from granviz.overview.within import Within, within_groups
+from granviz.progress import Progress, part_of, publish
+from granviz.study.study import Study
+from granviz.threads import each
+
+FALSE_ALARMS = 0.02
+MOST_SUBJECTS, MOST_GROUPERS = 30, 12
+LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
+MOST_REVERSALS, MOST_VANISHING = 4, 3
+LEADING_EFFECTS = 3
+
+
+def stories_of(study: Study, names: list[str], progress: Progress) -> list[Finding]:
+    """The findings so far are published whenever there is a new one."""
+    cases, factors = Cases.of(study), []
+    for done, own in enumerate(each(lambda name: factors_of(study, cases, name), names, len(cases))):
+        part_of(progress, 0, 3)(done / len(names))
+        factors += [factor for factor in own if (factor.sizes > 0).sum() > 1]
+    kinship = Kinship.of([Coded(own.codes, own.n_ordinary, own.has_order) for own in factors], cases.weights)
+    stories = _Stories(Forward(factors, kinship, Additive(cases, logistic=not cases.outcome.is_number)))
+    stories.add_effects(part_of(progress, 1, 3))
+    stories.add_changes_within_groups()
+    stories.add_interactions(part_of(progress, 2, 3))
+    return stories.ranked()
+
+
+class _Stories:
+    """Factors are named by their places in the list."""
+
+    def __init__(self, forward: Forward) -> None:
+        self._forward, self._factors, self._kinship = forward, forward.factors, forward.kinship
+        self._of_subject: dict[int, Finding] = {}
+        self._interactions: list[Finding] = []
+
+    def add_effects(self, progress: Progress) -> None:
+        for index, adds in self._forward.steps():
+            progress(1 - 0.8 ** len(self._forward.told))
+            factor = self._factors[index]
+            cycles = [own for own in self._of_subject.values() if own.columns == (factor.column,)]
+            finding = effect_finding(factor, adds, sum(own.adds for own in cycles))
+            if finding is None and (earlier := self._forward.entered):
+                closest = max(earlier, key=lambda other: self._kinship.told[index, other])
+                finding = adjusted_finding(factor, self._factors[closest], line_of(factor), adds)
+            if finding is not None:
+                self._of_subject[index] = finding
+                publish(self.ranked())
+
+    def add_changes_within_groups(self) -> None:
+        forward = self._forward
+        telling = sorted(filter(forward.tells_alone, forward.alone), key=lambda own: -forward.alone[own].share)
+        subjects = list(dict.fromkeys([*forward.told, *telling]))[:MOST_SUBJECTS]
+        groupers = list(dict.fromkeys([*forward.told[: MOST_GROUPERS // 2], *telling]))[:MOST_GROUPERS]
+        lines = {subject: line_of(self._factors[subject]) for subject in subjects}
+        pairs = [
+            (subject, grouper) for subject in subjects for grouper in groupers if self._may_group(subject, grouper)
+        ]
+
+        def compared(pair: tuple[int, int]) -> tuple[Within | None, Within]:
+            return within_groups(self._factors[pair[0]], self._factors[pair[1]], lines[pair[0]])
+
+        trends = dict(zip(pairs, each(compared, pairs, len(forward.model.cases)), strict=True))
+        clear_z = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(len(pairs), 1))
+        self._add_reversals({pair: own for pair, (own, _) in trends.items() if own and own.reverses(clear_z)}, lines)
+        self._add_vanishing({pair: own for pair, (_, own) in trends.items() if own.vanishes(clear_z)}, lines)
+        publish(self.ranked())
+
+    def add_interactions(self, progress: Progress) -> None:
+        for crossing in Crossings(self._forward).found(progress):
+            first, second = (self._factors[index] for index in crossing.pair)
+            finding = crossing_finding(first, second, crossing)
+            also = [name for index in crossing.pair for name in self._copies(index) if name not in finding.columns]
+            # Where an effect turns with another column, what each shows alone is only a mix of the two.
+            misleading = [index for index in crossing.pair if finding.tag == OPPOSITE and self._is_effect(index)]
+            adds = finding.adds + sum(self._of_subject.pop(index).adds for index in misleading)
+            self._interactions.append(replace(finding, adds=adds, also=tuple(dict.fromkeys(also))))
+            publish(self.ranked())
+
+    def ranked(self) -> list[Finding]:
+        """By what they add. The best of each rarer kind comes soon, since nobody would think to look for it."""
+        also = self._repeating_columns()
+        findings = [replace(own, also=also.get(index, ())) for index, own in self._of_subject.items()]
+        findings = sorted([*findings, *self._interactions], key=lambda own: -own.adds)
+        firsts = {own.kind: own for own in reversed(findings)}
+        promoted = [firsts[kind] for kind in ("cycle", "reversal", "vanishes", "interaction") if kind in firsts]
+        return list(dict.fromkeys([*findings[:LEADING_EFFECTS], *promoted, *findings]))
+
+    def _may_group(self, subject: int, grouper: int) -> bool:
+        first, second = self._factors[subject], self._factors[grouper]
+        is_same_measure = second.has_order and self._kinship.are_copies(subject, grouper)
+        is_related = self._kinship.told[subject, grouper] >= LEAST_KINSHIP
+        return first.column != second.column and is_related and not is_same_measure
+
+    def _add_reversals(self, reversals: dict[tuple[int, int], Within], lines: dict[int, int]) -> None:
+        def plainest_first(pair: tuple[int, int]) -> tuple[bool, float]:
+            """Groups that have names are easier to believe than bins."""
+            return self._factors[pair[1]].family != "levels", -reversals[pair].share
+
+        reversed_subjects: list[int] = []
+        for subject, grouper in sorted(reversals, key=plainest_first):
+            is_told = any(other == subject or self._kinship.are_copies(subject, other) for other in reversed_subjects)
+            if is_told or len(reversed_subjects) == MOST_REVERSALS:
+                continue
+            reversed_subjects.append(subject)
+            factors = self._factors[subject], self._factors[grouper]
+            finding = reversal_finding(*factors, lines[subject], reversals[subject, grouper])
+            # Its effect over all rows would mislead, so the reversal takes its place.
+            misleading = [
+                other
+                for other, own in self._of_subject.items()
+                if own.kind == "effect" and other != grouper and self._is_same_measure(other, subject)
+            ]
+            adds = max([self._of_subject.pop(other).adds for other in misleading], default=finding.adds)
+            self._of_subject[subject] = replace(finding, adds=adds)
+
+    def _add_vanishing(self, vanishing: dict[tuple[int, int], Within], lines: dict[int, int]) -> None:
+        told = [index for index, own in self._of_subject.items() if own.kind in ("effect", "cycle")]
+        n_added = 0
+        for subject in dict.fromkeys(subject for subject, _ in vanishing):
+            groupers = [grouper for grouper in told if (subject, grouper) in vanishing]
+            groupers = [grouper for grouper in groupers if not self._kinship.are_nested(subject, grouper)]
+            is_told = any(other == subject or self._kinship.are_copies(subject, other) for other in self._of_subject)
+            if is_told or not groupers or n_added == MOST_VANISHING:
+                continue
+            grouper = min(groupers, key=lambda own: abs(vanishing[subject, own].left))
+            factors = self._factors[subject], self._factors[grouper]
+            self._of_subject[subject] = adjusted_finding(*factors, lines[subject], None)
+            n_added += 1
+
+    def _is_effect(self, index: int) -> bool:
+        return index in self._of_subject and self._of_subject[index].kind == "effect"
+
+    def _is_same_measure(self, first: int, second: int) -> bool:
+        are_alike = self._factors[first].has_order == self._factors[second].has_order
+        return first == second or (are_alike and self._kinship.are_copies(first, second))
+
+    def _host_of(self, index: int) -> int | None:
+        """The finding whose story this factor repeats."""
+        hosts = [other for other in self._of_subject if self._factors[other].column != self._factors[index].column]
+        copies = [other for other in hosts if self._kinship.are_copies(index, other)]
+        if copies:
+            return max(copies, key=lambda other: self._kinship.likeness(index, other))
+        effects = [other for other in hosts if self._of_subject[other].kind in ("effect", "cycle")]
+        return next((other for other in effects if self._kinship.are_nested(index, other)), None)
+
+    def _repeating_columns(self) -> dict[int, tuple[str, ...]]:
+        subjects = {self._factors[index].column for index in self._of_subject}
+        also: dict[int, tuple[str, ...]] = {}
+        for index in sorted(self._forward.alone, key=lambda own: -self._forward.alone[own].share):
+            name, host = self._factors[index].column, self._host_of(index)
+            if host is None or name in subjects or name in self._of_subject[host].columns:
+                continue
+            if self._forward.tells_alone(index) or self._kinship.are_copies(index, host):
+                also[host] = tuple(dict.fromkeys([*also.get(host, ()), name]))
+        return also
+
+    def _copies(self, index: int) -> list[str]:
+        return [own.column for other, own in enumerate(self._factors) if self._kinship.are_copies(index, other)]

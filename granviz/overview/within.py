@@ -1,0 +1,119 @@
+"""A column's trend over all rows, beside its trend within the groups of a second column."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import Array, looked_up, ratio, sum_by
+from granviz.overview.factors import Factor
+from granviz.progress import checkpoint
+
+SUBJECT_CELLS, BINNED_GROUPS, MOST_GROUPS = 32, 16, 200
+MOST_LEFT, MOST_LEFT_AT_WORST = 0.35, 0.6  # of a trend that vanishes
+LEAST_REVERSED = 0.1  # of the overall trend, in the other direction
+AGREEING_SHARE = 0.7  # of the rows, whose groups all show the reversed trend
+LEAST_SPREAD_LEFT = 0.05  # of the subject, within groups
+ADJUSTING_ROUNDS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class TwoWay:
+    """The rows and the sum of one line of the target, by the granules of a subject and by groups."""
+
+    rows: Array
+    sums: Array
+
+    @classmethod
+    def of(cls, subject: Factor, granules: Array, grouper: Factor, groups: Array, line: int) -> "TwoWay":
+        """`granules` and `groups` pool all the cells of the two factors."""
+        checkpoint()
+        cases, shape = subject.cases, (granules.max() + 1, groups.max() + 1)
+        cells = looked_up(granules * shape[1], subject.codes) + looked_up(groups, grouper.codes)
+        sums = sum_by(cells, cases.weighted(cases.responses[line]), math.prod(shape))
+        return cls(cases.sizes_by(cells, math.prod(shape)).reshape(shape), sums.reshape(shape))
+
+    def first(self, n_granules: int) -> "TwoWay":
+        return TwoWay(self.rows[:n_granules], self.sums[:n_granules])
+
+    @property
+    def overall(self) -> Array:
+        """Each granule's mean."""
+        return ratio(self.sums.sum(axis=1), self.rows.sum(axis=1), np.nan)
+
+    @property
+    def adjusted(self) -> Array:
+        """Each granule's mean, had all granules the same mix of groups."""
+        by_granule, by_group = self.rows.sum(axis=1), self.rows.sum(axis=0)
+        effects = np.zeros(len(by_granule))
+        for _ in range(ADJUSTING_ROUNDS):
+            levels = ratio(self.sums.sum(axis=0) - effects @ self.rows, by_group)
+            effects = ratio(self.sums.sum(axis=1) - self.rows @ levels, by_granule)
+        return np.where(by_granule > 0, effects + levels @ by_group / by_group.sum(), np.nan)
+
+    def trends(self, places: Array) -> tuple[Array, Array]:
+        """In each group, the sum of products of the granules' `places` with the target, and of their own squares."""
+        centred = places[:, np.newaxis] - ratio(places @ self.rows, self.rows.sum(axis=0))
+        return (centred * self.sums).sum(axis=0), (centred**2 * self.rows).sum(axis=0)
+
+    def pooled(self) -> "TwoWay":
+        return TwoWay(self.rows.sum(axis=1, keepdims=True), self.sums.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Within:
+    """`left` is the trend within groups as a share of that over all rows, so it is negative when it reverses."""
+
+    left: float
+    left_error: float
+    overall_z: float
+    rises: bool  # over all rows
+    agreeing: float  # the share of the rows in groups whose trend has the other sign
+    spread_left: float  # of the subject
+    share: float  # of the line's squared error, which the trend within groups explains
+
+    def reverses(self, clear_z: float) -> bool:
+        is_clear = abs(self.overall_z) > clear_z and -self.left > clear_z * self.left_error
+        is_general = self.agreeing >= AGREEING_SHARE and self.spread_left >= LEAST_SPREAD_LEFT
+        return is_clear and is_general and -self.left > LEAST_REVERSED
+
+    def vanishes(self, clear_z: float) -> bool:
+        is_small = abs(self.left) < MOST_LEFT and self.left + 1.645 * self.left_error < MOST_LEFT_AT_WORST
+        return abs(self.overall_z) > clear_z and is_small and self.spread_left >= LEAST_SPREAD_LEFT
+
+
+def within_groups(subject: Factor, grouper: Factor, line: int) -> tuple[Within | None, Within]:
+    """Along the subject's order if it has one, and along its own means, which also suits a hump or a category."""
+    cases, granules = subject.cases, subject.pooling(SUBJECT_CELLS)
+    groups = grouper.pooling(BINNED_GROUPS if grouper.family == "number" else MOST_GROUPS)
+    table = TwoWay.of(subject, subject.with_aside(granules), grouper, grouper.with_aside(groups), line)
+    stake = cases.squared(cases.responses[line] - cases.means[line])
+    by_means = _compared(table, np.nan_to_num(table.overall), stake, cases.total, searched=True)
+    ordinary = table.first(granules.max(initial=-1) + 1)
+    if subject.cycle or not (subject.has_order or len(ordinary.rows) == 2) or not ordinary.rows.any():
+        return None, by_means
+    sizes = ordinary.rows.sum(axis=1)
+    return _compared(ordinary, np.cumsum(sizes) - sizes / 2, stake, cases.total, searched=False), by_means
+
+
+def _compared(table: TwoWay, places: Array, stake: float, n_rows: float, *, searched: bool) -> Within:
+    (product,), (square,) = table.pooled().trends(places)
+    products, squares = table.trends(places)
+    by_group = table.rows.sum(axis=0)
+    between = ratio(table.sums.sum(axis=0) ** 2, by_group).sum() - table.sums.sum() ** 2 / by_group.sum()
+    noise, noise_within = stake / n_rows, max(stake - between, 1e-9 * stake) / max(n_rows - len(by_group), 1)
+    within_product, within_square = products.sum(), squares.sum()
+    overall_z = float(ratio(product, np.sqrt(noise * square)))
+    if searched:  # places that are the means themselves follow the noise too, over all rows and within groups alike
+        by_chance = np.count_nonzero(table.rows.sum(axis=1)) - 1
+        overall_z = float(np.sqrt(max(overall_z**2 - by_chance, 0)))
+    slope = ratio(product, square)
+    return Within(
+        left=float(ratio(ratio(within_product, within_square), slope, 1)),
+        left_error=float(ratio(np.sqrt(ratio(noise_within, within_square)), abs(slope), np.inf)),
+        overall_z=overall_z,
+        rises=bool(product > 0),
+        agreeing=float(ratio(by_group[products * product < 0].sum(), by_group[squares > 1e-9 * square].sum())),
+        spread_left=float(ratio(within_square, square)),
+        share=float(ratio(within_product**2, within_square * stake)),
+    )
