@@ -125,7 +125,8 @@ def report(options: argparse.Namespace) -> None:
         else:
             recipe = fit(table, target, progress=lambda share: _say(f"Fitting: {share:.0%}"))
     fitting = adapted(table, recipe)
-    _write(options.output_file, [report(fitting.study, options.file.name, list(recipe)).encode()], options.file)
+    text = report(fitting.study, options.file.name, list(recipe), rows.statements(dict.fromkeys(left_out, "")))
+    _write(options.output_file, [text.encode()], options.file)
     for note in [*recipe.notes, *fitting.notes]:
         _say(f"granviz: {note}", final=True)
     _say("Wrote the report", final=True)

@@ -114,3 +114,12 @@ def test_python_and_sql_make_the_same_classes(target, expected):
     counts = pd.read_sql(recipe.counts_sql("frame", "sqlite"), database)
     database.close()
     assert sorted(np.repeat(classes(counts), counts.iloc[:, -1]), key=str) == sorted(expected, key=str)
+
+
+def test_the_report_says_who_takes_part(tmp_path):
+    choices = ["--where", "housing=own", "--hold-out", "0.2", "--leave-out", "job"]
+    assert main(["report", LOANS, "--target", "age", "--above", "40", *choices, "-o", "report.html"]) == 0
+    text = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for words in ("against age over 40", "Filter: housing is own.", "a random 20%", "Columns left out: job."):
+        assert words in text
+    assert ">job<" not in text

@@ -18,7 +18,7 @@ from granviz.lazy import cached_property
 from granviz.progress import checkpoint
 from granviz.recipe.terms import MOST_TERMS, Term, about, crossings, degrees, named_terms
 from granviz.results import Figure, Result
-from granviz.table.outcome import Target, target_columns
+from granviz.table.outcome import Target, number_column
 from granviz.table.scale import Scale
 from granviz.table.table import Data, as_table, listed
 from granviz.variables.points import numbers_in
@@ -210,7 +210,7 @@ def check_size(n_inputs: int, terms: int) -> None:
 
 def rule_variables(inputs: str | Sequence[str], output: Target | str) -> list[str]:
     """The inputs, and last the output."""
-    (name,) = target_columns([output])
+    name = number_column(output, "Fuzzy rules")
     if name in listed(inputs):
         raise GranvizError(f"“{name}” is the output, so it cannot also be an input.")
     return [*listed(inputs), name]

@@ -73,7 +73,7 @@ def linguistic_summaries(
     every sentence ends in that column. Numbers speak in the terms of `recipe`, and categories in its groups; other
     columns are at their starting granules. `progress` is called with the share that is done.
     """
-    study = study_of(data, recipe=recipe)
+    study = study_of(data, target if isinstance(target, Target) and target.is_made else None, recipe)
     about = study.target_name if target is None else target_columns([target])[0]
     if columns is None:
         columns = [name for name in study.names if name != about][:USUAL_SUMMARY_COLUMNS]
@@ -93,7 +93,7 @@ def summary_of(
     table, columns, left_out = study.table, [], []
     for done, name in enumerate(names):
         progress(done / (len(names) + 1))
-        is_numeric = table.reading(name).is_numeric
+        is_numeric = table.reading(name).is_numeric and not study.is_made_target(name)
         try:
             if is_numeric:
                 terms_of(study, name)

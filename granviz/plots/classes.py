@@ -37,7 +37,7 @@ def class_tiles(
 ) -> Chart:
     """`click` gives the intent of a class from its rank, and `chosen` is the rank of one to mark."""
     shown, palette = tiling.figures, decision_palette(tiling)
-    placed, target = list(_placed(tiling)), listing(shown.targets)
+    placed, target = list(_placed(tiling)), listing(shown.target_titles)
 
     def label(tile: Tile) -> str:
         return palette[tile.decision][0] if tile.decision != RARER else "a rarer class"

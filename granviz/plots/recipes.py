@@ -33,7 +33,7 @@ def strength_chart(recipe: Recipe) -> Chart:
         return figures.note_chart("An empty recipe", "It has no columns yet.")
     name = next((name for name in STRENGTHS if name in table), "granules")
     values, about = table[name].dropna().nlargest(MOST_LINES), STRENGTHS.get(name, "number of granules")
-    against = f", against {recipe.target.column}" if recipe.target and name != "granules" else ""
+    against = f", against {recipe.target.title}" if recipe.target and name != "granules" else ""
     part = f": the first {len(values)} of {len(table):,}" if len(values) < len(table) else ""
     return figures.chart(
         f"Columns by {about}{against}{part}",

@@ -56,7 +56,7 @@ class Grids(Result):
         start = f"On a {shape_text(first.shape)} grid, {' and '.join(first.names)}"
         if first.target_bits is None:
             return f"{start} share {first.shared_bits:z.3f} bits above chance. {implications_text(holding)}."
-        tells = f"tell {first.target_bits:z.3f} bits about {self._study.target_name}, above chance"
+        tells = f"tell {first.target_bits:z.3f} bits about {self._study.target_title}, above chance"
         return f"{start} {tells}. {range_text(first, self._study.outcome)}"
 
     @property

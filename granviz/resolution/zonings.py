@@ -17,7 +17,7 @@ from granviz.results import Figure, Result
 from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
-from granviz.table.outcome import Target, target_columns
+from granviz.table.outcome import Target, number_column
 from granviz.table.table import Data, listed
 from granviz.words import counted, rounded
 
@@ -168,7 +168,7 @@ def areas(
     if shift not in range(SHIFTS):
         raise GranvizError(f"Give a whole shift from 0 to {SHIFTS - 1}, in eighths of a unit.")
     x, y = two_columns(coordinates)
-    columns = AreaColumns(study_of(data, recipe=recipe), x, y, target_columns(measure)[0], second)
+    columns = AreaColumns(study_of(data, recipe=recipe), x, y, number_column(measure, "Areas"), second)
     return by_squares(columns, int(shift)) if regions is None else by_regions(columns, listed(regions))
 
 

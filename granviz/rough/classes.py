@@ -11,6 +11,7 @@ from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.table.column import Column
 from granviz.table.counting import count_codes, count_pairs, pack_columns, renumbered
+from granviz.table.outcome import Targets, target_classes
 from granviz.table.table import Table
 from granviz.words import distinct
 
@@ -27,8 +28,8 @@ class Decisions:
     sizes: Array
 
     @classmethod
-    def of(cls, table: Table, names: str | Sequence[str]) -> "Decisions":
-        columns = tuple(table.columns(names))
+    def of(cls, table: Table, targets: Targets) -> "Decisions":
+        columns = tuple(target_classes(table, targets))
         if not columns:
             raise GranvizError("Choose at least one target column.")
         codes, width = pack_columns(columns, len(table))

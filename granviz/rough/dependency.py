@@ -28,6 +28,7 @@ from granviz.rough.significance import (
 )
 from granviz.table.column import Column
 from granviz.table.counting import Part, count_codes
+from granviz.table.made_targets import title_of
 from granviz.table.outcome import Target, Targets, target_columns
 from granviz.table.ranks import sort_keys
 from granviz.table.single_rows import are_single_rows
@@ -52,7 +53,7 @@ class Dependency(Result):
     def of(cls, table: Table, given: str | Sequence[str], target: Targets, beta: float = 0) -> "Dependency":
         if not (isinstance(beta, Real) and 0 <= beta < 0.5):
             raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
-        decisions, columns = Decisions.of(table, target_columns(target)), tuple(table.columns(given))
+        decisions, columns = Decisions.of(table, target), tuple(table.columns(given))
         event = target.event if isinstance(target, Target) else None
         return cls(table, columns, decisions, beta, class_counts(columns, decisions, table.weights), event)
 
@@ -89,7 +90,7 @@ class Dependency(Result):
         if kind not in get_args(Picture):
             raise unknown("plot", kind, get_args(Picture))
         if kind == "steps":
-            return gamma_steps(self._steps, self.targets, "column added").figure()
+            return gamma_steps(self._steps, self.target_titles, "column added").figure()
         return class_tiles(tiling(self, self.event)).figure()
 
     @property
@@ -100,12 +101,17 @@ class Dependency(Result):
     def targets(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.decisions.columns)
 
+    @property
+    def target_titles(self) -> tuple[str, ...]:
+        return tuple(map(title_of, self.decisions.columns))
+
     @cached_property
     def figures(self) -> Headline:
         sizes, times = self.size_counts
         return Headline(
             known=self.known,
             targets=self.targets,
+            target_titles=self.target_titles,
             beta=self.beta,
             grains={},
             gamma=self.gamma,
@@ -304,6 +310,6 @@ class Dependency(Result):
 
 
 def other_columns(table: Table, target: Targets) -> list[str]:
-    """All but the target's and the identifiers."""
-    left_out = target_columns(target)
-    return [name for name, kind in table.kinds.items() if kind != "identifier" and name not in left_out]
+    """Those in use, but the target's."""
+    targets = target_columns(target)
+    return [name for name in table.in_use if name not in targets]

@@ -36,6 +36,7 @@ class Grain(NamedTuple):
 class Headline:
     known: tuple[str, ...]
     targets: tuple[str, ...]
+    target_titles: tuple[str, ...]
     beta: Share
     grains: dict[str, Grain]  # of those columns, but for identifiers
     gamma: Share
@@ -59,7 +60,7 @@ class Headline:
 
     @property
     def sentence(self) -> str:
-        known, target = self.known, listing(self.targets)
+        known, target = self.known, listing(self.target_titles)
         if self.n_decisions == 1:
             return f"{target} is constant, so any columns settle it, even none: γ is 1, and so is chance."
         if not known:

@@ -73,7 +73,7 @@ def reducts(
 ) -> Reducts:
     """The sets of columns of `data` that settle `target` as far as all of `given` do, and from which none can go.
 
-    By default, `given` is every other column but the identifiers. If about `seconds` are not enough to find all, the
+    By default, `given` is every other column in use. If about `seconds` are not enough to find all, the
     smallest are kept. `progress` is called with the share that is done.
     """
     if not seconds > 0:
@@ -88,7 +88,7 @@ def reducts(
         search.enumerate(None, started + seconds)
     by_size = sorted((list(_members(subset)) for subset in search.reducts), key=lambda columns: (len(columns), columns))
     named = [[whole.known[index] for index in columns] for columns in by_size]
-    return Reducts([whole.known[index] for index in core], named, complete, whole.gamma, whole.targets)
+    return Reducts([whole.known[index] for index in core], named, complete, whole.gamma, whole.target_titles)
 
 
 class _OutOfBudgetError(Exception):

@@ -114,7 +114,7 @@ def induce_rules(whole: Dependency, most: int = MOST_RULES, progress: Progress =
         Rule(conditions, labels[code], certain, support, support / rows, support / whole.decisions.sizes[code].item())
         for conditions, code, certain, support, rows in drafts
     ]
-    return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete, whole.targets)
+    return Rules(sorted(rules, key=lambda rule: (not rule.certain, -rule.support)), complete, whole.target_titles)
 
 
 def _heaviest_first(rows: Array, wanted: Array) -> Iterator[int]:

@@ -17,7 +17,7 @@ from granviz.rough.dependency import Dependency, other_columns
 from granviz.rough.significance import settling_odds
 from granviz.rough.subsets import grown
 from granviz.table.column import Column
-from granviz.table.outcome import Targets, target_columns
+from granviz.table.outcome import Targets
 from granviz.table.sampling import sample_rows
 from granviz.table.single_rows import are_single_rows
 from granviz.table.table import Data, EncodedTable, Table, as_table
@@ -59,12 +59,12 @@ def strongest(
     start = Dependency.of(table, kept, target, beta or 0)
     betas: Sequence[float] = BETAS if beta is None else (beta,)
     pool = sorted({*pool} - {*kept})  # so that the table's order decides no tie
-    columns = table.columns([*kept, *pool, *target_columns(target)])
+    columns = [*table.columns([*kept, *pool]), *start.decisions.columns]
     rows = _sample(table, columns)
 
     def on_rows(part: slice) -> Dependency:
         taken = [replace(column, codes=column.codes[rows[part]]) for column in columns]
-        return Dependency.of(EncodedTable(taken, None, len(rows[part])), kept, target)
+        return Dependency.of(EncodedTable(taken, None, len(rows[part])), kept, start.targets)
 
     if len(rows) < 2 or not pool:
         return start

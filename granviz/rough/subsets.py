@@ -108,7 +108,7 @@ def best_subsets(
         ranked = [scores[-1] for scores in tried]
         if gamma >= whole.gamma > 0 or time.monotonic() > started + seconds:
             break
-    return Subsets(best, whole.targets)
+    return Subsets(best, whole.target_titles)
 
 
 def grown(ranked: list[tuple[int, ...]], n_columns: int) -> Iterable[tuple[int, ...]]:

@@ -69,7 +69,11 @@ def set_target(session: Session, target: Target | None) -> None:
         raise unknown("column", target.column, session.table.names)
     target, imported = target and resolve_target(session.table.unfiltered, target), session.state.imported_target
     changes = {}
-    if target and imported and (target.text, target.title) != (imported.text, imported.title):
+    if (
+        target
+        and imported
+        and (target.text, target.cuts, target.among) != (imported.text, imported.cuts, imported.among)
+    ):
         changes = without_imported_figures(session)
         session.notices.append(
             f"The imported figures were about {imported.text}. Exports now take them from this table."

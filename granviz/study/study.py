@@ -6,6 +6,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.binning.fitting import outcome_for, starting_entry, tally_of
+from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
@@ -163,7 +164,7 @@ class Study:
 
     def granules(self, name: str, *, starting: bool = False) -> Column:
         """The column at the recipe's grain, or at its starting one."""
-        if self._is_made_target(name):
+        if self.is_made_target(name):
             assert self._target is not None
             return classes_column(self.table, self._target)
         reading = self.table.reading(name)
@@ -178,11 +179,13 @@ class Study:
             return self.table.column(name)  # the value is the better label
         return self.under(name, self.starting_entry(name).partition)
 
-    def _is_made_target(self, name: str) -> bool:
+    def is_made_target(self, name: str) -> bool:
         return self.fact(("made target", name)) is not None
 
     def granule_numbers(self, name: str) -> Array:
         """For each code of `granules(name)`, its granule in the column's partition."""
+        if self.is_made_target(name):
+            raise GranvizError(f"The classes of {self.target_title} are the target's. Change them under Define, above.")
         shown = self.granules(name)
         if shown.grain:
             return np.arange(shown.width)

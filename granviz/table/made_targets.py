@@ -1,7 +1,9 @@
 """Classes that are made of a column: a number over a threshold, a set of levels, or the bins of a number."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
@@ -63,7 +65,16 @@ def _classes(
     codes = looked_up(lookup.astype(code_type(len(labels))), column.codes)
     has_missing = bool(codes.max(initial=0) == len(labels))
     reading = Reading("ordered", order=tuple(labels))
-    return Column(column.name, reading, np.array(labels, object), codes, has_missing, (MADE, column.reading, rule))
+    return Column(column.name, reading, np.array(labels, object), codes, has_missing, (column.reading, rule))
+
+
+def titled(made: Column, title: str) -> Column:
+    return replace(made, grain=(MADE, made.grain, title))
+
+
+def title_of(column: Column) -> str:
+    """Made classes keep their column's name, which does not say how they were made."""
+    return cast(tuple[str, ...], column.grain)[-1] if is_made(column) else column.name
 
 
 def is_made(column: Column) -> bool:

@@ -89,7 +89,7 @@ class Target:
     @property
     def text(self) -> str:
         about = ", a number" if self.mode == "number" else f", with the event “{self.event}”" if self.event else ""
-        return f"“{self.column}”{about}"
+        return f"“{self.title}”{about}"
 
 
 def _finite(number: Any) -> float:
@@ -109,8 +109,10 @@ def classes_column(table: Table, target: Target) -> Column:
 
 def made_of(column: Column, target: Target) -> Column:
     if target.above is not None:
-        return made_targets.over(column, target.above)
-    return made_targets.binned(column, target.cuts) if target.cuts else made_targets.one_of(column, target.among)
+        made = made_targets.over(column, target.above)
+    else:
+        made = made_targets.binned(column, target.cuts) if target.cuts else made_targets.one_of(column, target.among)
+    return made_targets.titled(made, target.title)
 
 
 def source_reading(table: Table, target: Target | None) -> Reading | None:
@@ -131,9 +133,29 @@ Targets: TypeAlias = Target | str | Sequence[Target | str]
 
 
 def target_columns(targets: Targets) -> list[str]:
+    return listed([target.column for target in _each(targets)])
+
+
+def target_classes(table: Table, targets: Targets) -> list[Column]:
     """For the analyses that take each value of a target as a class, whatever its mode and its event."""
+    by_column = {target.column: target for target in _each(targets)}
+    for target in by_column.values():
+        if target.is_made:
+            resolve_target(table, target)  # names a level that is mistyped
+    return [classes_column(table, target) for target in by_column.values()]
+
+
+def number_column(target: Target | str, analysis: str) -> str:
+    """For the analyses of a number."""
+    (own,) = _each([target])
+    if own.is_made:
+        raise GranvizError(f"{analysis} need a number, but {own.title} is classes. Give “{own.column}” itself.")
+    return own.column
+
+
+def _each(targets: Targets) -> list[Target]:
     given: Any = targets if is_list_like(targets) else [targets]
-    return listed([target.column if isinstance(target, Target) else target for target in given])
+    return [target if isinstance(target, Target) else Target(target) for target in given]
 
 
 class Stat(IntEnum):

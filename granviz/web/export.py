@@ -85,7 +85,9 @@ EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Content]]] = {
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
     "report.html": (
         "Report as one HTML file",
-        lambda session, _: report(session, session.head.name, session.inputs),
+        lambda session, _: report(
+            session, session.head.name, session.inputs, session.rows.statements(session.left_out)
+        ),
     ),
     "table.csv": ("Table as CSV", _of_rows(exports.binned_csv)),
     "table.parquet": ("Table as Parquet", _of_rows(exports.binned_parquet)),

@@ -6,7 +6,7 @@ It needs no network, and has no rows of the table. Only the charts need its scri
 import base64
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from markupsafe import Markup
@@ -31,7 +31,8 @@ CHART_WIDTH = 860  # pixels
 POLICY = "default-src 'none'; script-src {}; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
 
-def report(study: Study, name: str, columns: Collection[str]) -> str:
+def report(study: Study, name: str, columns: Collection[str], choices: Sequence[str] = ()) -> str:
+    """`choices` say which rows and columns take part."""
     outcome = study.outcome
     names = sorted((own for own in study.inputs if own in columns), key=lambda own: -strength(study, own).worth)
     lead, title = SCORES[score_names(outcome)[0]], f"{name}: a granviz report"
@@ -56,7 +57,7 @@ def report(study: Study, name: str, columns: Collection[str]) -> str:
         f"Held out: {SCORES[fit_score(outcome)].title.lower()}",
     ]
     about = counted(study.table.total, "row") + (
-        f", against {study.target_name}." if study.target_name else ", with no target."
+        f", against {study.target_title}." if study.target_name else ", with no target."
     )
     method = (
         "Fitted columns are ranked by their held-out score, and the others by their score less chance. "
@@ -67,6 +68,7 @@ def report(study: Study, name: str, columns: Collection[str]) -> str:
         "section",
         tag("h1", title),
         tag("p", about),
+        (tag("p", text) for text in choices),
         table(head, map(line, range(len(names)), names)),
         tag("p", method, class_="muted"),
         tag("noscript", tag("p", "The charts need JavaScript. The tables have their figures.", class_="note")),

@@ -22,6 +22,7 @@ from granviz.service import (
     exports,
     fit_edits,
     recipe_edits,
+    row_edits,
     special_edits,
     table_edits,
     term_edits,
@@ -101,6 +102,15 @@ class Editing(RuleBasedStateMachine):
     @property
     def now(self):
         return Session.at(self.workspace)
+
+    def uncached(self):
+        session, source = self.now, self.now.state.source
+        table = gv.Table(self.workspace.frame(source), source.weights, source.readings, weighting=source.weighting)
+        if held_out := session.state.held_out:
+            table, _ = gv.hold_out(table, held_out.share, where=held_out.where)
+        for own in session.rows.filters:
+            table = gv.where(table, *own.conditions, leave_out=own.leave_out)
+        return Study(table, session.edited, session.target)
 
     def send(self, action, *arguments, takes_away=None):
         """`takes_away` starts the facts that the edit is meant to replace."""
@@ -308,6 +318,43 @@ class Editing(RuleBasedStateMachine):
         else:
             self.send(derived_edits.add_joined, ["grade", "city"])
 
+    @rule(level=st.none() | levels, on=st.booleans(), negated=st.booleans())
+    def tick(self, level, on, negated):
+        self.send(row_edits.tick_level, "city", level, on, negated)
+
+    @rule(end=st.sampled_from(["low", "high"]), text=st.sampled_from(["", "30", "70"]))
+    def type_range(self, end, text):
+        self.send(row_edits.type_range, "income", end, text)
+
+    @rule(text=st.sampled_from(["day<2024-08-01", "grade>=Rarely", "late=1", "cost>500"]), leave_out=st.booleans())
+    def add_filter(self, text, leave_out):
+        self.send(row_edits.add_filter, (text,), leave_out)
+
+    @rule(at=picks)
+    def remove_filter(self, at):
+        if filters := self.now.state.filters:
+            self.send(row_edits.remove_filter, *vars(pick(filters, at)).values())
+
+    @rule(how=st.sampled_from([(), (0.3,), (None, "day>=2024-09-01"), (None, "city=a"), (None, "income>=80")]))
+    def hold_out(self, how):
+        self.send(row_edits.hold_out_rows, *how)
+
+    @rule(name=columns, reason=st.sampled_from([None, "", "a leak"]))
+    def leave_out_or_use(self, name, reason):
+        if reason is None:
+            self.send(row_edits.use_column, name)
+        else:
+            self.send(row_edits.leave_out_column, name, reason)
+
+    @rule(how=st.sampled_from(["threshold", "cuts", "level"]), on=st.booleans())
+    def make_target(self, how, on):
+        action, *arguments = {
+            "threshold": (table_edits.type_threshold, "cost", "50" * on),
+            "cuts": (table_edits.type_target_cuts, "cost", "45, 55" * on),
+            "level": (table_edits.tick_target_level, "late", "0", on),
+        }[how]
+        self.send(action, *arguments)
+
     @invariant()
     def a_trend_that_is_shown_holds(self):
         session = self.now
@@ -322,25 +369,24 @@ class Editing(RuleBasedStateMachine):
 
     @invariant()
     def pages_and_exports_agree_and_cached_results_are_fresh(self):
-        session, source = self.now, self.now.state.source
-        table = gv.Table(self.workspace.frame(source), source.weights, source.readings, weighting=source.weighting)
-        fresh = Study(table, session.edited, session.target)
-        exported = pd.read_csv(io.BytesIO(b"".join(exports.binned_csv(session, "index"))))
+        session, fresh = self.now, self.uncached()
+        table, exported = fresh.table, pd.read_csv(io.BytesIO(b"".join(exports.binned_csv(session, "index"))))
+        if "held_out" in exported:
+            is_shared_out = session.rows.holding.share and table.weighting == "counts"
+            exported = exported[exported["held_out"] < (exported["n"] if is_shared_out else 1)]
         for name in INPUTS:
             on_bins, in_analyses = (
                 stats_of(session, name)[0],
                 session.granule_numbers(name)[session.granules(name).codes],
             )
-            assert exported[name].tolist() == in_analyses.tolist()
+            assert name not in exported if name in session.left_out else exported[name].tolist() == in_analyses.tolist()
             np.testing.assert_allclose(np.bincount(in_analyses, table.weights, len(on_bins)), on_bins, atol=1e-9)
             np.testing.assert_array_equal(stats_of(session, name), stats_of(fresh, name))
             assert bins.chances(session, name) == bins.chances(fresh, name)
 
     @rule(name=columns)
     def a_cached_rank_is_fresh(self, name):
-        session, source = self.now, self.now.state.source
-        table = gv.Table(self.workspace.frame(source), source.weights, source.readings, weighting=source.weighting)
-        assert strength(session, name) == strength(Study(table, session.edited, session.target), name)
+        assert strength(self.now, name) == strength(self.uncached(), name)
 
     @invariant()
     def export_then_import_changes_nothing(self):

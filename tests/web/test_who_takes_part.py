@@ -10,7 +10,6 @@ import pytest
 from granviz.binning.problem import Request
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
-from granviz.web.kit.page import PAGES
 from granviz.web.kit.pictures import stills_in
 from tests.web.copying import assert_same_numbers, copied
 from tests.web.drawing import draw, regions
@@ -95,6 +94,9 @@ def test_the_copied_script_obeys_every_choice(opened, page, query):
     result, words = copied(page, latest(), query), draw(page, latest(), query)
     assert "north" not in words + repr(result)
     pictures = [still().figure() for _, still in stills_in(regions(page, latest(), query))]
+    if query == "view=all":
+        assert result == latest().recipe()
+        return
     assert result.headline in words or any(has_same_numbers(result.plot(), picture) for picture in pictures)
 
 

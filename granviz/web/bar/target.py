@@ -49,7 +49,7 @@ def _form(view: View, target: Target) -> list[Any]:
         threshold, cuts = "" if target.above is None else text(target.above), ", ".join(map(text, target.cuts))
         parts += [
             field("Yes if over", threshold, intent(table_edits.type_threshold, forget, column=name), size=14),
-            field("Or classes that start at", cuts, intent(table_edits.type_target_cuts, forget, column=name), size=14),
+            field("Or bins cut at", cuts, intent(table_edits.type_target_cuts, forget, column=name), size=14),
         ]
     if not reading.is_numeric or has_few_values(table.column(name)):
         parts += [hint("Yes if it is one of these:"), *level_ticks(view, table, name, target.among, ticking, SEARCH)]

@@ -133,7 +133,7 @@ def _bits(view: View, grid: PairGrid) -> Component:
     """The figures are about what the colours show."""
     if chosen_colouring(view) != "target":
         return html.P([html.Strong(f"{grid.shared_bits:z.3f} bits"), " shared, above chance"])
-    about = f" about {shorten(str(view.session.target_name), 30)}, above chance. "
+    about = f" about {shorten(view.session.target_title, 30)}, above chance. "
     return html.P([html.Strong(f"{grid.target_bits:z.3f} bits"), about, range_text(grid, view.session.outcome)])
 
 

@@ -17,7 +17,7 @@ RULE_PAGE = Integer("rules")
 def selection_of(view: View) -> Selection:
     session = view.session
     if KNOWN.is_given(view):
-        return Selection(session, tuple(KNOWN.of(view, {*session.table.names})), _targets(view), BETA.of(view))
+        return Selection(session, tuple(KNOWN.of(view, _offered(view))), _targets(view), BETA.of(view))
     known, beta, _ = _opening(view)
     return Selection(session, known, _targets(view), beta)
 
@@ -27,9 +27,14 @@ def search_of(view: View) -> Search | None:
     return None if KNOWN.is_given(view) else _opening(view)[2]
 
 
+def _offered(view: View) -> set[str]:
+    """Identifiers too, which settle anything."""
+    return {*view.session.table.names} - view.session.left_out.keys()
+
+
 def _targets(view: View) -> tuple[str, ...]:
     session, names = view.session, view.session.table.names
-    return tuple(TARGETS.of(view, {*names}) or [session.target_name or (session.names or names)[-1]])
+    return tuple(TARGETS.of(view, _offered(view)) or [session.target_name or (session.names or names)[-1]])
 
 
 def _opening(view: View) -> tuple[tuple[str, ...], float, Search | None]:

@@ -23,7 +23,8 @@ def trail_card(view: View, now: Selection, span: int) -> Component:
         title, across, steps = "Your steps", "step", trail.steps
     else:
         title, across, steps = "Column by column", "column added", column_by_column(now)
-    picture = saveable("gamma-steps", lambda: gamma_steps(steps, now.targets, across), _picture(steps, span))
+    titles = now.headline.target_titles
+    picture = saveable("gamma-steps", lambda: gamma_steps(steps, titles, across), _picture(steps, span))
     return card(heading(title, None, legend([("γ", BLUE), ("chance", GREY)])), picture, span=span, id="trail")
 
 

@@ -51,7 +51,8 @@ def script(view: View, script: Script) -> str:
     recipe = script.edits([*names, about] if about else names)
     if recipe and script.target and not about:
         recipe = Code(f"gv.Recipe({recipe})")  # without its target, in which every sentence would end
-    return script.of(linguistic_summaries, script.data, names, target=about, recipe=recipe)
+    target = script.target if about and view.session.is_made_target(about) else about
+    return script.of(linguistic_summaries, script.data, names, target=target, recipe=recipe)
 
 
 def _cards(names: list[str], summary: TableSummary) -> list[Component]:

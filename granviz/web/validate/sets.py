@@ -4,18 +4,18 @@ from urllib.parse import urlencode
 
 from dash.development.base_component import Component
 
-from granviz.service import workspaces
 from granviz.service.actions import action
 from granviz.sources.files import MOST_BYTES
 from granviz.table.scale import scale_of
 from granviz.validation.splits import Split, middle_value, usual_split
 from granviz.web.kit import navigation
-from granviz.web.kit.choices import RETURN_TO, WORKSPACE, Number, OneOf, Text
+from granviz.web.kit.choices import RETURN_TO, Number, OneOf, Text
 from granviz.web.kit.controls import field, file_zone, menu, row, select
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import Changes, View
+from granviz.web.other_tables import other_tables
 
-MOST_LEVELS, MOST_TABLES = 200, 100
+MOST_LEVELS = 200
 
 SECOND = Text("second")
 SPLIT_BY = OneOf("by")
@@ -43,10 +43,7 @@ def _levels(view: View, name: str) -> list[str]:
 
 def controls(view: View) -> Component:
     second = SECOND.of(view)
-    others = [other for other in workspaces.listings() if other.id != WORKSPACE.of(view) and other.n_rows]
-    tables = {"": "a split of this table"}
-    tables |= {other.id: f"{other.name} ({other.changed:%Y-%m-%d %H:%M})" for other in others[:MOST_TABLES]}
-    tables.setdefault(second, "a table that does not open")
+    tables = {"": "a split of this table", **other_tables(view, second)}
     upload = "/api/upload?" + urlencode({RETURN_TO: view.url(), "as": SECOND})
     return row(
         menu("Compare with", SECOND, tables, second),
