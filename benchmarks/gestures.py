@@ -121,6 +121,12 @@ GESTURES = {
     ),
     "Fuzzy: step the rules": ("/fuzzy?view=rules", "#rules-grid", lambda trial: choose(step=5 + trial)),
     "Fuzzy: another fuzziness": ("/fuzzy?view=clusters", "#centres", lambda trial: choose(fuzziness=2 + trial / 10)),
+    # Last, since the filter stays. It keeps most of the rows, which is the most work.
+    "Change a filter": (
+        "/bins?column=skewed0",
+        ".editor",
+        lambda trial: do("type_range", column="bell0", end="low", value=str(30 + 2 * trial)),
+    ),
 }
 
 

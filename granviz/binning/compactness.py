@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from granviz.arrays import Array, prefix_sums, ratio
+from granviz.arrays import Array, ratio
 from granviz.measures.variance import squared_error
 from granviz.table.tally import Tally
 
@@ -22,9 +22,15 @@ class Compactness:
     @classmethod
     def of(cls, tally: Tally) -> "Compactness":
         tally = tally.occupied().finite()
+        # Filled in place: with a million values, each copy costs as much as the sums.
+        moments = np.zeros((3, len(tally) + 1))
+        rows, sums, squares = moments[:, 1:]
         with np.errstate(over="ignore", invalid="ignore"):
-            deviations = tally.values - (tally.values[len(tally) // 2] if len(tally) else 0)
-            return cls(tally.values, prefix_sums(np.array([tally.rows * deviations**power for power in range(3)])))
+            rows[:] = tally.rows
+            np.subtract(tally.values, tally.values[len(tally) // 2] if len(tally) else 0, out=squares)
+            np.multiply(rows, squares, out=sums)
+            squares *= sums
+            return cls(tally.values, np.cumsum(moments, axis=1, out=moments))
 
     def inertia(self, points: Array) -> Array:
         """The sum of squared distances to the bins' means."""

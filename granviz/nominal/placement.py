@@ -101,5 +101,6 @@ def categorical_names(table: Table) -> list[str]:
     return [
         name
         for name, kind in table.kinds.items()
+        if name not in table.left_out
         if kind in ("category", "ordered") or (kind == "number" and len(table.column(name).values) <= FEW_VALUES)
     ]

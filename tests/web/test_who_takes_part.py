@@ -1,18 +1,20 @@
 """Every view under a filter, with held-out rows, without a column, and against a made target."""
 
+import json
 import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.io.json import to_json_plotly
 
 from granviz.binning.problem import Request
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
 from granviz.web.kit.pictures import stills_in
 from tests.web.copying import assert_same_numbers, copied
-from tests.web.drawing import draw, regions
+from tests.web.drawing import awkward, awkward_session, draw, regions, view_of
 
 pytestmark = pytest.mark.usefixtures("app")
 
@@ -106,3 +108,46 @@ def has_same_numbers(figure, other):
     except AssertionError:
         return False
     return True
+
+
+def bar(session, query=""):
+    return str(json.loads(to_json_plotly(header(view_of("bins", session, query)))))
+
+
+def test_a_chip_can_be_removed_while_no_row_passes(opened):
+    latest = opened(b"day,x\n03/04/2024,1\n05/04/2024,2\n", options=ReadOptions(date_order="dmy"))
+    row_edits.type_range(latest(), "day", "high", "2024-04-04")
+    row_edits.add_filter(latest(), conditions=("day>=2024-04-01",))
+    table_edits.reread(latest(), date_order="mdy")
+    for words in ("0 of 2 rows", "No row passes", "Remove the filter day from 2024-04-01"):
+        assert words in bar(latest())
+
+
+def test_the_bar_says_what_waits_and_why(opened):
+    latest, second = late(opened, orders(0)), opened(orders(1))
+    row_edits.hold_out_table(latest(), second().workspace.id)
+    row_edits.add_filter(latest(), conditions=("age<50",))
+    row_edits.add_filter(latest(), conditions=("delay>20",))
+    table_edits.set_kind(latest(), "age", "category")
+    second().workspace.delete()
+    for words in (
+        "pages go without a target",
+        "is set aside until it fits",
+        "second file cannot serve",
+        "delay over 15",
+    ):
+        assert words in bar(latest())
+    assert "The target is delay over 15" in draw("data", latest())
+
+
+@pytest.mark.parametrize("name", awkward(9))
+def test_the_forms_take_any_column(opened, name):
+    session = awkward_session(opened, "two", "w" if name != "w" else None)
+    for way in ("date", "flag", "second"):
+        assert "Only these" in bar(session, f"filter_on={name}&made_of={name}&holding={way}&holding_by={name}")
+
+
+def test_thousands_of_levels_are_searched_and_not_all_sent(opened):
+    session = opened(pd.DataFrame({"code": [f"c{at % 3000}" for at in range(9000)]}), kinds={"code": "category"})()
+    assert "2,940 rarer levels" in bar(session, "filter_on=code")
+    assert bar(session, "filter_on=code&filter_search=C299").count('role="checkbox"') == 11
