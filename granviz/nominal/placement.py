@@ -98,9 +98,10 @@ def _free_joins(points: Array, masses: Array, common: Array, progress: Progress)
 
 
 def categorical_names(table: Table) -> list[str]:
+    kinds = table.kinds
     return [
         name
-        for name, kind in table.kinds.items()
-        if name not in table.left_out
-        if kind in ("category", "ordered") or (kind == "number" and len(table.column(name).values) <= FEW_VALUES)
+        for name in table.in_use
+        if kinds[name] in ("category", "ordered")
+        or (kinds[name] == "number" and len(table.column(name).values) <= FEW_VALUES)
     ]

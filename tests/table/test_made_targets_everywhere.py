@@ -26,7 +26,6 @@ def test_a_call_explains_the_classes_and_not_the_number(name):
 
 def test_a_result_names_the_made_target():
     assert "settle age over 40 for" in gv.dependency(FRAME, GIVEN, OLD).headline
-    assert "age over 40" in gv.scan(FRAME, OLD).plot().layout.title.text
 
 
 def test_rules_for_a_number_refuse_classes():

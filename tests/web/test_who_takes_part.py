@@ -12,7 +12,9 @@ from plotly.io.json import to_json_plotly
 from granviz.binning.problem import Request
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
+from granviz.table.options import ReadOptions
 from granviz.web.kit.pictures import stills_in
+from granviz.web.shell import header
 from tests.web.copying import assert_same_numbers, copied
 from tests.web.drawing import awkward, awkward_session, draw, regions, view_of
 
