@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits
+from granviz.service import bin_edits, row_edits
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import switch_partner
 from granviz.web.maps.passive import set_passive
@@ -162,3 +162,22 @@ def test_the_scales_are_copied_as_python(opened):
     for method, fit in result.fits.items():
         assert f"{fit:.3f}" in drawn
         assert_same_numbers(result.plot(method), figures[f"scales-{method}"])
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "picture"),
+    [
+        ("maps", "view=multiple", "map"),
+        ("maps", "view=focused", "map"),
+        ("maps", "view=scales", "scales-focused"),
+        ("classing", "", "tree"),
+    ],
+)
+def test_weights_special_values_and_chosen_rows_are_copied(opened, page, query, picture):
+    session = awkward_session(opened, "number", "w")
+    row_edits.hold_out_percent(session, "25")
+    session = view_of(page, session).session
+    row_edits.tick_level(session, "two", session.granules("two").labels[0], on=True)
+    session = view_of(page, session).session
+    query += "".join(f"&{key}={name}" for name in session.names for key in ("among", "partners"))
+    assert_same_numbers(copied(page, session, query).plot(), saved(page, session, query)[picture])
