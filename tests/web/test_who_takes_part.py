@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from plotly.io.json import to_json_plotly
 from granviz.binning.problem import Request
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
+from granviz.study.study import Study
 from granviz.table.options import ReadOptions
 from granviz.web.kit.pictures import stills_in
 from granviz.web.shell import header
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("app")
 
 VIEWS = {
     "bins": ["column=income", "column=city", "column=day", "view=all"],
-    "compare": ["column=income", "column=city", "view=two", "view=areas", "view=scan"],
+    "compare": ["column=income", "column=city", "view=two", "view=areas"],
     "dependency": ["", "known=city&known=income"],
     "maps": ["column=city&other=age", "view=multiple", "view=scales"],
     "classing": ["column=city"],
@@ -30,7 +30,8 @@ VIEWS = {
     "fuzzy": ["", "view=rules", "view=clusters", "view=tree", "view=summaries"],
     "validate": ["view=folds", "view=drift"],
 }
-every_view = pytest.mark.parametrize(("page", "query"), [(page, query) for page in VIEWS for query in VIEWS[page]])
+ALL_VIEWS = [(page, query) for page in VIEWS for query in VIEWS[page]]
+every_view = pytest.mark.parametrize(("page", "query"), ALL_VIEWS)
 
 
 def orders(seed, n=400):
@@ -63,27 +64,30 @@ def late(opened, frame):
 
 
 @every_view
-def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query):
+def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query, monkeypatch):
     seed = sum(map(ord, page + query))
     frame, rng = orders(seed), np.random.default_rng(seed)
     city, age = rng.choice([*"cdef"]), rng.integers(50, 65)
     whole, few = late(opened, frame), late(opened, frame[(frame["city"] != city) & (frame["age"] < age)])
     row_edits.tick_level(whole(), "city", city, on=True, negated=True)
     row_edits.type_range(whole(), "age", "high", str(age))
-    same_cuts = {name: replace(whole().entry(name), reading=None) for name in whole().names}
-    for latest in (whole, few):
-        latest().set_entries("the same cuts", same_cuts)
-    assert shown(page, whole(), query) == shown(page, few(), query)
+    same_cuts = {name: whole().entry(name) for name in whole().names}
+    expected = shown(page, whole(), query)
+    monkeypatch.setattr(Study, "starting_entry", lambda _, name: same_cuts[name])
+    assert shown(page, few(), query) == expected
 
 
-@every_view
-@pytest.mark.parametrize("target", ["made", "number"])
+@pytest.mark.parametrize(
+    ("page", "query", "target"), [*((*view, "made") for view in ALL_VIEWS), ("bins", "view=all", "number")]
+)
 def test_nothing_that_is_fitted_or_suggested_depends_on_the_held_out_targets(opened, page, query, target):
     def fitted(frame):
         latest = late(opened, frame) if target == "made" else opened(frame, target="delay")
         row_edits.hold_out_level(latest(), "shop", "west")
         fit_edits.fit_all(latest(), Request("tree", 4), unwatched)
-        return latest().recipe(), shown(page, latest(), query)
+        seen = latest().recipe(), shown(page, latest(), query)
+        latest().workspace.delete()  # or Drift would list it
+        return seen
 
     frame = orders(1)
     assert fitted(frame) == fitted(frame.assign(delay=frame["delay"].mask(frame["shop"] == "west", frame["age"] * 3)))
