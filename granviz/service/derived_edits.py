@@ -72,5 +72,5 @@ def remove_derived(session: Session, column: str) -> None:
             entries={name: entry for name, entry in state.entries.items() if name != column},
             dormant=tuple(pair for pair in state.dormant if pair[0] != column),
             left_out=state.left_out_but(column),
-            target=None if session.target_name == column else state.target,
+            target=None if state.target_name == column else state.target,
         )

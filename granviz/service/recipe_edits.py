@@ -17,11 +17,13 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
     entries, target = fitting.entries, fitting.target
     if recipe.target is None and session.state.target_name in fitting.table.names:
         target = session.state.target
+    # No recipe that was exported meanwhile holds the edits of a column that is left out.
+    waiting = {name: own for name, own in session.state.entries.items() if name in session.state.left_out}
     session.notices += fitting.notes
     session.edit(
         "the import of a recipe",
         source=source.with_chosen(changed),
-        entries=entries,
+        entries={name: replace(own, learned=None) for name, own in waiting.items()} | entries,
         target=target,
         derived=fitting.derived,
         left_out={

@@ -36,9 +36,12 @@ def one_of(column: Column, levels: Sequence[str]) -> Column:
     texts = column.texts()
     is_named = np.isin(texts, levels)
     is_unknown = np.array([is_no_answer(text) for text in texts], bool) | _is_special(column)
-    event = " or ".join(levels) if len(levels) <= 3 else listing(levels)
-    labels = distinct([event, OTHERS])[::-1]
+    labels = distinct([either(levels), OTHERS])[::-1]
     return _classes(column, ("among", *levels), labels, is_named, is_unknown & ~is_named)
+
+
+def either(levels: Sequence[str]) -> str:
+    return " or ".join(levels) if len(levels) <= 3 else listing(levels)
 
 
 def check_levels(column: Column, levels: Sequence[str]) -> None:

@@ -20,7 +20,7 @@ from granviz.table.reading import Reading
 from granviz.table.special import without_special
 from granviz.table.table import Table, listed
 from granviz.table.target_defaults import default_event, is_amount
-from granviz.words import level_text, listing, number_text
+from granviz.words import level_text, number_text
 
 MOST_CLASSES = 200
 
@@ -83,7 +83,7 @@ class Target:
         if self.above is not None:
             return f"{self.column} over {number_text(self.above)}"
         if self.among:
-            return f"{self.column}: {listing(self.among)}"
+            return f"{self.column}: {made_targets.either(self.among)}"
         return f"{self.column} in {len(self.cuts) + 1} bins" if self.cuts else self.column
 
     @property

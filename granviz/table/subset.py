@@ -10,7 +10,6 @@ import pandas as pd
 from granviz.arrays import Array, code_type, looked_up
 from granviz.lazy import cached_property
 from granviz.table.column import Column
-from granviz.table.counting import count_codes
 from granviz.table.reading import Reading
 from granviz.table.table import Table
 from granviz.table.weights import as_rows
@@ -83,7 +82,8 @@ class Subset(Table):
 
 def _taken(column: Column, rows: Array) -> Column:
     codes = column.codes.take(rows)
-    is_used = count_codes(codes, len(column.values) + 1, None) > 0
+    is_used = np.zeros(len(column.values) + 1, bool)
+    is_used[codes] = True
     has_missing, is_used = bool(is_used[-1]), is_used[:-1]
     # An ordered column's pins are ranks among all of its levels, and granules are numbered by their partition.
     if is_used.all() or column.reading.kind == "ordered" or column.grain:

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits, exports, row_edits, table_edits
+from granviz.recipe.derived import Ratio
+from granviz.service import bin_edits, derived_edits, exports, row_edits, table_edits
 from granviz.study.columns import stats_of, strengths
 from granviz.table.outcome import Target
 from tests.helpers import ROOT
@@ -128,3 +129,11 @@ def test_a_coded_table_holds_the_chosen_rows_and_columns(loans, write, monkeypat
     assert found["held_out"].tolist() == (rows["credit_amount"] >= 5000).tolist()
     assert sum(loans().recipe().entries["age"].learned.rows) == (rows["credit_amount"] < 5000).sum()
     assert ("job" in found, len(exported(all_rows=True))) == (False, 1000)
+
+
+def test_a_waiting_target_goes_with_its_derived_column(loans):
+    name = derived_edits.add(loans(), Ratio("credit_amount", "age"))
+    table_edits.type_threshold(loans(), name, "100")
+    row_edits.type_range(loans(), name, "high", "50")
+    derived_edits.remove_derived(loans(), name)
+    assert (loans().state.target, len(loans().table), len(loans().rows.dormant)) == (None, 1000, 1)

@@ -69,9 +69,12 @@ def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query,
     frame, rng = orders(seed), np.random.default_rng(seed)
     city, age = rng.choice([*"cdef"]), rng.integers(50, 65)
     whole, few = late(opened, frame), late(opened, frame[(frame["city"] != city) & (frame["age"] < age)])
+    for name in rng.choice(["city", "age", "income", "day"], 2, replace=False):
+        fit_edits.choose_method(whole(), name, "tree")
     row_edits.tick_level(whole(), "city", city, on=True, negated=True)
     row_edits.type_range(whole(), "age", "high", str(age))
-    same_cuts = {name: whole().entry(name) for name in whole().names}
+    few().set_entries("the same cuts", whole().edited)
+    same_cuts = {name: whole().starting_entry(name) for name in whole().names}
     expected = shown(page, whole(), query)
     monkeypatch.setattr(Study, "starting_entry", lambda _, name: same_cuts[name])
     assert shown(page, few(), query) == expected
