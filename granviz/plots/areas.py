@@ -32,6 +32,7 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 32
             domain=[place * width, min((place + 1) * width - GAP, 1)],
             anchor=f"y{n}",
             tickangle=0,
+            range=zoning.edges[0][[0, -1]].tolist(),
             **{**frame, "nticks": 3},
         )
         axes[f"yaxis{n}"] = figures.axis(
@@ -39,6 +40,7 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 32
             anchor=f"x{n}",
             scaleanchor=f"x{n}",
             scaleratio=areas.aspect,
+            range=zoning.edges[1][[0, -1]].tolist(),
             showticklabels=not place,
             **frame,
         )
@@ -46,7 +48,7 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 32
         captions.append({"text": _caption(areas, at), "showarrow": False, **above})
     low, high = areas.mean - areas.reach, areas.mean + areas.reach
     texts = [f"≤ {rounded(low, 3)}", f"{rounded(areas.mean, 3)} overall", f"≥ {rounded(high, 3)}"]
-    bar = figures.colour_bar(f"mean {areas.measure}", tickvals=[low, areas.mean, high], ticktext=texts, **BELOW)
+    bar = figures.colour_bar(f"mean {areas.measure}", **figures.ticks([low, areas.mean, high], texts), **BELOW)
     return figures.chart(
         f"Mean {areas.measure} by area" + (f", on units of {len(shown)} sizes" if len(shown) > 1 else ""),
         data,
@@ -111,10 +113,10 @@ def unit_chart(
     if marked is not None:
         data = [{**line, "showlegend": False}, figures.dot(marked + 1, line["y"][marked + 1], ORANGE)]
     elif statistic.by_placing is not None:
-        others = {"type": "scatter", "mode": "markers", "name": "other placings", "hoverinfo": "skip"}
-        points = {"x": np.repeat(places[1:], SHIFTS).tolist(), "y": statistic.by_placing.ravel().tolist()}
-        data = [{**others, **points, "marker": {"color": GREEN, "opacity": 0.3, "size": 6}}, line]
-    labels = ["rows", *(figures.plain(zoning.title, 16) for zoning in areas.zonings)]
-    across = figures.axis("units, from the smallest to the largest", tickvals=places, ticktext=labels)
+        x, y = np.repeat(places[1:], SHIFTS).tolist(), statistic.by_placing.ravel().tolist()
+        faint = {"color": GREEN, "opacity": 0.3, "size": 6}
+        data = [figures.dots(x, y, "other placings", faint, hoverinfo="skip"), line]
+    labels = ["rows", *(zoning.title for zoning in areas.zonings)]
+    across = figures.axis("units, from the smallest to the largest", **figures.named_ticks(labels, 16))
     up = figures.axis(name, showgrid=True, zeroline=True, rangemode="tozero")
     return figures.chart(title, data, height, xaxis=across, yaxis=up)

@@ -6,12 +6,14 @@ import numpy as np
 
 from granviz.nominal.associations import Uncertainties
 from granviz.plots import figures
-from granviz.plots.cells import share_cells
+from granviz.plots.cells import shaded_cells
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import GREEN, ORANGE
-from granviz.words import distinct
+from granviz.plots.rankings import label_axis, largest
+from granviz.words import shorten
 
 MOST_COLUMNS = 82
+LEAST_REACH = 0.05  # of the colour scale, so that noise stays pale
 
 
 def uncertainty_chart(
@@ -22,34 +24,27 @@ def uncertainty_chart(
     if len(matrix) < 2:
         return figures.note_chart(title, matrix.headline)
     shares = np.where(np.eye(len(matrix)), np.nan, matrix.to_numpy().round(4))
-    kept = np.sort(np.argsort(-np.nanmax(shares, axis=1), kind="stable")[:MOST_COLUMNS])
+    kept = largest(np.nanmax(shares, axis=1), MOST_COLUMNS)
     if len(kept) < len(matrix):
         title += f": the {len(kept)} of {len(matrix):,} that others tell most about"
-    names = matrix.index[kept].tolist()
-    labels = dict(zip(names, distinct([figures.plain(name, 24) for name in names]), strict=True))
-    heat = {
-        **share_cells(list(labels.values()), list(labels.values()), shares[np.ix_(kept, kept)], GREEN),
-        "colorbar": figures.colour_bar("share of uncertainty removed"),
-        "hovertemplate": "U(%{y} | %{x}) = %{z:.3f}<extra></extra>",
-    }
+    names, shown = matrix.index[kept].tolist(), shares[np.ix_(kept, kept)]
+
+    def tell(row: int, column: int) -> str:
+        return f"U({shorten(names[row], 24)} | {shorten(names[column], 24)}) = {shown[row, column]:.3f}"
+
+    bar = figures.colour_bar("share of uncertainty removed")
+    data = [shaded_cells(shown, max(float(np.nanmax(shown)), LEAST_REACH), GREEN, tell, colorbar=bar)]
     if click:
-        heat["customdata"] = [[click(row, column) for column in names] for row in names]
-    cells = [(labels[row], labels[column]) for row, column in marked if {row, column} <= labels.keys()]
-    marks = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": "on the map",
-        "x": [column for _, column in cells],
-        "y": [row for row, _ in cells],
-        "marker": {"color": ORANGE, "size": 9},
-        "hoverinfo": "skip",
-        "showlegend": True,
-    }
-    settings: Spec = {"type": "category", "dtick": 1, "tickfont": {"size": 11}}
+        data[0]["customdata"] = [[click(row, column) for column in names] for row in names]
+    if cells := [list(map(names.index, cell)) for cell in marked if set(cell) <= set(names)]:
+        rows, columns = zip(*cells, strict=True)
+        marker = {"color": ORANGE, "size": 9}
+        data.append(figures.dots(columns, rows, "on the map", marker, hoverinfo="skip", showlegend=True))
+    across: Spec = {"range": [-0.5, len(names) - 0.5], "tickangle": -40, **figures.named_ticks(names, 24)}
     return figures.chart(
         title,
-        [heat, marks] if cells else [heat],
+        data,
         190 + 19 * len(names),
-        xaxis=figures.axis("knowing this column", tickangle=-40, range=[-0.5, len(names) - 0.5], **settings),
-        yaxis=figures.axis("tells about this one", range=[len(names) - 0.5, -0.5], **settings),
+        xaxis=figures.axis("knowing this column", tickfont={"size": 11}, **across),
+        yaxis=label_axis("tells about this one", names, 24, tickfont={"size": 11}),
     )

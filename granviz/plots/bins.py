@@ -7,7 +7,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.plots import figures
-from granviz.plots.figures import Chart, Spec, plain
+from granviz.plots.figures import Chart, Spec, plain, with_gaps
 from granviz.plots.granules import (
     FULL,
     PANEL,
@@ -18,7 +18,6 @@ from granviz.plots.granules import (
     overall_line,
     shared_layout,
     stacked_rows,
-    with_gaps,
 )
 from granviz.plots.histogram import Bars, Level, LevelScale, bin_places, tick_labels
 from granviz.plots.palette import GREY
@@ -132,8 +131,7 @@ def bins_chart(granules: Granules, across: Across, bars: Bars, size: Size = FULL
             anchor="y2",
             range=[0, end],
             tickangle=0,
-            tickvals=[place for place, _ in ticks],
-            ticktext=[plain(text) for _, text in ticks],
+            **figures.ticks((place for place, _ in ticks), (text for _, text in ticks)),
         ),
         yaxis=level_axis(granules.scale, size, domain=[rows_top + 0.06, 0.94]),
         yaxis2=figures.axis("rows", domain=[0, rows_top], showgrid=True, nticks=4),

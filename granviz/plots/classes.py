@@ -84,11 +84,15 @@ def class_tiles(
         data = [bars(placed, target, **_event_scale(tiling, palette))]
     else:
         low = min(int(10 * min(tile.share for tile in tiling.tiles)) / 10, 0.5)
-        data = [_key("", GREY, **_strength_scale(GREY, low), colorbar=_share_bar("share of its commonest class"))]
+        strength = {"color": [1], **_strength_scale(GREY, low), "colorbar": _share_bar("share of its commonest class")}
+        data = [figures.dots([None], [None], "", strength, showlegend=False)]
         for decision in sorted({tile.decision for tile in tiling.tiles}, key=lambda code: (code == RARER, code)):
             own = [pair for pair in placed if pair[0].decision == decision]
             name, colour = label(own[0][0]), palette.get(decision, ("", GREY))[1]
-            data += [bars(own, name, **_strength_scale(colour, low)), _key(name, colour)]
+            data += [
+                bars(own, name, **_strength_scale(colour, low)),
+                figures.legend_key(shorten(name, 24), colour, "square"),
+            ]
     tolerated = f", with a tolerated error of {shown.beta:.0%}" if shown.beta else ""
     pooled = "; hatched tiles pool the smallest" if len(tiling.tiles) < shown.n_classes else ""
     regions = f"share of {shown.row_noun}s: settled classes up to γ, then the boundary"
@@ -130,8 +134,7 @@ def _event_scale(tiling: Tiling, palette: Palette) -> Spec:
     ticks[overall] = f"{overall:.0%} overall"
     bar = _share_bar(
         f"share with {listing(tiling.figures.targets)} “{event.label}”",
-        tickvals=list(ticks),
-        ticktext=list(ticks.values()),
+        **figures.ticks(ticks, ticks.values()),
     )
     stops = [[0, palette[other.code][1]], [overall, NEUTRAL], [1, ORANGE]]
     return {"colorscale": stops, "cmin": 0, "cmax": 1, "colorbar": bar}
@@ -143,13 +146,6 @@ def _strength_scale(colour: str, low: float) -> Spec:
 
 def _share_bar(title: str, **settings: object) -> Spec:
     return figures.colour_bar(title, tickformat=".0%", **settings)
-
-
-def _key(name: str, colour: str, **scale: object) -> Spec:
-    """It draws nothing, but stands in the legend, or else has the colour bar."""
-    marker = {"symbol": "square", "size": 11, "color": [1] if scale else colour, **scale}
-    named = {"name": figures.plain(name, 24), "showlegend": not scale}
-    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "marker": marker, **named}
 
 
 def _marks(gamma: float, chance: float) -> Spec:

@@ -10,10 +10,11 @@ from granviz.nominal.classing import Classing
 from granviz.nominal.placement import METHODS
 from granviz.nominal.stability import Stability
 from granviz.plots import figures
-from granviz.plots.cells import share_cells
+from granviz.plots.cells import shaded_cells
 from granviz.plots.dendrogram import TreeLayout, tree_chart
 from granviz.plots.figures import Chart
 from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE
+from granviz.plots.rankings import label_axis
 from granviz.words import counted, listing, rounded, shorten
 
 COLOURS = {"focused": BLUE, "mca": GREEN, "simple": ORANGE, "frequency": GREY}
@@ -82,37 +83,27 @@ def stability_chart(stability: Stability, names: Sequence[str | None] = ()) -> C
         levels = stability.rows[stability.clusters == group]
         others = f" +{len(levels) - 1:,}" if len(levels) > 1 else ""
         name = (names and names[group]) or shorten(levels.idxmax(), 18) + others
-        return figures.plain(f"{group + 1}. {name}", 30)
+        return f"{group + 1}. {name}"
 
-    numbers = [str(group + 1) for group in range(shown)]
-    heat: figures.Spec = {
-        **share_cells(
-            numbers, list(map(label, range(shown))), stability.between_groups[:shown, :shown].round(3), GREEN
-        ),
-        "zmax": 1,
-        "colorbar": figures.colour_bar("classed together", tickformat=".0%"),
-        "hovertemplate": "%{y} with group %{x}: %{z:.0%}<extra></extra>",
-    }
-    cells = [
-        (across, down, share)
-        for down, line in zip(heat["y"], heat["z"], strict=True)
-        for across, share in zip(numbers, line, strict=True)
-        if share
-    ]
-    figures_on_cells = {
-        "type": "scatter",
+    labels, shares = list(map(label, range(shown))), stability.between_groups[:shown, :shown].round(3)
+
+    def tell(down: int, across: int) -> str:
+        return f"{labels[down]} with group {across + 1}: {shares[down, across]:.0%}"
+
+    heat = shaded_cells(shares, 1, GREEN, tell, colorbar=figures.colour_bar("classed together", tickformat=".0%"))
+    downs, acrosses = np.nonzero(shares > 0)
+    written: figures.Spec = {
         "mode": "text",
-        "x": [across for across, _, _ in cells],
-        "y": [down for _, down, _ in cells],
-        "text": [f"{100 * share:.0f}" for *_, share in cells],
+        "text": [f"{100 * share:.0f}" for share in shares[downs, acrosses]],
         "textfont": {"size": 11},
         "hoverinfo": "skip",
     }
+    numbers = figures.named_ticks([str(group + 1) for group in range(shown)], 3)
     return figures.chart(
         title,
-        [heat, figures_on_cells],
+        [heat, figures.dots(acrosses.tolist(), downs.tolist(), "", {}, **written)],
         max(70 + 26 * shown, 200),
-        xaxis=figures.axis("with a level of this group", type="category", range=[-0.5, shown - 0.5]),
-        yaxis=figures.axis("a level of this group", type="category", range=[shown - 0.5, -0.5]),
+        xaxis=figures.axis("with a level of this group", range=[-0.5, shown - 0.5], **numbers),
+        yaxis=label_axis("a level of this group", labels, 30),
         showlegend=False,
     )

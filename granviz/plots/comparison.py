@@ -10,7 +10,7 @@ from granviz.plots.bins import panel_charts
 from granviz.plots.figures import Chart, Spec, plain, translucent
 from granviz.plots.palette import BLUE, GREEN, GREY
 from granviz.resolution.comparison import Comparison
-from granviz.words import counted
+from granviz.words import counted, shorten
 
 ACROSS = 3  # panels in a line
 MOST_RIBBONS = 100  # granules on either side
@@ -93,9 +93,8 @@ def ribbons(comparison: Comparison, first: int, second: int) -> Chart:
         xaxis=figures.axis("share of rows", range=[0, 1], tickformat=".0%"),
         yaxis=figures.axis(
             "panel",
-            tickvals=middles,
-            ticktext=[plain(own.title, 30) for own in (upper, lower)],
             range=[-BLOCK, 1 + BLOCK],
+            **figures.ticks(middles, (shorten(own.title, 30) for own in (upper, lower))),
         ),
         barmode="overlay",
         showlegend=False,

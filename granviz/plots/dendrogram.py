@@ -12,7 +12,7 @@ from granviz.nominal.ward import Tree
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain
 from granviz.plots.palette import GREY, SERIES
-from granviz.words import counted
+from granviz.words import counted, shorten
 
 LEAST_TICK_GAP = 0.05  # of the width
 TOP = 38
@@ -140,7 +140,7 @@ def tree_chart(
     }
     ends = layout.leaves.tolist()
     downs = [layout.places[leaf][1] for leaf in ends]
-    names = {"tickvals": downs, "ticktext": [plain(label(leaf), 40) for leaf in ends], "side": "right"}
+    names = {**figures.ticks(downs, (shorten(label(leaf), 40) for leaf in ends)), "side": "right"}
     return figures.chart(
         title,
         [*data, nodes],
@@ -157,7 +157,7 @@ def _group_ticks(layout: TreeLayout) -> Spec:
     for k in layout.cuttable:
         if stops[k - 1] - stops[ticks[-1] - 1] >= LEAST_TICK_GAP:
             ticks.append(k)
-    return {"tickvals": [stops[k - 1] for k in ticks], "ticktext": list(map(str, ticks)), "ticks": "outside"}
+    return {**figures.ticks((stops[k - 1] for k in ticks), map(str, ticks)), "ticks": "outside"}
 
 
 def _cut(layout: TreeLayout, k: int) -> Spec:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
+from granviz.plots.rankings import label_axis
 from granviz.rough.headline import Step
 from granviz.rough.reducts import Reducts
 from granviz.rough.rules import RuleTable
@@ -64,8 +65,7 @@ def reduct_members(reducts: Reducts) -> Chart:
             for line, column in enumerate(names)
             if column in reduct and (column in reducts.core) == is_core
         ]
-        points = {"x": [x for x, _ in places], "y": [y for _, y in places]}
-        return {"type": "scatter", "mode": "markers", "name": name, "marker": {"color": colour, "size": 10}, **points}
+        return figures.dots((x for x, _ in places), (y for _, y in places), name, {"color": colour, "size": 10})
 
     return figures.chart(
         title,
@@ -73,22 +73,15 @@ def reduct_members(reducts: Reducts) -> Chart:
         80 + 20 * len(names),
         showlegend=True,
         xaxis=figures.axis("reduct, smallest first", dtick=1 + len(shown) // 16),
-        yaxis=figures.axis("column", showgrid=True, autorange="reversed", **figures.named_ticks(names, 30)),
+        yaxis=label_axis("column", names, showgrid=True),
     )
 
 
 def rule_reach(rules: RuleTable) -> Chart:
     def dots(kind: str, colour: str) -> Spec:
         own = rules[rules["kind"] == kind]
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": kind,
-            "x": own["coverage"].tolist(),
-            "y": own["confidence"].tolist(),
-            "marker": {"color": colour, "size": 8, "opacity": 0.7},
-            "hovertext": list(map(figures.plain, own["if"] + " → " + own["then"])),
-        }
+        marker, told = {"color": colour, "size": 8, "opacity": 0.7}, map(figures.plain, own["if"] + " → " + own["then"])
+        return figures.dots(own["coverage"], own["confidence"], kind, marker, hovertext=list(told))
 
     return figures.chart(
         f"The rules for {listing(rules.attrs['targets'])}: how much each covers, and how often it is right",

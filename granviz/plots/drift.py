@@ -4,6 +4,7 @@ from granviz.arrays import Array
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
+from granviz.plots.rankings import label_axis
 from granviz.validation.drift import Drift
 
 MOST_BARS = 25
@@ -20,18 +21,16 @@ def column_shifts(drift: Drift) -> Chart:
 
     def bars(is_shifted: bool, name: str, colour: str) -> Spec:
         own = shown[shown["shifted"] == is_shifted]
-        places = {"x": own["psi"].tolist(), "y": own.index.tolist(), "orientation": "h"}
-        return {"type": "bar", "name": name, "marker": {"color": colour}, **places}
+        return figures.bars(own["psi"], own.index, name, colour, orientation="h")
 
-    chance = {"type": "scatter", "mode": "markers", "name": "chance", "marker": {"color": GREY, "symbol": "diamond"}}
-    chance |= {"x": shown["chance"].tolist(), "y": shown.index.tolist()}
+    chance = figures.dots(shown["chance"], shown.index, "chance", {"color": GREY, "symbol": "diamond"})
     return figures.chart(
         title,
         [bars(True, "clearly shifted", ORANGE), bars(False, "not clearly shifted", PALE), chance],
         80 + 20 * len(shown),
         barmode="overlay",
         xaxis=figures.axis("population stability index", showgrid=True, rangemode="tozero"),
-        yaxis=figures.axis("column", autorange="reversed", **figures.named_ticks(shown["column"].tolist(), 30)),
+        yaxis=label_axis("column", shown["column"].tolist()),
     )
 
 
@@ -55,13 +54,7 @@ def _paired_bars(drift: Drift, name: str, values: Array, measure: str, tick_form
     is_thinned = len(shown) < column.n_occupied
     granules = f"{name} (the {len(shown)} fullest of {column.n_occupied:,} granules)" if is_thinned else name
     bars = [
-        {
-            "type": "bar",
-            "name": figures.plain(side, 34),
-            "y": heights,
-            "marker": {"color": colour},
-            "hovertemplate": f"%{{y:{tick_format}}}",
-        }
+        figures.bars(range(len(shown)), heights, side, colour, hovertemplate=f"%{{y:{tick_format}}}")
         for side, heights, colour in zip(drift.sides, values[:, shown].tolist(), (BLUE, ORANGE), strict=True)
     ]
     return figures.chart(

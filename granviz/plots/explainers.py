@@ -20,16 +20,9 @@ def criteria_chart(steps: Steps, at: int | None = None, clicks: Sequence[str] = 
     def bars(name: str, colour: str, numbers: range) -> Spec:
         own = table.loc[numbers]
         accounts = (f"{history.verb} at {step.cut}: {rounded(step.criterion, 3)}" for step in own.itertuples())
-        return {
-            "type": "bar",
-            "name": name,
-            "x": list(numbers),
-            "y": own["criterion"].tolist(),
-            "marker": {"color": colour},
-            "hoverinfo": "text",
-            "hovertext": list(map(figures.plain, accounts)),
-            "customdata": list(clicks[numbers.start - 1 : numbers.stop - 1]),
-        }
+        told: Spec = {"hoverinfo": "text", "hovertext": list(map(figures.plain, accounts))}
+        intents = list(clicks[numbers.start - 1 : numbers.stop - 1])
+        return figures.bars(numbers, own["criterion"], name, colour, customdata=intents, **told)
 
     end = len(table) + 1
     at = end if at is None else at

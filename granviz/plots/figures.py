@@ -2,10 +2,14 @@
 
 import html
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.plots.vectors import as_vector
 from granviz.words import shorten, shorten_apart
 
 if TYPE_CHECKING:
@@ -44,7 +48,7 @@ class Chart:
         return {"data": self.data, "layout": {**PAGE_LAYOUT, "height": self.height, **self.layout}}
 
     def on_paper(self) -> Spec:
-        """It stands alone: titled, dark on white, and high enough to print."""
+        """It stands alone: titled, dark on white, high enough to print, and sharp at any size."""
         lines = textwrap.wrap(shorten(self.title, 3 * TITLE_CHARACTERS), TITLE_CHARACTERS)
         top = LEGEND_HEIGHT + TITLE_LINE_HEIGHT * (len(lines) + 1)
         title = {"text": "<br>".join(map(plain, lines)), "font": {"size": 15}}
@@ -59,7 +63,7 @@ class Chart:
             "plot_bgcolor": "#fff",
             "font": {**FONT, "color": INK},
         }
-        return {"data": self.data, "layout": layout}
+        return {"data": list(map(as_vector, self.data)), "layout": layout}
 
     def figure(self) -> "Figure":
         from plotly.graph_objects import Figure
@@ -101,10 +105,14 @@ def axis(title: str | None = None, **settings: Any) -> Spec:
     }
 
 
+def ticks(places: Iterable[float], texts: Iterable[str]) -> Spec:
+    return {"tickvals": list(places), "ticktext": list(map(plain, texts))}
+
+
 def named_ticks(labels: Sequence[str], length: int) -> Spec:
-    """For an axis on which these lie at 0, 1, 2 and so on."""
+    """For an axis where these lie at 0, 1, 2 and so on, since Plotly would read a label as a number or a date."""
     short = shorten_apart(labels, length)
-    return {"tickvals": list(range(len(labels))), "ticktext": [plain(short[label]) for label in labels]}
+    return ticks(range(len(labels)), (short[label] for label in labels))
 
 
 def colour_bar(title: str, **settings: Any) -> Spec:
@@ -124,16 +132,25 @@ def curve(x: Any, y: Any, name: str, colour: str, *, dash: str = "solid", **sett
     }
 
 
-def dot(x: Any, y: float, colour: str, text: str = "") -> Spec:
-    marker = {"color": colour, "size": 10}
-    labelled = {"text": [plain(text)], "textposition": "bottom center", "cliponaxis": False}
-    return {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": [x],
-        "y": [y],
-        "marker": marker,
-        "showlegend": False,
-        "hoverinfo": "skip",
-        **labelled,
-    }
+def dots(x: Any, y: Any, name: str, marker: Spec, **settings: Any) -> Spec:
+    places = {"x": list(x), "y": list(y)}
+    return {"type": "scatter", "mode": "markers", "name": plain(name, 40), "marker": marker, **places, **settings}
+
+
+def dot(x: Any, y: float, colour: str) -> Spec:
+    """It marks a point of a curve."""
+    return dots([x], [y], "", {"color": colour, "size": 10}, showlegend=False, hoverinfo="skip", cliponaxis=False)
+
+
+def bars(x: Any, y: Any, name: str, colour: Any, **settings: Any) -> Spec:
+    return {"type": "bar", "name": plain(name, 40), "x": list(x), "y": list(y), "marker": {"color": colour}, **settings}
+
+
+def legend_key(name: str, colour: str, symbol: str = "circle") -> Spec:
+    """It stands in the legend, and draws nothing."""
+    return dots([None], [None], name, {"color": colour, "symbol": symbol, "size": 10})
+
+
+def with_gaps(values: Array, digits: int = 10) -> list[float | None]:
+    """Rounded, to keep the payload small, and with gaps for what is unknown."""
+    return [float(f"{value:.{digits}g}") if np.isfinite(value) else None for value in values.tolist()]

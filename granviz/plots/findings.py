@@ -7,8 +7,8 @@ from granviz.overview.findings import Finding, Findings
 from granviz.overview.pairs import ALL_ROWS
 from granviz.overview.ranking import Ranking
 from granviz.plots import figures
-from granviz.plots.figures import Chart, Spec, plain
-from granviz.plots.grain_axes import measure_format, significant
+from granviz.plots.figures import Chart, Spec, plain, with_gaps
+from granviz.plots.grain_axes import measure_format
 from granviz.plots.grain_bars import grain_bars
 from granviz.plots.palette import BLUE, GREY, ORANGE, series_colour
 from granviz.plots.rankings import MOST_LINES, label_axis, level_bars, lines_height
@@ -40,7 +40,7 @@ def _lines(finding: Finding) -> Chart:
     for index, group in enumerate(groups):
         own, colour = table.loc[group], GREY if group == ALL_ROWS else series_colour(index)
         places, dash = list(map(labels.index, own.index)), "dot" if group == ALL_ROWS else "solid"
-        means = significant(own["mean"].to_numpy())
+        means = with_gaps(own["mean"].to_numpy())
         data.append(figures.curve(places, means, group, colour, dash=dash, mode="lines+markers"))
     across = figures.axis(subject, **figures.named_ticks(labels, 20))
     legend = {**figures.PAGE_LAYOUT["legend"], "title": {"text": plain(by, 30)}}
@@ -52,7 +52,7 @@ def _dots(finding: Finding) -> Chart:
     table, places = finding.table, list(range(len(finding.table)))
     series = {"mean": (ALL_ROWS, GREY), "within": (f"within {finding.columns[-1]}", ORANGE)}
     data = [
-        figures.curve(significant(table[key].to_numpy()), places, name, colour, mode="markers", marker={"size": 10})
+        figures.curve(with_gaps(table[key].to_numpy()), places, name, colour, mode="markers", marker={"size": 10})
         for key, (name, colour) in series.items()
         if key in table
     ]

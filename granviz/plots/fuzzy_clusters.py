@@ -7,7 +7,7 @@ from granviz.fuzzy.clusters import FuzzyClusters
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import PALE, mixed, series_colour
-from granviz.plots.plane import DEGREE_TICKS, DIGITS, Plane, key, row_bars, value_axis
+from granviz.plots.plane import DEGREE_TICKS, DIGITS, Plane, row_bars, value_axis
 from granviz.study.axis import Axis
 from granviz.words import counted, listing
 
@@ -16,7 +16,7 @@ def clustered_rows(clusters: FuzzyClusters) -> Chart:
     count, names = counted(len(clusters.points), "fuzzy cluster"), listing(clusters.cases.names)
     data, axes = _in_plane(clusters) if clusters.axis is None else _over_histogram(clusters, clusters.axis)
     title = f"{names} in {count}, at a fuzziness of {clusters.fuzziness:g}"
-    return figures.chart(title, [*data, key("undecided", PALE)], 440, **axes)
+    return figures.chart(title, [*data, figures.legend_key("undecided", PALE)], 440, **axes)
 
 
 def _graded(degrees: Array) -> str:

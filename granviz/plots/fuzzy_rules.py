@@ -157,12 +157,12 @@ def errors(compared: RuleComparison) -> Chart:
         ]
     worst = max((error for trace in data for error in trace["y"] if error > 0), default=0)
     ticks = [0, *replace(cases.scales[-1], whole=False).ticks(0, worst, 6)]
-    up = figures.axis(f"RMSE of {cases.names[-1]}", showgrid=True, rangemode="tozero", tickvals=ticks)
+    up = figures.axis(f"RMSE of {cases.names[-1]}", showgrid=True, rangemode="tozero")
     return figures.chart(
         f"The error of fuzzy rules from {listing(cases.names[:-1])} to {cases.names[-1]}; the dots are at "
         f"{counted(compared.n_terms, 'term')}",
         data,
         240,
         xaxis=figures.axis("rules"),
-        yaxis=up | {"ticktext": list(map(compared.write, ticks))},
+        yaxis=up | figures.ticks(ticks, map(compared.write, ticks)),
     )

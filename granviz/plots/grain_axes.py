@@ -9,6 +9,7 @@ import pandas as pd
 from granviz.arrays import Array, ratio, run_starts
 from granviz.plots import figures
 from granviz.plots.figures import Spec
+from granviz.plots.plane import value_axis
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.table.dates import moments_of
@@ -86,10 +87,7 @@ def column_axis(grains: Grains, **settings: Any) -> Spec:
         return figures.axis(grains.column + zone, type="date", range=ends, **ticks, **settings)
     if (axis := grains.axis) is None:
         return figures.axis(f"share of rows, by {grains.column}", range=[0, 1], tickformat=".0%", **settings)
-    values = axis.round_values(TICKS)
-    title = grains.column if axis.spacing == "linear" else f"{grains.column} ({axis.spacing} scale)"
-    texts = list(map(axis.scale.text, values))
-    return figures.axis(title, range=[0, 1], tickvals=placed(grains, np.array(values)), ticktext=texts, **settings)
+    return value_axis(grains.column, axis, TICKS, **settings)
 
 
 def measure_format(outcome: Outcome) -> str:
@@ -100,8 +98,3 @@ def measure_format(outcome: Outcome) -> str:
 def tick_format(outcome: Outcome) -> str:
     """Plotly chooses well for plain numbers of any size."""
     return measure_format(outcome) if outcome.has_classes else ""
-
-
-def significant(numbers: Array) -> list[float | None]:
-    """Seven digits keep the payload small, and tell apart the means of a target that lies far from zero."""
-    return [float(f"{number:.7g}") if number == number else None for number in numbers.tolist()]

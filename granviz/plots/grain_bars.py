@@ -6,14 +6,15 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.plots import figures
-from granviz.plots.figures import Chart, Spec, plain
-from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant, tick_format
+from granviz.plots.figures import Chart, Spec, plain, with_gaps
+from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, tick_format
 from granviz.plots.palette import BLUE, GREY, ORANGE
+from granviz.plots.rankings import label_axis, largest
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase, measure_title
 from granviz.table.calendar import CYCLES
-from granviz.words import amount, shorten, shorten_apart
+from granviz.words import amount, shorten
 
 HEIGHT = 260
 MOST_GROUPS, GROUP_HEIGHT = 24, 20
@@ -43,7 +44,7 @@ def grain_bars(
         levels = CYCLES[grain.name].levels
         step = 24 if len(levels) > 31 else -(-len(levels) // 12)
         ticks = [level.removesuffix(" 00:00") for level in levels[::step]]
-        across = figures.axis(grain.name, tickvals=np.arange(0.5, len(levels), step).tolist(), ticktext=ticks)
+        across = figures.axis(grain.name, **figures.ticks(np.arange(0.5, len(levels), step).tolist(), ticks))
         middles, widths = ((starts + ends) / 2).tolist(), ends - starts
     elif grains.axis is None:
         across = column_axis(grains)
@@ -53,7 +54,7 @@ def grain_bars(
         starts, ends = grains.axis.place(starts), grains.axis.place(ends)
         middles, widths = ((starts + ends) / 2).round(7).tolist(), ends - starts
     gap = np.minimum(0.12 * widths, 0.004 * widths.sum()) if len(widths) <= MOST_PARTED else 0
-    bars = {"x": middles, "y": significant(marks.observed), "width": significant(widths - gap)}
+    bars = {"x": middles, "y": with_gaps(marks.observed), "width": with_gaps(widths - gap)}
     data = [{**_bars(grains, marks.labels, marks.rows, "y"), **bars}]
     title += ", with neighbours averaged" if marks.are_averaged else ""
     return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[_overall(grain, "y", "x")])
@@ -63,22 +64,20 @@ def _groups(
     grains: Grains, grain: Grain, among: Array, title: str, scale: Spec, click: Callable[[int], str | None] | None
 ) -> Chart:
     among = among[grain.rows[among] > 0]
-    shown = np.sort(among[np.argsort(-grain.rows[among], kind="stable")[:MOST_GROUPS]])
+    shown = among[largest(grain.rows[among], MOST_GROUPS)]
     if not grains.reading.has_order:
         shown = shown[np.argsort(-grain.observed[shown], kind="stable")]
     labels, rows = grain.granules.labels(shown), list(range(len(shown)))
-    short = shorten_apart(labels, 44)
     bars = {
         **_bars(grains, labels, grain.rows[shown], "x"),
         "orientation": "h",
-        "x": significant(grain.observed[shown]),
+        "x": with_gaps(grain.observed[shown]),
         "y": rows,
         "customdata": click and list(map(click, shown.tolist())),
     }
     part = f", the {len(shown)} largest of {len(among):,}" if len(shown) < len(among) else ""
-    ticks = {"tickvals": rows, "ticktext": [plain(short[label]) for label in labels], "range": [len(rows) - 0.5, -0.5]}
     height = max(60 + GROUP_HEIGHT * len(rows), 160)
-    up = figures.axis(shorten(grains.column, 20), **ticks)
+    up = label_axis(shorten(grains.column, 20), labels, 44)
     return figures.chart(title + part, [bars], height, xaxis=scale, yaxis=up, shapes=[_overall(grain, "x", "y")])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.binning.summary import shown_granules
 from granviz.plots import figures
-from granviz.plots.figures import Chart, Spec, plain
+from granviz.plots.figures import Chart, Spec, plain, with_gaps
 from granviz.plots.histogram import Level, LevelScale
 from granviz.plots.palette import GREY, Layer, layers
 from granviz.plots.rankings import MOST_LINES, label_axis, lines_height
@@ -162,8 +162,3 @@ def shared_layout(granules: Granules, size: Size) -> Spec:
     has_legend = not size.is_panel and granules.scale.outcome.target is not None
     legend = {"legend": {"orientation": "v"}} if len(granules.stack) > 3 else {}  # many classes stand at the side
     return {"barmode": "overlay", "showlegend": has_legend, **legend}
-
-
-def with_gaps(values: Array) -> list[float | None]:
-    """To ten digits, with gaps for what is unknown."""
-    return [float(f"{value:.10g}") if np.isfinite(value) else None for value in values.tolist()]

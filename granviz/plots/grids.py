@@ -10,6 +10,7 @@ from granviz.arrays import Array
 from granviz.lazy import cached_property
 from granviz.measures.information import expected_counts
 from granviz.plots import figures
+from granviz.plots.cells import shaded_cells
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.grid_axes import GridAxis
 from granviz.plots.histogram import level_figure
@@ -163,8 +164,7 @@ def _class_bars(shading: Shading, classes: Array, strengths: Array, bars: Callab
     for index, (label, colour) in enumerate(class_colours(shading.outcome).items()):
         if (chosen := classes == index).any():
             fills = [figures.translucent(colour, round(STRONGEST * own, 3)) for own in strengths[chosen].tolist()]
-            key = {"type": "bar", "x": [0], "y": [0], "name": figures.plain(label, 30), "marker": {"color": colour}}
-            data += [{**key, "hoverinfo": "skip"}, bars(chosen, {"color": fills}, showlegend=False)]
+            data += [figures.legend_key(label, colour, "square"), bars(chosen, {"color": fills}, showlegend=False)]
     return data
 
 
@@ -174,13 +174,12 @@ def _colour_scale(shading: Shading) -> Spec:
         "cmin": min(ticks),
         "cmax": max(ticks),
         "colorscale": shading.stops,
-        "colorbar": figures.colour_bar(shading.title, tickvals=list(ticks), ticktext=list(ticks.values())),
+        "colorbar": figures.colour_bar(shading.title, **figures.ticks(ticks, ticks.values())),
     }
 
 
 def _side(title: str, ticks: dict[float, str], grows: bool) -> Spec:
-    texts = list(map(figures.plain, ticks.values()))
-    labels = {"tickvals": list(ticks), "ticktext": texts, "tickangle": 0, "tickfont": {"size": 11}}
+    labels = {**figures.ticks(ticks, ticks.values()), "tickangle": 0, "tickfont": {"size": 11}}
     side = figures.axis(title, range=[0, 1], automargin=grows, ticklabeloverflow="allow", **labels)
     return side if grows else {**side, "title": {**side["title"], "standoff": 2, "font": {"size": 11, "weight": 600}}}
 
@@ -188,22 +187,20 @@ def _side(title: str, ticks: dict[float, str], grows: bool) -> Spec:
 def grain_map_chart(grains: GrainMap, clicked: Callable[[str], str] | None = None) -> Chart:
     """`clicked` gives the intent of a grain such as "4x8"."""
     xs, ys = ([str(size) for size in side] for side in grains.sizes)
-    heat = {
-        "type": "heatmap",
-        "x": xs,
-        "y": ys,
-        "z": grains.bits.T.round(5).tolist(),
-        "zmin": 0,
-        "zmax": max(float(grains.bits.max()), 0.02),
-        "colorscale": [[0, figures.translucent(GREEN, 0.04)], [1, GREEN]],
-        "colorbar": figures.colour_bar("bits above chance", thickness=8),
-        "xgap": 1,
-        "ygap": 1,
-        "hovertemplate": "%{x} × %{y}: %{z:.4f} bits<extra></extra>",
-    }
+    bits, bar = grains.bits.T, figures.colour_bar("bits above chance", thickness=8)
+
+    def tell(up: int, across: int) -> str:
+        return f"{xs[across]} × {ys[up]}: {bits[up, across]:.4f} bits"
+
+    heat = shaded_cells(bits, max(float(bits.max()), 0.02), GREEN, tell, colorbar=bar)
     if clicked:
         heat["customdata"] = [[clicked(f"{x}x{y}") for x in xs] for y in ys]
-    small = {"tickangle": 0, "tickfont": {"size": 10}}
-    across, up = (figures.axis(f"bins of {shorten(name, 24)}", type="category", **small) for name in grains.columns)
+    small: Spec = {"tickangle": 0, "tickfont": {"size": 10}}
+    across, up = (
+        figures.axis(
+            f"bins of {shorten(name, 24)}", range=[-0.5, len(own) - 0.5], **figures.named_ticks(own, 6), **small
+        )
+        for name, own in zip(grains.columns, (xs, ys), strict=True)
+    )
     title = f"{' and '.join(grains.columns)}: bits {grains.subject}, by their numbers of bins"
     return figures.chart(title, [heat], 280, xaxis=across, yaxis=up)

@@ -14,14 +14,9 @@ def scree_chart(level_map: LevelMap) -> Chart:
     axes = list(range(1, rank + 1))
 
     def bars(name: str, shares: Array, colour: str) -> figures.Spec:
-        return {
-            "type": "bar",
-            "name": name,
-            "x": axes,
-            "y": shares[:rank].tolist(),
-            "marker": {"color": colour, "opacity": [1 if axis <= level_map.elbow else 0.35 for axis in axes]},
-            "hovertemplate": "axis %{x}: %{y:.1%}",
-        }
+        marker = {"color": colour, "opacity": [1 if axis <= level_map.elbow else 0.35 for axis in axes]}
+        told = "axis %{x}: %{y:.1%}"
+        return figures.bars(axes, shares[:rank].tolist(), name, colour, marker=marker, hovertemplate=told)
 
     data = [bars("raw", level_map.shares, BLUE)]
     if level_map.adjusted_shares is not None:

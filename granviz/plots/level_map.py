@@ -45,21 +45,18 @@ def map_chart(level_map: LevelMap, projection: Projection, window: Array | None 
     """With its legend. `window` is the corners of the part to show."""
     bare = bare_map(level_map, projection, window, {})
     keys = [
-        _legend_key(
-            cloud.column.name, series_colour(index), "diamond-open" if cloud.role == "supplementary" else "circle"
+        figures.legend_key(
+            shorten(cloud.column.name, 22),
+            series_colour(index),
+            "diamond-open" if cloud.role == "supplementary" else "circle",
         )
         for index, cloud in enumerate(level_map.clouds)
     ]
     if any(not cloud.points.active[cloud.codes].all() for cloud in level_map.active_clouds):
-        keys.append(_legend_key("passive level", GREY, "circle-open"))
+        keys.append(figures.legend_key("passive level", GREY, "circle-open"))
     legend = {"x": 1.02, "y": 1, "title": {"text": "Size is rows"}, "itemclick": False, "itemdoubleclick": False}
     data = [*({**trace, "showlegend": False} for trace in bare.data), *keys]
     return replace(bare, data=data, layout={**bare.layout, "showlegend": True, "legend": legend})
-
-
-def _legend_key(name: str, colour: str, symbol: str) -> Spec:
-    marker = {"color": colour, "symbol": symbol, "size": 10}
-    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": plain(name, 22), "marker": marker}
 
 
 def bare_map(
@@ -209,7 +206,7 @@ def _cloud_traces(cloud: Cloud, dots: list[Dot], colour: str) -> list[Spec]:
 def _markers(dots: Sequence[Dot], outset: float = 0, **look: object) -> Spec:
     x, y = _places(dots).round(6).T.tolist()
     marker = {"size": [round(2 * (dot.radius + outset), 1) for dot in dots], **look}
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"}
+    return figures.dots(x, y, "", marker, hoverinfo="skip")
 
 
 def _places(dots: Sequence[Dot]) -> Array:

@@ -47,7 +47,7 @@ class Span:
 
     def axis(self, title: str, scale: Scale, n_ticks: int = 7, **settings: Any) -> Spec:
         ticks = scale.ticks(self.low, self.high, n_ticks)
-        labels = {"tickvals": ticks, "ticktext": list(map(scale.text, ticks))}
+        labels = figures.ticks(ticks, map(scale.text, ticks))
         return figures.axis(title, range=[self.low, self.high], **labels, **settings)
 
 
@@ -70,10 +70,8 @@ class Plane:
         return figures.curve(x, y, name, colour, **{"hoverinfo": "skip", **settings})
 
     def marks(self, xy: Array, name: str, marker: Spec, hover: Sequence[str] = (), **settings: Any) -> Spec:
-        told = {"hoverinfo": "text", "hovertext": list(map(plain, hover))} if hover else {"hoverinfo": "skip"}
-        place = {"x": self.across.rounded(xy[0]), "y": self.up.rounded(xy[1])}
-        look = {"type": "scatter", "mode": "markers", "marker": marker}
-        return {**look, "name": plain(name, 40), **place, **told, **settings}
+        told: Spec = {"hoverinfo": "text", "hovertext": list(map(plain, hover))} if hover else {"hoverinfo": "skip"}
+        return figures.dots(self.across.rounded(xy[0]), self.up.rounded(xy[1]), name, marker, **told | settings)
 
     def thinned(self, points: Array, rows: Array, apart: Array | int = 0) -> tuple[Array, Array]:
         """For the rows of each small cell, the mean of every line of `points`, and an opacity that grows with them.
@@ -122,17 +120,11 @@ def apart(lines: Iterable[Array]) -> Array:
     return np.hstack([np.zeros((2, 0)), *(np.c_[line, [np.nan, np.nan]] for line in lines)])
 
 
-def key(name: str, colour: str, symbol: str = "circle") -> Spec:
-    """An entry of the legend alone."""
-    marker = {"color": colour, "symbol": symbol, "size": 8}
-    return {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "name": plain(name, 40), "marker": marker}
-
-
 def value_axis(name: str, axis: Axis, n_ticks: int = 8, **settings: Any) -> Spec:
     """Of one column. Places on it run from 0 to 1."""
     values = axis.round_values(n_ticks)
     title = name if axis.spacing == "linear" else f"{name} ({axis.spacing} scale)"
-    ticks = {"tickvals": axis.place(values).tolist(), "ticktext": list(map(axis.scale.text, values))}
+    ticks = figures.ticks(axis.place(values).round(7).tolist(), map(axis.scale.text, values))
     return figures.axis(title, range=[0, 1], **ticks, **settings)
 
 

@@ -13,7 +13,7 @@ from granviz.plots.figures import Chart
 from granviz.plots.granules import FULL, Granules, groups_chart
 from granviz.plots.histogram import Bars, Level, LevelScale
 from granviz.plots.palette import BLUE, Layer, layers
-from granviz.plots.rankings import MOST_LINES, label_axis, level_bars, lines_height
+from granviz.plots.rankings import MOST_LINES, label_axis, largest, level_bars, lines_height
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition
@@ -102,7 +102,7 @@ def group_sizes_chart(groups: Groups, name: str | None = None) -> Chart:
     if not len(groups):
         return figures.note_chart(title, "Every level is Unseen.")
     sizes = np.array(list(map(len, groups.groups)))
-    shown = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LINES])
+    shown = largest(sizes, MOST_LINES)
     return figures.chart(
         title + (f": the {MOST_LINES} largest" if len(groups) > MOST_LINES else ""),
         [level_bars(sizes[shown], BLUE)],

@@ -18,8 +18,8 @@ def sentence_shares(summary: TableSummary) -> Chart:
     places = list(range(len(sentences)))
 
     def dots(name: str, shares: list[float], colour: str) -> Spec:
-        look = {"mode": "markers", "marker": {"size": 9}, "cliponaxis": False, "hovertemplate": "%{x:.0%}"}
-        return figures.curve(shares, places, name, colour) | look
+        marker = {"color": colour, "size": 9}
+        return figures.dots(shares, places, name, marker, cliponaxis=False, hovertemplate="%{x:.0%}")
 
     across = [share for own in sentences for share in (own.usual, own.share, None)]
     down = [place for place in places for _ in range(3)]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from granviz.plots import figures
-from granviz.plots.figures import Chart, Spec, plain, translucent
-from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, significant, tick_format
+from granviz.plots.figures import Chart, Spec, plain, translucent, with_gaps
+from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, tick_format
 from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE, PALE
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
@@ -80,7 +80,7 @@ def _stripe(grains: Grains, grain: Grain, marks: Marks, row: int) -> Spec:
         "name": plain(grain.name),
         "x": (edges / len(CYCLES[grain.name])).round(5).tolist() if grain.family == "cycle" else placed(grains, edges),
         "y": [row - HALF, row + HALF],
-        "z": [significant(means[:-1])],
+        "z": [with_gaps(means[:-1], 7)],
         "text": [labels[:-1].tolist()],
         "coloraxis": "coloraxis",
         "xgap": int(len(edges) <= MOST_PARTED),

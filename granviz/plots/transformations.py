@@ -3,9 +3,10 @@
 import numpy as np
 
 from granviz.plots import figures
-from granviz.plots.figures import Chart, plain
+from granviz.plots.figures import Chart
 from granviz.plots.palette import BLUE, ORANGE, PALE, class_colours
 from granviz.plots.plane import Plane
+from granviz.plots.rankings import label_axis, largest
 from granviz.recipe.terms import NUMBERS
 from granviz.table.outcome import name_of
 from granviz.variables.transforms import TRANSFORMS, Transformation
@@ -32,13 +33,12 @@ def rows(turned: Transformation, across: int, up: int) -> Chart:
 def loadings(turned: Transformation, shown: slice = slice(MOST_AXES)) -> Chart:
     """Of the `shown` axes."""
     values, title = turned.loadings[:, shown], f"Loadings: {_title(turned)}"
-    kept = np.sort(np.argsort(-np.abs(values).max(axis=1), kind="stable")[:MOST_COLUMNS])
+    kept = largest(np.abs(values).max(axis=1), MOST_COLUMNS)
     if values.shape[1] < len(turned.axes):
         title += f", on {values.shape[1]} of {len(turned.axes)} axes"
     if len(kept) < len(values):
         title += f", for the {len(kept)} columns that load most"
     axes = [f"{axis} ({share:.0%})" for axis, share in zip(turned.axes[shown], turned.explained[shown], strict=True)]
-    names = [plain(turned.names[at], 30) for at in kept]
     cells = {
         "type": "heatmap",
         "z": values[kept].round(3).tolist(),
@@ -54,8 +54,8 @@ def loadings(turned: Transformation, shown: slice = slice(MOST_AXES)) -> Chart:
         title,
         [cells],
         60 + 22 * len(kept),
-        xaxis=figures.axis("axis, with its share of the variance", tickvals=list(range(len(axes))), ticktext=axes),
-        yaxis=figures.axis("column", tickvals=list(range(len(names))), ticktext=names, autorange="reversed"),
+        xaxis=figures.axis("axis, with its share of the variance", **figures.named_ticks(axes, 30)),
+        yaxis=label_axis("column", [turned.names[at] for at in kept]),
     )
 
 

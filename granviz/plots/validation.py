@@ -15,22 +15,15 @@ def fold_scores(validation: Validation, model: str, height: int = 300, *, only: 
 
     def folds(refitted: bool, name: str, colour: str) -> Spec:
         own, is_shown = scores[scores["refitted"] == refitted], only in (None, refitted)
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "name": name,
-            "x": (own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)).tolist(),
-            "y": own["score"].tolist(),
-            "marker": {"color": colour, "size": 8, "opacity": 0.7 if is_shown else 0},
-            "showlegend": is_shown,
-            "hovertemplate": "%{y:.3f}",
-        }
+        across = own["coding"].map(list(codings).index) + (-0.12 if refitted else 0.12)
+        marker = {"color": colour, "size": 8, "opacity": 0.7 if is_shown else 0}
+        return figures.dots(across, own["score"], name, marker, showlegend=is_shown, hovertemplate="%{y:.3f}")
 
     chance = figures.curve([-0.4 if only is None else 0.6, 3.4], [validation.chance] * 2, "chance", GREY, dash="dot")
     return figures.chart(
         f"{MODELS[model]}: {validation.metric} in each fold",
         [folds(True, "refitted", GREEN), folds(False, "on all rows", ORANGE), chance],
         height,
-        xaxis=figures.axis("coding", tickvals=list(range(4)), ticktext=list(codings.values())),
+        xaxis=figures.axis("coding", **figures.named_ticks(list(codings.values()), 30)),
         yaxis=figures.axis(f"{validation.metric} on held-out rows", showgrid=True),
     )

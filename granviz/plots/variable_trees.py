@@ -48,15 +48,9 @@ def joins(tree: VariableTree) -> Chart:
         return figures.note_chart(title, ONE_COLUMN)
 
     def bars(name: str, bits: list[float], colour: str) -> Spec:
-        return {
-            "type": "bar",
-            "name": name,
-            "x": list(range(1, len(merges) + 1)),
-            "y": np.round(bits, 4).tolist(),
-            "marker": {"color": colour},
-            "hovertext": [plain(f"{listing(merge.left, 2)} with {listing(merge.right, 2)}") for merge in merges],
-            "hovertemplate": "%{hovertext}: %{y:.3f} bits",
-        }
+        joined = [plain(f"{listing(merge.left, 2)} with {listing(merge.right, 2)}") for merge in merges]
+        told: Spec = {"hovertext": joined, "hovertemplate": "%{hovertext}: %{y:.3f} bits"}
+        return figures.bars(range(1, len(merges) + 1), np.round(bits, 4).tolist(), name, colour, **told)
 
     above, chance = [merge.above_chance for merge in merges], [merge.by_chance for merge in merges]
     return figures.chart(

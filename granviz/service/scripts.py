@@ -57,16 +57,20 @@ class Script:
         columns = entries if whole else {name: entry.partition for name, entry in entries.items()}
         return self.named("recipe", call(Recipe, columns, target=self.target))
 
-    def edits(self, names: Iterable[str]) -> Code | None:
-        """The whole recipe of those of these columns that have been edited, if any has."""
-        edited = [name for name in dict.fromkeys(names) if self._session.is_edited(name)]
-        return self.recipe(edited, whole=True) if edited else None
+    def edits(self, names: Iterable[str | None], *, whole: bool = True) -> Code | None:
+        """The recipe of those of these columns that have been edited, if any has."""
+        edited = [name for name in dict.fromkeys(names) if name is not None and self._session.is_edited(name)]
+        return self.recipe(edited, whole=whole) if edited else None
+
+    @property
+    def recut_target(self) -> list[str]:
+        """The name of a numeric target whose bins have been edited, or nothing."""
+        target = self._session.target
+        return [target.column] if target and target.mode == "number" and self._session.is_edited(target.column) else []
 
     def target_bins(self) -> Code | None:
-        """The recipe of a numeric target, if its bins have been edited, for a call that takes those as classes."""
-        target = self._session.target
-        is_cut = target is not None and target.mode == "number" and self._session.is_edited(target.column)
-        return self.recipe([target.column]) if target and is_cut else None
+        """For a call that takes a numeric target's bins as its classes."""
+        return self.edits(self.recut_target, whole=False)
 
     def grain(self, names: Iterable[str]) -> Code:
         """The table with these columns at the recipe's grain, as `Study.grain` gives it."""

@@ -158,7 +158,7 @@ def test_results_give_their_numbers_as_frames():
     matrix = gv.uncertainties(frame, ["hair", "eye", "sex"])
     assert isinstance(matrix, pd.DataFrame)
     assert f"removes {max(matrix.loc['hair', 'eye'], matrix.loc['eye', 'hair']):.0%}" in repr(matrix)
-    assert matrix.plot().data[0].z[0][1] == pytest.approx(matrix.loc["hair", "eye"], abs=1e-4)
+    assert matrix.plot().data[0].marker.color[0] == pytest.approx(matrix.loc["hair", "eye"], abs=1e-4)
     with pytest.raises(gv.GranvizError, match="two axes from 1 to 3"):
         found.plot(axes=(0, 4))
 

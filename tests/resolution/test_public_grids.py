@@ -60,8 +60,9 @@ def test_units_hold_the_means_that_pandas_gives(ames):
 
 def test_maps_are_drawn_in_the_tables_coordinates(ames):
     for trace in gv.areas(ames, ["longitude", "latitude"], "lot_area", shift=3).plot().data:
-        for edges, column in ((trace.x, ames.longitude), (trace.y, ames.latitude)):
-            assert (edges[0], edges[-1]) == pytest.approx((column.min(), column.max()), abs=5e-4)
+        for starts, lengths, column in ((trace.x, trace.width, ames.longitude), (trace.base, trace.y, ames.latitude)):
+            ends = min(starts), max(map(sum, zip(starts, lengths, strict=True)))
+            assert ends == pytest.approx((column.min(), column.max()), abs=5e-4)
 
 
 @pytest.mark.parametrize(

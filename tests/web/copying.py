@@ -54,8 +54,8 @@ def assert_fit_for_paper(figure):
 def assert_same_numbers(figure, other):
     assert len(figure.data) == len(other.data) > 0
     for trace, twin in zip(figure.data, other.data, strict=True):
-        for name in ("x", "y", "z", "values"):
-            own, twins = np.asarray(getattr(trace, name, None)), np.asarray(getattr(twin, name, None))
+        for name in filter(trace.__contains__, ("x", "y", "z", "values", "marker.color")):
+            own, twins = np.asarray(trace[name]), np.asarray(twin[name])
             if own.dtype.kind == "f":
                 np.testing.assert_allclose(own, twins, atol=1e-9)
             else:

@@ -12,11 +12,10 @@ from granviz.web.kit.view import View
 
 def one_column(bench: Bench) -> str:
     session, name = bench.view.session, bench.name
-    script, target = Script(session), session.target
-    classed = [target.column] if target and target.mode == "number" and session.is_edited(target.column) else []
+    script = Script(session)
     granules: dict[str, object]
-    if classed or request_of(bench.entry.origin):  # the held-out score and the steps refit the method
-        granules = {"partition": script.recipe([name, *classed], whole=True)}
+    if script.recut_target or request_of(bench.entry.origin):  # the held-out score and the steps refit the method
+        granules = {"partition": script.recipe([name, *script.recut_target], whole=True)}
     else:
         granules = {"partition": bench.entry.partition if session.is_edited(name) else None, "target": script.target}
     plot = {"woe": True} if bench.shows_woe else {}

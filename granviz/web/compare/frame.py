@@ -24,10 +24,8 @@ def title_card(view: View, title: str, *parts: Any, below: Any = None) -> Compon
 
 def edits(view: View, script: Script, names: Iterable[str]) -> dict[str, Any]:
     """The keywords that give a public call the target, and what has been edited of it and of these columns."""
-    session = view.session
-    if edited := [name for name in dict.fromkeys([*names, session.target_name]) if name and session.is_edited(name)]:
-        return {"recipe": script.recipe(edited)}
-    return {"target": script.target}
+    recipe = script.edits([*names, view.session.target_name], whole=False)
+    return {"recipe": recipe} if recipe else {"target": script.target}
 
 
 def replacing(choice: Several, specs: list[str], index: int, *new: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from granviz.plots.figures import Chart, chart
+from granviz.plots.figures import Chart
 from granviz.web.kit.markup import markup, tag
 
 FORMATS = ("svg", "png")
@@ -21,10 +21,6 @@ def graph(name: str, shown: Chart, tools: Sequence[str] = (), still: Callable[[]
     config: Any = {**CONFIG, **({"modeBarButtons": [list(tools)]} if tools else {"displayModeBar": False})}
     painted = dcc.Graph(id=name, figure=shown.on_page(), config=config, style={"height": shown.height})
     return saveable(name, still or (lambda: shown), painted)
-
-
-def untitled_graph(name: str, data: list[Any], height: int, *, tools: Sequence[str] = (), **layout: Any) -> Component:
-    return graph(name, chart("", data, height, **layout), tools)
 
 
 def saveable(name: str, still: Callable[[], Chart], *children: Any, className: str = "") -> Component:
