@@ -20,6 +20,7 @@ from granviz.study.study import Study
 from granviz.table.column import Column
 from granviz.table.doubts import Doubt, doubt_about
 from granviz.table.far_codes import far_codes
+from granviz.table.outcome import Stat
 from granviz.table.scale import scale_of
 from granviz.table.target_defaults import FEW_VALUES
 
@@ -46,6 +47,13 @@ def profile(study: Study, name: str) -> Profile:
     order = np.arange(len(present)) if column.reading.has_order else np.argsort(-present, kind="stable")
     held = order[present[order] > 0] if column.reading.cycle else order  # a cycle has all of its positions
     return Profile(len(held), missing, present[order[:SKETCH_BARS]].tolist(), ", ".join(map(column.label, held[:4])))
+
+
+def distinct_and_missing(study: Study, name: str) -> tuple[int, float]:
+    """From the tally that a page has counted anyway. A `profile` would count the column again."""
+    counted = study.tally(name)
+    n_distinct = len(counted) if counted.reading.is_numeric else np.count_nonzero(counted.rows)
+    return int(n_distinct), float(counted.aside[Stat.ROWS].sum())
 
 
 @memoized

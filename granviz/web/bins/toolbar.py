@@ -9,7 +9,7 @@ from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS, Request
 from granviz.recipe.cuts import MOST_BINS, Cuts
 from granviz.service import bin_edits, fit_edits, special_edits
-from granviz.study.columns import profile
+from granviz.study.columns import distinct_and_missing
 from granviz.study.refitting import origin_title, standing_request, steps_from, usable_methods
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, LEVEL, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
@@ -24,10 +24,10 @@ FIRST_CHOICES = ("auto", "optimal", "frequency", "width", "round", "tree", "pool
 
 def toolbar(bench: Bench) -> list[Component | None]:
     name, reading = bench.name, bench.study.table.reading(bench.name)
-    about = profile(bench.study, name)
+    n_distinct, missing = distinct_and_missing(bench.study, name)
     detail = (
-        f"{'cycle' if reading.cycle else reading.kind} · {counted(about.n_distinct, 'distinct value')} · "
-        f"{amount(about.missing) if about.missing else 'no'} missing"
+        f"{'cycle' if reading.cycle else reading.kind} · {counted(n_distinct, 'distinct value')} · "
+        f"{amount(missing) if missing else 'no'} missing"
     )
     request = standing_request(bench.study, name)
     top = heading(
