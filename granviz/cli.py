@@ -124,7 +124,9 @@ def _with_choosing(parser: argparse.ArgumentParser, name: str) -> argparse.Argum
     if name in ("apply", "sql"):
         default = "all" if name == "apply" else "none"
         repeatable(
-            "--keep", "COLUMNS", f"of the columns that are not coded, those to pass through (default: {default})"
+            "--keep",
+            "COLUMN" if name == "sql" else "COLUMNS",
+            f"of the columns that are not coded, those to pass through (default: {default})",
         )
         group.add_argument("--with-target", action="store_true", help="add the classes of a made target as a column")
     else:
