@@ -20,7 +20,7 @@ window.granviz = window.granviz || {};
 
   document.addEventListener("click", ({ target }) => {
     for (const menu of document.querySelectorAll("details.folded[open]")) {
-      if (!menu.contains(target)) menu.open = false;
+      if (!menu.contains(target) || target.closest("nav a")) menu.open = false;
     }
     const control = target.closest("[data-do]");
     if (!control || control.querySelector("input, select")) return;

@@ -58,7 +58,7 @@ class Client:
     def __init__(self, server, frame):
         self.server = server
         uploaded = self._send("/api/upload?name=table.csv", frame.to_csv(index=False).encode(), "PUT")
-        self.workspace = json.loads(uploaded)["url"].removeprefix("/?w=")
+        self.workspace = json.loads(uploaded)["url"].partition("?w=")[2]
         self._callbacks = json.loads(self._send("/_dash-dependencies"))
 
     def act(self, action, **arguments):

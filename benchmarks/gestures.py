@@ -38,11 +38,11 @@ NUMBERS = ["bell0", "tied0", "spiked0", "skewed1", "bell1", "tied1"]
 OPENED = {
     "Data": "/?",
     "Bins": "/bins?",
-    "Bins, all columns": "/bins?view=all",
+    "Overview": "/overview?",
+    "Overview, all columns": "/overview?view=columns",
     "Compare": "/compare?",
     "Compare, two columns": "/compare?view=two",
     "Compare, areas": "/compare?view=areas",
-    "Compare, scan": "/compare?view=scan",
     "Dependency": "/dependency?",
     "Maps": "/maps?",
     "Maps, many columns": "/maps?view=multiple",

@@ -45,7 +45,7 @@ def upload(tab, path):
 
     headers = {"Content-Type": "text/csv", "Content-Length": path.stat().st_size, **tab.server.authorization}
     with urlopen(Request(f"{tab.server.url}/api/upload?name=large.csv", blocks(), headers, method="PUT")) as answer:
-        tab.workspace = json.load(answer)["url"].removeprefix("/?w=")
+        tab.workspace = json.load(answer)["url"].partition("?w=")[2]
     return sent[0]
 
 

@@ -19,7 +19,7 @@ N_GESTURES = 1000
 LOOK_SECONDS = 0.5  # for which a gesture's page is waited on
 IDLE_CPU_SECONDS = 0.02  # in a second
 METHODS = ("auto", "optimal", "tree", "frequency", "width", "kmeans", "modl")
-LONG_JOBS = {"Scan": "/compare?view=scan", "Validate": "/validate?"}
+LONG_JOBS = {"Overview": "/overview?", "Validate": "/validate?"}
 
 
 def verdict(is_met):

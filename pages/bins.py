@@ -6,36 +6,30 @@ import dash
 from dash import html
 
 from granviz.study.story import story
-from granviz.web.bins import explainers, levels, overview, scripts
-from granviz.web.bins.choices import SHOWN, Bench
+from granviz.web.bins import explainers, levels, scripts
+from granviz.web.bins.choices import Bench
 from granviz.web.bins.editor import editor
 from granviz.web.bins.score_card import score_card
 from granviz.web.bins.table import bin_table
 from granviz.web.bins.toolbar import toolbar
+from granviz.web.checks import codes_note
 from granviz.web.kit.controls import card
 from granviz.web.kit.markup import opening
 from granviz.web.kit.page import Page
 from granviz.web.kit.pictures import saveable
 from granviz.web.kit.rail import column_rail
 from granviz.web.kit.view import View
-from granviz.web.special_values import codes_note
 
 page = Page("bins", "/bins", follows_column=True)
 
 
-def shows_all(view: View) -> bool:
-    return SHOWN.of(view) == "all"
-
-
 @page.rail
 def rail(view: View) -> Any:
-    return column_rail(view, [] if shows_all(view) else [view.column()], lambda name: opening(name, {SHOWN: None}))
+    return column_rail(view, [view.column()], opening)
 
 
 @page.region()
 def bench(view: View) -> Any:
-    if shows_all(view):
-        return overview.overview_heading(view)
     bench = Bench.of(view)
     parts = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
     told = html.P(story(view.session, bench.name), className="sentence story")
@@ -52,20 +46,18 @@ def bench(view: View) -> Any:
 
 @page.region("later")
 def checks(view: View) -> Any:
-    return overview.bulk_progress(view) if shows_all(view) else explainers.held_out_card(Bench.of(view))
+    return explainers.held_out_card(Bench.of(view))
 
 
 @page.region("later")
 def details(view: View) -> Any:
-    if shows_all(view):
-        return overview.overview(view)
     bench = Bench.of(view)
     return bench.line and [explainers.steps_card(bench, bench.line), explainers.smoothing_card(bench)]
 
 
 @page.python
 def script(view: View) -> str:
-    return scripts.all_columns(view) if shows_all(view) else scripts.one_column(Bench.of(view))
+    return scripts.one_column(Bench.of(view))
 
 
-dash.register_page(__name__, path=page.path, name="Bins", order=1, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Bins", order=2, layout=page.build())

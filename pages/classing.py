@@ -74,4 +74,4 @@ def script(view: View) -> str:
 page.region("later")(checks.losses)
 page.region("later")(checks.stability)
 
-dash.register_page(__name__, path=page.path, name="Classing", order=5, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Classing", order=6, layout=page.build())

@@ -50,4 +50,4 @@ def python(view: View) -> str:
     return VIEWS[SHOWN.of(view)].python(view)
 
 
-dash.register_page(__name__, path=page.path, name="Compare", order=2, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Compare", order=3, layout=page.build())

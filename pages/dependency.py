@@ -17,4 +17,4 @@ page.region()(headline)
 for part in (checks, classes, reducts, rules):
     page.region("later")(part)
 
-dash.register_page(__name__, path=page.path, name="Dependency", order=3, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Dependency", order=4, layout=page.build())

@@ -35,4 +35,4 @@ def script(view: View) -> str:
     return VIEWS[frame.SHOWN.of(view)].script(view, Script(view.session))
 
 
-dash.register_page(__name__, path=page.path, name="Fuzzy", order=7, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Fuzzy", order=10, layout=page.build())

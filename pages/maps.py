@@ -27,4 +27,4 @@ def script(view: View) -> str:
 
 page.region("later")(heat_map)
 
-dash.register_page(__name__, path=page.path, name="Maps", order=4, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Maps", order=5, layout=page.build())

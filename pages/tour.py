@@ -9,4 +9,4 @@ page = Page("tour", "/tour", needs_table=False)
 page.region()(contents)
 page.region("later")(demonstration)
 
-dash.register_page(__name__, path=page.path, name="Tour", order=9, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Tour", order=11, layout=page.build())

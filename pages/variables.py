@@ -29,4 +29,4 @@ def script(view: View) -> str:
     return VIEWS[frame.SHOWN.of(view)].script(view, Script(view.session))
 
 
-dash.register_page(__name__, path=page.path, name="Variables", order=6, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Variables", order=9, layout=page.build())

@@ -1,7 +1,5 @@
 """One column's effect or cycle, told at the grain that suits it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -70,9 +68,7 @@ def _grains_about(factor: Factor, voice: Voice) -> Grains:
     outcome = voice.outcome
     if outcome.is_number or voice.index == outcome.event:
         return factor.grains
-    assert outcome.target is not None
-    about_class = factor.study.with_target(replace(outcome.target, event=outcome.labels[voice.index]))
-    return grains_of(about_class, factor.column)
+    return grains_of(factor.study.about(outcome.labels[voice.index]), factor.column)
 
 
 def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | None:

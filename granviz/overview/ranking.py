@@ -60,19 +60,7 @@ class Ranking(Result):
     def table(self) -> pd.DataFrame:
         """A row a column: its `grain`, `granules` and `held_out` score, whether that is `real`, its `iv` for a target
         of classes, its `shift` between the earlier and the later half of the rows, and its `near_copies`."""
-        study, names = self.study, [own.name for own in self.columns]
-        copies = near_copies(study, sorted(names))
-        figures = {
-            "grain": [own.grain for own in self.columns],
-            "granules": [own.n_granules for own in self.columns],
-            "held_out": [own.held_out for own in self.columns],
-            "real": [own.is_real for own in self.columns],
-            "iv": [information_value(study, own) for own in self.columns],
-            "shift": [shift_of(study, name) for name in names],
-            "near_copies": [copies[name] for name in names],
-        }
-        table = pd.DataFrame(figures, pd.Index(names, dtype=str, name="column"))
-        return table if "iv" in score_names(study.outcome) else table.drop(columns="iv")
+        return _figures(self.study, self.columns)
 
     @property
     def partitions(self) -> Recipe:
@@ -134,6 +122,28 @@ def ranked_columns(study: Study, as_edited: list[str] | None = None, *, progress
         progress(len(columns) / len(names))
         publish(columns)
     return columns
+
+
+def scores_table(columns: list[Ranked]) -> pd.DataFrame:
+    lines = [(own.grain, own.n_granules, own.held_out, own.is_real) for own in columns]
+    names = pd.Index([own.name for own in columns], dtype=str, name="column")
+    return pd.DataFrame(lines, names, ["grain", "granules", "held_out", "real"])
+
+
+@memoized
+def column_figures(study: Study, as_edited: list[str] | None, *, progress: Progress = unwatched) -> pd.DataFrame:
+    """The table of the `ranked_columns`."""
+    return _figures(study, ranked_columns(study, *filter(None, [as_edited])), progress)
+
+
+def _figures(study: Study, columns: list[Ranked], progress: Progress = unwatched) -> pd.DataFrame:
+    copies, lines = near_copies(study, sorted(own.name for own in columns)), []
+    for done, own in enumerate(columns):
+        progress(done / len(columns))
+        lines.append((information_value(study, own), shift_of(study, own.name), copies[own.name]))
+    scores = scores_table(columns)
+    table = scores.join(pd.DataFrame(lines, scores.index, ["iv", "shift", "near_copies"]))
+    return table if "iv" in score_names(study.outcome) else table.drop(columns="iv")
 
 
 @memoized

@@ -7,6 +7,7 @@ from granviz.binning.fitting import tally_of
 from granviz.overview.findings import Finding, Findings
 from granviz.overview.relations import relations_of
 from granviz.overview.stories import stories_of
+from granviz.overview.voice import Voice
 from granviz.progress import Progress, unwatched
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.joint import require_variety
@@ -52,6 +53,15 @@ def findings_of(study: Study, columns: list[str] | None = None, *, progress: Pro
     names = [name for name in (study.inputs if columns is None else columns) if name != study.target_name]
     findings = (relations_of if study.target is None else stories_of)(study, names, progress)
     return Findings(findings, _summary(study, names, findings))
+
+
+def overall_text(study: Study) -> str:
+    """What the target is over all rows, against which a finding's figures are read."""
+    outcome = study.outcome
+    voice, totals = Voice(outcome, outcome.event), tally_of(study.table, str(study.target_name), outcome).totals
+    mean = (outcome.amounts(totals) / outcome.labelled(totals) + outcome.centre / outcome.unit) * outcome.unit
+    figure, _ = voice.figures(float(mean), 0)
+    return f"Over all rows, {voice.says(figure)}."
 
 
 def _summary(study: Study, names: list[str], findings: list[Finding]) -> str:

@@ -16,7 +16,7 @@ from granviz.plots.rankings import MOST_LINES, label_axis, level_bars, lines_hei
 HEIGHT = 240
 
 
-def finding_chart(finding: Finding) -> Chart:
+def finding_chart(finding: Finding, *, compact: bool = False) -> Chart:
     evidence = finding.evidence
     if evidence.grains is not None and evidence.grain is not None:
         bars = grain_bars(evidence.grains, evidence.grains[evidence.grain])

@@ -1,7 +1,7 @@
 """Two columns against each other, at several grains.
 
-A *spec* names a grid: "recipe", "joint", "alone", or numbers of bins such as "4x8". All but the recipe's keep each
-special value and Missing apart.
+A *spec* names a grid: "recipe", "joint", "alone", numbers of bins such as "4x8", or the granules themselves (see
+`given_granules`). All but the recipe's keep each special value and Missing apart.
 """
 
 import re
@@ -22,6 +22,7 @@ from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import cut_stats
 from granviz.resolution.cells import uncut
+from granviz.resolution.given_granules import columns_given, given_entries
 from granviz.resolution.implications import Implication, implications, is_echoed
 from granviz.resolution.joint import joint_grid
 from granviz.resolution.resolutions import RECIPE
@@ -63,16 +64,20 @@ def two_columns(columns: Sequence[str]) -> list[str]:
     return names
 
 
-def is_grid_spec(spec: str) -> bool:
+def is_grid_spec(spec: str, names: Sequence[str]) -> bool:
+    if given := columns_given(spec):
+        return {*given} == {*names}
     return spec in (RECIPE, JOINT, ALONE) or bool(re.fullmatch(r"[1-9][0-9]?x[1-9][0-9]?", spec))
 
 
 def grid_entries(study: Study, names: Sequence[str], spec: str) -> list[Entry]:
     """Of two columns or, but for numbers of bins, three."""
-    if not is_grid_spec(spec):
+    if not is_grid_spec(spec, names):
         raise GranvizError(f"“{spec}” names no grid. Give recipe, joint, alone, or numbers of bins such as 4x8.")
     if spec == RECIPE:
         return [study.entry(name) for name in names]
+    if given := given_entries(study, spec):
+        return [given[name] for name in names]
     if spec == JOINT:
         return cut_jointly(study, names)[0]
     if spec == ALONE:

@@ -23,8 +23,11 @@ def adopt_resolution(session: Session, column: str, spec: str) -> None:
 
 
 @action
-def adopt_grain(session: Session, column: str, grain: str, between: list[float] | None = None) -> None:
-    grains = grains_of(session, column, (between[0], between[1]) if between else None)
+def adopt_grain(
+    session: Session, column: str, grain: str, between: list[float] | None = None, about: str | None = None
+) -> None:
+    """`about` is the class for which the grain was shown, if that is not the event."""
+    grains = grains_of(session.about(about), column, (between[0], between[1]) if between else None)
     recipe = grains.recipe(grain)
     (entry,) = recipe.entries.values()
     _adopt(session, column, entry, next(iter(recipe.derived), None))

@@ -18,15 +18,21 @@ FORMULAS: dict[str, Callable[[str, str], Derived]] = {"ratio": Ratio, "differenc
 
 
 def add(session: Session, column: Derived) -> str:
-    """Under a name that no column has, unless the same column has been added already. Returns that name."""
+    """Returns the name that it has."""
+    later, name = with_column(session, column)
+    with_derived(session.rows.whole, later.state.derived[len(session.state.derived) :])
+    session.edit(f"the new column {name}", derived=later.state.derived)
+    return name
+
+
+def with_column(session: Session, column: Derived) -> tuple[Session, str]:
+    """As it would be with the column, and a name for that which no other has. The same column is not added twice."""
     column = read_as_in(session.table, column)
     for other in session.state.derived:
         if replace(column, name=other.name) == other:
-            return other.name
+            return session, other.name
     column = replace(column, name=distinct([*session.table.header, shorten(column.name, 60)])[-1])
-    with_derived(session.rows.whole, [column])
-    session.edit(f"the new column {column.name}", derived=(*session.state.derived, column))
-    return column.name
+    return session.in_state(replace(session.state, derived=(*session.state.derived, column))), column.name
 
 
 @action

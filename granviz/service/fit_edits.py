@@ -10,7 +10,8 @@ from granviz.errors import GranvizError
 from granviz.progress import Progress
 from granviz.recipe.carrying import losses
 from granviz.recipe.cuts import MOST_BINS
-from granviz.recipe.entry import START, Entry
+from granviz.recipe.entry import START, Entry, Origin
+from granviz.resolution.grains.every import METHOD as GRAIN_METHOD
 from granviz.service.actions import action
 from granviz.service.bin_edits import set_by_hand
 from granviz.service.history import StaleEditError
@@ -103,6 +104,11 @@ class Binned:
     notices: list[str]
 
 
+def is_users_own(origin: Origin) -> bool:
+    """Whether the granules were made or chosen for their column alone, so that an edit of all columns leaves them."""
+    return origin.chosen or origin.method not in (START, GRAIN_METHOD, *METHODS)
+
+
 def fit_all(session: Session, request: Request, progress: Progress) -> Binned:
     """Refits every column but those that the user has worked on, as one edit."""
     method = method_named(request.method)
@@ -111,7 +117,7 @@ def fit_all(session: Session, request: Request, progress: Progress) -> Binned:
     for done, name in enumerate(session.inputs):
         progress(done / len(session.inputs))
         origin = session.entry(name).origin
-        if method.suits(session.table.reading(name)) and origin.method in (START, *METHODS) and not origin.chosen:
+        if method.suits(session.table.reading(name)) and not is_users_own(origin):
             try:
                 entries[name] = refitted(session, name, request)
             except GranvizError as error:

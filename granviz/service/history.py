@@ -101,6 +101,7 @@ class State:
     imported_target: Target | None = None
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
+    settled: tuple[str, ...] = ()  # the checks that the user has seen, and wants no change for
 
     @property
     def target_name(self) -> str | None:
@@ -122,6 +123,7 @@ class _Step:
     imported_target: Target | None = None
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
+    settled: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -161,14 +161,26 @@ class Session(Study):
         """Stores them as they are. None hands a column back to its starting granules."""
         self.edit(label, **self._with_entries(entries))
 
-    def adopt(self, label: str, entries: Mapping[str, Entry], *, moved: bool = False) -> None:
-        """Gives columns the partitions and the origins of these entries, and carries over all that the user said."""
-        new = {}
+    def adopt(
+        self,
+        label: str,
+        entries: Mapping[str, Entry],
+        *,
+        moved: bool = False,
+        chosen: bool = True,
+        under: "Session | None" = None,
+    ) -> None:
+        """Gives columns the partitions and the origins of these entries, and carries over all that the user said.
+
+        Unless they were `chosen`, an edit of all columns may change them again. `under` is this session with further
+        derived columns, which the same edit adds.
+        """
+        new, under = {}, under or self
         for name, given in entries.items():
-            old = self.entry(name)
-            new[name] = carried(old, given.partition, replace(given.origin, chosen=True), moved=moved)
+            old = under.entry(name)
+            new[name] = carried(old, given.partition, replace(given.origin, chosen=chosen), moved=moved)
             self.note_losses(name, losses(old, new[name]))
-        self.set_entries(label, new)
+        self.edit(label, **under._with_entries(new), derived=under.state.derived)
 
     def note_losses(self, name: str, lost: Sequence[str]) -> None:
         if lost:

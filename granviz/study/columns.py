@@ -68,6 +68,16 @@ def surveyed(
     return surveys
 
 
+@memoized
+def doubts_of(study: Study, progress: Progress = unwatched) -> list[Doubt]:
+    """About the columns in use."""
+    doubts = []
+    for done, name in enumerate(study.names):
+        progress(done / len(study.names))
+        doubts.append(doubt_about(study.table, name))
+    return [doubt for doubt in doubts if doubt]
+
+
 def _line_sketch(study: Study, column: Column, rows: Array) -> tuple[list[float], str]:
     """The bars and the range of the ordinary values, and then the special ones."""
     special, text = study.special_values(column.name), scale_of(column.reading).text
@@ -188,9 +198,3 @@ def first_interesting(study: Study, *, numeric: bool) -> str | None:
         return fine
     any_column = next(iter(study.inputs or study.names), None)
     return max(names, key=lambda name: min(study.n_values(name), 60), default=any_column)
-
-
-def suggested_target(study: Study) -> str | None:
-    """By custom the last column, if it could be one."""
-    name = study.names[-1] if len(study.names) > 1 else None
-    return name if name and (study.table.reading(name).kind == "number" or 1 < study.n_values(name) <= 20) else None

@@ -19,7 +19,7 @@ ORIGIN_TITLES = {
     START: "starting bins",
     SPAN: "by the calendar",
     "joint": "cut jointly",
-    "grain": "from Compare",
+    "grain": "a chosen grain",
     "classing": "from Classing",
     "mixture": "from a mixture",
 }

@@ -1,6 +1,7 @@
 """A table under a recipe."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -57,6 +58,11 @@ class Study:
 
     def with_target(self, target: Target | None) -> "Study":
         return Study(self.table, self._entries, target, self.fingerprint)
+
+    def about(self, label: str | None) -> "Study":
+        """With this class of the target as its event."""
+        target = self.target
+        return self if target is None or label is None else self.with_target(replace(target, event=label))
 
     def fact(self, fact: Fact) -> Hashable:
         """Every reader of the recipe goes through this."""

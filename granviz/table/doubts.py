@@ -85,22 +85,28 @@ def left_out_remarks(table: Table, target: str | None) -> list[str]:
     ]
 
 
-def stray_class_remark(table: Table, target: Target | None) -> str | None:
-    """Of values that say "unknown"; and of slips beside two classes. Among many classes, rare ones are usual."""
+def stray_classes(table: Table, target: Target | None) -> dict[str, dict[str, float]]:
+    """The rows of values that say "unknown", and of slips beside two classes, by what becomes of them.
+
+    Among many classes, rare ones are usual.
+    """
     if target is None or target.mode != "classes":
-        return None
+        return {}
     column = classes_column(table, target)
     rows = table.level_rows(column)[: len(column.values)]
     is_unknown = unanswered(column, rows, target)
     classes = np.flatnonzero(rows * ~is_unknown)
     strays = [code for code in classes[strays_among(rows[classes])] if column.label(code) != target.event]
-    remarks = {
+    fates = {
         "have no target": np.flatnonzero(is_unknown).tolist(),
         f"count against the event, “{target.event}”": strays if len(classes) - len(strays) <= 2 else [],
     }
+    return {fate: {column.label(code): rows[code] for code in codes} for fate, codes in fates.items() if codes}
 
-    def named(codes: list[int]) -> str:
-        return listing([f"“{shorten(column.label(code), 30)}” ({counted(rows[code], 'row')})" for code in codes])
 
-    said = [f"also holds {named(codes)}. Such rows {fate}." for fate, codes in remarks.items() if codes]
-    return f"The target “{column.name}” {' It '.join(said)}" if said else None
+def stray_class_remark(table: Table, target: Target | None) -> str | None:
+    def named(classes: dict[str, float]) -> str:
+        return listing([f"“{shorten(label, 30)}” ({counted(rows, 'row')})" for label, rows in classes.items()])
+
+    said = [f"also holds {named(own)}. Such rows {fate}." for fate, own in stray_classes(table, target).items()]
+    return f"The target “{classes_column(table, target).name}” {' It '.join(said)}" if target and said else None

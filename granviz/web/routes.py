@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, redirect, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -17,6 +17,7 @@ from granviz.service.actions import ACTIONS, takes_session
 from granviz.service.history import StaleEditError
 from granviz.service.jobs import note_gesture
 from granviz.service.session import Session
+from granviz.web.addresses import landing_url, moved_to
 from granviz.web.kit.choices import RETURN_TO, WORKSPACE
 from granviz.web.kit.page import UNEXPECTED
 from granviz.web.kit.view import View
@@ -61,6 +62,12 @@ def act() -> dict[str, Any]:
         return {"url": url, "revision": None}
 
 
+@routes.before_app_request
+def lead_on() -> Any:
+    url = moved_to(View(request.path, request.args.to_dict(flat=False)))
+    return url and redirect(url)
+
+
 @routes.get("/health")
 def health() -> dict[str, bool]:
     return {"ok": True}
@@ -76,7 +83,7 @@ def upload() -> dict[str, Any]:
     workspace = uploaded()
     data_page = View("/", {WORKSPACE: [workspace.id]})
     if RETURN_TO not in request.args:
-        return {"url": data_page.url(), "revision": 0}
+        return {"url": landing_url(workspace), "revision": 0}
     onward = View.back(request.args[RETURN_TO]).url({request.args.get("as", "second"): workspace.id})
     if Session.at(workspace).state.source.question is not None:
         return {"url": data_page.url({RETURN_TO: onward}), "revision": 0}

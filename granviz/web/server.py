@@ -14,8 +14,9 @@ from dash import Dash
 
 from granviz.errors import GranvizError
 from granviz.service.jobs import JOBS
-from granviz.service.workspaces import clear_drafts
+from granviz.service.workspaces import clear_drafts, find
 from granviz.sources.limits import MOST_BYTES
+from granviz.web.addresses import landing_url
 from granviz.web.app import create_app
 from granviz.web.launching import open_browser
 from granviz.web.tokens import access_token
@@ -75,5 +76,5 @@ def prepare(app: Dash, listener: socket.socket) -> Callable[[], None]:
 def signed_link(listener: socket.socket, host: str, workspace: str | None, token: str) -> str:
     port = listener.getsockname()[1]
     shown = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    query = urlencode({name: value for name, value in {"w": workspace, "token": token}.items() if value})
-    return f"http://{shown}:{port}/?{query}"
+    start = f"{landing_url(find(workspace))}&" if workspace else "/?"
+    return f"http://{shown}:{port}{start}{urlencode({'token': token})}"

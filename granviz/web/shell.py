@@ -15,24 +15,17 @@ from granviz.web.bar.held_out import held_out_menu, held_out_note
 from granviz.web.bar.target import target_control
 from granviz.web.export import export_menu
 from granviz.web.kit.choices import WORKSPACE
-from granviz.web.kit.controls import button, note
+from granviz.web.kit.controls import button, folded, note
 from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.page import PAGES
 from granviz.web.kit.view import View
-from granviz.web.kit.visits import link_to, note_visit
+from granviz.web.kit.visits import Queries, link_to, note_visit
+
+UNDER_MORE = ("/variables", "/fuzzy", "/tour")
 
 
 def header(view: View) -> list[Any]:
-    visits = note_visit(view)
-    links = [
-        dcc.Link(
-            page["name"],
-            href=link_to(view, page["path"], visits),
-            className="current" if page["path"] == view.path else "",
-        )
-        for page in dash.page_registry.values()
-    ]
-    bar: list[Any] = [dcc.Link("granviz", href="/", className="brand"), html.Nav(links)]
+    bar: list[Any] = [dcc.Link("granviz", href="/", className="brand"), _navigation(view, note_visit(view))]
     marks: dict[str, Any] = {}
     with suppress(GranvizError):
         bar.append(html.Div(_workspace_controls(view, view.session), className="row"))
@@ -54,6 +47,17 @@ def script_dialog() -> Component:
     close = tag("form", tag("button", "Close", class_="button"), method="dialog")
     top = tag("div", tag("h2", "This view, in Python"), tag("span", class_="muted", role="status"), close, class_="row")
     return markup(tag("dialog", top, tag("pre", tabindex=0), id="script", aria_label="This view, in Python"))
+
+
+def _navigation(view: View, visits: Queries) -> Component:
+    names = {page["path"]: page["name"] for page in dash.page_registry.values()}
+    links = {
+        path: dcc.Link(name, href=link_to(view, path, visits), className="current" if path == view.path else "")
+        for path, name in names.items()
+    }
+    rarer = [links.pop(path) for path in UNDER_MORE]
+    more = folded(names[view.path] if view.path in UNDER_MORE else "More", *rarer, kind="more")
+    return html.Nav([*links.values(), more])
 
 
 def _bar(view: View) -> list[Component]:

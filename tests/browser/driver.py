@@ -94,7 +94,7 @@ class Tab:
                 method="PUT",
             )
         ) as answer:
-            self.workspace = json.load(answer)["url"].removeprefix("/?w=")
+            self.workspace = json.load(answer)["url"].partition("?w=")[2]
         if target:
             self.act("choose_target", value=target)
         return self
@@ -130,6 +130,12 @@ class Tab:
     def click(self, name, role="button", **options):
         self.page.get_by_role(role, name=name, **options).first.click()
         return self.settle()
+
+    def turn_to(self, name):
+        """A page of the navigation, which may be under More."""
+        if not self.page.locator("nav").get_by_role("link", name=name, exact=True).is_visible():
+            self.page.locator("nav summary").click()
+        return self.click(name, "link", exact=True)
 
     def double_click(self, control):
         """As slowly as can be: the page is redrawn between the two clicks."""

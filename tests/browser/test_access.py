@@ -4,7 +4,19 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-PAGES = ("/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/fuzzy", "/validate", "/tour")
+PAGES = (
+    "/",
+    "/overview",
+    "/bins",
+    "/compare",
+    "/dependency",
+    "/maps",
+    "/classing",
+    "/variables",
+    "/fuzzy",
+    "/validate",
+    "/tour",
+)
 # What sends an intent on a click must take the focus, or hold something that does.
 UNREACHABLE = """[...document.querySelectorAll("[data-do]")]
     .filter((control) => control.tabIndex < 0 && !control.querySelector("input, select"))
@@ -20,7 +32,9 @@ def test_axe_finds_nothing_serious_and_every_control_takes_the_focus(new_tab, sc
     tab, faults = new_tab(color_scheme=scheme).load("penguins", target), []
     tab.visit("/").evaluate(Axe().axe_script)
     for path in PAGES:
-        tab.page.locator(f"nav a[href^='{path}?']").press("Enter")
+        if not (link := tab.page.locator(f"nav a[href^='{path}?']")).is_visible():
+            tab.page.locator("nav summary").press("Enter")
+        link.press("Enter")
         page = tab.settle()
         expect(page.locator("nav a.current")).to_have_attribute("href", f"{path}?w={tab.workspace}")
         expect(page.locator("main :is(svg, table)").first).to_be_visible()

@@ -178,13 +178,13 @@ def test_binning_all_columns_leaves_hand_edits_alone(age):
     page = age.click("All columns")
     age.click("Bin all columns")
     expect(page.locator("main")).to_contain_text("19 columns binned")
-    expect(page.locator(".tile").first).to_contain_text("checking_status")
-    expect(page.locator(".tile", has_text="automatic")).to_have_count(19)
-    page.locator(".tile", has_text="by hand").click()
+    expect(page.locator(".ranking tbody tr").first).to_contain_text("checking_status")
+    expect(page.locator(".ranking tr", has_text="automatic")).to_have_count(19)
+    page.locator(".ranking tr", has_text="by hand").get_by_role("button", name="age").click()
     age.settle()
     assert age.bin_rows() == [190, 358, 356, 96]
     age.click("Undo automatic on all columns")
-    expect(age.click("All columns").locator(".tile", has_text="automatic")).to_have_count(0)
+    expect(age.turn_to("Overview").locator(".ranking tr", has_text="starting bins")).to_have_count(19)
 
 
 @pytest.mark.parametrize("target", ["income", None])

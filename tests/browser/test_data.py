@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import CASES
 
-PAGES = ["/", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/validate"]
+PAGES = ["/", "/overview", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/validate"]
 
 
 def drop(tab, content, name="new.csv"):
@@ -44,9 +44,12 @@ def test_samples_reopening_and_deleting(new_tab, own_server):
     tab = new_tab(own_server)
     page = tab.page
     page.goto(own_server.url)
-    tab.click("Iris")
+    expect(tab.click("Iris").locator("h1")).to_have_text("What tells about species")
+    tab.turn_to("Data")
     expect(tab.click("Penguins").locator("#row-count")).to_contain_text("344 rows")
+    tab.turn_to("Data")
     expect(tab.click("iris.csv", exact=True).locator("#row-count")).to_contain_text("150 rows")
+    tab.turn_to("Data")
     page.on("dialog", lambda dialog: dialog.accept())
     tab.click("Delete iris.csv")
     assert tab.texts(".workspaces td:first-child") == ["penguins.csv"]
@@ -58,7 +61,7 @@ def test_the_page_asks_about_an_ambiguous_file_and_shows_how_it_read_it(tab):
     expect(drop(tab, b"day,n\n03/04/2025,1\n05/06/2025,2\n").locator("main")).to_contain_text("can be read in two ways")
     expect(tab.click("The day comes first").locator("#columns")).to_contain_text("2025-04-03 to 2025-06-05")
     drop(tab, (CASES / "non-ascii-encoding.csv").read_bytes())
-    expect(page.locator("main")).to_contain_text("semicolon between cells, decimal commas")
+    expect(tab.turn_to("Data").locator("main")).to_contain_text("semicolon between cells, decimal commas")
     expect(page.locator("#columns")).to_contain_text("coût")
 
 

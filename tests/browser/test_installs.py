@@ -25,9 +25,9 @@ def test_an_install_serves_every_page(source, tmp_path, home, new_tab):
     try:
         tab = new_tab(server)
         tab.page.goto(server.url)
-        names = tab.click("Penguins").locator("nav a").all_inner_texts()
+        names = tab.click("Penguins").locator("nav a").all_text_contents()
         assert len(names) == len(list((ROOT / "pages").glob("[!_]*.py")))
         for name in names:
-            expect(tab.click(name, "link", exact=True).locator("main svg").first).to_be_visible()
+            expect(tab.turn_to(name).locator("main svg").first).to_be_visible()
     finally:
         server.kill()

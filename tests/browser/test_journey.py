@@ -10,7 +10,9 @@ def test_from_upload_to_export_and_through_a_restart(new_tab, own_server):
     page = tab.page
     page.goto(own_server.url)
     page.set_input_files("main input[type=file]", ROOT / "data" / "german_credit.csv")
-    tab.click("Use credit_risk")
+    tab.click("credit_risk", exact=True)
+    expect(page.locator(".finding").first).to_contain_text("checking_status")
+    tab.turn_to("Data")
     tab.workspace = tab.choices["w"][0]
     expect(page.locator("#columns tr", has_text="credit_amount")).to_contain_text("921")
 

@@ -57,11 +57,11 @@ def test_each_page_is_as_it_was_left(tab):
     }
     left = {}
     for name, change in changes.items():
-        before = tab.click(name, "link", exact=True).inner_html("#page")
+        before = tab.turn_to(name).inner_html("#page")
         assert change().inner_html("#page") != before
         left[name] = (tab.choices, page.inner_text("main"))
     for name in changes:
-        tab.click(name, "link", exact=True)
+        tab.turn_to(name)
         assert (tab.choices, page.inner_text("main")) == left[name]
 
 

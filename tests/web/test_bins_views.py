@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from granviz.service import bin_edits, fit_edits, special_edits
-from granviz.study.columns import held_out, strengths
+from granviz.study.columns import held_out
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import link_to, note_visit
 from tests.web.copying import assert_same_numbers, copied, saved, script_of
@@ -25,7 +25,6 @@ def test_each_awkward_column_shows_its_granules(opened, target, weights):
                 label in shown
                 for label in session.entry(name).partition.labels[: min(len(session.entry(name).partition), 3)]
             )
-    assert draw("bins", session, "view=all").count("starting bins") == len(session.inputs)
     assert "left out" in draw("data", session)
 
 
@@ -41,7 +40,6 @@ def test_tiny_tables(opened, content):
 def test_junk_choices_are_bounded(opened, value):
     session = opened("penguins", target="sex")()
     assert "Information value" in draw("bins", session, junk_query(value))
-    assert "flipper_length_mm" in draw("bins", session, f"view=all&{junk_query(value)}")
     assert "Adelie" in draw("data", session, junk_query(value))
 
 
@@ -90,12 +88,6 @@ def test_a_method_is_copied_as_python_with_the_classes_of_a_numeric_target(opene
     if column == "age":
         drawn = [value for trace in pictures["step-criteria"].data for value in trace.y]
         assert result.steps().table["criterion"].tolist() == pytest.approx(drawn)
-
-
-def test_all_columns_are_copied_as_python(loans):
-    fit_edits.choose_method(loans(), column="age", value="optimal")
-    scores = {name: own.score for name, own in strengths(loans()).items() if name != "credit_risk"}
-    assert copied("bins", loans(), "view=all").table["iv"].to_dict() == pytest.approx(scores)
 
 
 def test_the_data_page_is_copied_as_python(opened):

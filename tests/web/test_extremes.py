@@ -48,7 +48,8 @@ def ordinary(opened, case, target):
 def test_pages_and_exports_work(app, opened, case, target):
     session = ordinary(opened, case, target)()
     assert "other" in draw("data", session)
-    assert "other" in draw("bins", session, "view=all")
+    assert "other" in draw("overview", session)
+    assert "other" in draw("overview", session, "view=columns")
     for query in (
         "x",
         "x&axis=linear&smooth=mean",

@@ -22,7 +22,7 @@ def test_other_sites_are_refused(client, home, headers):
 
 
 def test_another_account_can_neither_list_nor_download_nor_delete(app, client, visitor, home):
-    workspace = client.put("/api/upload", data=b"a\n1\n").json["url"].removeprefix("/?w=")
+    workspace = client.put("/api/upload", data=b"a\n1\n").json["url"].partition("?w=")[2]
     deletion = {
         "path": "/",
         "search": "",

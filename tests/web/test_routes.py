@@ -13,7 +13,7 @@ from tests.helpers import ROOT
 
 
 def test_names_and_ids_never_reach_a_path(client, home):
-    workspace = client.put("/api/upload?name=../../a%22%0D%0Ab é.csv", data=b"a\n1\n").json["url"].removeprefix("/?w=")
+    workspace = client.put("/api/upload?name=../../a%22%0D%0Ab é.csv", data=b"a\n1\n").json["url"].partition("?w=")[2]
     assert [path.name for path in (home / "workspaces").iterdir()] == [workspace]
     header = client.get(f"/api/{workspace}/recipe.json").headers["Content-Disposition"]
     assert header == "attachment; filename*=UTF-8''a%22%0D%0Ab%20%C3%A9-recipe.json"
@@ -64,7 +64,7 @@ def test_the_command_prints_the_workspace_of_its_file(home):
     server = Server(home, ROOT / "data" / "iris.csv", "--target", "species")
     server.kill()
     (folder,) = (home / "workspaces").iterdir()
-    assert server.printed == f"{server.url}/?w={folder.name}&token={server.token}"
+    assert server.printed == f"{server.url}/overview?w={folder.name}&token={server.token}"
     assert os.name != "posix" or folder.stat().st_mode & 0o077 == 0
 
 

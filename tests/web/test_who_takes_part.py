@@ -21,7 +21,8 @@ from tests.web.drawing import awkward, awkward_session, draw, regions, view_of
 pytestmark = pytest.mark.usefixtures("app")
 
 VIEWS = {
-    "bins": ["column=income", "column=city", "column=day", "view=all"],
+    "overview": ["", "view=columns&at=now"],
+    "bins": ["column=income", "column=city", "column=day"],
     "compare": ["column=income", "column=city", "view=two", "view=areas"],
     "dependency": ["", "known=city&known=income"],
     "maps": ["column=city&other=age", "view=multiple", "view=scales"],
@@ -81,7 +82,7 @@ def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query,
 
 
 @pytest.mark.parametrize(
-    ("page", "query", "target"), [*((*view, "made") for view in ALL_VIEWS), ("bins", "view=all", "number")]
+    ("page", "query", "target"), [*((*view, "made") for view in ALL_VIEWS), ("overview", "view=columns", "number")]
 )
 def test_nothing_that_is_fitted_or_suggested_depends_on_the_held_out_targets(opened, page, query, target):
     def fitted(frame):
@@ -105,8 +106,10 @@ def test_the_copied_script_obeys_every_choice(opened, page, query):
     result, words = copied(page, latest(), query), draw(page, latest(), query)
     assert "north" not in words + repr(result)
     pictures = [still().figure() for _, still in stills_in(regions(page, latest(), query))]
-    if query == "view=all":
-        assert result == latest().recipe()
+    if page == "overview":
+        told = [f"{share:.1%}" for share in result.table["held_out"].clip(0)] if query else result.table["sentence"]
+        assert len(told) > 0
+        assert all(text in words for text in told)
         return
     assert result.headline in words or any(has_same_numbers(result.plot(), picture) for picture in pictures)
 

@@ -23,7 +23,6 @@ SPACING = OneOf("axis", {"linear": "linear", "log": "logarithmic", "quantile": "
 BARS = OneOf("bars", {"values": "histogram", "counts": "rows of each bin", "density": "density of each bin"})
 LEVEL = OneOf("show", {"rate": "Rate", "woe": "WoE"})
 ZOOM_FROM, ZOOM_TO = (Number(end, 0, -1e300, 1e300, scope="column") for end in ("from", "to"))
-SHOWN = OneOf("view", {"one": "One column", "all": "All columns"})
 STEP = Integer("step", scope="column")
 
 

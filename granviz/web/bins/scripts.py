@@ -1,13 +1,11 @@
 """The Bins page as Python."""
 
 from granviz.binning.fitting import request_of
-from granviz.service.python_text import Call
 from granviz.service.scripts import Script
 from granviz.study.steps import steps_of
 from granviz.study.summary import summary
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.explainers import smoother_of
-from granviz.web.kit.view import View
 
 
 def one_column(bench: Bench) -> str:
@@ -25,9 +23,3 @@ def one_column(bench: Bench) -> str:
     if smoother := smoother_of(bench):
         lines.append(f'smoothing = result.smoothed("{smoother}")\n')
     return "".join(lines)
-
-
-def all_columns(view: View) -> str:
-    script = Script(view.session)
-    recipe = script.recipe(view.session.inputs, whole=True)
-    return script.giving(Call(f"{recipe}.learn", (script.data,)))

@@ -12,9 +12,10 @@ from granviz.service import bin_edits, fit_edits, special_edits
 from granviz.study.columns import distinct_and_missing
 from granviz.study.refitting import origin_title, standing_request, steps_from, usable_methods
 from granviz.web.bins import actions
-from granviz.web.bins.choices import BARS, LEVEL, SHOWN, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
+from granviz.web.bins.choices import BARS, LEVEL, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
 from granviz.web.bins.dates import date_controls
 from granviz.web.compare.panels import pin_to_compare
+from granviz.web.kit import navigation
 from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper, tabs
 from granviz.web.kit.markup import choose, intent
 from granviz.words import amount, counted, number_text
@@ -41,7 +42,7 @@ def toolbar(bench: Bench) -> list[Component | None]:
             label="Reset to the starting bins",
             disabled=not bench.study.is_edited(name),
         ),
-        button("All columns", choose({SHOWN: "all"})),
+        button("All columns", intent(navigation.visit, path="/overview", changes={"view": "columns"})),
         main=True,
     )
     return [

@@ -22,6 +22,8 @@ MOST_PANELS = 6
 
 SHOWN = OneOf("view", {"one": "One column", "two": "Two columns", "areas": "Areas"})
 
+ABOUT = OneOf("about", scope="target")  # a class, in place of the event
+
 PANELS = Several("panels", scope="column")
 GRAIN, UPPER, LOWER = (OneOf(name, scope="column") for name in ("grain", "upper", "lower"))
 BETWEEN = Several("between", scope="column")  # the two ends of a zoom
@@ -41,6 +43,13 @@ SHIFT = Integer("shift", 0, 0, SHIFTS - 1)
 def default_method(view: View, name: str) -> str:
     usable = usable_methods(view.session, name)
     return next(method for method in ("frequency", "tree", "pool") if method in usable)
+
+
+def chosen_class(view: View) -> str | None:
+    """The class whose share is shown, if that is not the event."""
+    outcome = view.session.outcome_for(view.column())
+    others = [label for at, label in enumerate(outcome.labels) if outcome.has_classes and at != outcome.event]
+    return ABOUT.of(view, ["", *others]) or None
 
 
 def chosen_window(view: View) -> Window | None:
@@ -85,7 +94,8 @@ def cut_together(view: View) -> list[str]:
 
 
 def grid_specs(view: View) -> list[str]:
-    return list(filter(is_grid_spec, GRIDS.of(view)))[:MOST_PANELS] or list(USUAL_GRAINS)
+    pair = chosen_pair(view)
+    return [spec for spec in GRIDS.of(view) if is_grid_spec(spec, pair)][:MOST_PANELS] or list(USUAL_GRAINS)
 
 
 def chosen_colouring(view: View) -> Colouring:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
-from markupsafe import Markup
 
 from granviz.arrays import Array
 from granviz.plots.grids import PAPER, GridLayout, grid_chart
@@ -17,7 +16,7 @@ from granviz.plots.shading import Shading
 from granviz.resolution.pair_grids import moving_stats
 from granviz.resolution.resolutions import RECIPE
 from granviz.service.bin_edits import move_cut, remove_cut
-from granviz.table.outcome import Outcome, Stat
+from granviz.table.outcome import Stat
 from granviz.web.kit.controls import hint, legend, row
 from granviz.web.kit.live import Mark, across, handle, track
 from granviz.web.kit.markup import intent, markup, percent, tag
@@ -108,16 +107,3 @@ def _tracks(layout: GridLayout) -> Iterator[tuple[int, int, dict[str, Any]]]:
             keys = {"Delete": intent(remove_cut, column=side.name, at=cut)}
             texts, at = [shorten(line.text(stop), 14) for stop in stops.tolist()], stops.tolist().index(cut)
             yield axis, index, track(do, stops, side.place(stops), texts, at, frames, keys=keys, upright=not axis)
-
-
-def small_grid(stats: Array, outcome: Outcome) -> Markup:
-    """Equal cells, with no axes. A numeric target comes as ranks, which its own values do not bound."""
-    colouring: Any = "residual" if outcome.target is None else "target"
-    shading = Shading(colouring, replace(outcome, column=None), stats.sum(axis=(1, 2)))
-    colours = shading.colours(stats[:, np.newaxis])[0]
-    across_, up = colours.shape
-    cells = [
-        tag("rect", x=i, y=up - 1 - j, width=1, height=1, fill=colours[i, j], class_="cell")
-        for i, j in np.ndindex(colours.shape)
-    ]
-    return tag("svg", cells, viewBox=f"0 0 {across_} {up}", preserveAspectRatio="none", height=64, aria_hidden="true")

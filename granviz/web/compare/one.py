@@ -20,9 +20,9 @@ from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_grain, is_in_use
 from granviz.service.scripts import Script, call
 from granviz.table.scale import scale_of
-from granviz.web.compare.choices import BETWEEN, GRAIN, PANELS, WITHIN, chosen_window, panel_specs
+from granviz.web.compare.choices import ABOUT, BETWEEN, GRAIN, PANELS, WITHIN, chosen_class, chosen_window, panel_specs
 from granviz.web.compare.frame import PATIENCE_SECONDS, adding, title_card
-from granviz.web.kit.controls import awaited, button, card, heading, hint, row, sentence
+from granviz.web.kit.controls import awaited, button, card, heading, hint, menu, row, sentence
 from granviz.web.kit.markup import choose, intent
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import Changes, View
@@ -30,11 +30,15 @@ from granviz.words import listing, shorten
 
 
 def title(view: View) -> Component:
-    return title_card(view, f"{view.column()}, at every grain")
+    outcome = view.session.outcome_for(view.column())
+    shown = chosen_class(view) or (outcome.labels[outcome.event] if outcome.has_classes else None)
+    classes = [menu("Share of", ABOUT, outcome.labels, shown)] if shown and len(outcome.labels) > 2 else []
+    return title_card(view, f"{view.column()}, at every grain", *classes)
 
 
 def panels(view: View) -> Any:
-    job = view.compute(grains_of, view.session, view.column(), chosen_window(view), wait=PATIENCE_SECONDS)
+    study = view.session.about(chosen_class(view))
+    job = view.compute(grains_of, study, view.column(), chosen_window(view), wait=PATIENCE_SECONDS)
 
     def draw(grains: Grains) -> list[Component | None]:
         grain = _chosen(view, grains)
@@ -47,6 +51,7 @@ def python(view: View) -> str:
     session, name, window = view.session, view.column(), chosen_window(view)
     script, specs = Script(session), panel_specs(view, name)
     data, target = script.measured([name]), None if name == session.target_name else script.target
+    target = session.about(chosen_class(view)).target if chosen_class(view) else target
     recipe = script.recipe([name]) if session.is_edited(name) or "recipe" in specs else None
     script.named("panels", call(compare, data, name, specs, target=script.target, recipe=recipe))
     is_date = session.table.reading(name).kind == "date"
@@ -97,7 +102,7 @@ def _large_card(view: View, grains: Grains, grain: Grain) -> Component:
     spec = grain_spec(view.session, grains, grain.name)
     keep = button("Keep as a panel", adding(PANELS, panel_specs(view, name), spec or ""), disabled=spec is None)
     text = "Add as a column" if grain.family == "cycle" else "Use this grain"
-    adopt = intent(adopt_grain, column=name, grain=grain.name, between=grains.window)
+    adopt = intent(adopt_grain, column=name, grain=grain.name, between=grains.window, about=chosen_class(view))
     use = button("In use" if in_use else text, adopt, kind="primary", disabled=in_use)
     return card(heading(chart.title, "dotted: all rows", *steps, keep, use), graph("grain", chart))
 

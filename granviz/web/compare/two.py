@@ -10,6 +10,7 @@ from granviz.errors import GranvizError
 from granviz.plots.grids import PANEL, WIDE_PANEL, GridLayout
 from granviz.plots.shading import Shading
 from granviz.resolution import grids
+from granviz.resolution.given_granules import GIVEN
 from granviz.resolution.grain_map import grain_map
 from granviz.resolution.grids import GRAIN_NAMES, colourings, implications_text, range_text, shape_text, sides_of
 from granviz.resolution.implications import Implication
@@ -115,8 +116,8 @@ def panel(
 
 def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
     remove = remove_button(GRIDS, specs, index)
-    if grid.spec in GRAIN_NAMES:
-        return heading(GRAIN_NAMES[grid.spec], shape_text(grid.shape), remove)
+    if grid.spec in GRAIN_NAMES or grid.spec.startswith(GIVEN):
+        return heading(GRAIN_NAMES.get(grid.spec, "As in the finding"), shape_text(grid.shape), remove)
 
     def resized(axis: int, bins: int) -> str | None:
         spec = "x".join(str(bins if other == axis else size) for other, size in enumerate(grid.shape))

@@ -1,6 +1,5 @@
 """The open table's columns, and its first rows."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,22 +10,20 @@ from granviz.plots.palette import BLUE
 from granviz.service import row_edits, special_edits, table_edits
 from granviz.service.session import Session
 from granviz.study.columns import Profile, surveyed
-from granviz.table.cells import is_nested
-from granviz.table.doubts import NESTED, Doubt
+from granviz.table.doubts import Doubt
 from granviz.table.reading import KINDS
-from granviz.web.data.description import reread
+from granviz.web.checks import column_notes
+from granviz.web.column_use import use_tick
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import COLUMN, Integer
-from granviz.web.kit.controls import awaited, button, card, field, heading, note, pager, row
+from granviz.web.kit.controls import awaited, card, field, heading, pager
 from granviz.web.kit.markup import intent, link_button, markup, name_field, percent, table, tag
 from granviz.web.kit.view import View
 from granviz.web.rows import row_table
-from granviz.web.special_values import codes_note
-from granviz.words import amount, listing
+from granviz.words import amount
 
 PER_PAGE = 40
 PREVIEW_ROWS = 8
-MOST_DOUBTS = 5
 COLUMNS_PAGE = Integer("columns")
 
 
@@ -72,34 +69,12 @@ def columns_card(view: View) -> Any:
             heading(
                 "Columns", None, everywhere, pager(COLUMNS_PAGE, page, len(session.table.names), PER_PAGE, "Columns")
             ),
-            *_doubt_notes(session, names, [doubt for _, doubt in surveys.values() if doubt]),
+            *column_notes(session, names, [doubt for _, doubt in surveys.values() if doubt]),
             listed,
             id="columns",
         )
 
     return awaited(view.compute(surveyed, session, names), "Counting the columns", draw)
-
-
-def _doubt_notes(session: Session, names: list[str], doubts: list[Doubt]) -> Iterator[Component]:
-    """Each with its remedies."""
-    yield from [said for name in names if (said := codes_note(session, name)) is not None][:MOST_DOUBTS]
-    if nested := [f"“{name}”" for name in names if is_nested(session.rows.whole.cells(name))]:
-        yield note(f"Left out, {NESTED}: {listing(nested)}.")
-    unanswered = [
-        own for own in doubts if not own.is_answered(session.state.source.options, session.state.source.kinds)
-    ]
-    if cases := [own for own in unanswered if own.about == "case"]:
-        yield from (note(own.text) for own in cases[:MOST_DOUBTS])
-        yield row(
-            button("Merge such levels", intent(reread, option="case", value="merge")),
-            button("Keep them apart", intent(reread, option="case", value="keep")),
-        )
-    for own in [own for own in unanswered if own.about == "serials"][:MOST_DOUBTS]:
-        yield note(own.text)
-        yield row(
-            button("Read them as dates", intent(table_edits.set_kind, column=own.column, value="date")),
-            button("Keep the numbers", intent(table_edits.set_kind, column=own.column, value="number")),
-        )
 
 
 def _column_line(session: Session, name: str, about: Profile) -> list[Any]:
@@ -130,9 +105,7 @@ def _role(session: Session, name: str) -> list[Markup | None]:
     if session.table.reading(name).kind == "identifier" and not is_out:
         return [tag("span", "left out", class_="muted", title="Change its kind to use it"), None]
     leave, label = intent(row_edits.leave_out_column, column=name), f"Why {name} is left out"
-    state = {"aria_checked": str(not is_out).lower(), "data_key": f"use:{name}", "aria_label": f"Use {name}"}
-    do = intent(row_edits.use_column, column=name) if is_out else leave
-    tick = tag("button", class_="check", role="checkbox", data_do=do, **state)
+    tick = use_tick(session, name)
     if is_out:
         reason = name_field(session.state.left_out[name], leave, label, f"why:{name}", placeholder="left out: why?")
         return [tag("div", reason, class_="reason"), tick]

@@ -3,14 +3,10 @@
 from dash import dcc
 from dash.development.base_component import Component
 
-from granviz.errors import GranvizError, unknown
-from granviz.service import table_edits
-from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.sources.files import has_own_types, is_workbook
-from granviz.table.options import ReadOptions
+from granviz.web.data.reading import reread, zone_field
 from granviz.web.data.target import target_rows, weight_controls, weight_text, weighting_question
-from granviz.web.kit.choices import RETURN_TO
 from granviz.web.kit.controls import button, card, field, folded, heading, note, row, select, sentence
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import View
@@ -43,7 +39,7 @@ def table_card(view: View) -> Component:
         )
     table = session.rows.whole
     detail = f"{counted(len(table), 'row')}{weight_text(session)} · {counted(len(table.names), 'column')}"
-    onward = dcc.Link("Go to Bins", href=view.url(path="/bins"), className="button primary")
+    onward = dcc.Link("Go to the Overview", href=view.url(path="/overview"), className="button primary")
     return card(
         heading(session.head.name, detail, *weight_controls(session), _reading_controls(session), onward, main=True),
         *weighting_question(view),
@@ -79,15 +75,7 @@ def _reading_sentence(session: Session) -> str:
 def _reading_controls(session: Session) -> Component:
     options = session.state.source.options
     has_zones = options.zone or any(reading.zone for reading in session.state.source.readings.values())
-    zone_help = "In which times that have an offset are seen: UTC, Asia/Tokyo, +09:00, or “written” to ignore offsets"
-    zone = field(
-        "Time zone",
-        options.zone or "",
-        intent(reread, option="zone"),
-        size=16,
-        help=zone_help,
-        placeholder="their own",
-    )
+    zone = zone_field("Time zone", options.zone or "", "their own")
     return folded(
         "Reading",
         *([field("Sheet", options.sheet, intent(reread, option="sheet"), size=18)] if options.sheet else []),
@@ -126,22 +114,3 @@ def _layout_controls(session: Session) -> list[Component]:
         return [header]
     separators = {separator: separator, **SEPARATORS}
     return [encoding, select("Separator", separators, separator, intent(reread, option="separator")), header]
-
-
-@action
-def reread(
-    view: View,
-    option: str,
-    value: str,
-) -> str | None:
-    if option not in (known := [*vars(ReadOptions()), "weighting"]):
-        raise unknown("option", option, known)
-    if option == "header" and not value.strip().isdecimal():
-        raise GranvizError("Type the number of the row that names the columns, or 0 if none does.")
-    parsed = (
-        int(value[:9]) if option == "header" else (value if option in ("separator", "sheet") else value.strip()) or None
-    )
-    table_edits.reread(view.session, **{option: parsed})
-    if RETURN_TO.of(view) and Session.at(view.session.workspace).state.source.question is None:
-        return View.back(RETURN_TO.of(view)).url()
-    return None

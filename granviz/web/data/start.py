@@ -11,6 +11,7 @@ from granviz.service.actions import action
 from granviz.sources.limits import MOST_BYTES
 from granviz.sources.samples import Sample
 from granviz.sources.samples import samples as sample_tables
+from granviz.web.addresses import landing_url
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import WORKSPACE
 from granviz.web.kit.controls import card, file_zone, heading, hint, row
@@ -97,12 +98,12 @@ def workspace_card(view: View) -> Component:
 
 @action
 def open_sample(view: View, name: str) -> str:
-    return f"/?w={samples.open_sample(name).id}"
+    return landing_url(samples.open_sample(name))
 
 
 @action
 def open_workspace(view: View, workspace: str) -> str:
-    return f"/?w={workspaces.find(workspace).id}"
+    return landing_url(workspaces.find(workspace))
 
 
 @action

@@ -8,10 +8,10 @@ from granviz.errors import AmbiguousFileError
 from granviz.service import table_edits
 from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.study.columns import suggested_target
-from granviz.table.doubts import stray_class_remark
+from granviz.table.likely_targets import likely_targets
 from granviz.table.outcome import Target
 from granviz.table.weights import WEIGHTINGS, Weighting
+from granviz.web.checks import strays_note
 from granviz.web.kit.choices import Text
 from granviz.web.kit.controls import button, note, row, select, sentence
 from granviz.web.kit.markup import intent
@@ -25,10 +25,12 @@ WEIGHTING_TITLES = {"counts": "counts of rows", "survey": "survey weights", "rel
 def target_rows(session: Session) -> list[Any]:
     target = session.state.target
     if target is None:
-        name = suggested_target(session)
-        offer = name and button(f"Use {shorten(name, 40)}", intent(table_edits.choose_target, value=name))
+        offers = [
+            button(f"Use {shorten(name, 40)}", intent(table_edits.choose_target, value=name))
+            for name in likely_targets(session.table, session.names, 1)
+        ]
         words = "No target yet. Choose the column to explain, in the header or the list below, or go on without one."
-        return [row(sentence(words), offer)]
+        return [row(sentence(words), *offers)]
     controls: list[Any] = [sentence(f"The target is {target.title}.")]
     if session.target_problem:  # the bar says why it waits
         return [row(*controls)]
@@ -48,8 +50,7 @@ def target_rows(session: Session) -> list[Any]:
                 help=help,
             )
         )
-    strays = stray_class_remark(session.table, target)
-    return [row(*controls), strays and note(strays), _padding_offer(target) if target.even_padding else None]
+    return [row(*controls), strays_note(session), _padding_offer(target) if target.even_padding else None]
 
 
 def _padding_offer(target: Target) -> Component:

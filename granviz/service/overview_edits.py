@@ -1,0 +1,55 @@
+"""Edits that adopt what the Overview shows, or answer what it asks."""
+
+from collections.abc import Iterable
+
+from granviz.overview.ranking import ranked_columns
+from granviz.recipe.derived import Cycle
+from granviz.recipe.entry import Entry
+from granviz.resolution.given_granules import columns_given, given_entries
+from granviz.service.actions import action
+from granviz.service.derived_edits import with_column
+from granviz.service.fit_edits import is_users_own
+from granviz.service.session import Session
+from granviz.words import counted, listing
+
+Cycles = Iterable[tuple[str, str]]  # each a date column, and the name of one of its cycles
+
+
+@action
+def adopt_best_grains(session: Session) -> None:
+    """One edit for all columns but those that the user has worked on. A cycle becomes a column."""
+    later, entries, kept = session, dict[str, Entry](), []
+    for own in ranked_columns(session):
+        if own.recipe.derived:
+            later, _ = with_column(later, *own.recipe.derived)
+        elif not is_users_own(session.entry(own.name).origin):
+            entries |= own.recipe.entries
+        elif session.entry(own.name).partition != own.recipe[own.name]:
+            kept.append(f"“{own.name}”")
+    added = [f"“{column.name}”" for column in later.state.derived if column not in session.state.derived]
+    session.notices.append(f"{counted(len(entries), 'column')} now at the best grain.")
+    if added:
+        session.notices.append(f"Added {listing(added, 6)}.")
+    if kept:
+        session.notices.append(f"You had chosen the granules of {listing(kept, 6)}, so those stay.")
+    session.adopt("the best grains", entries, chosen=False, under=later)
+
+
+@action
+def adopt_granules(session: Session, spec: str, cycles: list[tuple[str, str]]) -> None:
+    """`spec` may name columns that the `cycles` make."""
+    later = with_cycles(session, cycles)
+    session.adopt(f"the grain of {listing(columns_given(spec))}", given_entries(later, spec), under=later)
+
+
+def with_cycles(session: Session, cycles: Cycles) -> Session:
+    """As it would be with these columns. Nothing is stored."""
+    for column, cycle in cycles:
+        session, _ = with_column(session, Cycle(column, cycle))
+    return session
+
+
+@action
+def settle_check(session: Session, check: str) -> None:
+    """The user has seen it, and wants no change."""
+    session.edit("the answer to a check", settled=tuple(dict.fromkeys([*session.state.settled, check])))
