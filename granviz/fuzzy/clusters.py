@@ -66,7 +66,7 @@ class FuzzyClusters(Result):
         )
 
     def degrees(self, values: Array) -> Array:
-        """Cluster × row, for values that are column × row."""
+        """Cluster × row, for `values` that are column × row."""
         spreads = self.cases.spreads
         return _degrees(_distances(values / spreads[:, np.newaxis], self.points / spreads), self.fuzziness)
 

@@ -43,6 +43,7 @@ class RuleComparison(Result):
         return (self.tuned or self.untuned) | ({"own": self.own} if self.own else {})
 
     def before_tuning(self, method: str) -> ScoredRules | None:
+        """The rules of a `method` as they were before tuning, if they were tuned."""
         return self.untuned.get(method) if self.tuned else None
 
     @property
@@ -50,6 +51,7 @@ class RuleComparison(Result):
         return self.shown["grid"].rules.cases
 
     def write(self, output: float) -> str:
+        """The text of a value of the `output`, or of an error in it."""
         return self.shown["grid"].rules.write(output)
 
     @property

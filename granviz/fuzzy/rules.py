@@ -67,7 +67,7 @@ class FuzzyRules(Result):
         return rule_regions(self, "Fuzzy rules", layer=layer).figure()
 
     def write(self, output: float) -> str:
-        """A value of the output, or an error in it."""
+        """The text of a value of the `output`, or of an error in it."""
         return self.cases.scales[-1].rough_text(output, 3)
 
     @property
@@ -97,10 +97,11 @@ class FuzzyRules(Result):
         return rules
 
     def predict(self, data: Data) -> Array:
-        """The crisp output of each row. It is NaN where an input is missing, or where no rule fires."""
+        """The crisp output of each row of `data`. It is NaN where an input is missing, or where no rule fires."""
         return self.base.predict(new_values(data, self.cases.names[:-1]))
 
     def errors_on(self, cases: Cases) -> Array:
+        """The error in each of these `cases`."""
         return self.base.errors(cases, float(self.cases.mean(self.cases.values[-1])))
 
     @cached_property
@@ -135,7 +136,10 @@ class FuzzyRules(Result):
         return notes
 
     def output_runs(self, low: float, high: float, n_points: int = 400) -> Iterator[Array]:
-        """For one input: the crisp output between two values, as lines of x and y that break where there is no rule."""
+        """For one input: the crisp output from `low` to `high`, as lines of x and y that break where there is no rule.
+
+        A break is looked for at `n_points` places.
+        """
         peaks, has_rule = self.base.peaks[0], self.base.outputs != NO_RULE
         x = np.union1d(np.linspace(low, high, 2 if has_rule.all() else n_points), peaks)
         covered = has_rule[np.searchsorted(crossings(peaks), x)]
@@ -145,6 +149,7 @@ class FuzzyRules(Result):
                 yield line[:, run]
 
     def fullest_term(self, column: int) -> int:
+        """The term that holds most rows, of the variable at the place `column`."""
         return int(np.argmax(degrees(self.base.peaks[column], self.cases.values[column]) @ self.cases.rows))
 
     def tuned(self) -> "FuzzyRules":

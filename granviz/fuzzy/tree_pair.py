@@ -69,6 +69,7 @@ class TreePair(Result):
         return pd.DataFrame(lines, ["crisp", "fuzzy"], ["accuracy", "held_out_accuracy", "largest_move", "flipped"])
 
     def scored(self, kind: str) -> ScoredTree:
+        """The tree of this `kind`, "crisp" or "fuzzy", with its scores."""
         if kind not in (trees := {"crisp": self.crisp, "fuzzy": self.fuzzy}):
             raise unknown("kind of tree", kind, trees)
         return trees[kind]

@@ -58,7 +58,7 @@ class Uncertainties(Result, pd.DataFrame):
         return f"With few rows to a level, a column seems to tell about any other. Chance alone gives {columns}."
 
     def partners(self, name: str) -> list[str]:
-        """The columns that tell most about this one."""
+        """The columns that tell most about the column `name`."""
         return self.loc[name].drop(name).nlargest(DEFAULT_PARTNERS).index.tolist()
 
     def plot(self) -> Figure:

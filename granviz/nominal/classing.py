@@ -48,6 +48,7 @@ class Classing(Result):
 
     @classmethod
     def of(cls, placed: Placement, n_axes: int | None, progress: Progress = unwatched) -> "Classing":
+        """The tree of the `placed` levels on their first `n_axes`. `progress` is called with the share that is done."""
         tree = placed.tree(n_axes, progress)
         return cls(
             placed.table, placed.placing, n_axes, placed.subject, placed.partners, placed.codes, tree, ~placed.common
@@ -99,7 +100,7 @@ class Classing(Result):
         return resampled_stability(self, self.clusters)
 
     def redone(self, table: Table) -> "Classing":
-        """The same analysis of other rows."""
+        """The same analysis of the rows of another `table`."""
         return Classing.of(placement(table, self.placing), self.n_axes)
 
     @property
@@ -112,10 +113,11 @@ class Classing(Result):
         return margin(self.source, self.subject)[self.codes]
 
     def heaviest_first(self, leaves: Array) -> Array:
+        """These `leaves`, by their rows."""
         return leaves[np.lexsort((leaves, -self.rows[leaves]))]
 
     def leaves_of(self, node: int) -> Array:
-        """The heaviest first."""
+        """The leaves under a `node`, the heaviest first."""
         start, end = self.tree.extents[node]
         return self.heaviest_first(self.tree.leaf_order[start:end])
 
@@ -135,7 +137,7 @@ class Classing(Result):
         return pd.Series(shares[::-1], pd.RangeIndex(1, len(shares) + 1, name="k"), name="loss")
 
     def loss_of(self, clusters: Array) -> float:
-        """The same share for any clusters of the leaves, whether or not a cut gives them."""
+        """The same share for any `clusters` of the leaves, whether or not a cut gives them."""
         lengths = self._code_lengths(lambda counts: pooled(counts, clusters))
         return float(self._share_lost(lengths.sum() - self._node_lengths[: self.tree.n_leaves].sum()))
 
@@ -181,11 +183,11 @@ class Classing(Result):
         return simplest(range(most), lengths[0] - np.array(lengths)) + 1
 
     def counts(self, partner: Column) -> sparse.csr_array:
-        """The leaves against a partner's levels."""
+        """The leaves against the levels of a `partner`."""
         return pair_table(self.source, self.subject, partner)[self.codes]
 
     def partner_counts(self, members: Sequence[Array]) -> Array:
-        """Each set of leaves against the first partner's levels. The sets may overlap."""
+        """Each set of leaves in `members` against the first partner's levels. The sets may overlap."""
         owners = np.repeat(np.arange(len(members)), [len(leaves) for leaves in members])
         return pooled(self.counts(self.partners[0])[np.concatenate(members)], owners)
 

@@ -38,7 +38,7 @@ class Mapped(Result):
         raise NotImplementedError
 
     def supplementary(self, column: Column) -> Points:
-        """A further column's levels, placed without moving the axes."""
+        """The levels of a further `column`, placed without moving the axes."""
         raise NotImplementedError
 
     @property
@@ -80,7 +80,7 @@ class Mapped(Result):
         return map_chart(level_map, Projection((axes[0] - 1, axes[1] - 1), asymmetric=asymmetric)).figure()
 
     def flipped(self, axes: Sequence[int]) -> Self:
-        """With these axes, counted from 1, pointing the other way."""
+        """With these `axes`, counted from 1, pointing the other way."""
         if not {*axes} <= {*range(1, MOST_AXES + 1)}:
             raise GranvizError(f"The axes to flip are numbered from 1 to {MOST_AXES}.")
         signs = np.where(np.isin(np.arange(len(self.eigenvalues)) + 1, axes), -1, 1)

@@ -89,13 +89,13 @@ class MultipleCorrespondence(Mapped):
         return LevelMap(clouds, self.eigenvalues, self.total_inertia, self.elbow, self.min_rows, self.greenacre_shares)
 
     def span(self, name: str) -> slice:
-        """Where a column's levels lie among the points."""
+        """Where the levels of the column `name` lie among the points."""
         index = [column.name for column in self.variables].index(name)
         start = sum(column.width for column in self.variables[:index])
         return slice(start, start + self.variables[index].width)
 
     def supplementary(self, column: Column) -> Points:
-        """A further column's levels, each at the mean of its rows, without moving the axes."""
+        """The levels of a further `column`, each at the mean of its rows, without moving the axes."""
         own = self.axes.rows
         counts, none = side_by_side(self.source, [column], self.variables), np.zeros(column.width, bool)
         points = placed(counts, own.active, own.standard[own.active], own.mass[own.active], self.eigenvalues, none)
@@ -108,7 +108,10 @@ class MultipleCorrespondence(Mapped):
     def project(self, data: Table) -> Any: ...
 
     def project(self, data: Data) -> Any:
-        """The principal coordinates of rows. One with a level that the analysis has not seen has NaN, and `unseen`."""
+        """The principal coordinates of the rows of `data`.
+
+        One with a level that the analysis has not seen has NaN, and `unseen`.
+        """
         table = as_table(data)
         shaping = self.points.standard * self.points.active[:, np.newaxis]
         total = np.tile(-self._shares @ shaping, (len(table), 1))

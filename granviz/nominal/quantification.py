@@ -61,7 +61,7 @@ class Quantification(Result):
         return scale_chart(self).figure()
 
     def correlation(self, other: "Quantification") -> pd.Series:
-        """For each column, the correlation over the rows between its two scales."""
+        """For each column, the correlation over the rows between this scale and that of the `other`."""
         correlations = {}
         for name, rows in self.rows.items():
             a, b = self.scales[name].to_numpy(), other.scales[name].to_numpy()

@@ -77,7 +77,7 @@ class Correspondence(Mapped):
         return LevelMap(clouds, self.eigenvalues, self.total_inertia, kept, self.min_rows, crosstab=self.crosstab)
 
     def supplementary(self, column: Column) -> Points:
-        """A further column's levels, placed by their profiles over the subject's without moving the axes."""
+        """The levels of a further `column`, placed by their profiles over the subject's without moving the axes."""
         own = self.axes.rows
         counts = side_by_side(self.source, [column], [self.subject])[:, own.active]
         return project(

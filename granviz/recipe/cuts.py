@@ -162,7 +162,7 @@ class Cuts(Result):
         return cuts_chart(self).figure()
 
     def bin_label(self, index: int, low: float | None, high: float | None) -> str:
-        """The label that bin `index` would have between these edges."""
+        """The label that bin `index` would have between the edges `low` and `high`."""
         if self.names and self.names[index]:
             return str(self.names[index])
         if self.known:
@@ -176,10 +176,11 @@ class Cuts(Result):
         return ", or ".join([span, *self._guests(index)])
 
     def text(self, position: float) -> str:
+        """A `position`, written as in the labels."""
         return (date_text if self.dates else time_text if self.times else number_text)(position)
 
     def slots(self, numbers: Array) -> Array:
-        """The bin of each number; the special values and NaN follow the bins."""
+        """The bin of each of these `numbers`; the special values and NaN follow the bins."""
         slots = np.zeros(len(numbers), self.granule_of_slot.dtype)
         for start in range(0, len(numbers), CHUNK):
             self._fill_slots(slots[start : start + CHUNK], numbers[start : start + CHUNK])
@@ -196,7 +197,7 @@ class Cuts(Result):
         slots[np.isnan(numbers)] = len(self) + len(self.special)
 
     def assign(self, numbers: Array) -> Array:
-        """The granule of each number."""
+        """The granule of each of these `numbers`. Dates are seconds since 1970."""
         slots = self.slots(numbers)
         granules = slots if self.missing_into is None and not self.special else looked_up(self.granule_of_slot, slots)
         if self.known:
@@ -206,15 +207,17 @@ class Cuts(Result):
         return granules
 
     def point(self, position: float) -> Point:
+        """The number or the date at this `position`."""
         return to_moment(position) if self.dates else position
 
     def with_edges(
         self, edges: Iterable[float], *, moved: bool = False, known: tuple[float, float] | None = None
     ) -> "Cuts":
-        """Other cuts, with the special values kept. The end bins are unbounded, unless `known` is given.
+        """Cuts at other `edges`, with the special values kept. The end bins are unbounded, unless `known` is given.
 
-        After a move, each bin keeps its name and what was merged into it. Otherwise a name stays only with a bin that
-        has the same edges, and what was merged into a bin goes to the one that now holds that bin's lower edge.
+        If the cuts only `moved`, each bin keeps its name and what was merged into it. Otherwise a name stays only with
+        a bin that has the same edges, and what was merged into a bin goes to the one that now holds that bin's lower
+        edge.
         """
         edges = sorted(set(edges))
         points = tuple(map(self.point, edges))

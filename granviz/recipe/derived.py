@@ -25,7 +25,10 @@ Vector = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Linear:
-    """A weighted sum of number columns; missing where any of them is."""
+    """The column `name`: `intercept`, plus the number columns `parents` times their `weights`.
+
+    It is missing where any parent is. `parents` has the `Reading` of each, and `type` is for the stored form.
+    """
 
     name: str
     parents: dict[str, Reading]
@@ -37,12 +40,16 @@ class Linear:
         _require(len(self.weights) == len(self.parents) > 0, self.name, "one weight for each parent")
 
     def evaluate(self, table: Table) -> Array:
+        """Its value in each row of `table`."""
         return _matrix(table, self.parents) @ np.array(self.weights) + self.intercept
 
 
 @dataclass(frozen=True)
 class Gaussian:
-    """The likeliest component of a Gaussian mixture; missing where any parent is."""
+    """The column `name`: the likeliest component of a Gaussian mixture of `parents`; missing where any of them is.
+
+    `labels`, `shares`, `means` and `covariances` have an item for each component. `type` is for the stored form.
+    """
 
     name: str
     parents: dict[str, Reading]
@@ -62,6 +69,7 @@ class Gaussian:
         _require(bool(positive), self.name, "positive shares and positive definite covariances")
 
     def evaluate(self, table: Table) -> pd.Categorical:
+        """Its value in each row of `table`."""
         points = _matrix(table, self.parents)
         likelihoods = []
         for share, mean, root in zip(self.shares, self.means, np.linalg.cholesky(self.covariances), strict=True):
@@ -73,7 +81,10 @@ class Gaussian:
 
 @dataclass(frozen=True)
 class Lookup:
-    """A level for each combination of its parents' granules, under frozen copies of their partitions."""
+    """The column `name`: a level for each combination of granules of `parents`, under frozen copies of their entries.
+
+    `levels` lists the combinations of each level, as the granules' numbers. `type` is for the stored form.
+    """
 
     name: str
     parents: dict[str, Entry]
@@ -86,6 +97,7 @@ class Lookup:
         _require(sound, self.name, "distinct cells, with one granule for each parent")
 
     def evaluate(self, table: Table) -> Array:
+        """Its value in each row of `table`."""
         known = pd.MultiIndex.from_tuples([cell for cells in self.levels.values() for cell in cells])
         labels = [level for level, cells in self.levels.items() for _ in cells]
         rows = pd.MultiIndex.from_arrays([granules_of(table, name, entry) for name, entry in self.parents.items()])
@@ -94,9 +106,11 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Cycle:
-    """A date's place in a cycle, on the clock of its zone. The levels wrap round, so "22:00 to 04:00" can be one bin.
+    """The place of the date `column` in a `cycle`, on the clock of its zone.
 
-    The cycles are "hour of day", "weekday", "hour of week", "day of month" and "month of year".
+    The cycles are "hour of day", "weekday", "hour of week", "day of month" and "month of year". Their levels wrap
+    round, so "22:00 to 04:00" can be one bin. `name` is the new column's, and is made up if it is not given. `parents`
+    and `type` are for the stored form.
 
     >>> Cycle("departure", "weekday").name
     'weekday of departure'
@@ -114,6 +128,7 @@ class Cycle:
         _complete(self, f"{self.cycle} of {self.column}")
 
     def evaluate(self, table: Table) -> pd.Categorical:
+        """Its value in each row of `table`."""
         cycle = CYCLES[self.cycle]
         seconds = _operand(table, self, self.column, "date")
         return pd.Categorical.from_codes(cycle.positions(seconds), cycle.levels, ordered=True)
@@ -126,7 +141,10 @@ class Cycle:
 
 @dataclass(frozen=True)
 class Ratio:
-    """One number divided by another; missing where either is, or where the denominator is 0."""
+    """The number `numerator` divided by the number `denominator`; missing where either is, or where the second is 0.
+
+    `name` is the new column's, and is made up if it is not given. `parents` and `type` are for the stored form.
+    """
 
     numerator: str
     denominator: str
@@ -139,19 +157,23 @@ class Ratio:
         _complete(self, f"{self.numerator} per {self.denominator}")
 
     def evaluate(self, table: Table) -> Array:
+        """Its value in each row of `table`."""
         above, below = (_operand(table, self, name, "number") for name in (self.numerator, self.denominator))
         with np.errstate(over="ignore", invalid="ignore"):
             return above / np.where(below == 0, np.nan, below)
 
     def divided_by_zero(self, table: Table) -> int:
-        """How many rows are missing for that reason alone."""
+        """How many rows of `table` are missing for that reason alone."""
         above, below = (_operand(table, self, name, "number") for name in (self.numerator, self.denominator))
         return int(np.count_nonzero((below == 0) & ~np.isnan(above)))
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The number `first` less the number `second`; missing where either is."""
+    """The number `first` less the number `second`; missing where either is.
+
+    `name` is the new column's, and is made up if it is not given. `parents` and `type` are for the stored form.
+    """
 
     first: str
     second: str
@@ -164,13 +186,17 @@ class Difference:
         _complete(self, f"{self.first} minus {self.second}")
 
     def evaluate(self, table: Table) -> Array:
+        """Its value in each row of `table`."""
         with np.errstate(over="ignore", invalid="ignore"):
             return _operand(table, self, self.first, "number") - _operand(table, self, self.second, "number")
 
 
 @dataclass(frozen=True)
 class DaysBetween:
-    """The days of the calendar from the date `start` to the date `end`, each in its zone. Times of day play no part."""
+    """The days of the calendar from the date `start` to the date `end`, each in its zone. Times of day play no part.
+
+    `name` is the new column's, and is made up if it is not given. `parents` and `type` are for the stored form.
+    """
 
     start: str
     end: str
@@ -183,6 +209,7 @@ class DaysBetween:
         _complete(self, f"days from {self.start} to {self.end}")
 
     def evaluate(self, table: Table) -> Array:
+        """Its value in each row of `table`."""
         start, end = (_operand(table, self, name, "date") // DAY for name in (self.start, self.end))
         return end - start
 

@@ -23,23 +23,34 @@ StoredPartition = Annotated[Cuts | Groups, Discriminator("type")]
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a partition came from: enough to refit it inside a fold."""
+    """Where a partition came from: enough to refit it inside a fold.
+
+    `method` made it, with these `options`, and looked at the column `target` if one is named. A refit keeps the cuts in
+    `pinned`, where dates are seconds and ordered levels are ranks. `chosen` says that the method was chosen for this
+    column alone, so that fitting all columns leaves it as it is.
+    """
 
     method: str = BY_HAND
     options: dict[str, int | float | str] = field(default_factory=dict)
-    target: str | None = None  # the target that was looked at, if one was
-    pinned: tuple[float, ...] = ()  # cuts that a refit keeps; dates are seconds, and ordered levels are ranks
-    chosen: bool = False  # for this column alone, so that fitting all columns leaves it as it is
+    target: str | None = None
+    pinned: tuple[float, ...] = ()
+    chosen: bool = False
 
 
 @dataclass(frozen=True)
 class Entry:
+    """All that a recipe holds of one column.
+
+    `partition` is its granules, `reading` how its cells are understood, and `origin` what made the granules. `learned`
+    has their figures, `terms` are its fuzzy terms, and `scale` has a number for each granule, by its label.
+    """
+
     partition: StoredPartition
     reading: Reading | None = None
     origin: Origin = field(default_factory=Origin)
     learned: Learned | None = None
     terms: tuple[Term, ...] = ()
-    scale: dict[str, float] = field(default_factory=dict)  # a number for each granule, by its label
+    scale: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not isinstance(self.partition, Cuts | Groups):

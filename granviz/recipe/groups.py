@@ -128,7 +128,7 @@ class Groups(Result):
         return group_sizes_chart(self).figure()
 
     def group_label(self, index: int, levels: Sequence[str]) -> str:
-        """The label that group `index` would have with these levels."""
+        """The label that group `index` would have with these `levels`."""
         if self.names and self.names[index]:
             return str(self.names[index])
         if self.cycle:
@@ -140,14 +140,14 @@ class Groups(Result):
         return f"{label}, or missing" if index == self.missing_into else label
 
     def assign(self, levels: Iterable[str | None]) -> Array:
-        """The granule of each level; None is missing."""
+        """The granule of each of these `levels`; None is missing."""
         missing = len(self) if self.missing_into is None else self.missing_into
         unseen = len(self) + (self.missing_into is None)
         granules = [missing if level is None else self.spellings.get(level, unseen) for level in levels]
         return np.array(granules, dtype=code_type(unseen))
 
     def round_cycle(self, name: str) -> "Groups":
-        """As groups of that cycle. A position that is in none joins the group of the one before it."""
+        """As groups of the cycle `name`. A position that is in none joins the group of the one before it."""
         groups, last = [list(group) for group in self.groups], None
         levels = cycle_named(name).levels
         for level in levels * 2:
@@ -157,7 +157,7 @@ class Groups(Result):
         return replace(self, groups=tuple(map(tuple, groups)), cycle=name)
 
     def with_groups(self, groups: Iterable[Sequence[str]]) -> "Groups":
-        """Other groups. Missing follows the one that is most like its old group.
+        """Other `groups`. Missing follows the one that is most like its old group.
 
         So does a name, if that group is the old one but for some levels that came or went.
         """

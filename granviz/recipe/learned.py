@@ -19,17 +19,22 @@ Figures = tuple[float | None, ...]
 
 @dataclass(frozen=True)
 class Learned:
-    """One figure a granule, or () where the figure does not apply. Dates are seconds since 1970."""
+    """One figure a granule, or () where the figure does not apply. Dates are seconds since 1970.
+
+    `rows` counts the rows, `classes` those of each class, and `labelled` those that have a numeric target, unless all
+    do. `woe` is the weight of evidence, and `target` the event rate or a numeric target's mean. `mean`, `median`, `low`
+    and `high` are of the column's own values.
+    """
 
     rows: Figures
     classes: dict[str, Figures]
     woe: Figures = ()
-    target: Figures = ()  # the event rate, or a numeric target's mean
+    target: Figures = ()
     mean: Figures = ()
     median: Figures = ()
     low: Figures = ()
     high: Figures = ()
-    labelled: Figures = field(default=(), compare=False)  # the rows that have a numeric target, unless all do
+    labelled: Figures = field(default=(), compare=False)
 
     @property
     def range(self) -> tuple[float, float] | None:

@@ -26,8 +26,10 @@ USUAL_NAMES = {
 
 @dataclass(frozen=True)
 class Term:
+    """A fuzzy term with this `name`, which holds fully at its `peak`. A date is seconds since 1970."""
+
     name: str
-    peak: float  # a date is seconds
+    peak: float
 
 
 def check_terms(terms: Sequence[Term]) -> None:

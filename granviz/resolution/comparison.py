@@ -79,7 +79,7 @@ class Comparison(Result):
         return np.bincount(above * width + below, rows, height * width).reshape(height, width)
 
     def plot(self, kind: Literal["panels", "overlap"] = "panels", first: int = 0, second: int = -1) -> Figure:
-        """The panels on one scale, or how the granules of those at the places `first` and `second` overlap."""
+        """Of the `kind` "panels", all on one scale; or the "overlap" of those at the places `first` and `second`."""
         from granviz.plots.comparison import ribbons, side_by_side
 
         if kind not in ("panels", "overlap"):
@@ -95,7 +95,7 @@ def compare(
     *,
     recipe: Recipe | None = None,
 ) -> Comparison:
-    """Set some ways to cut or group `column` side by side, each scored against `target` on all and on held-out rows.
+    """Set some ways to cut or group a `column` of `data` side by side, scored against `target`, also on held-out rows.
 
     Each of `panels` is a method and its bins ("tree:5", or "auto"), a grain of `gv.grains` ("grain:month"), fixed cuts
     ("pinned:26,35"), or "recipe" for the column's granules in `recipe`. A method is fitted again in each fold.

@@ -51,6 +51,7 @@ class Dependency(Result):
 
     @classmethod
     def of(cls, table: Table, given: str | Sequence[str], target: Targets, beta: float = 0) -> "Dependency":
+        """Of `target` on the `given` columns of `table`, with the tolerated error `beta`."""
         if not (isinstance(beta, Real) and 0 <= beta < 0.5):
             raise GranvizError("The tolerated error must be at least 0 and under 0.5.")
         decisions, columns = Decisions.of(table, target), tuple(table.columns(given))
@@ -195,7 +196,7 @@ class Dependency(Result):
         return float(entropy(self.decisions.sizes))
 
     def permutation(self, progress: Progress = unwatched) -> Permutation | None:
-        """None when there are too many rows to shuffle."""
+        """A test of γ; None when there are too many rows to shuffle. `progress` is called with the share done."""
         if self._shuffler is None:
             return permutation_test(*self._whole_rows, self.beta, progress)
         return shuffled_rows_test(self._shuffled_regions, len(self.source), self.settled_rows, progress)
@@ -206,6 +207,7 @@ class Dependency(Result):
         return None if test is None else test.p_value
 
     def held_out(self, progress: Progress = unwatched) -> HeldOutRules:
+        """How the rules do on rows that they were not made from. `progress` is called with the share that is done."""
         if self._shuffler is None:
             dealt = split_counts(self.cells.rows)
         else:
@@ -257,11 +259,11 @@ class Dependency(Result):
         return [column.codes.take(rows) for column in self.given]
 
     def examples(self, classes: Array) -> Array:
-        """A row of each of these classes."""
+        """A row of each of these `classes`."""
         return first_rows(self.row_keys, self.cells.keys[self.cells.starts[classes]])
 
     def on(self, given: Sequence[Column]) -> "Dependency":
-        """The same target, on other columns."""
+        """The same target, on other `given` columns."""
         cells = class_counts(given, self.decisions, self.source.weights)
         return replace(self, given=tuple(given), cells=cells, search=None)
 

@@ -136,7 +136,7 @@ class Table:
         return "effective row" if self.weighting == "survey" else "row"
 
     def remember(self, key: Key, compute: Callable[[], T]) -> T:
-        """Compute something about this table once."""
+        """What `compute` gives about this table, computed once for each `key`."""
         if self._memo is not None:
             return self._memo(key, compute)
         if key not in self._kept:
@@ -144,15 +144,15 @@ class Table:
         return self._kept[key]
 
     def remember_counts(self, columns: Iterable[Column], compute: Callable[[], T], what: Hashable) -> T:
-        """Count some columns against each other once, even across tables of the same rows at different grains."""
+        """What `compute` counts of `columns`, once for each `what`, even across grains of the same rows."""
         return self.remember(("counts", what, *(column.key for column in columns)), compute)
 
     def level_rows(self, column: Column) -> Array:
-        """The rows of each of the column's codes."""
+        """The rows of each code of a `column`."""
         return self.remember_counts([column], lambda: count_codes(column.codes, column.width, self.weights), "rows")
 
     def cells(self, name: str) -> pd.Series:
-        """A column as it was given."""
+        """The column `name` as it was given."""
         name = str(name)
         if name not in self._cells:
             if name not in (self.frame.columns if self._foreign is None else self.header):
@@ -161,21 +161,22 @@ class Table:
         return self._cells[name]
 
     def in_file(self, rows: Array) -> tuple["Table", Array]:
-        """The table as it was given, and the places of these rows in it."""
+        """The table as it was given, and the places of these `rows` in it."""
         return self, rows
 
     def untouched(self, name: str) -> Any:
-        """A column for `like_given`, in its own type. A copy keeps edits of the result away from the given frame."""
+        """The column `name` for `like_given`, in its own type. A copy keeps edits away from the given frame."""
         return self.cells(name).array.copy() if self._foreign is None else self._foreign[name]
 
     def like_given(self, columns: Mapping[Any, Any]) -> Any:
-        """Columns with a value for each row, as the sort of frame that was given. Only pandas has an index."""
+        """These `columns`, with a value for each row, as the sort of frame that was given. Only pandas has an index."""
         if self._foreign is None:
             return pd.DataFrame(columns, index=self.frame.index, copy=False)
         named = {str(name): values for name, values in columns.items()}
         return frame_for(self._foreign.implementation, named, len(self))
 
     def reading(self, name: str) -> Reading:
+        """How the cells of the column `name` are understood."""
         kind = self._kinds.get(str(name))
         if isinstance(kind, Reading):
             return kind
@@ -185,18 +186,19 @@ class Table:
         return self.remember(("grouped reading", name), lambda: frame_reading(self.cells(name), grouped=True))
 
     def column(self, name: str, reading: Reading | None = None) -> Column:
+        """The column `name`, encoded under its own reading or another `reading`."""
         reading = reading or self.reading(name)
         return self.remember(("column", name, reading), lambda: encode(self._cells_to_encode(name, reading), reading))
 
     def numbers(self, name: str) -> Array:
-        """A number or a date for each row, NaN for none. Cells that are datetimes already are spared the encoding."""
+        """A number or a date for each row of the column `name`, NaN for none. Datetimes are spared the encoding."""
         if not isinstance(self, EncodedTable) and self.cells(name).dtype.kind == "M":
             return numbers_of(self.cells(name), self.reading(name))
         column = self.column(name)
         return looked_up(column.padded(), column.codes)
 
     def columns(self, names: str | Iterable[str]) -> list[Column]:
-        """The named columns, each once."""
+        """The columns with these `names`, each once."""
         names = listed(names)
         return list(each(self.column, names, len(self) if len(names) > 1 else 0))
 
@@ -208,12 +210,15 @@ class Table:
         return pd.DataFrame(typed)
 
     def declared(self, name: str) -> Reading | None:
-        """The reading that came with the table, as from a file, rather than from a dtype."""
+        """The reading of the column `name` that came with the table, as from a file, rather than from a dtype."""
         kind = self._kinds.get(name)
         return kind if isinstance(kind, Reading) else None
 
     def extended(self, name: str, cells: Any, token: Hashable, reading: Reading | None = None) -> "Table":
-        """A table with a further column, which shares this one's store. `token` tells how the column was made."""
+        """A table with the further column `name` of these `cells`, which shares this one's store.
+
+        `token` tells how the column was made, and `reading` how it is to be understood.
+        """
         table = _Extended(
             self.frame.assign(**{name: cells}),
             self.weight_name,
@@ -225,7 +230,7 @@ class Table:
         return table
 
     def rereading(self, name: str, reading: Reading) -> "Table":
-        """The same table, and the same store, with one column read in another way."""
+        """The same table, and the same store, with the column `name` under another `reading`."""
         table = copy(self)
         table._kinds = {**self._kinds, name: reading}
         return table

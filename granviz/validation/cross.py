@@ -88,12 +88,15 @@ class Validation(Result):
         return self.scores["model"].unique().tolist()
 
     def mean(self, coding: str, model: str, *, refitted: bool = True) -> float:
+        """The mean score of `model` under `coding`, with the granules `refitted` in each fold or not."""
         return self._summary["mean"][refitted, coding, model]
 
     def spread(self, coding: str, model: str) -> float:
+        """The standard deviation over the folds of the score of `model` under `coding`."""
         return self._summary["std"][True, coding, model]
 
     def leak(self, coding: str, model: str) -> float:
+        """How much better `model` seems under `coding` when the granules are fitted on all rows."""
         return self.mean(coding, model, refitted=False) - self.mean(coding, model)
 
     @property
@@ -107,7 +110,7 @@ class Validation(Result):
         return bool(self.mean(*self.best) - self.chance >= 3 * self._summary["sem"].mean())
 
     def gains(self, digits: int) -> dict[str, float]:
-        """Each model's best coding less the raw columns, greatest first. They agree with scores of so many digits."""
+        """Each model's best coding less the raw columns, greatest first. Scores are rounded to so many `digits`."""
         gains = {}
         for model in self.models:
             raw, *others = (round(float(self.mean(coding, model)), digits) for coding in CODINGS)

@@ -72,6 +72,7 @@ class Granulator(TransformerMixin, BaseEstimator):
         self.recipe = recipe
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Granulator":
+        """Fit granules to each column of `X`, against the target `y`. `sample_weight` has a weight for each row."""
         frame = self._frame(X, reset=True)
         if self.recipe is not None:
             self.recipe_ = self.recipe if isinstance(self.recipe, Recipe) else Recipe.load(self.recipe)
@@ -93,6 +94,7 @@ class Granulator(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Array:
+        """The columns of `X`, coded as `output`."""
         check_is_fitted(self)
         coded = self._coded(self._frame(X, reset=False))
         container = _get_output_config("transform", self)["dense"]
@@ -103,6 +105,7 @@ class Granulator(TransformerMixin, BaseEstimator):
         return coded.to_numpy(object if self.output == "label" else None)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the coded columns. `input_features` names the given ones, where they had no names."""
         check_is_fitted(self)
         given = dict(zip(self._input_names(), _check_feature_names_in(self, input_features), strict=True))
         names = self._names

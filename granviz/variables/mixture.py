@@ -99,16 +99,17 @@ class Mixture(Result):
         return self.criteria[list(self.picks)] - self.criteria[list(self.picks)].min()
 
     def fit(self, k: int | None = None) -> Gaussians:
+        """The mixture of `k` components: by default, `n_components`."""
         if (k or self.n_components) not in self.fits:
             raise GranvizError(f"No mixture of {k} components was fitted.")
         return self.fits[k or self.n_components]
 
     def expected_rows(self, k: int, values: Array, width: float) -> Array:
-        """For one column, component × value: the rows that it would put in a bar of this width."""
+        """For one column, the rows that each of `k` components would put in a bar of this `width` at `values`."""
         return np.exp(self.fit(k).log_densities(values[:, np.newaxis])) * self.n_rows * width
 
     def cuts(self, k: int | None = None) -> Cuts:
-        """For one column: the points at which the likeliest component changes."""
+        """For one column: the points at which the likeliest of `k` components changes."""
         if len(self.columns) > 1:
             raise GranvizError("Only a mixture of one column gives cuts.")
         column, fit = self.columns[0], self.fit(k)
@@ -122,6 +123,7 @@ class Mixture(Result):
         )
 
     def derived(self, name: str, k: int | None = None) -> Gaussian:
+        """A column with this `name`, for a recipe: the likeliest of `k` components."""
         fit = self.fit(k)
         covariances = tuple(tuple(map(tuple, matrix)) for matrix in fit.covariances.tolist())
         return Gaussian(

@@ -93,7 +93,7 @@ class Transformation(Result):
         return (self.loadings**2).mean(axis=0)
 
     def leaders(self, component: int) -> list[str]:
-        """The columns, from the one that the component follows most."""
+        """The columns, from the one that the axis at the place `component` follows most."""
         return [self.names[index] for index in np.argsort(-np.abs(self.loadings[:, component]))]
 
     def derived(self, axis: str) -> Linear:

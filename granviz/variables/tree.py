@@ -90,13 +90,14 @@ class VariableTree(Result):
         return (variable_trees.cut_tree(self, k) if kind == "tree" else variable_trees.joins(self)).figure()
 
     def groups(self, k: int) -> list[tuple[str, ...]]:
+        """The columns in `k` groups."""
         groups: list[tuple[str, ...]] = [(name,) for name in self.columns]
         for merge in self.merges[: len(groups) - k]:
             groups = [*(group for group in groups if group not in (merge.left, merge.right)), merge.left + merge.right]
         return groups
 
     def prototype(self, group: Sequence[str]) -> str:
-        """The member that shares most with the others."""
+        """The member of a `group` that shares most with the others."""
         at = [self.columns.index(name) for name in group]
         return group[int(self.shared[np.ix_(at, at)].sum(axis=1).round(12).argmax())]
 
@@ -106,6 +107,7 @@ class VariableTree(Result):
         return [*((name,) for name in self.columns), *(merge.left + merge.right for merge in self.merges)]
 
     def merge_at(self, node: int) -> Merge:
+        """The join at a `node` of the hierarchy."""
         return self.merges[node - len(self.columns)]
 
     @cached_property
@@ -120,16 +122,16 @@ class VariableTree(Result):
         return Tree(np.array([[node_of[merge.left], node_of[merge.right]] for merge in self.merges]), heights)
 
     def bits_within(self, group: Sequence[str]) -> float:
-        """The information of the joins that made a group."""
+        """The information of the joins that made a `group`."""
         members = set(group)
         return sum(merge.information for merge in self.merges if members.issuperset(merge.left + merge.right))
 
     def bits_kept(self, k: int) -> float:
-        """Within k groups."""
+        """The information within `k` groups."""
         return sum(merge.information for merge in self.merges[: len(self.columns) - k])
 
     def bits_lost(self, k: int) -> float:
-        """Between k groups."""
+        """The information between `k` groups."""
         return max(self.total_correlation - self.bits_kept(k), 0)
 
     @property

@@ -53,6 +53,7 @@ class Grains(Result):
         return max(self.aside.score, 0) if self.aside else 0
 
     def score(self, name: str) -> float:
+        """The held-out score of the grain `name`."""
         return self[name].held_out.score + self.aside_score
 
     @cached_property
@@ -69,6 +70,7 @@ class Grains(Result):
         return self.simplest_of(real).name if real else None
 
     def simplest_of(self, some: list[Grain]) -> Grain:
+        """Of `some` grains, the one of fewest granules that is about as good as the best."""
         # A cycle's folds are whole periods, so they cannot be paired with those of a span.
         scores = [own.held_out.score if self.reading.kind == "date" else own.held_out.by_fold for own in some]
         return some[simplest(list(map(len, some)), np.array(scores))]
@@ -78,7 +80,7 @@ class Grains(Result):
         return answer(self)
 
     def granules(self, name: str) -> pd.DataFrame:
-        """A row for each granule of a grain: its `rows`, and its rate or mean as `observed` and as `shrunk`."""
+        """A row a granule of the grain `name`: its `rows`, and its rate or mean as `observed` and as `shrunk`."""
         grain = self[name]
         held = np.flatnonzero(grain.rows)
         figures = {"rows": grain.rows[held], "observed": grain.observed[held], "shrunk": grain.shrunk[held]}
@@ -125,7 +127,7 @@ def grains(
     *,
     between: tuple[GivenPoint, GivenPoint] | None = None,
 ) -> Grains:
-    """Score `column` at every grain: spans and cycles of a date, nested bins of a number, hierarchies of a category.
+    """Score a `column` of `data` at every grain: a date's spans and cycles, nested bins, or hierarchies of levels.
 
     `held_out` is the share of the squared error of `target` that a grain removes on held-out rows. With no target, it
     is the bits a row that the grain saves over an even spread. `between` zooms in on the numbers or dates from its
