@@ -68,7 +68,7 @@ class Rows:
 
     @cached_property
     def numbers(self) -> Array:
-        return numbers_of(self.table.cells(self.name), self.reading)
+        return numbers_of(self.table.cells_to_read(self.name, self.reading), self.reading)
 
     @cached_property
     def granules(self) -> Array:

@@ -160,6 +160,12 @@ class Table:
             self._cells[name] = self.frame[name] if self._foreign is None else cells_of(self._foreign[name])
         return self._cells[name]
 
+    def cells_to_read(self, name: str, reading: Reading) -> pd.Series:
+        """The column `name`, for one pass under this `reading`. What is converted for that is not kept."""
+        if self._foreign is None or name in self._cells or name not in self.header:
+            return self.cells(name)
+        return (cells_of if reading.is_numeric else levels_of)(self._foreign[name])
+
     def in_file(self, rows: Array) -> tuple["Table", Array]:
         """The table as it was given, and the places of these `rows` in it."""
         return self, rows
@@ -188,7 +194,7 @@ class Table:
     def column(self, name: str, reading: Reading | None = None) -> Column:
         """The column `name`, encoded under its own reading or another `reading`."""
         reading = reading or self.reading(name)
-        return self.remember(("column", name, reading), lambda: encode(self._cells_to_encode(name, reading), reading))
+        return self.remember(("column", name, reading), lambda: encode(self.cells_to_read(name, reading), reading))
 
     def numbers(self, name: str) -> Array:
         """A number or a date for each row of the column `name`, NaN for none. Datetimes are spared the encoding."""
@@ -243,11 +249,6 @@ class Table:
         table = copy(self)
         table.left_out = self.left_out.union(names)
         return table
-
-    def _cells_to_encode(self, name: str, reading: Reading) -> pd.Series:
-        if self._foreign is None or reading.is_numeric or name in self._cells or name not in self.header:
-            return self.cells(name)
-        return levels_of(self._foreign[name])
 
     def _weight_cells(self, name: str) -> Array | None:
         return as_rows(self._written_weights(name), "counts")
