@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 import granviz as gv
 from benchmarks.measuring import line, numbers
 from granviz.binning import optimal
-from tests.helpers import ROOT, checkerboard, hidden_groups, pure_noise
+from tests.helpers import ROOT, checkerboard, hidden_groups
 
 
 def counts():
@@ -18,13 +18,6 @@ def counts():
         [len(cuts) for cuts in gv.joint_cut(frame, ["x", "y"], "label").values()] == shape for frame, shape in boards
     )
     yield "`joint_cut` gives a checkerboard's true bins", f"{right} of 100"
-    first = sum([finding.columns for finding in gv.scan(frame, "label")[:1]] == [("x", "y")] for frame, _ in boards)
-    yield "Among 20 noise columns, it is the scan's first finding", f"{first} of 100"
-    for target, words in (("label", "with a target"), (None, "with none")):
-        yield (
-            f"The scan reports anything in pure noise, {words}",
-            f"{sum(bool(gv.scan(pure_noise(seed), target)) for seed in range(1000, 1200))} of 200",
-        )
     for zipf, words in ((0, "equal"), (1, "Zipf")):
         indices = []
         for seed in range(1000, 1020):

@@ -138,12 +138,15 @@ def fold_scores(folded: Folded, predicted: Array, stake: float | None = None) ->
     sizes, sums = folded.sizes, folded.sums
     others = folded.sum.sum(axis=1, keepdims=True) - sums.sum(axis=2)
     overall = ratio(others, folded.size.sum() - sizes.sum(axis=1))[..., np.newaxis]
-    shift = predicted - overall
+    shift, stake = predicted - overall, folded.stake if stake is None else stake
     if folded.squares is None:  # Poisson deviance
         gains = (sums * np.log(ratio(predicted, overall, 1)) - sizes * shift) / np.log(2)
     else:
         gains = shift * (2 * (sums - overall * sizes) - shift * sizes)
-    return ratio(FOLDS * gains.sum(axis=(0, 2)), folded.stake if stake is None else stake)
+        # The mean of the other folds errs a little more than that of all rows, and no share may pass 1.
+        off = folded.mean[:, np.newaxis, np.newaxis] - overall
+        stake += FOLDS * (off * (2 * (sums - overall * sizes) - off * sizes)).sum(axis=(0, 2)).mean()
+    return ratio(FOLDS * gains.sum(axis=(0, 2)), stake)
 
 
 def p_value(folded: Folded) -> float:

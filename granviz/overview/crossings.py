@@ -19,10 +19,11 @@ from granviz.overview.forward import Forward
 from granviz.progress import Progress, checkpoint
 from granviz.threads import each
 
-FALSE_ALARMS = 0.02
+FALSE_ALARMS = 0.01
 CELLS, CYCLE_CELLS, SCREEN_CELLS = 16, 24, 4  # a side
 LEAST_OF_ALL, LEAST_OF_REST = 0.001, 0.003  # of the target's squared error, and of what the effects leave of it
 LEAST_CORNER_SHARE, FEWEST_CORNER_ROWS = 0.01, 10
+SAME = 0.9  # likeness, from which a column is left to the finding that it repeats
 CLEAR_Z = 3.5  # on the second scale
 MOST_CROSSINGS, MOST_JUDGED = 4, 12
 ALL_PAIRS_UP_TO, MOST_SCREENED, MOST_PASSED = 26, 600, 150  # columns, columns and pairs
@@ -36,6 +37,7 @@ class Crossing:
     pair: tuple[int, int]
     sides: tuple[Array, Array]
     line: int
+    contrast: float
     z: float
     nats: float  # beyond what the sides cost
     share: float  # of the target's squared error
@@ -49,8 +51,8 @@ class _Table:
     variances: Array
     rows: Array
 
-    def contrasts(self, line: int, firsts: Array, seconds: Array) -> tuple[Array, Array]:
-        """For each pair of sides, the z of the difference of differences, and the squared error that it removes."""
+    def contrasts(self, line: int, firsts: Array, seconds: Array) -> tuple[Array, Array, Array]:
+        """For each pair of sides: the difference of differences, its z, and the squared error that it removes."""
         firsts, seconds = np.array([firsts, 1 - firsts]), np.array([seconds.T, 1 - seconds.T])
         sums, variances, rows = (
             (firsts @ own)[:, np.newaxis] @ seconds for own in (self.sums[line], self.variances[line], self.rows)
@@ -60,7 +62,7 @@ class _Table:
         means = sums * inverse
         contrast = (means[0, 0] - means[0, 1] - means[1, 0] + means[1, 1]) * is_large
         spread = np.sqrt(np.maximum((variances * inverse**2).sum(axis=(0, 1)), 1e-300))
-        return contrast / spread, contrast**2 / inverse.sum(axis=(0, 1))
+        return contrast, contrast / spread, contrast**2 / inverse.sum(axis=(0, 1))
 
     def gaps(self, line: int) -> tuple[Array, Array]:
         """For a table of two columns: how far each row's second mean lies above its first, and how surely."""
@@ -78,7 +80,11 @@ class Crossings:
 
     def found(self, progress: Progress) -> Iterator[Crossing]:
         """The strongest first. Each joins the model, so that the next is judged by what it adds."""
-        varied = list(range(len(self._factors)))
+        kinship, effects = self._forward.kinship, self._forward.told
+        repeating = {
+            own for own in range(len(self._factors)) for other in effects if kinship.likeness(own, other) > SAME
+        }
+        varied = [index for index in range(len(self._factors)) if index in effects or index not in repeating]
         bar = math.log(max(math.comb(len(varied), 2), 1) * len(self._model.residuals) / FALSE_ALARMS)
         pairs, hopeful = [pair for pair in self._pairs(varied) if self._are_apart(*pair)], []
         for done, crossing in enumerate(each(self._best, pairs, len(self._cases))):
@@ -128,13 +134,15 @@ class Crossings:
             (firsts, first_costs), (seconds, second_costs) = (
                 _sides(self._factors[index], vector) for index, vector in zip(pair, leading, strict=True)
             )
-            z, removed = table.contrasts(line, firsts, seconds)
+            contrasts, z, removed = table.contrasts(line, firsts, seconds)
             # The tail of a normal law beyond z is about exp(-z²/2) / (1.25 z).
             nats = z**2 / 2 + np.log(np.maximum(1.25 * np.abs(z), 1)) - np.add.outer(first_costs, second_costs)
             best = np.unravel_index(nats.argmax(), nats.shape)
             sides = firsts[best[0]][groups[0]] > 0, seconds[best[1]][groups[1]] > 0
             share = float(removed[best]) / self._cases.stake
-            crossings.append(Crossing(pair, sides, line, float(z[best]), float(nats[best]), share))
+            crossings.append(
+                Crossing(pair, sides, line, float(contrasts[best]), float(z[best]), float(nats[best]), share)
+            )
         return max(crossings, key=lambda own: own.nats)
 
     def _holds_in_rates(self, crossing: Crossing) -> bool:
@@ -146,7 +154,7 @@ class Crossings:
             self._in_rates.add(*self._model.terms)
         amounts = self._cases.weighted(self._in_rates.residuals), self._amounts[1]
         table = self._counted(crossing.pair, [side.astype(int) for side in crossing.sides], amounts)
-        z = table.contrasts(crossing.line, np.array([[0.0, 1.0]]), np.array([[0.0, 1.0]]))[0].item()
+        z = table.contrasts(crossing.line, np.array([[0.0, 1.0]]), np.array([[0.0, 1.0]]))[1].item()
         return z * np.sign(crossing.z) > CLEAR_Z
 
     def _sharpened(self, crossing: Crossing) -> Crossing:

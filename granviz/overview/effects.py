@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import isotonic_regression
 
-from granviz.arrays import Array, ratio, sum_by
+from granviz.arrays import ratio, sum_by
 from granviz.overview.factors import Factor
 from granviz.overview.findings import Evidence, Finding
+from granviz.overview.forward import Gain
 from granviz.overview.voice import Voice, label_text, name_text
 from granviz.resolution.grains.every import Grains, grains_of
 from granviz.resolution.grains.grain import Grain
@@ -16,7 +18,7 @@ MOST_OF_A_SPAN = 2 / 3  # of what the best span adds, with which a longer one te
 LOST = 0.3  # of a grain's score, below which a coarser one has lost the pattern
 MUCH_FINER = 3
 SMALLEST_NAMED = 0.3  # of the median granule's rows
-STEADY = 0.7  # the correlation of the means with their places, in a trend
+STEADY = 0.88  # of the variation between granules, which a trend or a single turn accounts for
 FEW_GRANULES = 4
 CYCLE_TAGS = {"hour of day": "daily", "weekday": "weekly", "hour of week": "weekly", "day of month": "monthly"}
 
@@ -36,18 +38,18 @@ def voice_of(factor: Factor, line: int) -> Voice:
     return Voice(cases.outcome, cases.classes[line] if cases.classes else 0)
 
 
-def effect_finding(factor: Factor, adds: float, of_cycles: float = 0) -> Finding | None:
+def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding | None:
     """None when the column shows nothing by itself. `of_cycles` is what the cycles of a date have told already."""
     line = line_of(factor)
     voice = voice_of(factor, line)
     grains = _grains_about(factor, voice)
     grain = _telling_grain(factor, grains, of_cycles)
-    aside = grains.aside.score if grains.aside and grains.aside.is_real and not factor.cycle else 0
-    if aside > (0 if grain is None else grain.held_out.score):
-        return _aside_finding(factor, voice, line, adds)
+    if gain.of_aside > gain.share / 2 and factor.sizes[: factor.n_ordinary].sum() > 0:
+        return _aside_finding(factor, voice, line, gain.share)
     if grain is None:
         return None
-    high, low = _extremes(grain)
+    shape = _shape(grain) if factor.has_order and not factor.cycle else None
+    high, low = _extremes(grain, shape)
     figures = voice.figures(grain.observed[high], grain.observed[low])
     first, second = (_place(factor, grain, index, named=index == high) for index in (high, low))
     beside, tag, remark = _other_grain(factor, grains, grain)
@@ -55,10 +57,10 @@ def effect_finding(factor: Factor, adds: float, of_cycles: float = 0) -> Finding
     return Finding(
         "cycle" if factor.cycle else "effect",
         (factor.column,),
-        _title(factor, voice, grain),
+        _title(factor, voice, grain, shape),
         tag,
         f"{voice.says(figures[0])} {first}, against {figures[1]} {second}.{remark}",
-        adds,
+        gain.share,
         Evidence(table, voice.measure, grains.outcome, grains, grain.name, beside),
         grains.recipe(grain.name),
     )
@@ -83,12 +85,14 @@ def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | 
     return next(own for own in real if own.held_out.score >= wanted)
 
 
-def _extremes(grain: Grain) -> tuple[int, int]:
+def _extremes(grain: Grain, shape: str | None) -> tuple[int, int]:
     """Of the granules that are large enough to quote."""
     large = np.flatnonzero(grain.rows >= SMALLEST_NAMED * np.median(grain.rows[grain.rows > 0]))
     if len(large) < 2:
         large = np.flatnonzero(grain.rows)
     order = large[np.argsort(grain.shrunk[large], kind="stable")]
+    if shape in ("rises", "falls") and np.ptp(grain.shrunk[large[[0, -1]]]) > STEADY * np.ptp(grain.shrunk[large]):
+        order = large if shape == "rises" else large[::-1]  # the ends of a trend say more than two bins near them
     return int(order[-1]), int(order[0])
 
 
@@ -97,6 +101,9 @@ def _place(factor: Factor, grain: Grain, index: int, *, named: bool) -> str:
     if factor.family in ("span", "cycle"):
         preposition = {"day": "on", "weekday": "on", "hour of week": "on", "day of month": "on day"}.get(grain.name)
         return f"{preposition or ('at' if ':' in label and ' to ' not in label else 'in')} {label}"
+    if factor.family == "number":
+        ends = np.r_[-np.inf, grain.granules.starts[1:], np.inf]
+        label = factor.only_value(ends[index], ends[index + 1]) or label
     name = grain.name.removeprefix("by ") if grain.family == "column" else factor.column
     subject = name_text(name) if named else "it"
     return f"when {subject} is {label_text(label, is_level=factor.family == 'levels')}"
@@ -110,7 +117,8 @@ def _other_grain(factor: Factor, grains: Grains, grain: Grain) -> tuple[str | No
     score = grain.held_out.score
     if lost := [own for own in others if len(own) < len(grain) and own.held_out.score < LOST * score]:
         kept = max(lost[-1].held_out.score, 0) / score
-        remark = f" {_capital(grain_phrase(lost[-1]))}, only {kept:.0%} of this is left."
+        left = "next to none" if kept < 0.03 else f"only {kept:.0%}"
+        remark = f" {_capital(grain_phrase(lost[-1]))}, {left} of this is left."
         return lost[-1].name, "lost at a coarser grain", remark
     finer = [own for own in others if len(own) >= MUCH_FINER * len(grain)]
     if not finer or factor.family == "span":
@@ -122,11 +130,10 @@ def _other_grain(factor: Factor, grains: Grains, grain: Grain) -> tuple[str | No
     return finer[0].name, tag, f" {granules} keep {share} finer ones tell."
 
 
-def _title(factor: Factor, voice: Voice, grain: Grain) -> str:
+def _title(factor: Factor, voice: Voice, grain: Grain, shape: str | None) -> str:
     name = name_text(factor.column)
     if factor.cycle:
         return f"{voice.subject} follows the {factor.cycle}"
-    shape = _shape(grain.shrunk[grain.rows > 0]) if factor.has_order and len(grain) > 1 else None
     if factor.family == "span":
         return (
             f"{voice.subject} {shape} over time"
@@ -140,17 +147,22 @@ def _title(factor: Factor, voice: Voice, grain: Grain) -> str:
     return f"{voice.subject} differs by {name}"
 
 
-def _shape(means: Array) -> str | None:
-    """Of a run of means: a trend, or one turn with a trend on either side."""
+def _shape(grain: Grain) -> str | None:
+    """A trend, or one turn with a trend on either side."""
+    means, rows = grain.shrunk[grain.rows > 0], grain.rows[grain.rows > 0]
+    allowed = (1 - STEADY) * rows @ (means - np.average(means, weights=rows)) ** 2
 
-    def trend(some: Array) -> float:
-        return float(np.corrcoef(some, np.arange(len(some)))[0, 1]) if len(some) > 1 and np.ptp(some) else 0
+    def misfit(part: slice, *, rises: bool) -> float:
+        fitted = isotonic_regression(means[part], weights=rows[part], increasing=rises).x
+        return float(rows[part] @ (means[part] - fitted) ** 2)
 
-    for shape, turn, sign in (("peaks", int(means.argmax()), 1), ("dips", int(means.argmin()), -1)):
-        is_deep = min(abs(means[turn] - means[0]), abs(means[turn] - means[-1])) > np.ptp(means) / 3
-        if is_deep and min(sign * trend(means[: turn + 1]), -sign * trend(means[turn:])) > STEADY:
+    for shape, rises in (("rises", True), ("falls", False)):
+        if misfit(slice(None), rises=rises) < allowed:
             return shape
-    return "rises" if trend(means) > STEADY else "falls" if trend(means) < -STEADY else None
+    for shape, turn, rises in (("peaks", means.argmax(), True), ("dips", means.argmin(), False)):
+        if misfit(slice(turn + 1), rises=rises) + misfit(slice(turn, None), rises=not rises) < allowed:
+            return shape
+    return None
 
 
 def _aside_finding(factor: Factor, voice: Voice, line: int, adds: float) -> Finding:

@@ -1,6 +1,7 @@
 """A column as the search sees it: fine cells that ignore the target, and the ways to pool them."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -95,7 +96,19 @@ class Factor:
     def labels(self, groups: Array) -> list[str]:
         """Of each granule of `recipe`, and then of each cell that is not ordinary."""
         (partition,) = self.recipe(groups).values()
-        return partition.labels[: len(partition) + self.n_cells - self.n_ordinary]
+        labels = partition.labels[: len(partition) + self.n_cells - self.n_ordinary]
+        if self.family == "number":
+            ends = [-np.inf, *self.marks[run_starts(groups)][1:], np.inf]
+            for index, (start, end) in enumerate(pairwise(ends)):
+                labels[index] = self.only_value(start, end) or labels[index]
+        return labels
+
+    def only_value(self, start: float, end: float) -> str | None:
+        """The number's one value in this range, if it has just one: "0" reads better than "under 1"."""
+        column, special = self.study.table.column(self.column), self.study.special_values(self.column)
+        first, last = np.searchsorted(column.values, [start, end])
+        inside = [code for code in range(first, last)[: len(special) + 2] if column.values[code] not in special]
+        return column.label(inside[0]) if len(inside) == 1 else None
 
 
 def even_runs(sizes: Array, n_runs: int) -> Array:

@@ -14,10 +14,11 @@ from granviz.overview.kinship import Kinship
 from granviz.progress import checkpoint
 from granviz.threads import each
 
-FALSE_ALARMS = 0.02  # the share of tables of pure noise that may give an effect
+FALSE_ALARMS = 0.01  # the share of tables of pure noise that may give an effect
 LEAST_GAIN, CLEAR_GAIN = 0.0002, 0.004  # of the target's squared error
 LEAST_KEPT, LEAST_KEPT_BY_KIN = 0.03, 0.15  # of what a column tells alone
-AS_GOOD = 0.8  # of the best gain, with which a cycle goes before a column that repeats it
+AS_GOOD = 0.8  # of the best gain, with which a cycle or a simpler column goes first
+MANY_LEVELS = 40
 MOST_TERMS, MOST_TRIED = 16, 25
 FINER_CYCLES = {"hour of week": ("hour of day", "weekday")}
 
@@ -28,6 +29,7 @@ class Gain:
 
     share: float
     p_value: float
+    of_aside: float  # the part that comes of knowing only whether a value is missing or special
 
 
 def gain_of(factor: Factor, model: Additive) -> Gain:
@@ -42,11 +44,18 @@ def gain_of(factor: Factor, model: Additive) -> Gain:
     folded = Folded(factor.fold_sizes, sums, squares)
     poolings = map(factor.with_aside, factor.poolings)
     scores = [held_out_share(folded.pooled(groups, groups.max() + 1), cases.stake) for groups in poolings]
-    return Gain(max(own.score for own in scores), len(scores) * min(own.p_value for own in scores))
+    kinds = factor.with_aside(np.zeros(factor.n_ordinary, int))
+    has_aside = factor.sizes[factor.n_ordinary :].any()
+    of_aside = held_out_share(folded.pooled(kinds, kinds.max() + 1), cases.stake).score if has_aside else 0
+    return Gain(max(own.score for own in scores), len(scores) * min(own.p_value for own in scores), of_aside)
 
 
 def term_of(factor: Factor) -> Term:
     return Term(factor.codes, list(map(factor.with_aside, factor.poolings)))
+
+
+def _has_many_levels(factor: Factor) -> bool:
+    return not factor.has_order and factor.n_ordinary > MANY_LEVELS
 
 
 class Forward:
@@ -58,39 +67,49 @@ class Forward:
         self.told: list[int] = []  # those that are findings; the others only repeat one
         self._bar = FALSE_ALARMS / max(len(factors), 1)
         self._gains = self._scored(range(len(factors)))
+        self._stale: set[int] = set()  # whose gains are from before the last term
         self.alone = dict(self._gains)
 
     def tells_alone(self, index: int) -> bool:
         return self._is_real(self.alone[index])
 
-    def steps(self) -> Iterator[tuple[int, float]]:
+    def steps(self) -> Iterator[tuple[int, Gain]]:
         """Each factor that is a finding, and what it adds."""
         while len(self.entered) < MOST_TERMS and (index := self._next()) is not None:
-            share = self._gains.pop(index).share
-            if self._is_news(index, share):
+            gain = self._gains.pop(index)
+            if self._is_news(index, gain.share):
                 self.told.append(index)
-                yield index, share
+                yield index, gain
             self.entered.append(index)
             self.model.add(term_of(self.factors[index]))
-            self._gains |= self._scored(sorted(self._gains, key=lambda own: -self._gains[own].share)[:MOST_TRIED])
+            self._stale = set(self._gains)
 
     def _next(self) -> int | None:
-        if self.entered and not any(map(self._is_real, self._gains.values())) and len(self._gains) > MOST_TRIED:
-            self._gains = self._scored(list(self._gains))  # a column can tell more once others are accounted for
-        real = {index: gain.share for index, gain in self._gains.items() if self._is_real(gain)}
+        # A gain seldom rises, so on a wide table those that were small wait until nothing better is left.
+        while waiting := sorted(self._stale, key=lambda own: (-self._gains[own].share, own))[:MOST_TRIED]:
+            if max(self._real_gains().values(), default=-1) >= self._gains[waiting[0]].share:
+                break
+            self._gains |= self._scored(waiting)
+            self._stale -= {*waiting}
+        real = self._real_gains()
         best = max(real, key=real.__getitem__, default=None)
         while best is not None and (rivals := [index for index in real if self._goes_before(index, best, real)]):
             best = max(rivals, key=real.__getitem__)
         return best
 
+    def _real_gains(self) -> dict[int, float]:
+        fresh = {index: gain for index, gain in self._gains.items() if index not in self._stale}
+        return {index: gain.share for index, gain in fresh.items() if self._is_real(gain)}
+
     def _goes_before(self, index: int, other: int, shares: dict[int, float]) -> bool:
-        """What repeats holds for later dates, so a span or a plain column is credited only with the rest."""
+        """What repeats holds for later dates, so a span or a plain column is credited only with the rest. And a
+        category of many levels is credited only with what a simpler column inside it does not tell."""
         factor, rival = self.factors[index], self.factors[other]
+        is_as_good = self.kinship.are_nested(index, other) and shares[index] >= AS_GOOD * shares[other]
         if factor.cycle is None:
-            return False
+            return is_as_good and _has_many_levels(rival) and not _has_many_levels(factor) and factor.family != "span"
         if rival.cycle is not None:
             return factor.column == rival.column and factor.cycle in FINER_CYCLES.get(rival.cycle, ())
-        is_as_good = self.kinship.are_nested(index, other) and shares[index] >= AS_GOOD * shares[other]
         return factor.column == rival.column or is_as_good
 
     def _is_news(self, index: int, share: float) -> bool:

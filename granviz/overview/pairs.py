@@ -7,7 +7,7 @@ from granviz.arrays import Array, ratio, run_starts
 from granviz.overview.crossings import Crossing
 from granviz.overview.effects import voice_of
 from granviz.overview.factors import Factor
-from granviz.overview.findings import Evidence, Finding
+from granviz.overview.findings import Evidence, Finding, Kind
 from granviz.overview.voice import label_text, name_text
 from granviz.overview.within import BINNED_GROUPS, MOST_GROUPS, TwoWay, Within
 from granviz.recipe.recipe import Recipe
@@ -15,14 +15,19 @@ from granviz.recipe.recipe import Recipe
 SHOWN_GROUPS, SHOWN_BINNED_GROUPS = 8, 4
 SHOWN_GRANULES, ROWS_A_GRANULE = 8, 40
 LEAST_QUOTED_SHARE = 0.03
-ALL_ROWS, OPPOSITE = "all rows", "opposite effects"
+GONE = 0.03  # of a gap
+SHOWN_IN_MEANS = 0.4  # of an interaction, without which plain means cannot tell it
+ALL_ROWS, OPPOSITE, PARADOX = "all rows", "opposite effects", "Simpson's paradox"
 
 
-def crossing_finding(first: Factor, second: Factor, crossing: Crossing) -> Finding:
-    """The subject is the column whose effect changes most."""
+def crossing_finding(first: Factor, second: Factor, crossing: Crossing) -> Finding | None:
+    """The subject is the column whose effect changes most. None when other columns hide it in the plain means."""
     sides = [side != side[0] for side in crossing.sides]
     table = TwoWay.of(first, sides[0].astype(int), second, sides[1].astype(int), crossing.line)
     means = ratio(table.sums, table.rows)
+    turns = (-1) ** (int(crossing.sides[0][0]) + int(crossing.sides[1][0]))
+    if turns * np.diff(np.diff(means, axis=0)).item() / crossing.contrast < SHOWN_IN_MEANS:
+        return None
     if np.abs(np.diff(means, axis=1)).min() < np.abs(np.diff(means, axis=0)).min() and np.ptp(means) > 0:
         first, second, sides, means = second, first, sides[::-1], means.T
         table = TwoWay(table.rows.T, table.sums.T)
@@ -77,47 +82,48 @@ def reversal_finding(subject: Factor, grouper: Factor, line: int, within: Within
         "reversal",
         (subject.column, grouper.column),
         f"{name} points the other way within {by}",
-        "Simpson's paradox",
+        PARADOX,
         sentence,
-        within.share,
+        0.0,
         Evidence(shown, voice.measure, subject.cases.outcome),
         _both(subject, granules, grouper, groups),
     )
 
 
-def adjusted_finding(subject: Factor, grouper: Factor, line: int, adds: float | None) -> Finding:
-    """An effect that vanishes within groups; or, given what it `adds`, one that shows only there."""
+def adjusted_finding(subject: Factor, grouper: Factor, line: int, kind: Kind) -> Finding:
+    """Each granule over all rows and within groups, where it "vanishes", is a "reversal", or shows as an "effect"."""
     voice, granules = voice_of(subject, line), _shown_granules(subject)
     fine_groups = grouper.pooling(BINNED_GROUPS if grouper.family == "number" else MOST_GROUPS)
     table = _two_way(subject, granules, grouper, fine_groups, line)
     rows, labels = table.rows.sum(axis=1), subject.labels(granules)
     overall, adjusted = (subject.cases.as_shown(means) for means in (table.overall, table.adjusted))
-    quoted = np.flatnonzero(rows >= min(LEAST_QUOTED_SHARE * rows.sum(), np.sort(rows)[-2]))
-    low, high = quoted[np.argsort((overall if adds is None else adjusted)[quoted])[[0, -1]]]
+    quoted = np.flatnonzero(rows >= max(min(LEAST_QUOTED_SHARE * rows.sum(), np.sort(rows)[-2]), 1e-9))
+    told_by = {"vanishes": overall, "reversal": overall - adjusted}.get(kind, adjusted)
+    low, high = quoted[np.argsort(told_by[quoted])[[0, -1]]]
+    before, after = (voice.figures(means[high], means[low]) for means in (overall, adjusted))
     name, by = name_text(subject.title), name_text(grouper.title)
     alike = f"Among rows {'alike in' if grouper.has_order else 'with the same'} {by}"
-    first, second = f"when {name} is {_said(subject, labels[high])}", f"when it is {_said(subject, labels[low])}"
-    if adds is None:
-        figures, left = voice.figures(overall[high], overall[low]), adjusted[high] - adjusted[low]
-        gap = f"{voice.gap(abs(left))}{' the other way' if left < 0 else ''}"
-        sentence = f"{voice.says(figures[0])} {first}, against {figures[1]} {second}. {alike}, the gap is {gap}."
+
+    def compared(figures: list[str]) -> str:
+        first, second = _said(subject, labels[high]), _said(subject, labels[low])
+        return f"{voice.says(figures[0])} when {name} is {first}, against {figures[1]} when it is {second}."
+
+    if kind == "vanishes":
+        left = adjusted[high] - adjusted[low]
+        is_gone = abs(left) < GONE * (overall[high] - overall[low])
+        gap = "all but gone" if is_gone else voice.gap(abs(left)) + " the other way" * int(left < 0)
         title, tag = f"{name} tells little within {by}", "vanishes within groups"
+        sentence = f"{compared(before)} {alike}, the gap is {gap}."
+    elif kind == "reversal":
+        title, tag = f"{name} points the other way within {by}", PARADOX
+        sentence = f"Over all rows, {compared(before)} {alike}, those are {after[0]} and {after[1]}."
     else:
-        figures = voice.figures(adjusted[high], adjusted[low])
-        sentence = f"{alike}, {voice.says(figures[0])} {first}, against {figures[1]} {second}."
-        sentence += " Over all rows, little of this shows."
         title, tag = f"{name} tells more within {by}", "hidden over all rows"
+        sentence = f"{alike}, {compared(after)} Over all rows, those are {before[0]} and {before[1]}."
     shown = pd.DataFrame({"rows": rows, "mean": overall, "within": adjusted}, pd.Index(labels, name=subject.title))
-    return Finding(
-        "vanishes" if adds is None else "effect",
-        (subject.column, grouper.column),
-        title,
-        tag,
-        sentence,
-        adds or 0.0,
-        Evidence(shown[rows > 0], voice.measure, subject.cases.outcome),
-        _both(subject, granules, grouper, _shown_groups(grouper)),
-    )
+    evidence = Evidence(shown[rows > 0], voice.measure, subject.cases.outcome)
+    recipe = _both(subject, granules, grouper, _shown_groups(grouper))
+    return Finding(kind, (subject.column, grouper.column), title, tag, sentence, 0.0, evidence, recipe)
 
 
 def _clearest_cut(table: TwoWay, *, rises: bool) -> tuple[int, Array]:

@@ -8,7 +8,7 @@ from granviz.overview.cases import Cases
 from granviz.overview.crossings import Crossings
 from granviz.overview.effects import effect_finding, line_of
 from granviz.overview.factors import factors_of
-from granviz.overview.findings import Finding
+from granviz.overview.findings import Finding, Kind
 from granviz.overview.forward import Forward
 from granviz.overview.kinship import Coded, Kinship
 from granviz.overview.pairs import OPPOSITE, adjusted_finding, crossing_finding, reversal_finding
@@ -21,7 +21,9 @@ FALSE_ALARMS = 0.02
 MOST_SUBJECTS, MOST_GROUPERS = 30, 12
 LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
 MOST_REVERSALS, MOST_VANISHING = 4, 3
+HIDDEN = 2.5  # times what a column tells alone, which it must add for its plain means to mislead
 LEADING_EFFECTS = 3
+LEAST_PROMOTED = 0.02  # of what all findings add, for an interaction or a cycle
 
 
 def stories_of(study: Study, names: list[str], progress: Progress) -> list[Finding]:
@@ -44,17 +46,20 @@ class _Stories:
     def __init__(self, forward: Forward) -> None:
         self._forward, self._factors, self._kinship = forward, forward.factors, forward.kinship
         self._of_subject: dict[int, Finding] = {}
+        self._within_groups: dict[int, float] = {}  # what a reversed trend explains there
         self._interactions: list[Finding] = []
 
     def add_effects(self, progress: Progress) -> None:
-        for index, adds in self._forward.steps():
+        for index, gain in self._forward.steps():
             progress(1 - 0.8 ** len(self._forward.told))
             factor = self._factors[index]
             cycles = [own for own in self._of_subject.values() if own.columns == (factor.column,)]
-            finding = effect_finding(factor, adds, sum(own.adds for own in cycles))
-            if finding is None and (earlier := self._forward.entered):
+            finding = effect_finding(factor, gain, sum(own.adds for own in cycles))
+            is_hidden = finding is None or gain.share > HIDDEN * self._forward.alone[index].share
+            earlier = [other for other in self._forward.entered if self._may_group(index, other)]
+            if is_hidden and earlier and not factor.cycle:
                 closest = max(earlier, key=lambda other: self._kinship.told[index, other])
-                finding = adjusted_finding(factor, self._factors[closest], line_of(factor), adds)
+                finding = replace(self._adjusted(index, closest, "effect"), adds=gain.share)
             if finding is not None:
                 self._of_subject[index] = finding
                 publish(self.ranked())
@@ -63,7 +68,8 @@ class _Stories:
         forward = self._forward
         telling = sorted(filter(forward.tells_alone, forward.alone), key=lambda own: -forward.alone[own].share)
         subjects = list(dict.fromkeys([*forward.told, *telling]))[:MOST_SUBJECTS]
-        groupers = list(dict.fromkeys([*forward.told[: MOST_GROUPERS // 2], *telling]))[:MOST_GROUPERS]
+        named = [index for index in telling if self._factors[index].family == "levels"]
+        groupers = list(dict.fromkeys([*forward.told[: MOST_GROUPERS // 2], *named, *forward.told]))[:MOST_GROUPERS]
         lines = {subject: line_of(self._factors[subject]) for subject in subjects}
         pairs = [
             (subject, grouper) for subject in subjects for grouper in groupers if self._may_group(subject, grouper)
@@ -74,14 +80,16 @@ class _Stories:
 
         trends = dict(zip(pairs, each(compared, pairs, len(forward.model.cases)), strict=True))
         clear_z = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(len(pairs), 1))
-        self._add_reversals({pair: own for pair, (own, _) in trends.items() if own and own.reverses(clear_z)}, lines)
-        self._add_vanishing({pair: own for pair, (_, own) in trends.items() if own.vanishes(clear_z)}, lines)
+        turns = {pair: along_order or by_means for pair, (along_order, by_means) in trends.items()}
+        self._add_reversals({pair: own for pair, own in turns.items() if own.reverses(clear_z)}, lines)
+        self._add_vanishing({pair: own for pair, (_, own) in trends.items() if own.vanishes(clear_z)})
         publish(self.ranked())
 
     def add_interactions(self, progress: Progress) -> None:
         for crossing in Crossings(self._forward).found(progress):
             first, second = (self._factors[index] for index in crossing.pair)
-            finding = crossing_finding(first, second, crossing)
+            if (finding := crossing_finding(first, second, crossing)) is None:
+                continue
             also = [name for index in crossing.pair for name in self._copies(index) if name not in finding.columns]
             # Where an effect turns with another column, what each shows alone is only a mix of the two.
             misleading = [index for index in crossing.pair if finding.tag == OPPOSITE and self._is_effect(index)]
@@ -92,11 +100,16 @@ class _Stories:
     def ranked(self) -> list[Finding]:
         """By what they add. The best of each rarer kind comes soon, since nobody would think to look for it."""
         also = self._repeating_columns()
-        findings = [replace(own, also=also.get(index, ())) for index, own in self._of_subject.items()]
-        findings = sorted([*findings, *self._interactions], key=lambda own: -own.adds)
-        firsts = {own.kind: own for own in reversed(findings)}
+        sizes = {own: own.adds for own in self._interactions}
+        for index, own in self._of_subject.items():
+            sizes[replace(own, also=also.get(index, ()))] = max(own.adds, self._within_groups.get(index, 0))
+        findings, least = sorted(sizes, key=lambda own: -sizes[own]), LEAST_PROMOTED * sum(own.adds for own in sizes)
+        firsts = {
+            own.kind: own for own in reversed(findings) if own.adds >= least or own.kind in ("reversal", "vanishes")
+        }
         promoted = [firsts[kind] for kind in ("cycle", "reversal", "vanishes", "interaction") if kind in firsts]
-        return list(dict.fromkeys([*findings[:LEADING_EFFECTS], *promoted, *findings]))
+        leading = [own for own in findings if own.adds][:LEADING_EFFECTS]
+        return list(dict.fromkeys([*leading, *promoted, *findings]))
 
     def _may_group(self, subject: int, grouper: int) -> bool:
         first, second = self._factors[subject], self._factors[grouper]
@@ -116,17 +129,22 @@ class _Stories:
                 continue
             reversed_subjects.append(subject)
             factors = self._factors[subject], self._factors[grouper]
-            finding = reversal_finding(*factors, lines[subject], reversals[subject, grouper])
+            within = reversals[subject, grouper]
+            if within.is_along_order:
+                finding = reversal_finding(*factors, lines[subject], within)
+            else:
+                finding = self._adjusted(subject, grouper, "reversal")
             # Its effect over all rows would mislead, so the reversal takes its place.
             misleading = [
                 other
                 for other, own in self._of_subject.items()
                 if own.kind == "effect" and other != grouper and self._is_same_measure(other, subject)
             ]
-            adds = max([self._of_subject.pop(other).adds for other in misleading], default=finding.adds)
+            adds = max([self._of_subject.pop(other).adds for other in misleading], default=0.0)
+            self._within_groups[subject] = within.share
             self._of_subject[subject] = replace(finding, adds=adds)
 
-    def _add_vanishing(self, vanishing: dict[tuple[int, int], Within], lines: dict[int, int]) -> None:
+    def _add_vanishing(self, vanishing: dict[tuple[int, int], Within]) -> None:
         told = [index for index, own in self._of_subject.items() if own.kind in ("effect", "cycle")]
         n_added = 0
         for subject in dict.fromkeys(subject for subject, _ in vanishing):
@@ -136,9 +154,12 @@ class _Stories:
             if is_told or not groupers or n_added == MOST_VANISHING:
                 continue
             grouper = min(groupers, key=lambda own: abs(vanishing[subject, own].left))
-            factors = self._factors[subject], self._factors[grouper]
-            self._of_subject[subject] = adjusted_finding(*factors, lines[subject], None)
+            self._of_subject[subject] = self._adjusted(subject, grouper, "vanishes")
             n_added += 1
+
+    def _adjusted(self, subject: int, grouper: int, kind: Kind) -> Finding:
+        factor = self._factors[subject]
+        return adjusted_finding(factor, self._factors[grouper], line_of(factor), kind)
 
     def _is_effect(self, index: int) -> bool:
         return index in self._of_subject and self._of_subject[index].kind == "effect"

@@ -46,7 +46,7 @@ class Voice:
         if self.outcome.is_number:
             return [rounded(value, 3 if gap >= largest / 20 else 5) for value in values]
         digits = 0 if gap >= 0.08 else 1 if gap >= 0.005 else 2
-        return [f"{value:.{max(digits, 0 < value < 0.01)}%}" for value in values]
+        return [f"{value:.{max(digits, int(0 < value < 0.01))}%}" for value in values]
 
     def gap(self, size: float) -> str:
         return rounded(size, 2) if self.outcome.is_number else f"{100 * size:.1f} points"
@@ -63,4 +63,6 @@ def name_text(name: str) -> str:
 def label_text(label: str, *, is_level: bool) -> str:
     if label == MISSING:
         return "missing"
+    if is_level and len(label) > LABEL_LENGTH and ", " in label[:LABEL_LENGTH]:  # a group of many levels
+        return f"“{label[:LABEL_LENGTH].rpartition(', ')[0]}” or the like"
     return f"“{shorten(label, LABEL_LENGTH)}”" if is_level else shorten(label, LABEL_LENGTH)

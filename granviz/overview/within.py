@@ -12,7 +12,7 @@ from granviz.progress import checkpoint
 SUBJECT_CELLS, BINNED_GROUPS, MOST_GROUPS = 32, 16, 200
 MOST_LEFT, MOST_LEFT_AT_WORST = 0.35, 0.6  # of a trend that vanishes
 LEAST_REVERSED = 0.1  # of the overall trend, in the other direction
-AGREEING_SHARE = 0.7  # of the rows, whose groups all show the reversed trend
+LEAST_AGREEING, MOST_DISSENTING = 0.55, 0.15  # of the rows: groups that lean the other way, and that clearly do not
 LEAST_SPREAD_LEFT = 0.05  # of the subject, within groups
 ADJUSTING_ROUNDS = 200
 
@@ -67,18 +67,21 @@ class Within:
     left: float
     left_error: float
     overall_z: float
+    is_along_order: bool  # or else along the subject's own means
     rises: bool  # over all rows
     agreeing: float  # the share of the rows in groups whose trend has the other sign
+    dissenting: float  # in groups that clearly have the overall sign
     spread_left: float  # of the subject
     share: float  # of the line's squared error, which the trend within groups explains
 
     def reverses(self, clear_z: float) -> bool:
         is_clear = abs(self.overall_z) > clear_z and -self.left > clear_z * self.left_error
-        is_general = self.agreeing >= AGREEING_SHARE and self.spread_left >= LEAST_SPREAD_LEFT
-        return is_clear and is_general and -self.left > LEAST_REVERSED
+        is_general = self.agreeing >= LEAST_AGREEING and self.dissenting <= MOST_DISSENTING
+        return is_clear and is_general and self.spread_left >= LEAST_SPREAD_LEFT and -self.left > LEAST_REVERSED
 
     def vanishes(self, clear_z: float) -> bool:
-        is_small = abs(self.left) < MOST_LEFT and self.left + 1.645 * self.left_error < MOST_LEFT_AT_WORST
+        is_small = -MOST_LEFT - 2 * self.left_error < self.left < MOST_LEFT
+        is_small &= self.left + 1.645 * self.left_error < MOST_LEFT_AT_WORST
         return abs(self.overall_z) > clear_z and is_small and self.spread_left >= LEAST_SPREAD_LEFT
 
 
@@ -107,13 +110,17 @@ def _compared(table: TwoWay, places: Array, stake: float, n_rows: float, *, sear
     if searched:  # places that are the means themselves follow the noise too, over all rows and within groups alike
         by_chance = np.count_nonzero(table.rows.sum(axis=1)) - 1
         overall_z = float(np.sqrt(max(overall_z**2 - by_chance, 0)))
-    slope = ratio(product, square)
+    slope, leans = ratio(product, square), np.abs(products) > 1e-9 * np.abs(products).max()
     return Within(
         left=float(ratio(ratio(within_product, within_square), slope, 1)),
         left_error=float(ratio(np.sqrt(ratio(noise_within, within_square)), abs(slope), np.inf)),
         overall_z=overall_z,
+        is_along_order=not searched,
         rises=bool(product > 0),
-        agreeing=float(ratio(by_group[products * product < 0].sum(), by_group[squares > 1e-9 * square].sum())),
+        agreeing=float(ratio(by_group[leans & (products * product < 0)].sum(), by_group[leans].sum())),
+        dissenting=float(
+            by_group[products * np.sign(product) > 2 * np.sqrt(noise_within * squares) + 1e-12].sum() / by_group.sum()
+        ),
         spread_left=float(ratio(within_square, square)),
         share=float(ratio(within_product**2, within_square * stake)),
     )

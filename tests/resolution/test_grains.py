@@ -30,7 +30,7 @@ def test_the_score_is_the_share_of_squared_error_that_held_out_rows_lose():
     predicted = shrunk_means(*folded.training(), folded.noise)
     overall = np.array([y[fold != own].mean() for own in range(FOLDS)])
     saved = ((y - overall[fold]) ** 2).sum() - ((y - predicted[0, fold, granule]) ** 2).sum()
-    assert held_out_share(folded).score == pytest.approx(saved / (600 * y.var()))
+    assert held_out_share(folded).score == pytest.approx(saved / ((y - overall[fold]) ** 2).sum())
     assert fold_scores(folded, np.broadcast_to(overall[:, np.newaxis], predicted.shape)) == pytest.approx(0)
 
 

@@ -1,0 +1,155 @@
+"""The findings, on planted stories and on the samples. benchmarks/findings.py runs the same tables on 100 seeds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import granviz as gv
+from granviz.overview.leaks import leaks_of
+from granviz.study.adapting import study_of
+from tests.helpers import sample
+from tests.planted import STORIES, additive, background, noise, planted, tells_once
+
+
+@pytest.mark.parametrize("copies", [False, True])
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("kind", STORIES)
+def test_a_planted_story_is_told_once_with_its_kind(kind, seed, copies):
+    frame, names = planted(kind, seed, copies=copies)
+    findings = gv.scan(frame, "y")
+    assert tells_once(findings, kind, names)
+    (finding,) = [own for own in findings if own.kind == kind and own.columns[0].split()[0] in names]
+    assert bool(finding.also) == copies
+    assert finding.recipe.apply(frame, "target").notna().any().all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_effects_that_add_are_no_interaction_however_their_columns_go_together(seed):
+    kinds = {own.kind for own in gv.scan(additive(seed), "y")}
+    assert "effect" in kinds
+    assert not kinds & {"interaction", "reversal"}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_gives_no_finding(seed):
+    findings = gv.scan(noise(seed), "y")
+    assert (findings, "than chance would" in findings.headline) == ([], True)
+
+
+def test_the_penguins_bills_turn_round_within_species():
+    findings = gv.scan(sample("penguins"), "bill_depth_mm")
+    (finding,) = [own for own in findings if own.columns == ("bill_length_mm", "species")]
+    assert finding.kind == "reversal"
+    assert "But within each group of species, it rises with bill_length_mm." in finding.sentence
+    frame = sample("penguins").to_pandas().dropna(subset="bill_depth_mm")
+    by_species = finding.table.assign(sum=lambda own: own["rows"] * own["mean"]).groupby("species")["sum"].sum()
+    assert by_species["Gentoo"] == pytest.approx(frame.loc[frame["species"] == "Gentoo", "bill_depth_mm"].sum())
+    assert ("vanishes", ("island", "species")) in [(own.kind, own.columns) for own in findings]
+
+
+def test_a_sentence_quotes_the_rows():
+    first = gv.scan(sample("german_credit"), "credit_risk")[0]
+    assert first.sentence == (
+        "49% have credit_risk “bad” when checking_status is “below 0 DM”, against 12% when it is “no checking account”."
+    )
+    assert first.table.loc["below 0 DM"].tolist() == [274, 135 / 274]
+
+
+def test_storms_come_by_the_day_beside_a_daily_cycle():
+    rng = np.random.default_rng(0)
+    frame = background(rng, 20_000).assign(hour=lambda own: own["time"].dt.hour)
+    storms = (rng.random(367) < 0.15)[frame["time"].dt.day_of_year]
+    findings = gv.scan(frame.assign(y=rng.random(len(frame)) < 0.05 + 0.5 * storms + 0.01 * frame["hour"]), "y")
+    told = [(own.kind, own.columns, own.evidence.grain, own.also) for own in findings]
+    assert told == [("effect", ("time",), "day", ()), ("cycle", ("time",), "hour of day", ("hour",))]
+    assert findings[0].tag == "lost at a coarser grain"
+
+
+def test_levels_whose_order_turns_round_within_a_number_are_a_reversal():
+    rng = np.random.default_rng(0)
+    quality = rng.integers(4, size=5000)
+    size = rng.normal(-quality, 1.2)
+    frame = pd.DataFrame({"grade": np.array([*"wxyz"])[quality], "size": size})
+    findings = gv.scan(frame.assign(price=2 * size + quality + rng.normal(size=5000)), "price")
+    assert [(own.kind, own.columns) for own in findings] == [("effect", ("size",)), ("reversal", ("grade", "size"))]
+
+
+def test_counted_rows_tell_what_their_rows_do():
+    frame, _ = planted("reversal", 0)
+    rows = frame[["a", "kind", "y"]].round({"a": 0})
+    counted = gv.Table(rows.value_counts().reset_index(), weights="count")
+    assert [own.sentence for own in gv.scan(counted, "y")] == [own.sentence for own in gv.scan(rows, "y")] != []
+
+
+def test_a_wide_table_still_shows_a_pair_that_tells_nothing_apart():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1500, 60)).round(2)).add_prefix("c")
+    (finding,) = gv.scan(frame.assign(y=(frame["c40"] * frame["c55"] > 0) ^ (rng.random(1500) < 0.2)), "y")
+    assert (finding.kind, sorted(finding.columns)) == ("interaction", ["c40", "c55"])
+
+
+def test_with_no_target_columns_repeat_nest_or_depend():
+    rng = np.random.default_rng(0)
+    zone, x, z = rng.integers(30, size=2000), rng.normal(size=2000), rng.normal(size=2000)
+    frame = pd.DataFrame({"zone": [f"zone {own}" for own in zone], "borough": np.array([*"abc"])[zone % 3]})
+    frame = frame.assign(
+        x=x, inches=x / 2.54, feet=x / 30, z=z, near_z=z + rng.normal(size=2000), alone=rng.random(2000)
+    )
+    told = {(own.kind, frozenset([*own.columns, *own.also])) for own in gv.scan(frame)}
+    expected = {"repeats": ["x", "inches", "feet"], "nests": ["zone", "borough"], "depends": ["z", "near_z"]}
+    assert told == {(kind, frozenset(names)) for kind, names in expected.items()}
+
+
+@pytest.mark.parametrize(
+    ("frame", "words"),
+    [
+        (pd.DataFrame({"y": [0, 1] * 20}), "only one column"),
+        (pd.DataFrame({"id": [f"row {index}" for index in range(200)], "y": [0, 1] * 100}), "identifiers"),
+        (background(np.random.default_rng(1), 30).assign(y=[0, 1] * 15), "With only 30 rows"),
+        (background(np.random.default_rng(0), 300).assign(y=np.arange(300) < 5), "only 5 rows"),
+        (pd.DataFrame({"x": 1, "empty": np.nan, "y": [0, 1] * 100}), "among 2 columns"),
+    ],
+)
+def test_a_table_with_little_to_say_says_why(frame, words):
+    findings = gv.scan(frame, "y")
+    assert (findings, words in findings.headline) == ([], True)
+
+
+def test_columns_are_ranked_at_their_best_grains_or_in_a_recipes():
+    loans = sample("german_credit")
+    best = gv.rank(loans, "credit_risk")
+    assert best.table.index[:2].tolist() == ["checking_status", "credit_history"]
+    assert best.table["held_out"].is_monotonic_decreasing
+    assert best.table.loc["checking_status", "iv"] == pytest.approx(0.666, abs=0.001)
+    assert best.table.loc["telephone", ["grain", "held_out"]].tolist() == ["none", 0]
+    assert len(best.recipe["savings"]) == best.table.loc["savings", "granules"]
+    by_hand = gv.rank(loans, "credit_risk", gv.Recipe({"age": gv.Cuts([26]), "duration_months": gv.Cuts([12, 36])}))
+    assert by_hand.table["grain"].to_dict() == {"duration_months": "3 bins", "age": "2 bins"}
+
+
+def test_cuts_that_were_searched_on_noise_rank_as_noise():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(600, 8))).add_prefix("x").assign(y=rng.random(600) < 0.3)
+    recipe = gv.fit(frame, "y", "optimal", min_share=0.02)
+    assert gv.rank(frame, "y", recipe).table["held_out"].mean() < 0
+    assert gv.rank(frame, "y", gv.Recipe(dict(recipe))).table["held_out"].mean() > 0.02  # as if they were fixed
+
+
+def test_the_ranking_names_near_copies_and_shift():
+    rng = np.random.default_rng(0)
+    frame = background(rng).assign(again=lambda own: own["a"] * 2, y=rng.random(3000) < 0.3)
+    frame["b"] += (frame["time"].dt.month > 6) / 2
+    table = gv.rank(frame, "y").table
+    assert table["near_copies"][lambda own: own.map(bool)].to_dict() == {"a": ("again",), "again": ("a",)}
+    assert table["shift"].drop("b").max() < 0.1 < table.loc["b", "shift"]
+
+
+def test_columns_that_give_the_target_away_are_named():
+    rng = np.random.default_rng(0)
+    frame = background(rng).assign(due=rng.uniform(0, 1440, 3000), delay=rng.exponential(20, 3000))
+    frame = frame.assign(arrived=frame["due"] + frame["delay"], y=frame["delay"] > 15)
+    assert {frozenset(own.columns) for own in leaks_of(study_of(frame, "y"))} == {
+        frozenset(["delay"]),
+        frozenset(["arrived", "due"]),
+    }
+    assert leaks_of(study_of(sample("german_credit"), "credit_risk")) == []
