@@ -1,0 +1,1 @@
+"""Split by a column: the same granules, counted in each group of rows."""
