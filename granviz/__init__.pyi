@@ -43,6 +43,8 @@ from .rough.subsets import best_subsets as best_subsets
 from .sources.read import read as read
 from .sources.samples import sample as sample
 from .sources.writing import write as write
+from .strata.dependency import split_dependency as split_dependency
+from .strata.split import split as split
 from .study.description import describe as describe
 from .study.summary import summary as summary
 from .table.choosing import hold_out as hold_out

@@ -10,6 +10,7 @@ from granviz.web.bins import explainers, levels, scripts
 from granviz.web.bins.choices import Bench
 from granviz.web.bins.editor import editor
 from granviz.web.bins.score_card import score_card
+from granviz.web.bins.split import shows_split, split_of, split_picture, split_table
 from granviz.web.bins.table import bin_table
 from granviz.web.bins.toolbar import toolbar
 from granviz.web.checks import codes_note
@@ -31,17 +32,23 @@ def rail(view: View) -> Any:
 @page.region()
 def bench(view: View) -> Any:
     bench = Bench.of(view)
-    parts = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
-    told = html.P(story(view.session, bench.name), className="sentence story")
-    picture = saveable("bins-chart", bench.still, told, *parts)
+    split = split_of(bench)
+    picture = split_picture(split) if split and shows_split(bench) else [whole_picture(bench)]
     column = view.session.table.column(bench.name)
     order = levels.order_card(bench, column) if column.reading.kind == "ordered" and not column.reading.cycle else None
     return [
-        card(*toolbar(bench), codes_note(view.session, bench.name), picture, className="bench"),
+        card(*toolbar(bench), codes_note(view.session, bench.name), *picture, className="bench"),
         bin_table(bench),
         score_card(bench),
+        split and split_table(split),
         order,
     ]
+
+
+def whole_picture(bench: Bench) -> Any:
+    parts = levels.level_bars(bench) if bench.line is None else editor(bench, bench.line)
+    told = html.P(story(bench.study, bench.name), className="sentence story")
+    return saveable("bins-chart", bench.still, told, *parts)
 
 
 @page.region("later")

@@ -7,6 +7,7 @@ from granviz.web.dependency.headline import checks, headline
 from granviz.web.dependency.reducts import reducts
 from granviz.web.dependency.rules import rules
 from granviz.web.dependency.script import script
+from granviz.web.dependency.split import split
 from granviz.web.dependency.switches import switches
 from granviz.web.kit.page import Page
 
@@ -14,7 +15,7 @@ page = Page("dependency", "/dependency")
 page.rail(switches)
 page.python(script)
 page.region()(headline)
-for part in (checks, classes, reducts, rules):
+for part in (split, checks, classes, reducts, rules):
     page.region("later")(part)
 
 dash.register_page(__name__, path=page.path, name="Dependency", order=4, layout=page.build())

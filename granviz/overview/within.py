@@ -95,8 +95,13 @@ def within_groups(subject: Factor, grouper: Factor, line: int) -> tuple[Within |
     ordinary = table.first(granules.max(initial=-1) + 1)
     if subject.cycle or not (subject.has_order or len(ordinary.rows) == 2) or not ordinary.rows.any():
         return None, by_means
-    sizes = ordinary.rows.sum(axis=1)
-    return _compared(ordinary, np.cumsum(sizes) - sizes / 2, stake, cases.total, searched=False), by_means
+    return along_order(ordinary, stake, cases.total), by_means
+
+
+def along_order(table: TwoWay, stake: float, n_rows: float) -> Within:
+    """Each granule stands at the rank of its middle row. `stake` is the line's squared error."""
+    sizes = table.rows.sum(axis=1)
+    return _compared(table, np.cumsum(sizes) - sizes / 2, stake, n_rows, searched=False)
 
 
 def _compared(table: TwoWay, places: Array, stake: float, n_rows: float, *, searched: bool) -> Within:

@@ -9,6 +9,7 @@ from granviz.plots import figures
 from granviz.plots.bins import panel_charts
 from granviz.plots.figures import Chart, Spec, plain, translucent
 from granviz.plots.palette import BLUE, GREEN, GREY
+from granviz.plots.panels import tiled
 from granviz.resolution.comparison import Comparison
 from granviz.words import counted, shorten
 
@@ -24,37 +25,9 @@ def panels(comparison: Comparison) -> list[Chart]:
 
 
 def side_by_side(comparison: Comparison) -> Chart:
-    """The panels in one figure. Each brings two axes each way, at most."""
     charts = panel_charts(comparison.summaries)
     n_across = len(charts) if len(charts) <= ACROSS else ACROSS - (len(charts) == 4)
-    n_down = -(-len(charts) // n_across)
-    data: list[Spec] = []
-    layout: Spec = {"barmode": "overlay", "shapes": [], "annotations": []}
-    for place, (chart, panel) in enumerate(zip(charts, comparison.panels, strict=True)):
-        down, across = divmod(place, n_across)
-        box = {
-            "x": ((across + 0.3 * bool(n_across > 1)) / n_across, (across + 1) / n_across),
-            "y": (1 - (down + 0.8) / n_down, 1 - (down + 0.08) / n_down),
-        }
-        for trace in chart.data:
-            axes = {f"{way}axis": _renumbered(trace.get(f"{way}axis", way), place) for way in box}
-            data.append({**trace, **axes, "showlegend": not place and trace.get("showlegend", True)})
-        for name in {"xaxis", "xaxis2", "yaxis", "yaxis2"} & chart.layout.keys():
-            axis, way = chart.layout[name], name[0]
-            domain = np.interp(axis.get("domain", (0, 1)), (0, 1), box[way]).tolist()
-            anchor = _renumbered(axis.get("anchor", "y" if way == "x" else "x"), place)
-            key = _renumbered(name.replace("axis", ""), place).replace(way, f"{way}axis")
-            layout[key] = {**axis, "domain": domain, "anchor": anchor}
-        corner = {"xref": "paper", "yref": "paper", "x": sum(box["x"]) / 2, "y": box["y"][1], "xanchor": "center"}
-        text = plain(panel.resolution.title, 40)
-        layout["annotations"].append({"text": text, "showarrow": False, "yanchor": "bottom", **corner})
-    return figures.chart(charts[0].title, data, 340 * n_down, **layout)
-
-
-def _renumbered(axis: str, place: int) -> str:
-    """The name that a panel's axis, such as "y2", has among those of all panels."""
-    number = 2 * place + int(axis[1:] or 1)
-    return axis[0] + (str(number) if number > 1 else "")
+    return tiled(charts[0].title, charts, [panel.resolution.title for panel in comparison.panels], n_across, 340)
 
 
 def ribbons(comparison: Comparison, first: int, second: int) -> Chart:

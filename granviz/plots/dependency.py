@@ -7,7 +7,7 @@ from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE
 from granviz.plots.rankings import label_axis
-from granviz.rough.headline import Step
+from granviz.rough.headline import Headline, Step
 from granviz.rough.reducts import Reducts
 from granviz.rough.rules import RuleTable
 from granviz.rough.subsets import Subsets
@@ -35,7 +35,7 @@ def gamma_steps(steps: Sequence[Step], targets: Sequence[str], across: str) -> C
     )
 
 
-def gamma_ceiling(steps: Sequence[Step]) -> float:
+def gamma_ceiling(steps: Sequence[Step | Headline]) -> float:
     highest = max(max(step.gamma, step.chance) for step in steps)
     return min(max(1.1 * highest, 0.05), 1)
 

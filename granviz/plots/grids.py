@@ -14,7 +14,7 @@ from granviz.plots.cells import shaded_cells
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.grid_axes import GridAxis
 from granviz.plots.histogram import level_figure
-from granviz.plots.palette import GREEN, GREY, class_colours
+from granviz.plots.palette import GREEN, GREY, SERIES, class_colours
 from granviz.plots.shading import EMPTY, STRONGEST, Shading
 from granviz.resolution.grain_map import GrainMap
 from granviz.resolution.grids import Colouring, grain_title
@@ -48,6 +48,7 @@ class GridLayout:
     grid: PairGrid
     colouring: Colouring
     room: Room = PAPER
+    shared: Shading | None = None  # with other grids
 
     @cached_property
     def sides(self) -> list[GridAxis]:
@@ -57,7 +58,9 @@ class GridLayout:
     @cached_property
     def shading(self) -> Shading:
         stats, outcome = self.grid.stats, self.study.outcome_for(*self.grid.names)
-        return Shading(self.colouring, outcome, stats.sum(axis=(1, 2)), float(stats[Stat.ROWS].max()) or 1)
+        return self.shared or Shading(
+            self.colouring, outcome, stats.sum(axis=(1, 2)), float(stats[Stat.ROWS].max()) or 1
+        )
 
     @cached_property
     def ticks_up(self) -> dict[float, str]:
@@ -166,6 +169,15 @@ def _class_bars(shading: Shading, classes: Array, strengths: Array, bars: Callab
             fills = [figures.translucent(colour, round(STRONGEST * own, 3)) for own in strengths[chosen].tolist()]
             data += [figures.legend_key(label, colour, "square"), bars(chosen, {"color": fills}, showlegend=False)]
     return data
+
+
+def colour_key(shading: Shading) -> list[Spec]:
+    """Traces with no cells, for the legend or the colour bar that several grids share."""
+    empty = {"type": "bar", "x": [0], "y": [0], "hoverinfo": "skip"}
+    if not shading.is_by_class:
+        return [{**empty, "marker": {"color": [0], **_colour_scale(shading), "showscale": True}}]
+    colours = list(class_colours(shading.outcome).items())[: len(SERIES)]
+    return [{**empty, "name": figures.plain(label, 30), "marker": {"color": colour}} for label, colour in colours]
 
 
 def _colour_scale(shading: Shading) -> Spec:

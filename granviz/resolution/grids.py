@@ -135,13 +135,17 @@ def colourings(study: Study, names: Sequence[str]) -> list[Colouring]:
     return [own for own in get_args(Colouring) if own != "target" or study.outcome_for(*names).target]
 
 
+def colouring_for(study: Study, names: Sequence[str], colour: Colouring | None) -> Colouring:
+    suitable = colourings(study, names)
+    if colour is not None and colour not in suitable:
+        raise unknown("colouring", colour, suitable)
+    return colour or suitable[0]
+
+
 def grid_figure(study: Study, shown: PairGrid, colour: Colouring | None) -> Figure:
     from granviz.plots.grids import GridLayout, grid_chart
 
-    suitable = colourings(study, shown.names)
-    if colour is not None and colour not in suitable:
-        raise unknown("colouring", colour, suitable)
-    return grid_chart(GridLayout(study, shown, colour or suitable[0])).figure()
+    return grid_chart(GridLayout(study, shown, colouring_for(study, shown.names, colour))).figure()
 
 
 def cell_table(study: Study, shown: PairGrid) -> pd.DataFrame:

@@ -165,7 +165,7 @@ def compared_grids(
     def is_only_here(implication: Implication, grid: PairGrid) -> bool:
         for other, theirs in held_by.items():
             if other is not grid and theirs:
-                shared = counted_stats(study, [*_columns(study, grid), *_columns(study, other)], Outcome())[0]
+                shared = counted_stats(study, [*grid_columns(study, grid), *grid_columns(study, other)], Outcome())[0]
                 if is_echoed(implication, theirs, shared[implication.first, implication.second]):
                     return False
         return len(held_by) > 1
@@ -176,7 +176,7 @@ def compared_grids(
 def moving_stats(study: Study, grid: PairGrid, axis: int, line: CutLine, stops: Array) -> list[tuple[Array, Array]]:
     """For each cut of one axis: its edges at each stop, and the statistics × stop × first column × second."""
     fine = Cuts(tuple(np.union1d(stops, line.edges).tolist()), special=line.cuts.special_values)
-    other = _columns(study, grid)[1 - axis]
+    other = grid_columns(study, grid)[1 - axis]
     stats = counted_stats(
         study, [other, _in_slots(study, line.column.name, fine, line.start)], study.outcome_for(*grid.names)
     )
@@ -231,5 +231,5 @@ def counted_stats(study: Study, columns: Sequence[Column], outcome: Outcome) -> 
     return table.remember_counts(columns, lambda: cross_stats(columns, outcome, table.weights), ("cross", outcome.key))
 
 
-def _columns(study: Study, grid: PairGrid) -> list[Column]:
+def grid_columns(study: Study, grid: PairGrid) -> list[Column]:
     return [study.under(name, entry.partition) for name, entry in zip(grid.names, grid.entries, strict=True)]

@@ -50,12 +50,12 @@ class Script:
         self._measured += names
         return DATA
 
-    def recipe(self, names: Iterable[str], *, whole: bool = False) -> Code:
+    def recipe(self, names: Iterable[str], *, whole: bool = False, variable: str = "recipe") -> Code:
         """These columns' granules, and the target. `whole` adds their origins, fuzzy terms and scales."""
         entries = {name: replace(self._session.entry(name), reading=None) for name in names}
         self._measured += [name for name in entries if whole]
         columns = entries if whole else {name: entry.partition for name, entry in entries.items()}
-        return self.named("recipe", call(Recipe, columns, target=self.target))
+        return self.named(variable, call(Recipe, columns, target=self.target))
 
     def edits(self, names: Iterable[str | None], *, whole: bool = True) -> Code | None:
         """The recipe of those of these columns that have been edited, if any has."""
@@ -67,6 +67,15 @@ class Script:
         """The name of a numeric target whose bins have been edited, or nothing."""
         target = self._session.target
         return [target.column] if target and target.mode == "number" and self._session.is_edited(target.column) else []
+
+    def granules(self, names: Iterable[str], variable: str = "recipe") -> dict[str, Any]:
+        """The keywords that give a public call the target, and what has been edited of it and of these columns."""
+        session = self._session
+        if edited := [
+            name for name in dict.fromkeys([*names, session.target_name]) if name and session.is_edited(name)
+        ]:
+            return {"recipe": self.recipe(edited, variable=variable)}
+        return {"target": self.target}
 
     def target_bins(self) -> Code | None:
         """For a call that takes a numeric target's bins as its classes."""

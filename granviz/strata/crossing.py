@@ -19,24 +19,30 @@ MOST_CLASSES = 4  # that are drawn and tested: the event, and the commonest othe
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
-    """`stats` is statistics × cells × groups. Under survey weights, `squares` has the same with each weight squared."""
+    """`stats` is statistics × cells × groups. Under survey weights, `squares` has the same with each weight squared.
+
+    If it `ends_in_rest`, the last cell is a mixture of small ones, so the groups are not compared within it.
+    """
 
     outcome: Outcome
     groups: Side
     stats: Array
     squares: Array | None
+    ends_in_rest: bool
 
     @classmethod
-    def of(cls, table: Table, columns: Sequence[Column], groups: Side, outcome: Outcome) -> "Crossing":
+    def of(
+        cls, table: Table, columns: Sequence[Column], groups: Side, outcome: Outcome, *, ends_in_rest: bool = False
+    ) -> "Crossing":
         """The cells are all the combinations of the `columns`' codes."""
 
         def counted(weights: Array | None) -> Array:
             stats = cross_stats([*columns, groups.column], outcome, weights)
             return stats.reshape(len(stats), -1, groups.column.width)
 
-        is_sampled = table.weights is not None and table.weighting != "counts"
-        squares = counted(np.square(table.weights, dtype=float)) if is_sampled and table.weights is not None else None
-        return cls(outcome, groups, counted(table.weights), squares)
+        weights = table.weights
+        squares = None if weights is None or table.weighting == "counts" else counted(weights.astype(float) ** 2)
+        return cls(outcome, groups, counted(table.weights), squares, ends_in_rest)
 
     @cached_property
     def by_group(self) -> "Crossing":
@@ -79,7 +85,8 @@ class Crossing:
     @cached_property
     def differences(self) -> list[Differences]:
         """Of each line."""
-        cells, groups = self.effective, self.by_group.effective[:, 0]
+        cells = self.effective[:, : -1 if self.ends_in_rest else None]
+        groups = self.by_group.effective[:, 0]
         if self.outcome.target is None:
             return []
         if self.outcome.is_number:

@@ -36,6 +36,11 @@ class Side:
         return len(self.column.values)
 
     @property
+    def ends_in_rest(self) -> bool:
+        """Whether the last is all the smaller granules."""
+        return len(self) < self.n_granules and not self.n_in_order
+
+    @property
     def pooling(self) -> str:
         """What was done to too many granules."""
         if len(self) == self.n_granules:

@@ -12,6 +12,7 @@ from granviz.service.actions import action
 from granviz.service.session import Session
 from granviz.web.bar.filters import dormant_notes, filter_chips, filter_menu
 from granviz.web.bar.held_out import held_out_menu, held_out_note
+from granviz.web.bar.split import split_menu
 from granviz.web.bar.target import target_control
 from granviz.web.export import export_menu
 from granviz.web.kit.choices import WORKSPACE
@@ -69,7 +70,7 @@ def _bar(view: View) -> list[Component]:
         return []
     has_script = not view.problem and any(page.script for page in PAGES.values() if page.path == view.path)
     copy = html.Button("Copy as Python", id="copy-python", className="button") if has_script else None
-    controls = [count, filter_menu(view), held_out_menu(view), filter_chips(session), copy]
+    controls = [count, filter_menu(view), held_out_menu(view), split_menu(view), filter_chips(session), copy]
     remarks = [None if view.problem else session.target_problem, *dormant_notes(session), held_out_note(session)]
     return [
         html.Div(controls, className="bar"),

@@ -16,7 +16,7 @@ def test_the_leak_is_measured_and_hand_cuts_are_named(tab):
 
 def test_drift_across_a_split_and_to_a_second_table(tab):
     page = tab.load("penguins", "sex").visit("/validate", view="drift")
-    tab.select("Split by", "year")
+    tab.select("Divide by", "year")
     tab.type("The second set starts at", "2009")
     expect(page.locator("#drift")).to_contain_text("224 rows against 120 rows")
     heavier = pd.read_csv(ROOT / "data" / "penguins.csv").assign(body_mass_g=lambda frame: frame["body_mass_g"] + 900)

@@ -14,6 +14,7 @@ from granviz.study.refitting import origin_title, standing_request, steps_from, 
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, LEVEL, SPACING, STEP, ZOOM_FROM, ZOOM_TO, Bench
 from granviz.web.bins.dates import date_controls
+from granviz.web.bins.split import picture_tabs, shows_split
 from granviz.web.compare.panels import pin_to_compare
 from granviz.web.kit import navigation
 from granviz.web.kit.controls import button, field, folded, heading, menu, row, select, stepper, tabs
@@ -31,10 +32,12 @@ def toolbar(bench: Bench) -> list[Component | None]:
         f"{amount(missing) if missing else 'no'} missing"
     )
     request = standing_request(bench.study, name)
+    has_woe = bench.outcome.has_classes and not shows_split(bench)
     top = heading(
         name,
         detail,
-        tabs(LEVEL, LEVEL.options, LEVEL.of(bench.view)) if bench.outcome.has_classes else None,
+        tabs(LEVEL, LEVEL.options, LEVEL.of(bench.view)) if has_woe else None,
+        picture_tabs(bench),
         button("Pin to Compare", intent(pin_to_compare, column=name), disabled=bench.line is None),
         button(
             "Reset",

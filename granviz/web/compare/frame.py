@@ -1,11 +1,9 @@
 """What the four views of Compare share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from dash.development.base_component import Component
 
-from granviz.service.scripts import Script
 from granviz.web.compare.choices import MOST_PANELS, SHOWN, coordinates
 from granviz.web.kit import controls
 from granviz.web.kit.choices import Several
@@ -20,12 +18,6 @@ def title_card(view: View, title: str, *parts: Any, below: Any = None) -> Compon
     if shown != "areas" and not coordinates(view):
         del views["areas"]
     return controls.title_card(title, views, shown, *parts, below=below)
-
-
-def edits(view: View, script: Script, names: Iterable[str]) -> dict[str, Any]:
-    """The keywords that give a public call the target, and what has been edited of it and of these columns."""
-    recipe = script.edits([*names, view.session.target_name], whole=False)
-    return {"recipe": recipe} if recipe else {"target": script.target}
 
 
 def replacing(choice: Several, specs: list[str], index: int, *new: str) -> str:

@@ -9,17 +9,20 @@ from dash.development.base_component import Component
 from granviz.plots.figures import Chart
 from granviz.plots.grain_axes import window_at
 from granviz.plots.grain_bars import grain_bars
+from granviz.plots.splits import column_split_chart
 from granviz.plots.stripes import stripes
 from granviz.resolution.comparison import compare
 from granviz.resolution.grains import drilling, every
 from granviz.resolution.grains.every import Grains, grains_of
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import shown_grains
-from granviz.resolution.resolutions import grain_spec
+from granviz.resolution.resolutions import RECIPE, grain_spec
 from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_grain, is_in_use
 from granviz.service.scripts import Script, call
+from granviz.strata.split import column_split, split
 from granviz.table.scale import scale_of
+from granviz.web.bar.split import split_by, split_card
 from granviz.web.compare.choices import ABOUT, BETWEEN, GRAIN, PANELS, WITHIN, chosen_class, chosen_window, panel_specs
 from granviz.web.compare.frame import PATIENCE_SECONDS, adding, title_card
 from granviz.web.kit.controls import awaited, button, card, heading, hint, menu, row, sentence
@@ -42,7 +45,14 @@ def panels(view: View) -> Any:
 
     def draw(grains: Grains) -> list[Component | None]:
         grain = _chosen(view, grains)
-        return [_stripes_card(grains, grain), None if grain is None else _large_card(view, grains, grain)]
+        spec = _split_spec(view, grains)
+        by_group = split_card(
+            view,
+            lambda by: column_split(view.session, grains.column, by, spec),
+            column_split_chart,
+            "at the working recipe's grain" if spec == RECIPE else "at the chosen stripe's grain",
+        )
+        return [_stripes_card(grains, grain), by_group, None if grain is None else _large_card(view, grains, grain)]
 
     return awaited(job, "Scoring every grain", draw, lambda bar: [card(bar, className="continued tall")])
 
@@ -54,6 +64,9 @@ def python(view: View) -> str:
     target = session.about(chosen_class(view)).target if chosen_class(view) else target
     recipe = script.recipe([name]) if session.is_edited(name) or "recipe" in specs else None
     script.named("panels", call(compare, data, name, specs, target=script.target, recipe=recipe))
+    if (by := split_by(view)) not in ("", name):
+        spec, edits = _split_spec(view, grains_of(session, name, window)), script.granules([name, by], "split_recipe")
+        script.named("split", call(split, script.measured([by]), name, by, **edits, grain=spec))
     is_date = session.table.reading(name).kind == "date"
     between = window and (tuple(map(scale_of(session.table.reading(name)).text, window)) if is_date else window)
     return script.of(every.grains, data, name, target=target, between=between)
@@ -69,6 +82,11 @@ def zoom_grains(view: View, column: str, between: list[float] | None, value: lis
 def _chosen(view: View, grains: Grains) -> Grain | None:
     names = [grain.name for grain in shown_grains(grains)]
     return grains[GRAIN.of(view, names, grains.best)] if names else None
+
+
+def _split_spec(view: View, grains: Grains) -> str:
+    grain = _chosen(view, grains)
+    return (grain is not None and grain_spec(view.session, grains, grain.name)) or RECIPE
 
 
 def _stripes_card(grains: Grains, chosen: Grain | None) -> Component:

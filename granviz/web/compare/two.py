@@ -1,18 +1,28 @@
 """Two columns at several resolutions, and their implications."""
 
-from typing import Any
+from typing import Any, cast
 
 from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.errors import GranvizError
+from granviz.plots.figures import Chart
 from granviz.plots.grids import PANEL, WIDE_PANEL, GridLayout
 from granviz.plots.shading import Shading
+from granviz.plots.splits import grid_split_chart
 from granviz.resolution import grids
 from granviz.resolution.given_granules import GIVEN
 from granviz.resolution.grain_map import grain_map
-from granviz.resolution.grids import GRAIN_NAMES, colourings, implications_text, range_text, shape_text, sides_of
+from granviz.resolution.grids import (
+    GRAIN_NAMES,
+    Colouring,
+    colourings,
+    implications_text,
+    range_text,
+    shape_text,
+    sides_of,
+)
 from granviz.resolution.implications import Implication
 from granviz.resolution.joint_cuts import joint_cut
 from granviz.resolution.pair_grids import MOST_GRID_BINS, PairGrid, compared_grids
@@ -21,8 +31,10 @@ from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_grid
 from granviz.service.fit_edits import parsed_share
 from granviz.service.scripts import Script, call
+from granviz.strata.split import GridSplit, grid_split, split
 from granviz.study.columns import stats_of
 from granviz.table.scale import Scale
+from granviz.web.bar.split import split_by, split_card
 from granviz.web.compare.choices import (
     ALPHA,
     COLOUR,
@@ -34,7 +46,7 @@ from granviz.web.compare.choices import (
     cut_together,
     grid_specs,
 )
-from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, edits, remove_button, replacing, title_card
+from granviz.web.compare.frame import PATIENCE_SECONDS, add_button, remove_button, replacing, title_card
 from granviz.web.compare.grid_picture import colour_key, grid_picture
 from granviz.web.kit.choices import COLUMN, Number
 from granviz.web.kit.controls import awaited, button, card, field, folded, heading, hint, menu, note, row, stepper
@@ -74,9 +86,12 @@ def title(view: View) -> Component:
 def python(view: View) -> str:
     session, pair, script, colouring = view.session, chosen_pair(view), Script(view.session), chosen_colouring(view)
     names, specs = cut_together(view), tuple(dict.fromkeys(grid_specs(view)))
-    data, given = script.measured(names), edits(view, script, names)
+    data, given = script.measured(names), script.granules(names)
     script.named("joint", call(joint_cut, data, names, **({} if session.target_name in names else given)))
     script.named("by_bins", call(grain_map, data, pair, **(given if colouring == "target" else {})))
+    if (by := split_by(view)) not in ("", *pair):
+        edits = script.granules([*pair, by], "split_recipe")
+        script.named("split", call(split, script.measured([by]), pair, by, **edits, grain=specs[0]))
     plot = {} if colouring == colourings(session, pair)[0] else {"colour": colouring}
     limits = {"alpha": ALPHA.of(view), "support": SUPPORT.of(view)}
     return script.of(grids.grid, data, pair, **given, grains=specs, **limits, plot=plot)
@@ -96,10 +111,17 @@ def panels(view: View) -> Any:
             top, listed = _panel_heading(grid, specs, index), implication_list(grid, implications, is_folded=has_target)
             span = 6 if len(compared) in (1, 2, 4) else 4
             cards.append(panel(view, f"grid-{index + 1}", grid, pair, top, _bits(view, grid), listed, span=span))
-        return cards
+        return [*cards, _split_card(view, compared[0][0])]
 
     job = view.compute(compared_grids, session, pair, specs, ALPHA.of(view), SUPPORT.of(view), wait=PATIENCE_SECONDS)
     return awaited(job, "Counting", draw)
+
+
+def _split_card(view: View, grid: PairGrid) -> Any:
+    def chart(own: GridSplit) -> Chart:
+        return grid_split_chart(own, cast(Colouring, COLOUR.of(view, colourings(own.study, own.columns))))
+
+    return split_card(view, lambda by: grid_split(view.session, grid.names, by, grid.spec), chart, "the first panel")
 
 
 def panel(

@@ -56,7 +56,7 @@ def _split_controls(view: View) -> list[Component]:
     if (split := split_of(view)) is None:
         return []
     by = select(
-        "Split by", view.session.names, split.by, intent(navigation.choose_value, {AT_LEVEL: None}, key=SPLIT_BY)
+        "Divide by", view.session.names, split.by, intent(navigation.choose_value, {AT_LEVEL: None}, key=SPLIT_BY)
     )
     do = intent(split_at, column=split.by)
     if isinstance(split.start, str):
