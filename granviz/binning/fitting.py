@@ -11,6 +11,7 @@ from granviz.binning.guests import rehoused, with_guests
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
 from granviz.binning.solving import FittedCuts, looks_at_target, solve
+from granviz.binning.starting import rare_levels, starting_edges
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.cuts import Cuts, Point
 from granviz.recipe.entry import START, Entry, Origin
@@ -23,8 +24,6 @@ from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally, tally
 from granviz.table.target_defaults import FEW_VALUES
 from granviz.words import level_text
-
-START_BINS = 4
 
 
 def cut(
@@ -118,18 +117,25 @@ def blank_partition(column: Column, special: Sequence[Point] | None = None) -> P
 
 
 def starting_entry(column: Column, counted: Tally, like: Partition | None = None) -> Entry:
-    """A partition that does not look at the target: a granule a value, or else bins of equal frequency."""
+    """A partition that does not look at the target: a granule a value where those are few, or else readable ones."""
     blank = blank_partition(column) if like is None else like
     ordinary = ordinary_tally(counted, blank)
     occupied = ordinary.occupied()
     if isinstance(blank, Groups):
-        levels = column.values if blank.cycle else column.values[occupied.values.astype(int)]
-        partition: Partition = Groups(tuple((level,) for level in levels), cycle=blank.cycle)
+        partition: Partition = _starting_groups(column, occupied, blank.cycle)
     elif len(occupied) <= FEW_VALUES:
         partition = blank.with_edges(occupied.finite().values[1:].tolist())
     else:
-        partition = partition_of(solve(ordinary, Request("frequency", START_BINS)), column, counted, blank)
+        partition = blank.with_edges(starting_edges(ordinary))
     return Entry(partition, column.reading, Origin(START))
+
+
+def _starting_groups(column: Column, occupied: Tally, cycle: str | None) -> Groups:
+    levels = column.values if cycle else column.values[occupied.values.astype(int)]
+    if column.reading.kind != "category" or not (is_rare := rare_levels(occupied.rows)).any():
+        return Groups(([level] for level in levels), cycle=cycle)
+    commonest_first = np.argsort(-occupied.rows[is_rare], kind="stable")
+    return Groups([*([level] for level in levels[~is_rare]), levels[is_rare][commonest_first]])
 
 
 def fitted_entry(column: Column, counted: Tally, request: Request, like: Partition | None = None) -> Entry:

@@ -33,7 +33,7 @@ class PassiveChoice:
     def levels(self, study: Study, names: Sequence[str], min_rows: float, *, multiple: bool) -> dict[str, list[str]]:
         """The passive ones among these columns. Missing starts so where it would make an axis of the first map."""
         wanted = {*self.passive, *_dominant_missing(study, names, min_rows, multiple)} - {*self.active}
-        return _among(study, list(map(study.granules, names)), wanted)
+        return _among(study, mapped_columns(study, names, multiple=multiple), wanted)
 
 
 UNCHOSEN = PassiveChoice()
@@ -57,7 +57,8 @@ def level_map(
     progress: Progress = unwatched,
 ) -> LevelMap:
     """Of the first column against the others, or of all together. Axes point as they do at the starting grain."""
-    columns = study.grain(names, progress=progress).columns(names)
+    study.grain(names, progress=progress)  # the slow part, which can be stopped
+    columns = mapped_columns(study, names, multiple=multiple)
     passive = choice.levels(study, names, min_rows, multiple=multiple)
     extra = [column for column in map(study.granules, supplementary) if column.width <= MOST_MAPPED_LEVELS]
     analysis = _analysis(study, columns, extra, min_rows, passive, multiple)
@@ -67,6 +68,14 @@ def level_map(
     reference = _starting_clouds(study, names, min_rows, named, multiple)
     turned = _disagreeing_axes(study, analysis.level_map.active_clouds, reference)
     return replace(analysis.flipped(turned).level_map, turned=turned)
+
+
+def mapped_columns(study: Study, names: Sequence[str], *, multiple: bool, starting: bool = False) -> list[Column]:
+    """Unless all are mapped together, the first is the subject, and shows every level if that many can be drawn."""
+    columns = [study.granules(name, starting=starting) for name in names]
+    if not multiple and (subject := study.levels(names[0], starting=starting)).width <= MOST_MAPPED_LEVELS:
+        columns[0] = subject
+    return columns
 
 
 def leaves_a_level(study: Study, column: Column, passive: set[NamedLevel]) -> bool:
@@ -88,7 +97,7 @@ def _among(study: Study, columns: list[Column], passive: set[NamedLevel]) -> dic
 
 def _dominant_missing(study: Study, names: Sequence[str], min_rows: float, multiple: bool) -> list[NamedLevel]:
     """Judged at the starting grain, so that it stays while cuts are moved."""
-    if all(missing_code(column) is None for column in _starting_columns(study, names)):
+    if all(missing_code(column) is None for column in _starting_columns(study, names, multiple)):
         return []
     missing, shares = [], {"rows": np.zeros(2), "columns": np.zeros(2)}
     for cloud in _starting_clouds(study, names, min_rows, [], multiple):
@@ -99,9 +108,9 @@ def _dominant_missing(study: Study, names: Sequence[str], min_rows: float, multi
     return missing if np.max(list(shares.values())) > DOMINANT else []
 
 
-def _starting_columns(study: Study, names: Sequence[str]) -> list[Column]:
+def _starting_columns(study: Study, names: Sequence[str], multiple: bool) -> list[Column]:
     """A column that is too fine to map at its start is as it is now."""
-    columns = [study.granules(name, starting=True) for name in names]
+    columns = mapped_columns(study, names, multiple=multiple, starting=True)
     return [column if column.width <= MOST_MAPPED_LEVELS else study.granules(column.name) for column in columns]
 
 
@@ -109,7 +118,7 @@ def _starting_columns(study: Study, names: Sequence[str]) -> list[Column]:
 def _starting_clouds(
     study: Study, names: Sequence[str], min_rows: float, passive: list[NamedLevel], multiple: bool
 ) -> list[Cloud]:
-    columns = _starting_columns(study, names)
+    columns = _starting_columns(study, names, multiple)
     return _analysis(study, columns, [], min_rows, _among(study, columns, set(passive)), multiple).level_map.clouds
 
 

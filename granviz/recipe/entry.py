@@ -65,6 +65,10 @@ class Entry:
         if self.terms and not isinstance(self.partition, Cuts):
             raise GranvizError("Only a number or a date can have fuzzy terms.")
 
+    def suits(self, reading: Reading) -> bool:
+        """Whether it was made for a column of that kind and order."""
+        return self.reading is not None and (self.reading.kind, self.reading.order) == (reading.kind, reading.order)
+
     @cached_property
     def digest(self) -> str:
         return hashlib.blake2b(repr(self).encode(), digest_size=16).hexdigest()

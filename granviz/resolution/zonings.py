@@ -213,7 +213,7 @@ def _squares(ground: Ground, across: int, shift: int) -> Zoning:
 
 @memoized
 def _regions(columns: AreaColumns, name: str) -> Zoning:
-    region, ground = columns.study.granules(name), _ground(columns)
+    region, ground = columns.study.levels(name), _ground(columns)
     units, owners = ground.regions(region)
     xs, ys = ground.edges(len(owners), 0)
     return Zoning(name, units, ground.coordinates([xs, ys]), owners[: len(xs) - 1, : len(ys) - 1], region.labels)

@@ -19,6 +19,7 @@ from granviz.study import regrouping
 from granviz.study.cut_line import line_of, require_line
 from granviz.study.dates import by_span
 from granviz.study.refitting import refitted, trend_holds
+from granviz.study.study import Study
 
 LONGEST_NAME = 200
 
@@ -176,14 +177,20 @@ def regroup(session: Session, column: str, levels: list[str], together: bool) ->
 
 
 @action
-def merge_granules(session: Session, column: str, labels: list[str]) -> None:
-    """Joins the levels of `session.granules(column)` that have these labels, unless one of them has gone."""
-    shown = session.granules(column).labels
+def merge_granules(session: Session, column: str, labels: list[str], every_level: bool = False) -> None:
+    """Joins the levels of `session.granules(column)` that have these labels, unless one of them has gone.
+
+    With `every_level` they are those of `session.levels(column)`, so the rare ones are no longer pooled.
+    """
+    study: Study = session
+    if every_level and session.granules(column).grain and not (levels := session.levels(column)).grain:
+        study = session.with_entry(column, Entry(Groups([level] for level in levels.values)))
+    shown = study.granules(column).labels
     if len(set(labels)) < 2:
         raise GranvizError("Select at least two levels of one column.")
     if set(labels) <= set(shown):
-        granules = sorted(set(session.granule_numbers(column)[[shown.index(label) for label in labels]].tolist()))
-        merged = regrouping.merged(session, column, session.entry(column).partition, granules)
+        granules = sorted(set(study.granule_numbers(column)[[shown.index(label) for label in labels]].tolist()))
+        merged = regrouping.merged(study, column, study.entry(column).partition, granules)
         set_by_hand(session, column, f"a merge in {column}", merged)
 
 

@@ -19,7 +19,6 @@ from granviz.service.memory import STORE, digest
 from granviz.service.workspaces import Workspace
 from granviz.study.study import Study
 from granviz.table.outcome import Target, outcome_of, source_reading
-from granviz.table.reading import Reading
 from granviz.table.table import Table
 from granviz.words import listing
 
@@ -130,7 +129,7 @@ class Session(Study):
     def _entries(self) -> Mapping[str, Entry]:  # type: ignore[override]
         """An entry that was made under another kind or order lies dormant, until the column is read that way again."""
         stored, present = [*self.state.dormant, *self.state.entries.items()], set(self._whole.names)
-        return {name: entry for name, entry in stored if name in present and _suits(entry, self._whole.reading(name))}
+        return {name: entry for name, entry in stored if name in present and entry.suits(self._whole.reading(name))}
 
     @property
     def edited(self) -> dict[str, Entry]:
@@ -202,7 +201,7 @@ class Session(Study):
             reading = self.table.reading(name)
             earlier = [*(own for other, own in dormant if other == name), *filter(None, [stored.get(name)])]
             dormant = [pair for pair in dormant if pair[0] != name]
-            dormant += [(name, own) for own in earlier if not _suits(own, reading)]
+            dormant += [(name, own) for own in earlier if not own.suits(reading)]
             if entry is None:
                 stored.pop(name, None)
             else:
@@ -210,7 +209,3 @@ class Session(Study):
         edited = [name for name in entries if entries[name] and self.state.left_out.get(name) == NOT_IN_RECIPE]
         left_out = self.state.left_out_but(*edited)
         return {"entries": stored, "dormant": tuple(dormant), "left_out": left_out}
-
-
-def _suits(entry: Entry, reading: Reading) -> bool:
-    return entry.reading is not None and (entry.reading.kind, entry.reading.order) == (reading.kind, reading.order)

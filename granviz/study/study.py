@@ -7,12 +7,14 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.binning.fitting import outcome_for, starting_entry, tally_of
+from granviz.binning.starting import MANY_LEVELS
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_of_code
+from granviz.recipe.groups import Groups
 from granviz.table.column import Column
 from granviz.table.outcome import Outcome, Target, classes_column, name_of
 from granviz.table.special import without_special
@@ -173,10 +175,7 @@ class Study:
         if self.is_made_target(name):
             assert self._target is not None
             return classes_column(self.table, self._target)
-        reading = self.table.reading(name)
-        is_a_granule_a_value = not reading.is_numeric or (
-            _n_values(self.table.unfiltered, name) <= FEW_VALUES and not reading.special
-        )
+        is_a_granule_a_value = self._starts_with_a_granule_a_value(name)
         if not starting and self.is_edited(name):
             partition = self.entry(name).partition
             if not is_a_granule_a_value or partition != self.starting_entry(name).partition:
@@ -184,6 +183,22 @@ class Study:
         if is_a_granule_a_value:
             return self.table.column(name)  # the value is the better label
         return self.under(name, self.starting_entry(name).partition)
+
+    def levels(self, name: str, *, starting: bool = False) -> Column:
+        """As `granules`, but with the rare levels apart that only the start has pooled."""
+        is_category = self.table.reading(name).kind == "category" and not self.is_made_target(name)
+        if is_category and (starting or self.entry(name).partition == self.starting_entry(name).partition):
+            return self.table.column(name)
+        return self.granules(name, starting=starting)
+
+    def _starts_with_a_granule_a_value(self, name: str) -> bool:
+        reading, n_values = self.table.reading(name), _n_values(self.table.unfiltered, name)
+        if reading.is_numeric:
+            return n_values <= FEW_VALUES and not reading.special
+        if reading.kind != "category" or n_values <= MANY_LEVELS:
+            return True
+        start = self.starting_entry(name).partition
+        return isinstance(start, Groups) and len(start) == len(start.group_of)
 
     def is_made_target(self, name: str) -> bool:
         return self.fact(("made target", name)) is not None

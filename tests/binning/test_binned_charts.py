@@ -39,7 +39,8 @@ def test_the_chart_shows_the_rates_and_the_rows_of_the_table():
 
 
 def test_many_levels_are_cut_to_the_largest_and_the_title_says_so():
-    figure = gv.summary(TABLE, "level", target="two").plot()
+    apart = gv.Groups([level] for level in FRAME["level"].dropna().unique())
+    figure = gv.summary(TABLE, "level", apart, target="two").plot()
     assert len(figure.layout.yaxis.ticktext) == 30
     assert f"the 30 largest of {FRAME['level'].nunique()}" in figure.layout.title.text
 

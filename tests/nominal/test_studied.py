@@ -90,7 +90,8 @@ def test_joining_levels_can_be_stopped_at_each_of_them(ordered):
 
 def test_one_long_label_does_not_widen_the_others():
     levels = ["x" * 98_000, *(f"level {number}" for number in range(999))]
-    study = Study(gv.Table(pd.DataFrame({"a": levels * 3, "b": list("pqrst") * 600}), kinds={"a": "category"}))
+    table = gv.Table(pd.DataFrame({"a": levels * 3, "b": list("pqrst") * 600}), kinds={"a": "category"})
+    study = Study(table, gv.Recipe({"a": gv.Groups([level] for level in levels)}).entries)
     compared_scales(study, ["b", "a"], {})  # loads the libraries
     tracemalloc.start()
     scales = compared_scales(study, ["a", "b"], {})

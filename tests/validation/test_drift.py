@@ -106,7 +106,7 @@ def test_a_split_takes_a_date_in_any_form_and_refuses_what_makes_no_two_sets():
 
 def test_thousands_of_levels_and_no_column_still_plot():
     frame = gv.Table(pd.DataFrame({"x": np.arange(6000) % 2000}), kinds={"x": "category"})
-    figure = gv.drift(gv.Recipe(), frame, frame).plot(column="x")
+    figure = gv.drift(gv.Recipe({"x": gv.Groups([level] for level in range(2000))}), frame, frame).plot(column="x")
     assert (len(figure.data[0].y), "25 fullest of 2,000" in figure.layout.title.text) == (25, True)
     assert (
         "no column in common"

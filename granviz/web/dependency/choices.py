@@ -29,7 +29,7 @@ def search_of(view: View) -> Search | None:
 
 def _offered(view: View) -> set[str]:
     """Identifiers too, which settle anything."""
-    return {*view.session.table.names} - view.session.left_out.keys()
+    return {*view.session.table.names} - view.session.table.left_out
 
 
 def _targets(view: View) -> tuple[str, ...]:

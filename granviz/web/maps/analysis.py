@@ -75,10 +75,11 @@ def script(view: View) -> str:
             Mapped.plot, axes=tuple(axis + 1 for axis in projection.axes), asymmetric=projection.asymmetric
         ).keywords,
     }
+    grain = script.grain(cloud.column.name for cloud in level_map.clouds if cloud.column.grain)
     if chosen.is_multiple:
-        return script.of(multiple_correspondence, script.grain(drawn), chosen.names, **options)
+        return script.of(multiple_correspondence, grain, chosen.names, **options)
     subject, *partners = chosen.names
-    return script.of(correspondence, script.grain(drawn), subject, partners if partners[1:] else partners[0], **options)
+    return script.of(correspondence, grain, subject, partners if partners[1:] else partners[0], **options)
 
 
 def _arguments(chosen: MapChoices) -> tuple[Study, list[str], list[str], float, maps.PassiveChoice]:

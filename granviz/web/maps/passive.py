@@ -35,7 +35,7 @@ def set_passive(view: View, levels: list[NamedLevel], on: bool) -> Changes:
     if len(passive) > MOST_PASSIVE:
         raise GranvizError(f"At most {MOST_PASSIVE} levels can be passive. Merge them into one first.")
     for name in {name for name, _ in levels if on}:
-        if not leaves_a_level(view.session, view.session.granules(name), set(passive)):
+        if not leaves_a_level(view.session, view.session.levels(name), set(passive)):
             raise GranvizError(f"That would make every level of “{name}” passive. Switch the column off instead.")
     return {PASSIVE: list(map(level_text, passive)) or None, ACTIVE: list(map(level_text, active)) or None}
 

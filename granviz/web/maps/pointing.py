@@ -68,10 +68,13 @@ def lassoed(view: View, level_map: LevelMap) -> dict[str, list[str]]:
 
 def pointer_bar(level_map: LevelMap, selected: dict[str, list[str]], zoomed_map: str | None) -> Component:
     """While it has buttons, it stays in view as long as the map does."""
+    ungrouped = [cloud.column.name for cloud in level_map.clouds if not cloud.column.grain]
     parts = [
         button(
             f"Merge {len(labels)} levels of {shorten(name, 24)}",
-            intent(bin_edits.merge_granules, {LASSOED: None}, column=name, labels=labels),
+            intent(
+                bin_edits.merge_granules, {LASSOED: None}, column=name, labels=labels, every_level=name in ungrouped
+            ),
             kind="primary",
         )
         for name, labels in selected.items()
