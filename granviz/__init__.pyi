@@ -8,6 +8,7 @@ from .fuzzy.rules import fuzzy_rules as fuzzy_rules
 from .fuzzy.table_summary import linguistic_summaries as linguistic_summaries
 from .fuzzy.terms import fuzzy_terms as fuzzy_terms
 from .fuzzy.tree_pair import fuzzy_tree as fuzzy_tree
+from .model.scorecard import scorecard as scorecard
 from .nominal.associations import uncertainties as uncertainties
 from .nominal.classing import classing as classing
 from .nominal.multiple import multiple_correspondence as multiple_correspondence

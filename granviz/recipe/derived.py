@@ -262,6 +262,15 @@ def with_derived(table: Table, derived: Sequence[Derived]) -> Table:
     return table
 
 
+def needed_for(names: Iterable[str], derived: Sequence[Derived]) -> list[Derived]:
+    """The derived columns among these names, and those that they are derived from."""
+    needed = set(names)
+    for column in reversed(derived):
+        if column.name in needed:
+            needed.update(column.parents)
+    return [column for column in derived if column.name in needed]
+
+
 def reading_of(column: Derived) -> Reading | None:
     """A formula's does not depend on the rows, in which a far value could pass for a code."""
     if isinstance(column, Cycle):

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from granviz.errors import GranvizError
 from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
+from granviz.recipe.points import Model
 from granviz.table.outcome import Target
 from granviz.table.reading import Reading
 
@@ -30,6 +31,7 @@ class Document:
     columns: dict[str, Entry] = field(default_factory=dict)
     target_entry: Entry | None = None
     target_reading: Reading | None = None
+    model: Model | None = None
 
 
 def to_json(record: object, indent: int | None = None) -> str:

@@ -12,12 +12,13 @@ import pandas as pd
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.carrying import set_by_hand
 from granviz.recipe.cuts import Cuts
-from granviz.recipe.derived import Derived, settled, with_derived
+from granviz.recipe.derived import Derived, needed_for, settled, with_derived
 from granviz.recipe.document import Document, read_document, to_json
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading, reading_for
+from granviz.recipe.points import SCORE, Model
 from granviz.recipe.strengths import strength_table
 from granviz.results import Figure, Result
 from granviz.safe_files import replacing
@@ -41,6 +42,14 @@ class _Report(dict[str, dict[str, int]]):
         return dict, (dict(self),)  # a pickled frame opens without granviz
 
 
+def _framed(given: Table, columns: Sequence[tuple[str, Any]], report: _Report) -> Any:
+    names = distinct([name for name, _ in columns])
+    result = given.like_given({name: values for name, (_, values) in zip(names, columns, strict=True)})
+    if isinstance(result, pd.DataFrame):
+        result.attrs["report"] = report
+    return result
+
+
 class Recipe(Mapping[str, Partition], Result):
     """A mapping from column names to their `Cuts` or `Groups`; `entries` holds the rest of what is known of each.
 
@@ -55,6 +64,7 @@ class Recipe(Mapping[str, Partition], Result):
     entries: dict[str, Entry]
     target_entry: Entry | None = None  # the target's own granules, which are kept with the recipe and never applied
     target_reading: Reading | None = None  # of the column that a made target is made of
+    model: Model | None = None  # a scorecard, which applies only while its columns keep the granules that it had
     notes: tuple[str, ...] = ()  # what the fit left out or set apart; they are not stored
 
     def __init__(
@@ -134,9 +144,10 @@ class Recipe(Mapping[str, Partition], Result):
         return self.with_entries({**self.entries, str(name): entry})
 
     def with_entries(self, entries: Mapping[str, Entry]) -> "Recipe":
-        """A new recipe of these `entries`, with this one's target and derived columns."""
+        """A new recipe of these `entries`, with this one's target, derived columns and model."""
         recipe = Recipe(entries, self.target, self.derived)
         recipe.target_entry, recipe.target_reading = self.target_entry, self.target_reading
+        recipe.model = self.model
         return recipe
 
     @overload
@@ -150,14 +161,16 @@ class Recipe(Mapping[str, Partition], Result):
 
         An output is the granule's "label" or "index"; its learned "woe", or "target" rate or mean; a "onehot" or a
         "thermometer" code; the bin's "mean", "median" or nearer "boundary"; the level's "scale"; or the "membership" of
-        each fuzzy term.
+        each fuzzy term. The output "score" codes no column, and adds the `prediction` and the `points` of the model.
 
         The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
         `with_target` adds the classes of a made target as a last column, named as in "arr_delay over 15".
         """
-        if output not in OUTPUTS:
-            raise unknown("output", output, OUTPUTS)
+        if output not in (*OUTPUTS, SCORE):
+            raise unknown("output", output, [*OUTPUTS, SCORE])
         given = as_table(data)
+        if output == SCORE:
+            return self._scored(given, with_target)
         table = self._table(given)
         coded: list[tuple[str, Any]] = []
         report = _Report()
@@ -168,11 +181,26 @@ class Recipe(Mapping[str, Partition], Result):
                 report[name] = counts
         if with_target:
             coded.append(self._made_classes(table))
-        names = distinct([name for name, _ in coded])
-        result = given.like_given({name: values for name, (_, values) in zip(names, coded, strict=True)})
-        if isinstance(result, pd.DataFrame):
-            result.attrs["report"] = report
-        return result
+        return _framed(given, coded, report)
+
+    def scores(self, data: Data) -> dict[str, Any]:
+        """The model's "prediction" and "points" for each row of `data`, as arrays."""
+        table = as_table(data)
+        return self._current_model().scores(self.model_granules(table), len(table))
+
+    def model_granules(self, data: Data, report: dict[str, dict[str, int]] | None = None) -> dict[str, Any]:
+        """The granule of each row of `data` in each of the model's columns. Their `report` is filled in, if given."""
+        names = list(self._current_model().columns)
+        table = with_derived(as_table(data), needed_for(names, self.derived))
+
+        def granules(name: str) -> tuple[Any, dict[str, int]]:
+            rows = Rows(table, name, self.entries[name])
+            return rows.granules, {} if report is None else rows.report()
+
+        found = dict(zip(names, each(granules, names, len(table)), strict=True))
+        if report is not None:
+            report.update({name: counts for name, (_, counts) in found.items()})
+        return {name: own for name, (own, _) in found.items()}
 
     def report(self, data: Data) -> dict[str, dict[str, int]]:
         """For each of the recipe's columns, how many rows of `data` are "missing" and how many "unseen"."""
@@ -202,9 +230,11 @@ class Recipe(Mapping[str, Partition], Result):
         `table` is the name to select from, `dialect` is "duckdb", "sqlite", "postgres" or "spark", and `output` is one
         of those of `apply`. `with_target` adds the classes of a made target, as it does there.
         """
-        from granviz.recipe.sql import select
+        from granviz.recipe.sql import scores, select
 
         kept, made = [keep] if isinstance(keep, str) else list(keep), self._made_target() if with_target else None
+        if output == SCORE:
+            return scores(self._current_model(), self.entries, table, dialect, kept, self.derived, made)
         return select(self.entries, table, dialect, output, kept, self.derived, made)
 
     def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
@@ -228,6 +258,7 @@ class Recipe(Mapping[str, Partition], Result):
         document = read_document(text)
         recipe = cls(document.columns, document.target, document.derived)
         recipe.target_entry, recipe.target_reading = document.target_entry, document.target_reading
+        recipe.model = document.model
         return recipe
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -250,7 +281,20 @@ class Recipe(Mapping[str, Partition], Result):
             columns=self.entries,
             target_entry=self.target_entry,
             target_reading=self.target_reading,
+            model=self.model,
         )
+
+    def _current_model(self) -> Model:
+        if self.model is None:
+            raise GranvizError("The recipe holds no model. Save one from the Model page, or from gv.scorecard.")
+        self.model.require_granules(self.entries)
+        return self.model
+
+    def _scored(self, given: Table, with_target: bool) -> Any:
+        report = _Report()
+        scores = self._current_model().scores(self.model_granules(given, report), len(given))
+        columns = [*((name, self._uncoded(given, given, name)) for name in given.header), *scores.items()]
+        return _framed(given, [*columns, *([self._made_classes(self.derive(given))] if with_target else [])], report)
 
     def _made_target(self) -> tuple[Target, Reading]:
         if self.target is None or not self.target.is_made:
@@ -277,11 +321,14 @@ class Recipe(Mapping[str, Partition], Result):
         if name in self.entries:
             rows = Rows(table, name, self.entries[name])
             return OUTPUTS[output](rows), rows.report()
+        return {name: self._uncoded(given, table, name)}, None
+
+    def _uncoded(self, given: Table, table: Table, name: str) -> Any:
         declared = table.declared(name)
         if declared is not None and declared.is_numeric and held_type(table.cells(name)) in TEXT_TYPES:
-            return {name: table.column(name).decoded().array}, None
+            return table.column(name).decoded().array
         is_derived = any(column.name == name for column in self.derived)
-        return {name: (table if is_derived else given).untouched(name)}, None
+        return (table if is_derived else given).untouched(name)
 
     def _granulated(self, table: Table, name: str) -> Column:
         if self.target and self.target.is_made and self.target.column == name:

@@ -70,7 +70,11 @@ def adapted(table: Table, recipe: Recipe) -> Adapted:
         if target is None:
             notes.append(f"These rows cannot be scored against the recipe's target, {recipe.target.text}.")
     # Figures that these rows give anyway are not kept, so that they go on following the table.
-    relearned = Recipe({name: own for name, own in entries.items() if name in recipe}, target).learn(table).entries
+    relearned = (
+        Recipe({name: own for name, own in entries.items() if name in recipe and own.learned}, target)
+        .learn(table)
+        .entries
+    )
     for name in [name for name, own in relearned.items() if own.learned == entries[name].learned]:
         entries[name] = replace(entries[name], learned=None)
     return Adapted(table, entries, tuple(derived), target, notes)

@@ -27,7 +27,7 @@ def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, ref
     """The features of all rows, by coding."""
     counted = tally(column, outcome, weights)
     if refit:
-        entry = _refitted(column, entry, counted if entry.origin.target else tally(column, Outcome(), weights))
+        entry = refitted(column, entry, counted if entry.origin.target else tally(column, Outcome(), weights))
     learned = learn(entry.partition, column, counted)
     entry = replace(entry, reading=column.reading, learned=learned)
     granules = granule_of_code(entry.partition, column)[column.codes]
@@ -74,7 +74,7 @@ def _variance_explained(block: Array, deviations: Array, shares: Array) -> Array
     return ratio(((deviations @ centred) ** 2).sum(axis=0), shares @ centred**2)
 
 
-def _refitted(column: Column, entry: Entry, counted: Tally) -> Entry:
+def refitted(column: Column, entry: Entry, counted: Tally) -> Entry:
     """Special values, and the place of those and of Missing, are carried over."""
     if (request := request_of(entry.origin)) is None:
         return carried(entry, starting_entry(column, counted, entry.partition).partition, entry.origin)

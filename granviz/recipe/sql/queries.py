@@ -36,9 +36,9 @@ def select(
         raise unknown("output", output, OUTPUTS)
     sql, selected = dialect_named(dialect), []
     names = [*(name for name in dict.fromkeys(keep) if name not in entries), *entries]
-    started, classes = _started(sql, names, derived, made)
+    started, classes = started_steps(sql, names, derived, made)
     for name, steps in started.items():
-        columns = _coded(steps, entries[name], output) if name in entries else {name: steps.cell}
+        columns = coded_columns(steps, entries[name], output) if name in entries else {name: steps.cell}
         selected.append((steps, [f"{value} AS {sql.identifier(alias)}" for alias, value in columns.items()]))
     return query_text(sql, table, [*selected, *classes])
 
@@ -54,7 +54,7 @@ def counts(
     """Each bin is given by its lower edge, so that cuts which are moved along these values stay true of the rows."""
     sql, selected = dialect_named(dialect), []
     names = [*entries, *([] if target is None or target in entries else [target])]
-    started, classes = _started(sql, names, derived, made)
+    started, classes = started_steps(sql, names, derived, made)
     for name, steps in started.items():
         value = steps.cell
         if name in entries and isinstance(cuts := entries[name].partition, Cuts):
@@ -72,7 +72,7 @@ def counts(
     return f"{query}\nGROUP BY {', '.join(str(index + 1) for index in range(len(selected)))}"
 
 
-def _started(
+def started_steps(
     sql: Dialect, names: Sequence[str], derived: Sequence[Derived], made: MadeTarget | None
 ) -> tuple[dict[str, Steps], list[tuple[Steps, list[str]]]]:
     """The first steps of each column; and the made target's, with its expression."""
@@ -84,7 +84,7 @@ def _started(
     return by_name, [(steps, [f"{made_classes(steps, *made)} AS {sql.identifier(title)}"])]
 
 
-def _coded(steps: Steps, entry: Entry, output: str) -> dict[str, str]:
+def coded_columns(steps: Steps, entry: Entry, output: str) -> dict[str, str]:
     """The expression of each column that the output makes of this one."""
     name, sql = steps.name, steps.dialect
     if isinstance(entry.partition, Groups):

@@ -84,10 +84,10 @@ def stems_for(names: Sequence[str]) -> list[str]:
 def query_text(dialect: Dialect, table: str, selected: Sequence[tuple[Steps, list[str]]], *more: str) -> str:
     """A SELECT of the expressions of each column, and then of `more`."""
     parts, expressions = table.split("."), [expression for _, own in selected for expression in own]
-    if not expressions or not all(parts) or len(parts) > 3:
+    if not selected or not all(parts) or len(parts) > 3:
         raise GranvizError("SQL needs a recipe with at least one column, and a table name such as loans or risk.loans.")
     source, stages = f"{'.'.join(map(dialect.identifier, parts))} AS {TABLE_ALIAS}", []
-    uses = [(steps, " ".join(own)) for steps, own in selected]
+    uses = [(steps, " ".join([*own, *more])) for steps, own in selected]
     for stage in range(max(steps.depth for steps, _ in uses)):
         texts = [steps.at(stage, query) for steps, query in uses]
         lines = [line for new, _ in texts for line in new]

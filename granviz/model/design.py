@@ -1,0 +1,130 @@
+"""A model's terms laid over the rows: the loss of some coefficients, its gradient, and its curvature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+
+from granviz.arrays import SEED, Array, ratio
+from granviz.lazy import cached_property
+from granviz.model.response import Response
+from granviz.model.terms import Term
+from granviz.progress import checkpoint
+from granviz.table.counting import pack
+
+BLOCK = 1 << 15  # rows whose working arrays stay in the processor's cache
+MOST_JOINED_CELLS = 1 << 13
+SAMPLE_ROWS, SAMPLE_ROWS_A_COEFFICIENT = 10_000, 30
+BLOCK_VALUES = 1 << 19
+
+
+@dataclass(frozen=True, eq=False)
+class _Joined:
+    """Several terms as one code a row, so that a pass over the rows serves them all."""
+
+    members: list[int]
+    widths: list[int]
+    codes: Array
+
+
+class Design:
+    """The first coefficient is the constant, and those of each term follow."""
+
+    def __init__(self, terms: Sequence[Term], response: Response) -> None:
+        self.terms, self.response, self.n_rows = list(terms), response, len(response.y)
+        ends = np.cumsum([1, *(term.size for term in terms)])
+        self.parts = [slice(start, end) for start, end in pairwise(ends)]
+        self.size = int(ends[-1])
+
+    def effects(self, coefficients: Array) -> list[Array]:
+        """Of each cell of each term."""
+        return [term.shapes @ coefficients[part] for term, part in zip(self.terms, self.parts, strict=True)]
+
+    def sums(self, constant: float, effects: Sequence[Array]) -> Array:
+        tables = self._tables(effects)
+        return np.concatenate([self._block_sums(constant, tables, self._codes(rows), rows) for rows in self._blocks])
+
+    def misfit(self, coefficients: Array) -> tuple[float, Array]:
+        """The loss, and the direction in which it falls fastest."""
+        tables = self._tables(self.effects(coefficients))
+        loss, gradient, totals = 0.0, np.zeros(self.size), [np.zeros(len(table)) for table in tables]
+        for rows in self._blocks:
+            checkpoint()
+            codes = self._codes(rows)
+            own, residuals = self.response.at(rows).misfit(self._block_sums(coefficients[0], tables, codes, rows))
+            loss += own
+            gradient[0] += residuals.sum()
+            for total, joined_codes in zip(totals, codes, strict=True):
+                total += np.bincount(joined_codes, residuals, len(total))
+        for joined, total in zip(self._joined, totals, strict=True):
+            for axis, member in enumerate(joined.members):
+                by_cell = total.reshape(prod(joined.widths[:axis]), joined.widths[axis], -1).sum(axis=(0, 2))
+                gradient[self.parts[member]] = by_cell @ self.terms[member].shapes
+        return loss, gradient
+
+    def curvature(self, coefficients: Array, *, exact: bool = False) -> Array:
+        """The loss's second derivatives. Unless they are to be `exact`, a long table's are from a sample."""
+        cells, response = ([term.cells for term in self.terms], self.response) if exact else self._sample
+        curvature, length = np.zeros((self.size, self.size)), max(BLOCK_VALUES // self.size, 1024)
+        lines = [np.ascontiguousarray(term.shapes.T) for term in self.terms]
+        for start in range(0, len(response.y), length):
+            checkpoint()
+            rows = slice(start, start + length)
+            features = np.empty((self.size, len(response.y[rows])))
+            features[0] = 1
+            for own, codes, part in zip(lines, cells, self.parts, strict=True):
+                own.take(codes[rows], axis=1, out=features[part], mode="clip")
+            features *= np.sqrt(response.at(rows).curvatures(coefficients @ features))
+            curvature += features @ features.T
+        return curvature
+
+    @cached_property
+    def _sample(self) -> tuple[list[Array], Response]:
+        """Rows of rare cells and of the rarer class are likelier to be drawn, and weigh less for it."""
+        response, size = self.response, max(SAMPLE_ROWS, SAMPLE_ROWS_A_COEFFICIENT * self.size)
+        if self.n_rows <= 1.5 * size:
+            return [term.cells for term in self.terms], response
+        chances = response.weights * self.sums(1 / response.total, [ratio(1, term.rows) for term in self.terms])
+        if not response.is_number:
+            chances *= 1 / (1 - response.mean) + response.y * (1 / response.mean - 1 / (1 - response.mean))
+        chances *= size / chances.sum()
+        rows = np.flatnonzero(np.random.default_rng(SEED).random(self.n_rows, np.float32) < chances)
+        weights = response.weights[rows] / np.minimum(chances[rows], 1)
+        return [term.cells[rows] for term in self.terms], Response(response.y[rows], weights, response.is_number)
+
+    @cached_property
+    def _joined(self) -> list[_Joined]:
+        most, batches = min(self.n_rows // 16, MOST_JOINED_CELLS), list[list[int]]()
+        widths = [len(term.shapes) for term in self.terms]
+        for index, width in enumerate(widths):
+            if not batches or prod(widths[member] for member in batches[-1]) * width > most:
+                batches.append([])
+            batches[-1].append(index)
+        return [
+            _Joined(
+                batch,
+                [widths[member] for member in batch],
+                pack([(self.terms[member].cells, widths[member]) for member in batch], self.n_rows)[0],
+            )
+            for batch in batches
+        ]
+
+    @property
+    def _blocks(self) -> list[slice]:
+        return [slice(start, min(start + BLOCK, self.n_rows)) for start in range(0, self.n_rows, BLOCK)]
+
+    def _codes(self, rows: slice) -> list[Array]:
+        return [joined.codes[rows].astype(np.intp) for joined in self._joined]
+
+    def _tables(self, effects: Sequence[Array]) -> list[Array]:
+        return [reduce(np.add.outer, [effects[member] for member in own.members]).ravel() for own in self._joined]
+
+    @staticmethod
+    def _block_sums(constant: float, tables: list[Array], codes: list[Array], rows: slice) -> Array:
+        sums = np.full(rows.stop - rows.start, constant)
+        for table, own in zip(tables, codes, strict=True):
+            sums += table.take(own, mode="clip")
+        return sums

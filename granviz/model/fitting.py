@@ -1,0 +1,159 @@
+"""Fitting a model to a study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from granviz.arrays import Array
+from granviz.errors import unknown
+from granviz.model.card import Effects, card_of, scale_for
+from granviz.model.choices import Choices
+from granviz.model.classic import classic_fit, classic_term
+from granviz.model.design import Design
+from granviz.model.inputs import Input, granules_in, inputs_of
+from granviz.model.pairs import MOST_PAIRED_COLUMNS, Pair, banded, screened
+from granviz.model.response import Response, response_of
+from granviz.model.smooth import SmoothFit, smooth_fit
+from granviz.model.stepwise import selection_of
+from granviz.model.terms import plain_term, smooth_terms
+from granviz.progress import Progress, unwatched
+from granviz.recipe.derived import Cycle
+from granviz.recipe.entry import Entry
+from granviz.recipe.points import Model
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.table import Table
+from granviz.words import counted, listing
+
+MOST_COLUMNS = 150
+FEW_EVENTS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """`entries` are those of the model's columns, of which `cycles` are the ones that it derived from dates.
+
+    `coefficients` are the classic form's.
+    """
+
+    model: Model
+    entries: dict[str, Entry]
+    cycles: tuple[Cycle, ...]
+    coefficients: pd.DataFrame | None
+    notes: tuple[str, ...]
+
+    def granules(self, table: Table) -> dict[str, Array]:
+        """`table` has the study's derived columns already."""
+        return {name: granules_in(table, name, entry, self.cycles) for name, entry in self.entries.items()}
+
+    def points(self, table: Table) -> Array:
+        return self.model.total(self.granules(table), len(table))
+
+
+@memoized
+def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatched) -> Fitted:
+    response = response_of(study)
+    assert study.target is not None
+    inputs, notes = inputs_of(study, choices), _target_notes(study, response)
+    named = _named_pairs(choices, inputs)
+    paired = {name for pair in named or () for name in pair}
+    progress(0.2)
+    if choices.select:
+        kept = {*selection_of(study, choices).kept, *paired}
+        inputs = [own for own in inputs if own.name in kept]
+    if len(inputs) > MOST_COLUMNS:
+        notes.append(f"Of {len(inputs):,} columns, the model takes the {MOST_COLUMNS} that tell most by themselves.")
+        best = sorted(inputs, key=lambda own: (own.name not in paired, -_strength(own)))[:MOST_COLUMNS]
+        inputs = [own for own in inputs if own in best]
+    inputs = [own for own in inputs if np.count_nonzero(own.rows) > 1 or not own.is_own]
+    progress(0.3)
+    effects, coefficients, remarks = Effects(0, [], []), None, list[str]()
+    if choices.form == "smooth" or choices.pairs:
+        design = Design(smooth_terms(inputs), response)
+        fit = smooth_fit(design)
+        progress(0.6)
+        effects = _with_pairs(design, fit, _pairs(inputs, design, fit, named) if choices.pairs else [])
+        remarks = _tied_notes(inputs, design)
+    if choices.form == "classic":
+        effects, coefficients, remarks = _classic(inputs, effects.pairs, response)
+    model, entries = card_of(inputs, effects, response, scale_for(response, choices.scale), study.target)
+    cycles = tuple(own.cycle for own in inputs if own.cycle and own.name in entries)
+    return Fitted(model, entries, cycles, coefficients, (*notes, *remarks))
+
+
+def _pairs(
+    inputs: Sequence[Input], design: Design, fit: SmoothFit, named: Sequence[tuple[str, str]] | None
+) -> list[Pair]:
+    effects = design.effects(fit.coefficients)
+    by_granule = [term.by_granule(own) for term, own in zip(design.terms, effects, strict=True)]
+    columns = list(zip(inputs, by_granule, strict=True))
+    if named is None:
+        weakest_last = sorted(range(len(inputs)), key=lambda index: -inputs[index].rows @ by_granule[index] ** 2)
+        columns = [columns[index] for index in sorted(weakest_last[:MOST_PAIRED_COLUMNS])]
+    else:
+        columns = [column for column in columns if any(column[0].name in pair for pair in named)]
+    sums = design.sums(fit.coefficients[0], effects)
+    return screened([banded(*column) for column in columns], design.response, sums, fit.noise, named)
+
+
+def _with_pairs(design: Design, fit: SmoothFit, pairs: Sequence[Pair]) -> Effects:
+    n_columns = len(design.terms)
+    if pairs:
+        design = Design([*design.terms, *(pair.term(design.response) for pair in pairs)], design.response)
+        fit = smooth_fit(design, fit)
+    effects = [term.by_granule(own) for term, own in zip(design.terms, design.effects(fit.coefficients), strict=True)]
+    rows = [term.rows for term in design.terms[n_columns:]]
+    return Effects(fit.coefficients[0], effects[:n_columns], list(zip(pairs, effects[n_columns:], rows, strict=True)))
+
+
+def _classic(
+    inputs: Sequence[Input], pairs: Sequence[tuple[Pair, Array, Array]], response: Response
+) -> tuple[Effects, pd.DataFrame, list[str]]:
+    """A pair's own WoE would repeat its columns', so what it adds in the smooth form stands in, with WoE's sign."""
+    sign = 1 if response.is_number else -1
+    two_way = [plain_term(pair.cells, rows, sign * effects) for pair, effects, rows in pairs]
+    names = [*(own.name for own in inputs), *(f"{pair.first.name} × {pair.second.name}" for pair, _, _ in pairs)]
+    fit = classic_fit(names, [*(classic_term(own, response) for own in inputs), *two_way], response)
+    cells = [(pair, own, rows) for (pair, _, rows), own in zip(pairs, fit.effects[len(inputs) :], strict=True)]
+    return Effects(fit.constant, fit.effects[: len(inputs)], cells), fit.table, fit.notes
+
+
+def _named_pairs(choices: Choices, inputs: Sequence[Input]) -> list[tuple[str, str]] | None:
+    if isinstance(choices.pairs, bool):
+        return None
+    names = [own.name for own in inputs]
+    for pair in choices.pairs:
+        for name in {*pair} - {*names}:
+            raise unknown("column of the model named", name, names)
+    return list({frozenset(pair): pair for pair in choices.pairs}.values())
+
+
+def _strength(own: Input) -> float:
+    """How far the granules' rates or means differ, in standard errors beyond what chance gives."""
+    outcome, is_used = own.counted.outcome, own.rows > 0
+    sums, rows, free = outcome.amounts(own.stats)[is_used], own.rows[is_used], max(is_used.sum() - 1, 1)
+    mean = sums.sum() / rows.sum()
+    squares = outcome.moments(own.stats)[2].sum() if outcome.is_number else sums.sum()
+    between = ((sums - mean * rows) ** 2 / rows).sum() / (squares / rows.sum() - mean**2)
+    return float((between - free) / np.sqrt(2 * free))
+
+
+def _target_notes(study: Study, response: Response) -> list[str]:
+    outcome, notes = study.outcome, list[str]()
+    if response.is_number:
+        return notes
+    if len(outcome.labels) > 2:
+        others = counted(len(outcome.labels) - 1, "class", "classes")
+        notes.append(f"It sets “{outcome.labels[outcome.event]}” against the other {others} together.")
+    if (rarer := min(response.mean, 1 - response.mean) * response.total) < FEW_EVENTS:
+        notes.append(f"The rarer class has only {counted(rarer, study.table.row_noun)}, so the points are unsure.")
+    return notes
+
+
+def _tied_notes(inputs: Sequence[Input], design: Design) -> list[str]:
+    pairs = zip(inputs, design.terms, strict=True)
+    if not (names := [f"“{own.name}”" for own, term in pairs if term.cell_of_granule is not None and not own.is_own]):
+        return []
+    return [f"In {listing(names)}, the granules are so many that neighbours, or the rarest levels, share their points."]

@@ -1,0 +1,44 @@
+"""Dealing the rows that have a target into folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from granviz.arrays import SEED, Array
+from granviz.errors import GranvizError
+from granviz.measures.chance import FOLDS
+from granviz.model.response import Response, response_of
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+from granviz.table.sampling import sample_rows
+
+FEWEST_ROWS = 3 * FOLDS
+FEWEST_OF_A_CLASS = 3  # so that a fold within a fold still has one to learn from
+
+
+@dataclass(frozen=True, eq=False)
+class Dealt:
+    """Some `rows` of a table, the fold of each, and their targets. A row of whole weight may come that many times."""
+
+    rows: Array
+    folds: Array
+    response: Response
+    is_whole: bool  # each stands for one observation
+    is_sample: bool
+
+
+@memoized
+def dealt(study: Study, most: int) -> Dealt:
+    """Each fold has its share of each class, or of the high and the low amounts."""
+    whole = response_of(study)
+    assert study.outcome.column is not None
+    rows, weights = sample_rows([study.outcome.column], study.table.weights, whole.weights > 0, most)
+    y = whole.y[rows]
+    if len(y) < FEWEST_ROWS or np.count_nonzero(y != np.median(y)) < FEWEST_OF_A_CLASS:
+        raise GranvizError(
+            f"Held-out scores need {FEWEST_ROWS} rows with a target, and {FEWEST_OF_A_CLASS} of each class."
+        )
+    folds = np.empty(len(y), np.uint8)
+    folds[np.lexsort((np.random.default_rng(SEED).random(len(y)), y))] = np.arange(len(y)) % FOLDS
+    response = Response(y, np.ones(len(y)) if weights is None else weights, whole.is_number, whole.centre, whole.unit)
+    return Dealt(rows, folds, response, weights is None, not np.isclose(response.total, whole.total))

@@ -1,0 +1,62 @@
+"""A stored model as a SELECT."""
+
+from collections.abc import Mapping, Sequence
+
+from granviz.recipe.derived import Derived
+from granviz.recipe.entry import Entry
+from granviz.recipe.points import POINTS, PREDICTION, AmountScale, Model, PairPoints, PointScale
+from granviz.recipe.sql.dialects import Dialect, dialect_named
+from granviz.recipe.sql.queries import coded_columns, started_steps
+from granviz.recipe.sql.steps import Steps, query_text, searched
+from granviz.recipe.sql.targets import MadeTarget
+from granviz.words import distinct
+
+
+def scores(
+    model: Model,
+    entries: Mapping[str, Entry],
+    table: str,
+    dialect: str,
+    keep: Sequence[str],
+    derived: Sequence[Derived] = (),
+    made: MadeTarget | None = None,
+) -> str:
+    sql, kept = dialect_named(dialect), list(dict.fromkeys(keep))
+    started, classes = started_steps(sql, list(dict.fromkeys([*kept, *model.columns])), derived, made)
+    base = Steps(sql, POINTS, "granviz base")  # no column's stem has a space
+    parts, granules = [base.let("points", f"CAST({model.base} AS BIGINT)")], {}
+    for name, own in model.columns.items():
+        (index,) = coded_columns(started[name], entries[name], "index").values()
+        granules[name] = started[name].let("granule", index)
+        parts.append(_by_granule(granules[name], list(map(str, own.points))))
+    parts += [_two_way(pair, granules) for pair in model.pairs]
+
+    # Some engines do not tell names apart by their case.
+    ends = distinct([*map(str.lower, kept), PREDICTION, POINTS])[-2:]
+    prediction, points = map(sql.identifier, ends)
+    names = list(map(sql.identifier, kept))
+    cells = {name: [f"{started[name].cell} AS {alias}"] for name, alias in zip(kept, names, strict=True)}
+    selected = [(base, []), *((steps, cells.get(name, [])) for name, steps in started.items()), *classes]
+    summed = query_text(sql, table, selected, "\n  + ".join(parts) + f" AS {points}")
+    titles = [expression.rpartition(" AS ")[2] for _, (expression,) in classes]
+    columns = [*names, f"{_prediction(sql, model.scale, points)} AS {prediction}", points, *titles]
+    return f"SELECT {', '.join(columns)}\nFROM (\n{summed}\n) AS granviz_points"
+
+
+def _by_granule(granule: str, values: Sequence[str]) -> str:
+    changes = [index for index in range(1, len(values)) if values[index] != values[index - 1]]
+    below = [values[index - 1] for index in changes]
+    return searched([f"{granule} < {index}" for index in changes], [*below, values[-1]])
+
+
+def _two_way(pair: PairPoints, granules: Mapping[str, str]) -> str:
+    first, second = (granules[name] for name in pair.columns)
+    lines = [_by_granule(second, [str(line[band]) for band in pair.bands[1]]) for line in pair.points]
+    return _by_granule(first, [lines[band] for band in pair.bands[0]])
+
+
+def _prediction(sql: Dialect, scale: PointScale, points: str) -> str:
+    amount = f"CAST({points} AS {sql.double_type})"
+    if isinstance(scale, AmountScale):
+        return f"{amount} * {sql.literal(scale.per_point)}"
+    return f"1 / (1 + EXP({amount} * {sql.literal(-scale.per_point)} + {sql.literal(-scale.at_zero)}))"
