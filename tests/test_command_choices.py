@@ -123,3 +123,13 @@ def test_the_report_says_who_takes_part(tmp_path):
     for words in ("against age over 40", "Filter: housing is own.", "a random 20%", "Columns left out: job."):
         assert words in text
     assert ">job<" not in text
+
+
+def test_the_recipe_does_not_settle_the_decimal_mark_of_a_filtered_column(tmp_path, capsys):
+    fitted("--use", "age")
+    (tmp_path / "points.csv").write_text("age;sum\n30;1.169\n40;5.951\n50;900\n")
+    command = ["apply", "recipe.json", "points.csv", "--where", "sum<3000", "-o", "out.csv"]
+    assert main(command) == 1
+    assert "--decimal" in capsys.readouterr().err
+    assert main([*command, "--decimal", ","]) == 0
+    assert len(pd.read_csv("out.csv", sep=";")) == 2

@@ -75,7 +75,7 @@ def passing_rows(
         conditions = [Condition.parse(text, list(frame)) for text in texts]
         unread = [own.column for own in conditions if own.column not in readings]
         filled = [name for name in dict.fromkeys(unread) if frame[name].dropna().astype(str).str.strip().ne("").any()]
-        readings |= infer_readings(frame[filled], options, {}, settled=list(known.values())) if filled else {}
+        readings |= infer_readings(frame[filled], options, {}) if filled else {}
         table = Table(frame, kinds={name: readings[name] for name in readings if name in frame})
         passes = np.ones(len(frame), bool)
         for own in conditions:
