@@ -20,7 +20,7 @@ from granviz.study.adapting import study_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.column import Column
-from granviz.table.outcome import Outcome, Target
+from granviz.table.outcome import Outcome, Target, target_columns
 from granviz.table.reading import Reading
 from granviz.table.table import Data
 from granviz.variables.points import numbers_in
@@ -118,7 +118,7 @@ def fuzzy_tree(
         raise GranvizError(f"The number of rules must be from 1 to {MOST_RULES}.")
     if not 0 <= softness <= MOST_SOFTNESS:
         raise GranvizError(f"The softness must be from 0 to {MOST_SOFTNESS} standard deviations.")
-    *inputs, _ = rule_variables(columns, target)
+    *inputs, _ = rule_variables(columns, target_columns(target)[0])
     return trees_of(study_of(data, target, recipe), inputs, n_rules, softness, progress=progress)
 
 
