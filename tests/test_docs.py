@@ -7,7 +7,7 @@ from tests.helpers import ROOT
 
 PAGES = [
     path
-    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md"), ROOT / "tests/formats/examples-0.1.0.md"]
     if "```python" in path.read_text(encoding="utf-8")
 ]
 

@@ -15,6 +15,7 @@ import granviz as gv
 from granviz.service.recipe_edits import import_recipe
 from granviz.validation.cross import cross_validate
 from tests.helpers import ROOT
+from tests.public_calls import NAMES, OTHERS, RESULTS
 
 REVEALED = {
     "gv.fit(frame, 'y')": "Recipe",
@@ -30,7 +31,10 @@ def test_mypy_knows_the_types_of_an_installed_granviz(tmp_path):
     """On PYTHONPATH, a package counts as installed: mypy ignores it unless it has py.typed."""
     shutil.copytree(ROOT / "granviz", tmp_path / "site/granviz", ignore=shutil.ignore_patterns("__pycache__"))
     lines = ["import granviz as gv, polars as pl", "frame = pl.DataFrame()"]
-    lines += [*(f"reveal_type({call})" for call in REVEALED), "gv.fitt", "gv.cut(frame)"]
+    lines += ["data = frame", *(f"{name} = 'text'" for name in NAMES)]
+    lines += [f"reveal_type({call})" for call in [*REVEALED, *OTHERS, *RESULTS]]
+    lines += [f"reveal_type({call}.headline)" for call in RESULTS]
+    lines += ["gv.fitt", "gv.cut(frame)"]
     (tmp_path / "script.py").write_text("\n".join(lines))
     said = subprocess.run(
         [sys.executable, "-m", "mypy", "script.py", "--cache-dir", ROOT / ".mypy_cache/user"],
@@ -39,8 +43,12 @@ def test_mypy_knows_the_types_of_an_installed_granviz(tmp_path):
         capture_output=True,
         text=True,
     ).stdout
-    for revealed, expected in zip(re.findall('Revealed type is "(.*)"', said), REVEALED.values(), strict=True):
-        assert revealed.endswith(expected)
+    revealed = iter(re.findall('Revealed type is "(.*)"', said))
+    for call, expected in (REVEALED | OTHERS).items():
+        assert next(revealed).endswith(expected), call
+    for call in RESULTS:
+        assert re.fullmatch(r"granviz\.[\w.]+( \| granviz\.[\w.]+)*", next(revealed)), call
+    assert list(revealed) == ["str"] * len(RESULTS)
     assert re.findall(r"error: .*\[(.*)\]", said) == ["attr-defined", "call-arg"]
 
 

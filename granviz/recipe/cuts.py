@@ -146,7 +146,8 @@ class Cuts(Result):
 
     @property
     def headline(self) -> str:
-        return " ".join([f"{counted(len(self), 'bin')}.", *self.notes])
+        size, notes = counted(len(self), "bin"), " ".join(self.notes)
+        return notes if notes.startswith(size) else f"{size}. {notes}".strip()
 
     @property
     def table(self) -> pd.DataFrame:

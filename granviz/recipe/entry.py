@@ -66,7 +66,7 @@ class Entry:
             raise GranvizError("Only a number or a date can have fuzzy terms.")
 
     def suits(self, reading: Reading) -> bool:
-        """Whether it was made for a column of that kind and order."""
+        """Whether it was made for a column of the kind and the order of this `reading`."""
         return self.reading is not None and (self.reading.kind, self.reading.order) == (reading.kind, reading.order)
 
     @cached_property

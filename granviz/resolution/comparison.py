@@ -90,9 +90,9 @@ class Comparison(Result):
 def compare(
     data: Data,
     column: str,
-    panels: str | Sequence[str],
     target: Target | str | None = None,
     *,
+    panels: str | Sequence[str],
     recipe: Recipe | None = None,
 ) -> Comparison:
     """Set some ways to cut or group a `column` of `data` side by side, scored against `target`, also on held-out rows.

@@ -151,25 +151,25 @@ class Areas(Result):
 
 def areas(
     data: Data,
-    coordinates: Sequence[str],
-    measure: Target | str,
+    columns: Sequence[str],
+    target: Target | str,
     second: str | None = None,
     *,
     regions: str | Sequence[str] | None = None,
     shift: int = 0,
     recipe: Recipe | None = None,
 ) -> Areas:
-    """How the spread of a `measure`, and its correlation with a `second`, change with the size of areal units.
+    """How the spread of a `target`, and its correlation with a `second`, change with the size of areal units.
 
-    `coordinates` names the two columns of `data` that place a row, such as its longitude and its latitude. The units
+    `columns` names the two of `data` that place a row, such as its longitude and its latitude. The units
     are squares of five sizes, on a grid that is moved by `shift` eighths of a unit, or else the levels of each of the
     columns in `regions`. `recipe` groups those levels, and gives the special values, which are left out.
     """
     if shift not in range(SHIFTS):
         raise GranvizError(f"Give a whole shift from 0 to {SHIFTS - 1}, in eighths of a unit.")
-    x, y = two_columns(coordinates)
-    columns = AreaColumns(study_of(data, recipe=recipe), x, y, number_column(measure, "Areas"), second)
-    return by_squares(columns, int(shift)) if regions is None else by_regions(columns, listed(regions))
+    x, y = two_columns(columns)
+    mapped = AreaColumns(study_of(data, recipe=recipe), x, y, number_column(target, "Areas"), second)
+    return by_squares(mapped, int(shift)) if regions is None else by_regions(mapped, listed(regions))
 
 
 @memoized

@@ -98,12 +98,12 @@ class Grains(Result):
             recipe = Recipe({self.column: Entry(recipe[self.column], self.reading, origin)})
         return Recipe(recipe, target, recipe.derived)
 
-    def plot(self, name: str | None = None) -> Figure:
-        """A stripe for each grain; or the granules of the grain `name` as bars."""
+    def plot(self, grain: str | None = None) -> Figure:
+        """A stripe for each grain; or the granules of one `grain` as bars."""
         from granviz.plots.grain_bars import grain_bars
         from granviz.plots.stripes import stripes
 
-        return (stripes(self) if name is None else grain_bars(self, self[name])).figure()
+        return (stripes(self) if grain is None else grain_bars(self, self[grain])).figure()
 
 
 @memoized

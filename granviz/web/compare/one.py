@@ -63,7 +63,7 @@ def python(view: View) -> str:
     data, target = script.measured([name]), None if name == session.target_name else script.target
     target = session.about(chosen_class(view)).target if chosen_class(view) else target
     recipe = script.recipe([name]) if session.is_edited(name) or "recipe" in specs else None
-    script.named("panels", call(compare, data, name, specs, target=script.target, recipe=recipe))
+    script.named("panels", call(compare, data, name, target=script.target, panels=specs, recipe=recipe))
     if (by := split_by(view)) not in ("", name):
         spec, edits = _split_spec(view, grains_of(session, name, window)), script.granules([name, by], "split_recipe")
         script.named("split", call(split, script.measured([by]), name, by, **edits, grain=spec))
