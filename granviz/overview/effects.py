@@ -61,7 +61,7 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
         tag,
         f"{voice.says(figures[0])} {first}, against {figures[1]} {second}.{remark}",
         gain.share,
-        Evidence(table, voice.measure, grains.outcome, grains, grain.name, beside),
+        Evidence(table, voice.measure, grains.outcome, grains, grain.name, beside, (high, low)),
         grains.recipe(grain.name),
     )
 

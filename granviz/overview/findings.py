@@ -28,6 +28,7 @@ class Evidence:
     grains: Grains | None = None
     grain: str | None = None
     beside: str | None = None
+    quoted: tuple[int, ...] = ()  # the two granules of the `grain` that the sentence is about, the higher first
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,6 +9,7 @@ from granviz.overview.relations import relations_of
 from granviz.overview.stories import stories_of
 from granviz.overview.voice import Voice
 from granviz.progress import Progress, unwatched
+from granviz.recipe.learned import target_level
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.joint import require_variety
 from granviz.study.adapting import study_of
@@ -59,8 +60,7 @@ def overall_text(study: Study) -> str:
     """What the target is over all rows, against which a finding's figures are read."""
     outcome = study.outcome
     voice, totals = Voice(outcome, outcome.event), tally_of(study.table, str(study.target_name), outcome).totals
-    mean = (outcome.amounts(totals) / outcome.labelled(totals) + outcome.centre / outcome.unit) * outcome.unit
-    figure, _ = voice.figures(float(mean), 0)
+    figure, _ = voice.figures(float(target_level(totals, outcome)), 0)
     return f"Over all rows, {voice.says(figure)}."
 
 

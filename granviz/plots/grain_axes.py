@@ -12,12 +12,14 @@ from granviz.plots.figures import Spec
 from granviz.plots.plane import value_axis
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
+from granviz.table.calendar import CYCLES
 from granviz.table.dates import moments_of
 from granviz.table.outcome import Outcome
 from granviz.table.scale import scale_of
 from granviz.words import to_seconds
 
 MOST_MARKS = 1500  # about the pixels across a picture
+MOST_PARTED = 100  # bars, between which gaps are left
 TICKS = 10
 # By the gap between ticks. Plotly writes the part after a line break only where it changes.
 DATE_FORMATS = [
@@ -79,15 +81,45 @@ def window_at(grains: Grains, ends: list[Any]) -> list[float] | None:
     return [low, high] if low < high else None
 
 
-def column_axis(grains: Grains, **settings: Any) -> Spec:
+def mark_places(grains: Grains, grain: Grain, positions: Array) -> list[Any]:
+    """On the `grain_axis`."""
+    return positions.tolist() if grain.family == "cycle" else placed(grains, positions)
+
+
+def bar_places(grains: Grains, grain: Grain, marks: Marks) -> tuple[list[Any], Array]:
+    """The middles and the widths of bars on the `grain_axis`."""
+    starts, ends = marks.starts, marks.ends
+    if grain.family == "cycle":
+        middles, widths = ((starts + ends) / 2).tolist(), ends - starts
+    elif grains.axis is None:
+        middles, widths = placed(grains, (starts + ends) / 2), 1000 * (ends - starts)  # Plotly counts milliseconds
+    else:
+        starts, ends = grains.axis.place(starts), grains.axis.place(ends)
+        middles, widths = ((starts + ends) / 2).round(7).tolist(), ends - starts
+    gap = np.minimum(0.12 * widths, 0.004 * widths.sum()) if len(widths) <= MOST_PARTED else 0
+    return middles, widths - gap
+
+
+def grain_axis(grains: Grains, grain: Grain, n_ticks: int = TICKS) -> Spec:
+    """A cycle's own axis, or else the column's."""
+    if grain.family != "cycle":
+        return column_axis(grains, n_ticks)
+    levels = CYCLES[grain.name].levels
+    step = 24 if len(levels) > 31 else -(-len(levels) // (n_ticks + 2))
+    texts = [level.removesuffix(" 00:00") for level in levels[::step]]
+    zone = f" ({grains.reading.zone})" if grains.reading.zone else ""
+    return figures.axis(grain.name + zone, **figures.ticks(np.arange(0.5, len(levels), step).tolist(), texts))
+
+
+def column_axis(grains: Grains, n_ticks: int = TICKS, **settings: Any) -> Spec:
     if grains.reading.kind == "date":
         zone = f" ({grains.reading.zone})" if grains.reading.zone else ""
         ends = placed(grains, np.array(grains.extent))
-        ticks = {"nticks": TICKS + 4, "tickangle": 0, "tickformatstops": DATE_FORMATS}
+        ticks = {"nticks": n_ticks + 4, "tickangle": 0, "tickformatstops": DATE_FORMATS}
         return figures.axis(grains.column + zone, type="date", range=ends, **ticks, **settings)
     if (axis := grains.axis) is None:
         return figures.axis(f"share of rows, by {grains.column}", range=[0, 1], tickformat=".0%", **settings)
-    return value_axis(grains.column, axis, TICKS, **settings)
+    return value_axis(grains.column, axis, n_ticks, **settings)
 
 
 def measure_format(outcome: Outcome) -> str:

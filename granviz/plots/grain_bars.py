@@ -7,18 +7,16 @@ import numpy as np
 from granviz.arrays import Array
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain, with_gaps
-from granviz.plots.grain_axes import Marks, column_axis, measure_format, placed, tick_format
+from granviz.plots.grain_axes import Marks, bar_places, grain_axis, measure_format, tick_format
 from granviz.plots.palette import BLUE, GREY, ORANGE
 from granviz.plots.rankings import label_axis, largest
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase, measure_title
-from granviz.table.calendar import CYCLES
 from granviz.words import amount, shorten
 
 HEIGHT = 260
 MOST_GROUPS, GROUP_HEIGHT = 24, 20
-MOST_PARTED = 400  # bars, between which gaps are left
 
 
 def grain_bars(
@@ -39,22 +37,8 @@ def grain_bars(
         return _groups(grains, grain, within[1], f"{title}, within {within[0]}", scale, click)
 
     marks = Marks.of(grain)
-    starts, ends = marks.starts, marks.ends
-    if grain.family == "cycle":
-        levels = CYCLES[grain.name].levels
-        step = 24 if len(levels) > 31 else -(-len(levels) // 12)
-        ticks = [level.removesuffix(" 00:00") for level in levels[::step]]
-        across = figures.axis(grain.name, **figures.ticks(np.arange(0.5, len(levels), step).tolist(), ticks))
-        middles, widths = ((starts + ends) / 2).tolist(), ends - starts
-    elif grains.axis is None:
-        across = column_axis(grains)
-        middles, widths = placed(grains, (starts + ends) / 2), 1000 * (ends - starts)  # Plotly counts milliseconds
-    else:
-        across = column_axis(grains)
-        starts, ends = grains.axis.place(starts), grains.axis.place(ends)
-        middles, widths = ((starts + ends) / 2).round(7).tolist(), ends - starts
-    gap = np.minimum(0.12 * widths, 0.004 * widths.sum()) if len(widths) <= MOST_PARTED else 0
-    bars = {"x": middles, "y": with_gaps(marks.observed), "width": with_gaps(widths - gap)}
+    across, (middles, widths) = grain_axis(grains, grain), bar_places(grains, grain, marks)
+    bars = {"x": middles, "y": with_gaps(marks.observed), "width": with_gaps(widths)}
     data = [{**_bars(grains, marks.labels, marks.rows, "y"), **bars}]
     title += ", with neighbours averaged" if marks.are_averaged else ""
     return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[_overall(grain, "y", "x")])

@@ -1,0 +1,140 @@
+"""One column's effect: along a number, the calendar or a cycle, or by groups of levels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from granviz.arrays import Array
+from granviz.plots import figures
+from granviz.plots.figures import INK, Chart, Spec, with_gaps
+from granviz.plots.finding_frame import Frame, padded, written
+from granviz.plots.grain_axes import Marks, bar_places, grain_axis, mark_places
+from granviz.plots.palette import ORANGE, PALE
+from granviz.plots.rankings import largest
+from granviz.resolution.grains import drilling
+from granviz.resolution.grains.every import Grains
+from granviz.resolution.grains.grain import Grain
+from granviz.resolution.grains.telling import grain_phrase
+from granviz.words import amount
+
+MOST_STEPS, MOST_DOTS = 32, 120
+LEAST_DOT_ROWS = 10
+CARD_TICKS = 6
+
+
+def along_chart(frame: Frame, grains: Grains, grain: Grain, beside: Grain | None) -> Chart:
+    """Few granules are steps, over the dots of a finer grain. Many are bars, under the steps of a coarser one."""
+    marks, name = Marks.of(grain), grain_phrase(grain)
+    is_stepped = len(grain) <= MOST_STEPS and grain.family != "cycle"
+    data = [_steps(frame, grains, grain, ORANGE, 4) if is_stepped else _many(frame, grains, grain, name)]
+    key, heights = "", [marks.observed]
+    if beside is not None and len(beside) < len(grain):
+        data.append(_steps(frame, grains, beside, INK, 2))
+        key = f"━ {grain_phrase(beside)}"
+    elif beside is not None:
+        finer = Marks.of(beside)
+        shown = _fit_for_dots(finer.rows)
+        middles = mark_places(grains, beside, (finer.starts + finer.ends)[shown] / 2)
+        hover = frame.hover([finer.labels[at] for at in shown], finer.rows[shown], "y")
+        data.insert(0, _dots(middles, with_gaps(finer.observed[shown]), beside, hover))
+        key, heights = f"dots: {grain_phrase(beside)}" if len(shown) else "", [*heights, finer.observed[shown]]
+    low, high = padded(np.concatenate(heights), 0.22, 0.22)
+    if frame.outcome.has_classes:
+        low, high = 0 if data[0]["type"] == "bar" or low < high / 3 else low, max(high, 1.16 * marks.observed.max())
+    across = grain_axis(grains, grain, CARD_TICKS) if frame.compact else grain_axis(grains, grain)
+    notes = _notes(frame, grains, grain, low)
+    return frame.chart(data, across, frame.measure_axis(range=[low, high]), key, annotations=notes, showlegend=True)
+
+
+def groups_chart(frame: Frame, grains: Grains, grain: Grain, beside: Grain | None) -> Chart:
+    """Of many groups: the two that the sentence quotes, and the largest."""
+    sizes = grain.rows.astype(float)
+    sizes[list(frame.finding.evidence.quoted)] = np.inf
+    shown = largest(sizes, min(frame.most_lines, len(grain)))
+    if not grains.reading.has_order:
+        shown = shown[np.argsort(-grain.observed[shown], kind="stable")]
+    others = None
+    key = f"{len(shown)} of {len(grain):,} shown" if len(shown) < len(grain) else ""
+    if beside is not None:
+        sharing = [drilling.parts(beside, grain, group) for group in shown]
+        lines, parts = np.arange(len(shown)).repeat(list(map(len, sharing))), np.concatenate(sharing)
+        kept = _fit_for_dots(beside.rows[parts])
+        hover = frame.hover(beside.granules.labels(parts[kept]), beside.rows[parts[kept]], "x")
+        others = _dots(with_gaps(beside.observed[parts[kept]]), lines[kept].tolist(), beside, hover)
+        key = "; ".join(filter(None, [key, f"dots: {grain_phrase(beside)}" if len(kept) else ""]))
+    labels = grain.granules.labels(shown)
+    return lines_chart(frame, grains.column, labels, grain.observed[shown], grain.rows[shown], others, key)
+
+
+def lines_chart(
+    frame: Frame, name: str, labels: Sequence[str], means: Array, rows: Array, others: Spec | None = None, key: str = ""
+) -> Chart:
+    """A bar for each rate. A mean may lie far from 0, so it is a dot. `others` are dots on the same lines."""
+    lines, hover = list(range(len(labels))), frame.hover(labels, rows, "x")
+    reach = means.copy()
+    if others:
+        np.fmax.at(reach, np.array(others["y"], int), np.array(others["x"], float))
+    if frame.outcome.has_classes:
+        own = figures.bars(with_gaps(means), lines, name, ORANGE, orientation="h", width=0.62, **hover)
+        across = frame.measure_axis(range=[0, 1.62 * reach.max()], visible=not frame.compact)
+    else:
+        own = figures.dots(with_gaps(means), lines, name, {"color": ORANGE, "size": 12}, **hover)
+        across = frame.measure_axis(range=padded(np.r_[means, others["x"] if others else []], 0.08, 0.95))
+    between = " of" if frame.outcome.has_classes else ", n ="
+    notes = [
+        written(end, line, f"<b>{text}</b>{between} {_rough(n)}", "right")
+        for line, end, text, n in zip(lines, reach.tolist(), frame.texts(means), rows.tolist(), strict=True)
+    ]
+    data = [own] if others is None else [own, others] if frame.outcome.has_classes else [others, own]
+    return frame.chart(data, across, frame.line_axis(name, labels), key, annotations=notes, showlegend=bool(others))
+
+
+def _steps(frame: Frame, grains: Grains, grain: Grain, colour: str, width: float) -> Spec:
+    """Each has a point at its middle to hover over, and a gap after it."""
+    marks = Marks.of(grain)
+    places = np.column_stack([marks.starts, (marks.starts + marks.ends) / 2, marks.ends, marks.ends])
+    heights = np.outer(marks.observed, [1, 1, 1, np.nan])
+    hover = frame.hover(np.repeat(marks.labels, 4).tolist(), marks.rows.repeat(4), "y")
+    across = mark_places(grains, grain, places.ravel())
+    steps = figures.curve(across, with_gaps(heights.ravel()), grain_phrase(grain), colour, **hover)
+    return {**steps, "line": {"color": colour, "width": width}, "cliponaxis": False}
+
+
+def _many(frame: Frame, grains: Grains, grain: Grain, name: str) -> Spec:
+    marks = Marks.of(grain)
+    (middles, widths), hover = bar_places(grains, grain, marks), frame.hover(marks.labels, marks.rows, "y")
+    if frame.outcome.has_classes:
+        bars = figures.bars(middles, with_gaps(marks.observed), name, ORANGE, width=with_gaps(widths), **hover)
+        return {**bars, "marker": {"color": ORANGE, "line": {"width": 0}}}
+    is_few = len(grain) <= MOST_STEPS
+    curve = figures.curve(middles, with_gaps(marks.observed), name, ORANGE, **hover)
+    return {**curve, "mode": "lines+markers"} if is_few else {**curve, "line": {"color": ORANGE, "width": 1.2}}
+
+
+def _fit_for_dots(rows: Array) -> Array:
+    """Granules of a few rows would only stretch the scale."""
+    shown = largest(rows, MOST_DOTS)
+    return shown[rows[shown] >= LEAST_DOT_ROWS]
+
+
+def _dots(x: Sequence[object], y: Sequence[object], grain: Grain, hover: Spec) -> Spec:
+    marker = {"color": PALE, "size": 6, "line": {"width": 0}}
+    return figures.dots(x, y, grain_phrase(grain), marker, cliponaxis=False, **hover)
+
+
+def _notes(frame: Frame, grains: Grains, grain: Grain, floor: float) -> list[Spec]:
+    """The figures of the two granules that the sentence quotes. The lower one's stands beneath it, if there is room."""
+    high, low = quoted = np.array(frame.finding.evidence.quoted)
+    starts, ends, heights = grain.granules.starts, grain.granules.ends, grain.observed
+    middles = mark_places(grains, grain, (starts[quoted] + ends[quoted]) / 2)
+    texts = [f"<b>{text}</b>" for text in frame.texts(heights[quoted])]
+    notes = [written(middles[0], float(heights[high]), texts[0], "above")]
+    if frame.outcome.has_classes and len(grain) > MOST_STEPS:  # among bars, it would be hidden
+        return notes
+    has_room = grain.family != "cycle" or not frame.outcome.has_classes
+    side = "below" if has_room and heights[low] - floor > 0.18 * (heights[high] - heights[low]) else "above"
+    return [*notes, written(middles[1], float(heights[low]), texts[1], side)]
+
+
+def _rough(rows: float) -> str:
+    return f"{rows / 1000:,.0f}k" if rows >= 10_000 else amount(round(rows))

@@ -1,0 +1,100 @@
+"""What the pictures of all kinds of finding share, on a card and on paper."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from granviz.arrays import Array
+from granviz.overview.findings import Finding
+from granviz.overview.voice import Voice
+from granviz.plots import figures
+from granviz.plots.figures import Chart, Spec, plain
+from granviz.plots.grain_axes import measure_format, tick_format
+from granviz.table.outcome import Outcome
+from granviz.words import amount, shorten, shorten_apart
+
+CARD_HEIGHT, PAPER_HEIGHT = 186, 340
+CARD_MARGIN = {"l": 4, "r": 8, "t": 24, "b": 4}
+CAPTION_LENGTH = 58
+SMALL = {"size": 11}
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A `compact` picture names its measure in a caption, where a turned title would have no room."""
+
+    finding: Finding
+    compact: bool
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.finding.evidence.outcome
+
+    @property
+    def height(self) -> int:
+        return CARD_HEIGHT if self.compact else PAPER_HEIGHT
+
+    @property
+    def most_lines(self) -> int:
+        return 8 if self.compact else 16
+
+    def texts(self, values: Array) -> list[str]:
+        """In the digits of the sentence."""
+        return Voice(self.outcome, self.outcome.event).figures(*values.tolist())
+
+    def hover(self, labels: Sequence[str], rows: Array, along: str) -> Spec:
+        texts = [f"{plain(label, 80)}<br>{amount(n)} rows" for label, n in zip(labels, rows.tolist(), strict=True)]
+        template = f"%{{hovertext}}: %{{{along}:{measure_format(self.outcome)}}}<extra></extra>"
+        return {"hovertext": texts, "hovertemplate": template}
+
+    def measure_axis(self, **settings: Any) -> Spec:
+        title = None if self.compact else self.finding.evidence.measure
+        return figures.axis(title, showgrid=True, tickformat=tick_format(self.outcome), nticks=5, **settings)
+
+    def line_axis(self, title: str, labels: Sequence[str], headroom: float = 0) -> Spec:
+        """A line for each label, from the top. Where the lines are few, a label may take two rows of text."""
+        width, n_rows = 24 if self.compact else 36, 2 if len(labels) <= self.most_lines // 2 else 1
+        ticks = {"tickvals": list(range(len(labels))), "ticktext": wrapped(labels, width, n_rows)}
+        spare = max(3 - len(labels), 0) / 2  # keeps a few lines from drifting apart
+        ends = [len(labels) - 0.5 + spare, -0.5 - max(headroom, spare)]
+        return figures.axis(None if self.compact else title, range=ends, **ticks)
+
+    def chart(self, data: list[Spec], xaxis: Spec, yaxis: Spec, key: str = "", **layout: Any) -> Chart:
+        """`key` adds to the caption what the legend says on paper."""
+        if not self.compact:
+            return figures.chart(self.finding.title, data, self.height, xaxis=xaxis, yaxis=yaxis, **layout)
+        caption = shorten(self.finding.evidence.measure, CAPTION_LENGTH - len(key)) + (f"; {key}" if key else "")
+        title = {"text": plain(caption), "font": SMALL, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6}}
+        margin = {**CARD_MARGIN, **layout.pop("margin", {})}
+        layout |= {"xaxis": _small(xaxis), "yaxis": _small(yaxis), "margin": margin, "showlegend": False}
+        return Chart(self.finding.title, data, self.height, {**layout, "title": title})
+
+
+def wrapped(labels: Sequence[str], width: int, n_rows: int) -> list[str]:
+    short = shorten_apart(labels, n_rows * width - 4 * (n_rows - 1))
+    rows = (textwrap.wrap(short[label], width, max_lines=n_rows, placeholder="…") for label in labels)
+    return ["<br>".join(map(plain, own)) for own in rows]
+
+
+def written(x: Any, y: float, text: str, side: str) -> Spec:
+    """A note on one `side` of a point: "above", "below", "left" or "right". Its `text` is already plain."""
+    anchors: dict[str, Spec] = {
+        "above": {"yanchor": "bottom", "yshift": 2},
+        "below": {"yanchor": "top", "yshift": -2},
+        "left": {"xanchor": "right", "xshift": -6},
+        "right": {"xanchor": "left", "xshift": 6},
+    }
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": SMALL, **anchors[side]}
+
+
+def padded(values: Array, below: float, above: float) -> list[float]:
+    """A range with room for notes, in shares of the values' own."""
+    low, high = float(values.min()), float(values.max())
+    spread = high - low or abs(high) or 1
+    return [low - below * spread, high + above * spread]
+
+
+def _small(axis: Spec) -> Spec:
+    named = {"title": {**axis["title"], "font": SMALL, "standoff": 3}} if "title" in axis else {}
+    return {**axis, "tickfont": SMALL, **named}
