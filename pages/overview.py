@@ -12,7 +12,7 @@ from granviz.web.kit.view import View
 from granviz.web.overview import binning
 from granviz.web.overview.choices import columns_as_binned, shows_all_columns
 from granviz.web.overview.columns import short_card, whole_card
-from granviz.web.overview.findings import findings_part
+from granviz.web.overview.findings import findings_cards, findings_heading
 from granviz.web.overview.question import question_card
 from granviz.web.overview.to_check import checks_card
 
@@ -25,8 +25,13 @@ def top(view: View) -> Any:
 
 
 @page.region("later")
+def progress(view: View) -> Any:
+    return binning.binning_progress(view) if shows_all_columns(view) else findings_heading(view)
+
+
+@page.region("later")
 def findings(view: View) -> Any:
-    return binning.binning_progress(view) if shows_all_columns(view) else findings_part(view)
+    return None if shows_all_columns(view) else findings_cards(view)
 
 
 @page.region("later")

@@ -66,6 +66,17 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
     )
 
 
+def extremes_text(grains: Grains, grain: Grain) -> str:
+    """The two granules that a finding at this grain would quote, with their figures."""
+    if grains.outcome.target is None or len(grain) < 2:
+        return ""
+    has_shape = grains.reading.has_order and grain.family != "cycle"
+    quoted = np.array(_extremes(grain, _shape(grain) if has_shape else None))
+    figures = Voice(grains.outcome, grains.outcome.event).figures(*grain.observed[quoted])
+    high, low = (label_text(label, is_level=not grains.reading.is_numeric) for label in grain.granules.labels(quoted))
+    return f"{figures[0]} for {high}, against {figures[1]} for {low}."
+
+
 def _grains_about(factor: Factor, voice: Voice) -> Grains:
     outcome = voice.outcome
     if outcome.is_number or voice.index == outcome.event:

@@ -60,7 +60,7 @@ def reversal_finding(subject: Factor, grouper: Factor, line: int, within: Within
     n_granules = granules.max() + 1
     table = _two_way(subject, granules, grouper, groups, line).first(n_granules)
     labels, name, by = subject.labels(granules), name_text(subject.title), name_text(grouper.title)
-    cut, means = _clearest_cut(table, rises=within.rises)
+    cut, means = clearest_cut(table, rises=within.rises)
     below, above = subject.labels((granules >= cut).astype(int))[:2]
     figures = voice.figures(*subject.cases.as_shown(means[::-1]))
     others = "each" if within.agreeing > 0.98 else "most"
@@ -126,7 +126,7 @@ def adjusted_finding(subject: Factor, grouper: Factor, line: int, kind: Kind) ->
     return Finding(kind, (subject.column, grouper.column), title, tag, sentence, 0.0, evidence, recipe)
 
 
-def _clearest_cut(table: TwoWay, *, rises: bool) -> tuple[int, Array]:
+def clearest_cut(table: TwoWay, *, rises: bool) -> tuple[int, Array]:
     """The granule from which on the trend over all rows shows most clearly, and the means below it and from it."""
     rows, sums = (np.cumsum(own.sum(axis=1)) for own in (table.rows, table.sums))
     below, above = ratio(sums[:-1], rows[:-1]), ratio(sums[-1] - sums[:-1], rows[-1] - rows[:-1])

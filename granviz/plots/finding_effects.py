@@ -9,7 +9,8 @@ from granviz.plots import figures
 from granviz.plots.figures import INK, Chart, Spec, with_gaps
 from granviz.plots.finding_frame import Frame, padded, written
 from granviz.plots.grain_axes import Marks, bar_places, grain_axis, mark_places
-from granviz.plots.palette import ORANGE, PALE
+from granviz.plots.grain_bars import overall_line
+from granviz.plots.palette import GREY, ORANGE
 from granviz.plots.rankings import largest
 from granviz.resolution.grains import drilling
 from granviz.resolution.grains.every import Grains
@@ -69,24 +70,35 @@ def groups_chart(frame: Frame, grains: Grains, grain: Grain, beside: Grain | Non
 def lines_chart(
     frame: Frame, name: str, labels: Sequence[str], means: Array, rows: Array, others: Spec | None = None, key: str = ""
 ) -> Chart:
-    """A bar for each rate. A mean may lie far from 0, so it is a dot. `others` are dots on the same lines."""
-    lines, hover = list(range(len(labels))), frame.hover(labels, rows, "x")
-    reach = means.copy()
-    if others:
-        np.fmax.at(reach, np.array(others["y"], int), np.array(others["x"], float))
-    if frame.outcome.has_classes:
-        own = figures.bars(with_gaps(means), lines, name, ORANGE, orientation="h", width=0.62, **hover)
-        across = frame.measure_axis(range=[0, 1.62 * reach.max()], visible=not frame.compact)
-    else:
-        own = figures.dots(with_gaps(means), lines, name, {"color": ORANGE, "size": 12}, **hover)
-        across = frame.measure_axis(range=padded(np.r_[means, others["x"] if others else []], 0.08, 0.95))
-    between = " of" if frame.outcome.has_classes else ", n ="
+    """A bar for each rate. A mean may lie far from 0, so its bar starts at the overall mean.
+
+    `others` are dots on the same lines.
+    """
+    base = 0.0 if frame.outcome.has_classes else _overall(frame)
+    lines, reach, dots = (
+        list(range(len(labels))),
+        np.maximum(means, base),
+        np.array(others["x"] if others else [], float),
+    )
+    np.fmax.at(reach, np.array(others["y"] if others else [], int), dots)
+    hover = {**frame.hover(labels, rows, "customdata[0]"), "customdata": [[mean] for mean in with_gaps(means)]}
+    own = figures.bars(with_gaps(means - base), lines, name, ORANGE, orientation="h", base=base, width=0.62, **hover)
+    ends = padded(np.r_[means, base, dots], 0 if frame.outcome.has_classes else 0.04, 0.7)
+    across = frame.measure_axis(range=ends, visible=not (frame.compact and frame.outcome.has_classes))
+    between, unit = (" of", "") if frame.outcome.has_classes else (",", " rows")
     notes = [
-        written(end, line, f"<b>{text}</b>{between} {_rough(n)}", "right")
+        written(end, line, f"<b>{text}</b>{between} {_rough(n)}{unit}", "right")
         for line, end, text, n in zip(lines, reach.tolist(), frame.texts(means), rows.tolist(), strict=True)
     ]
-    data = [own] if others is None else [own, others] if frame.outcome.has_classes else [others, own]
-    return frame.chart(data, across, frame.line_axis(name, labels), key, annotations=notes, showlegend=bool(others))
+    layout: Spec = {"annotations": notes, "showlegend": bool(others)}
+    if not frame.outcome.has_classes:
+        layout["shapes"] = [overall_line(base, "x", "y")]
+    return frame.chart([own, *filter(None, [others])], across, frame.line_axis(name, labels), key, **layout)
+
+
+def _overall(frame: Frame) -> float:
+    table = frame.finding.table
+    return float(table["mean"] @ (table["rows"] / table["rows"].sum()))
 
 
 def _steps(frame: Frame, grains: Grains, grain: Grain, colour: str, width: float) -> Spec:
@@ -104,6 +116,7 @@ def _many(frame: Frame, grains: Grains, grain: Grain, name: str) -> Spec:
     marks = Marks.of(grain)
     (middles, widths), hover = bar_places(grains, grain, marks), frame.hover(marks.labels, marks.rows, "y")
     if frame.outcome.has_classes:
+        widths = 0.75 * widths if len(grain) <= MOST_STEPS else widths
         bars = figures.bars(middles, with_gaps(marks.observed), name, ORANGE, width=with_gaps(widths), **hover)
         return {**bars, "marker": {"color": ORANGE, "line": {"width": 0}}}
     is_few = len(grain) <= MOST_STEPS
@@ -118,7 +131,7 @@ def _fit_for_dots(rows: Array) -> Array:
 
 
 def _dots(x: Sequence[object], y: Sequence[object], grain: Grain, hover: Spec) -> Spec:
-    marker = {"color": PALE, "size": 6, "line": {"width": 0}}
+    marker = {"color": figures.translucent(GREY, 0.65), "size": 6}
     return figures.dots(x, y, grain_phrase(grain), marker, cliponaxis=False, **hover)
 
 

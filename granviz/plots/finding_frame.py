@@ -11,6 +11,7 @@ from granviz.overview.voice import Voice
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain
 from granviz.plots.grain_axes import measure_format, tick_format
+from granviz.recipe.cuts import Cuts
 from granviz.table.outcome import Outcome
 from granviz.words import amount, shorten, shorten_apart
 
@@ -60,11 +61,35 @@ class Frame:
         ends = [len(labels) - 0.5 + spare, -0.5 - max(headroom, spare)]
         return figures.axis(None if self.compact else title, range=ends, **ticks)
 
-    def chart(self, data: list[Spec], xaxis: Spec, yaxis: Spec, key: str = "", **layout: Any) -> Chart:
+    def granule_axis(self, name: str, labels: Sequence[str], most: int, *, upright: bool = False) -> Spec:
+        """For some granules, at 0, 1, 2 and so on, of one of the finding's columns, with few enough ticks.
+
+        Many bins are marked by the cuts between them, which are shorter than their labels.
+        """
+        partition = self.finding.partitions[name]
+        index_of = {label: index for index, label in enumerate(partition.labels)}
+        texts = wrapped(labels, 16, 1) if upright else wrapped(labels, 36 // min(len(labels), 3), 2)
+        ticks: dict[float, str] = dict(enumerate(texts))
+        if isinstance(partition, Cuts) and len(labels) > 3 and all(label in index_of for label in labels):
+            starts = {place - 0.5: index_of[label] - 1 for place, label in enumerate(labels) if place}
+            edges = partition.edges
+            cuts = {place: plain(partition.text(edges[at]), 16) for place, at in starts.items() if 0 <= at < len(edges)}
+            aside = {place: ticks[place] for place, label in enumerate(labels) if index_of[label] > len(edges)}
+            ticks = {**cuts, **aside}
+            most = most if upright else max(most, 10 * most // (3 + max(map(len, ticks.values()))))
+        places = list(ticks)[:: -(-len(ticks) // most)]
+        title = shorten(name, 18 if upright and self.compact else 50)
+        return figures.axis(title, tickvals=places, ticktext=[ticks[place] for place in places], tickangle=0)
+
+    def chart(
+        self, data: list[Spec], xaxis: Spec, yaxis: Spec, key: str = "", measure: str = "", **layout: Any
+    ) -> Chart:
         """`key` adds to the caption what the legend says on paper."""
         if not self.compact:
             return figures.chart(self.finding.title, data, self.height, xaxis=xaxis, yaxis=yaxis, **layout)
-        caption = shorten(self.finding.evidence.measure, CAPTION_LENGTH - len(key)) + (f"; {key}" if key else "")
+        caption = shorten(measure or self.finding.evidence.measure, CAPTION_LENGTH - len(key)) + (
+            f"; {key}" if key else ""
+        )
         title = {"text": plain(caption), "font": SMALL, "x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6}}
         margin = {**CARD_MARGIN, **layout.pop("margin", {})}
         layout |= {"xaxis": _small(xaxis), "yaxis": _small(yaxis), "margin": margin, "showlegend": False}
@@ -72,20 +97,31 @@ class Frame:
 
 
 def wrapped(labels: Sequence[str], width: int, n_rows: int) -> list[str]:
+    """On one row or two, as Plotly's markup."""
     short = shorten_apart(labels, n_rows * width - 4 * (n_rows - 1))
-    rows = (textwrap.wrap(short[label], width, max_lines=n_rows, placeholder="…") for label in labels)
-    return ["<br>".join(map(plain, own)) for own in rows]
+    texts = []
+    for label in labels:
+        first, *rest = textwrap.wrap(short[label], width, break_long_words=False) or [""]
+        rows = [first, " ".join(rest)] if rest and n_rows > 1 else [short[label]]
+        texts.append("<br>".join(plain(row, width) for row in rows))
+    return texts
 
 
 def written(x: Any, y: float, text: str, side: str) -> Spec:
-    """A note on one `side` of a point: "above", "below", "left" or "right". Its `text` is already plain."""
+    """A note "on" a point, or "above", "below", "left" or "right" of it. Its `text` is already plain."""
     anchors: dict[str, Spec] = {
-        "above": {"yanchor": "bottom", "yshift": 2},
-        "below": {"yanchor": "top", "yshift": -2},
-        "left": {"xanchor": "right", "xshift": -6},
-        "right": {"xanchor": "left", "xshift": 6},
+        "on": {"xanchor": "center", "yanchor": "middle"},
+        "above": {"xanchor": "center", "yanchor": "bottom", "yshift": 2},
+        "below": {"xanchor": "center", "yanchor": "top", "yshift": -2},
+        "left": {"xanchor": "right", "yanchor": "middle", "xshift": -6},
+        "right": {"xanchor": "left", "yanchor": "middle", "xshift": 6},
     }
     return {"x": x, "y": y, "text": text, "showarrow": False, "font": SMALL, **anchors[side]}
+
+
+def keyed(name: str, colour: str, mark: str = "●") -> str:
+    """For a note. The `name` is already plain."""
+    return f'<span style="color:{colour}">{mark}</span> {name}'
 
 
 def padded(values: Array, below: float, above: float) -> list[float]:
@@ -96,5 +132,5 @@ def padded(values: Array, below: float, above: float) -> list[float]:
 
 
 def _small(axis: Spec) -> Spec:
-    named = {"title": {**axis["title"], "font": SMALL, "standoff": 3}} if "title" in axis else {}
+    named = {"title": {**axis["title"], "font": SMALL, "standoff": 6}} if "title" in axis else {}
     return {**axis, "tickfont": SMALL, **named}

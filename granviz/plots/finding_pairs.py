@@ -1,53 +1,53 @@
 """Findings about two columns: lines that cross or turn, gaps that close, and cells that are full or empty."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array
+from granviz.arrays import Array, ratio
 from granviz.overview.pairs import ALL_ROWS
 from granviz.plots import figures
 from granviz.plots.figures import INK, Chart, Spec, plain, with_gaps
-from granviz.plots.finding_frame import SMALL, Frame, padded, wrapped, written
+from granviz.plots.finding_frame import SMALL, Frame, keyed, padded, wrapped, written
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE, series_colour
 from granviz.plots.rankings import largest
-from granviz.words import shorten
+from granviz.words import counted, shorten
 
 LEAST_POINT_ROWS = 5
+CARD_GROUPS = 5
 LABEL_LENGTH, CHARACTER_WIDTH, LABEL_HEIGHT, AXES_HEIGHT = 16, 6.6, 13, 70  # characters; and pixels
-MOST_CELLS = 24  # a side
+MOST_CELLS, MOST_WRITTEN = 24, 7  # a side
 
 
 def groups_lines_chart(frame: Frame) -> Chart:
-    """The subject's granules across, and a line for each group, named at its right."""
+    """The subject's granules across, and a line for each group, named at its right.
+
+    Beside the line of all rows, what matters is each one's direction, so the lines are trends through the points.
+    """
     table = frame.finding.table
-    by, subject = map(str, table.index.names)
     groups = list(dict.fromkeys(table.index.get_level_values(0)))
     labels = list(dict.fromkeys([*table.loc[groups[-1]].index, *table.index.get_level_values(1)]))
-    lines = {group: own for group in groups if len(own := _large_enough(table.loc[[group]].droplevel(0)))}
+    lines, are_trends = _lines_shown(frame, groups), ALL_ROWS in groups
     colours = {group: INK if group == ALL_ROWS else series_colour(at) for at, group in enumerate(lines)}
-    data, notes = [], list[Spec]()
+    data, heights = list[Spec](), list[Array]()
     for group, own in lines.items():
-        hover = frame.hover([f"{group}; {label}" for label in own.index], own["rows"].to_numpy(), "y")
-        style: Spec = {"dash": "dot"} if group == ALL_ROWS else {"mode": "lines+markers", "marker": {"size": 6}}
-        places, means = map(labels.index, own.index), with_gaps(own["mean"].to_numpy())
-        data.append(figures.curve(places, means, group, colours[group], cliponaxis=False, **style, **hover))
-    ends = padded(np.concatenate([own["mean"] for own in lines.values()]), 0.14, 0.14)
-    if ALL_ROWS not in lines:
-        notes += _corner_notes(frame, table, labels, ends)
-    names = wrapped(list(lines), LABEL_LENGTH, 2 if len(lines) < 4 else 1)
-    lasts = np.array([(own["mean"].iloc[-1] - ends[0]) / (ends[1] - ends[0]) for own in lines.values()])
-    gap = LABEL_HEIGHT * (2 if "<br>" in "".join(names) else 1) / (frame.height - AXES_HEIGHT)
-    for name, colour, height in zip(names, colours.values(), _apart(lasts, gap).tolist(), strict=True):
-        text = name if colour == INK else f'<span style="color:{colour}">●</span> {name}'
-        notes.append({**written(1, height, text, "right"), "xref": "paper", "yref": "paper", "align": "left"})
-    room = 28 + CHARACTER_WIDTH * min(max(map(len, lines)), LABEL_LENGTH)
-    across = figures.axis(subject, range=[-0.5, len(labels) - 0.5], **_thinned(labels, 2 if frame.compact else 5))
-    if not frame.compact:
-        notes.append({**written(1, 1.05, plain(by, 24), "right"), "xref": "paper", "yref": "paper"})
-    up, key = frame.measure_axis(range=ends), f"a line a {shorten(by, 22)}"
-    return frame.chart(data, across, up, key, annotations=notes, margin={"r": room}, showlegend=False)
+        places, means = np.array(list(map(labels.index, own.index))), own["mean"].to_numpy()
+        rows, colour = own["rows"].to_numpy(), colours[group]
+        heights.append(_trend(places, means, rows) if are_trends else means)
+        dash = "dash" if group == ALL_ROWS else "solid"
+        data.append(figures.curve(places.tolist(), with_gaps(heights[-1]), group, colour, dash=dash, hoverinfo="skip"))
+        marker = {"color": GREY if colour == INK else colour, "size": 5 if are_trends else 8}
+        hover = frame.hover([f"{group}; {label}" for label in own.index], rows, "y")
+        data.append(figures.dots(places.tolist(), with_gaps(means), group, marker, opacity=1 - are_trends / 2, **hover))
+    ends = padded(np.concatenate([*heights, *(own["mean"] for own in lines.values())]), 0.1, 0.1)
+    notes = _line_names(frame, colours, (np.array([own[-1] for own in heights]) - ends[0]) / (ends[1] - ends[0]))
+    notes += [] if are_trends else _corner_notes(frame, table, labels, ends)
+    across = {**_subject_axis(frame, labels), "range": [-0.5, len(labels) - 0.5]}
+    part = f"{len(lines) - 1} of {len(groups) - 1} groups of" if len(lines) < len(groups) else "by"
+    key = f"{part} {shorten(str(table.index.names[0]), 20)}"
+    room = {"r": 28 + CHARACTER_WIDTH * min(max(map(len, lines)), LABEL_LENGTH)}
+    return frame.chart(
+        data, across, frame.measure_axis(range=ends), key, annotations=notes, margin=room, showlegend=False
+    )
 
 
 def within_chart(frame: Frame) -> Chart:
@@ -69,10 +69,7 @@ def within_chart(frame: Frame) -> Chart:
         sides = np.where(is_right, "right", "left").tolist()
         texts = frame.texts(np.r_[means, other])[: len(table)]
         notes += [written(*place) for place in zip(means.tolist(), lines, texts, sides, strict=True)]
-    keys = [
-        f'<span style="color:{colour}">●</span> {plain(name)}'
-        for name, colour in zip(names, (PALE, ORANGE), strict=True)
-    ]
+    keys = keyed(names[0], PALE), keyed(plain(names[1]), ORANGE)
     if frame.compact:
         notes.append({**written(1, -1, "   ".join(keys), "left"), "xref": "paper", "xshift": 0})
     across = frame.measure_axis(range=padded(np.r_[overall, within], 0.32, 0.32))
@@ -80,45 +77,70 @@ def within_chart(frame: Frame) -> Chart:
     return frame.chart(data, across, up, annotations=notes)
 
 
-def lifts_chart(frame: Frame) -> Chart:
-    """How the first column's rows are shared out in each granule of the second, against chance."""
-    table = frame.finding.table
+def shares_chart(frame: Frame) -> Chart:
+    """How the rows in each granule of the second column are shared out over those of the first."""
+    table, (first, second) = frame.finding.table, frame.finding.columns
     firsts, seconds = (np.array(list(dict.fromkeys(table.index.get_level_values(at)))) for at in (0, 1))
-    rows, lifts = (table[name].to_numpy().reshape(len(firsts), len(seconds)) for name in ("rows", "lift"))
+    rows = table["rows"].to_numpy().reshape(len(firsts), len(seconds))
     ups, acrosses = (_held(rows.sum(axis=axis)) for axis in (1, 0))
-    rows, lifts = rows[np.ix_(ups, acrosses)], lifts[np.ix_(ups, acrosses)]
-    ticks = figures.ticks(range(-2, 3), ["¼", "½", "1", "2", "4"])
-    title = "× chance" if frame.compact else "times as many rows as by chance"
-    cells = zip(np.ndindex(rows.shape), rows.ravel().tolist(), lifts.ravel().tolist(), strict=True)
+    firsts, seconds = firsts[ups].tolist(), seconds[acrosses].tolist()
+    rows, shares = (own[np.ix_(ups, acrosses)] for own in (rows, ratio(rows, rows.sum(axis=0))))
     hovers = [
-        f"{plain(firsts[ups[up]], 60)}; {plain(seconds[acrosses[at]], 60)}<br>{n:,.0f} rows, {lift:.2g} × chance"
-        for (up, at), n, lift in cells
+        f"{plain(seconds[at], 60)}<br>{shares[up, at]:.0%} are {plain(firsts[up], 60)}: {counted(rows[up, at], 'row')}"
+        for up, at in np.ndindex(rows.shape)
     ]
+    measure = f"share of each granule of {shorten(second, 24)}"
     heat = {
         "type": "heatmap",
-        "z": [with_gaps(line, 3) for line in np.where(rows > 0, np.log2(np.clip(lifts, 0.25, 4)), np.nan)],
-        "zmin": -2,
-        "zmax": 2,
+        "z": shares.round(4).tolist(),
+        "zmin": 0,
         "xgap": 1,
         "ygap": 1,
-        "colorscale": [[0, figures.translucent(BLUE, 0.6)], [0.5, figures.translucent(GREY, 0.12)], [1, ORANGE]],
-        "colorbar": figures.colour_bar(title, thickness=8, tickfont=SMALL, **ticks),
+        "colorscale": [[0, figures.translucent(BLUE, 0.04)], [1, figures.translucent(BLUE, 0.85)]],
+        "colorbar": figures.colour_bar("" if frame.compact else measure, thickness=8, tickfont=SMALL, tickformat=".0%"),
         "hovertext": np.reshape(hovers, rows.shape).tolist(),
         "hoverinfo": "text",
     }
-    first, second = frame.finding.columns
-    across = figures.axis(second, **_thinned(seconds[acrosses].tolist(), 3 if frame.compact else 6))
-    up_ticks = _thinned(firsts[ups].tolist(), frame.most_lines, n_rows=1)
-    return frame.chart([heat], across, figures.axis(shorten(first, 18 if frame.compact else 40), **up_ticks))
+    cells = np.argwhere(shares >= 0.005).tolist() if max(rows.shape) <= MOST_WRITTEN else []
+    notes = [written(at, up, f"{shares[up, at]:.0%}", "on") for up, at in cells]
+    across = frame.granule_axis(second, seconds, 3 if frame.compact else 5)
+    up = frame.granule_axis(first, firsts, frame.most_lines - 1, upright=True)
+    return frame.chart([heat], across, up, measure=measure, annotations=notes)
+
+
+def _subject_axis(frame: Frame, labels: list[str]) -> Spec:
+    return frame.granule_axis(next(iter(frame.finding.partitions)), labels, 3 if frame.compact else 5)
+
+
+def _lines_shown(frame: Frame, groups: list[str]) -> dict[str, pd.DataFrame]:
+    """A card has room for the largest groups. Points of a few rows would only stretch the scale."""
+    tables = [frame.finding.table.loc[[group]].droplevel(0) for group in groups]
+    sizes = np.array([own["rows"].sum() for own in tables])
+    shown = largest(sizes, CARD_GROUPS + 1 if frame.compact else len(groups)).tolist()
+    return {
+        groups[at]: tables[at][tables[at]["rows"] >= min(LEAST_POINT_ROWS, tables[at]["rows"].max())] for at in shown
+    }
+
+
+def _trend(places: Array, means: Array, rows: Array) -> Array:
+    """The line of least squares, at each place."""
+    centred, mean = places - np.average(places, weights=rows), means @ (rows / rows.sum())
+    return mean + centred * ((means - mean) @ ratio(rows * centred, rows @ centred**2))
+
+
+def _line_names(frame: Frame, colours: dict[str, str], heights: Array) -> list[Spec]:
+    """`heights` are shares of the picture's."""
+    names = wrapped(list(colours), LABEL_LENGTH, 2 if len(colours) < 4 else 1)
+    gap = LABEL_HEIGHT * (2 if "<br>" in "".join(names) else 1) / (frame.height - AXES_HEIGHT)
+    texts = [f"╍ {name}" if own == INK else keyed(name, own) for name, own in zip(names, colours.values(), strict=True)]
+    notes = [written(1, *note, "right") for note in zip(_apart(heights, gap).tolist(), texts, strict=True)]
+    title = [] if frame.compact else [written(1, 1.06, plain(str(frame.finding.table.index.names[0]), 16), "right")]
+    return [{**note, "xref": "paper", "yref": "paper", "align": "left"} for note in [*notes, *title]]
 
 
 def _held(rows: Array) -> Array:
     shown = largest(rows, MOST_CELLS)
     return shown[rows[shown] > 0]
-
-
-def _large_enough(line: pd.DataFrame) -> pd.DataFrame:
-    return line[line["rows"] >= min(LEAST_POINT_ROWS, line["rows"].max())]
 
 
 def _corner_notes(frame: Frame, table: pd.DataFrame, labels: list[str], ends: list[float]) -> list[Spec]:
@@ -138,11 +160,3 @@ def _apart(heights: Array, gap: float) -> Array:
     lifted = np.maximum.accumulate(heights[order] - steps)
     lowered = np.minimum.accumulate((heights[order] - steps)[::-1])[::-1]
     return (np.minimum(np.maximum((lifted + lowered) / 2, 0), 1 - steps[-1]) + steps)[np.argsort(order)]
-
-
-def _thinned(labels: Sequence[str], most: int, n_rows: int = 2) -> Spec:
-    """Ticks for a few of the granules at 0, 1, 2 and so on, the first and the last among them."""
-    most += len(labels) == most + 1
-    places = np.unique(np.linspace(0, len(labels) - 1, min(most, len(labels))).round().astype(int)).tolist()
-    texts = wrapped([labels[at] for at in places], LABEL_LENGTH if n_rows == 1 or len(places) < 3 else 11, n_rows)
-    return {"tickvals": places, "ticktext": texts, "tickangle": 0}

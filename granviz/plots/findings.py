@@ -6,7 +6,7 @@ from granviz.plots import figures
 from granviz.plots.figures import Chart
 from granviz.plots.finding_effects import along_chart, groups_chart, lines_chart
 from granviz.plots.finding_frame import Frame
-from granviz.plots.finding_pairs import groups_lines_chart, lifts_chart, within_chart
+from granviz.plots.finding_pairs import groups_lines_chart, shares_chart, within_chart
 from granviz.plots.palette import BLUE
 from granviz.plots.rankings import MOST_LINES, label_axis, level_bars, lines_height
 
@@ -18,7 +18,7 @@ def finding_chart(finding: Finding, *, compact: bool = False) -> Chart:
         draw = along_chart if grains.reading.is_numeric else groups_chart
         return draw(frame, grains, grains[evidence.grain], grains[evidence.beside] if evidence.beside else None)
     if "lift" in table:
-        return lifts_chart(frame)
+        return shares_chart(frame)
     if "within" in table:
         return within_chart(frame)
     if table.index.nlevels == 2:

@@ -41,7 +41,7 @@ def grain_bars(
     bars = {"x": middles, "y": with_gaps(marks.observed), "width": with_gaps(widths)}
     data = [{**_bars(grains, marks.labels, marks.rows, "y"), **bars}]
     title += ", with neighbours averaged" if marks.are_averaged else ""
-    return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[_overall(grain, "y", "x")])
+    return figures.chart(title, data, HEIGHT, xaxis=across, yaxis=scale, shapes=[overall_line(grain.overall, "y", "x")])
 
 
 def _groups(
@@ -62,7 +62,9 @@ def _groups(
     part = f", the {len(shown)} largest of {len(among):,}" if len(shown) < len(among) else ""
     height = max(60 + GROUP_HEIGHT * len(rows), 160)
     up = label_axis(shorten(grains.column, 20), labels, 44)
-    return figures.chart(title + part, [bars], height, xaxis=scale, yaxis=up, shapes=[_overall(grain, "x", "y")])
+    return figures.chart(
+        title + part, [bars], height, xaxis=scale, yaxis=up, shapes=[overall_line(grain.overall, "x", "y")]
+    )
 
 
 def _bars(grains: Grains, labels: list[str], rows: Array, along: str) -> Spec:
@@ -76,7 +78,7 @@ def _bars(grains: Grains, labels: list[str], rows: Array, along: str) -> Spec:
     }
 
 
-def _overall(grain: Grain, along: str, across: str) -> Spec:
-    level = {f"{along}0": grain.overall, f"{along}1": grain.overall}
+def overall_line(overall: float, along: str, across: str) -> Spec:
+    level = {f"{along}0": overall, f"{along}1": overall}
     whole = {f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1}
     return {"type": "line", "line": {"color": GREY, "width": 1.5, "dash": "dot"}, **level, **whole}

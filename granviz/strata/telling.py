@@ -6,6 +6,7 @@ import numpy as np
 
 from granviz.arrays import from_units
 from granviz.measures.variance import squared_error
+from granviz.overview.pairs import clearest_cut
 from granviz.overview.within import TwoWay, along_order
 from granviz.recipe.learned import target_level
 from granviz.resolution.grids import level_name
@@ -62,7 +63,14 @@ def reversal(crossing: Crossing, column: str, n_in_order: int) -> str:
         return ""
     overall, within = ("rises", "falls") if trend.rises else ("falls", "rises")
     groups = f"{'each' if trend.agreeing > 0.999 else 'most'} of the groups"
-    return f"Over all rows the {level_name(outcome)} {overall} with {shorten(column, 40)}, but in {groups} it {within}."
+    cut, _ = clearest_cut(TwoWay(rows, sums), rises=trend.rises)
+    below, above = (
+        _figure(outcome, float(target_level(own.sum(axis=(1, 2)), outcome))) for own in np.split(stats, [cut], axis=1)
+    )
+    return (
+        f"Over all rows the {level_name(outcome)} {overall} with {shorten(column, 40)}, but in {groups} it {within}. "
+        f"Together they have {below} up to bin {cut}, and {above} after it."
+    )
 
 
 def _levels(crossing: Crossing, by: str) -> str:

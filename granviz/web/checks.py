@@ -15,7 +15,7 @@ from granviz.table.conditions import among
 from granviz.table.doubts import NESTED, Doubt, codes_remark, stray_class_remark, stray_classes
 from granviz.table.scale import scale_of
 from granviz.web.data.reading import reread, zone_field
-from granviz.web.kit.controls import button, note
+from granviz.web.kit.controls import button, note, row
 from granviz.web.kit.markup import intent
 from granviz.words import listing, shorten
 
@@ -84,7 +84,7 @@ def _zone_note(names: list[str]) -> Component:
     subject = f"{listing([f'“{name}”' for name in names])} {'are' if names[1:] else 'is'}"
     text = f"{subject} seen in UTC, so days and hours may not be those of the place."
     keep = {"Keep UTC": intent(reread, option="zone", value="UTC")}
-    return _check(text, keep, zone_field("Show in", "", "America/New_York"))
+    return _check(text, keep, zone_field("Time zone", "", "as in Asia/Tokyo"))
 
 
 def _until_settled(
@@ -97,4 +97,4 @@ def _until_settled(
 
 def _check(text: str, remedies: Mapping[str, str], control: Component | None = None) -> Component:
     links = [button(words, do, kind="link") for words, do in remedies.items()]
-    return html.Div([html.Span(text), control, *links], className="note remedied", role="note")
+    return html.Div([html.Span(text), row(control, *links)], className="note remedied", role="note")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from dash.development.base_component import Component
 
+from granviz.overview.effects import extremes_text
 from granviz.plots.figures import Chart
 from granviz.plots.grain_axes import window_at
 from granviz.plots.grain_bars import grain_bars
@@ -122,7 +123,8 @@ def _large_card(view: View, grains: Grains, grain: Grain) -> Component:
     text = "Add as a column" if grain.family == "cycle" else "Use this grain"
     adopt = intent(adopt_grain, column=name, grain=grain.name, between=grains.window, about=chosen_class(view))
     use = button("In use" if in_use else text, adopt, kind="primary", disabled=in_use)
-    return card(heading(chart.title, "dotted: all rows", *steps, keep, use), graph("grain", chart))
+    top, told = heading(chart.title, "dotted: all rows", *steps, keep, use), extremes_text(grains, grain)
+    return card(top, sentence(told) if told else None, graph("grain", chart))
 
 
 def _drillable(view: View, grains: Grains, grain: Grain) -> tuple[Chart, list[Component]]:

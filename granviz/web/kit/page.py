@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any, Literal
 
-from dash import Input, Output, State, callback, dcc, html, no_update, remount
+from dash import Input, Output, State, callback, dcc, html, no_update, remount, set_props
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
@@ -80,24 +80,28 @@ class Page:
 
     def _draw_later(self, region: str, draw: Draw, triggers: list[Input], search: Input | State) -> None:
         @callback(
-            output=[Output(region, "children"), Output(region, "data-waiting")],
+            output=[Output(region, "children"), Output(region, "data-waiting"), Output(region, "data-stamp")],
             inputs={
                 "search": search,
                 "triggers": triggers,
                 "tab": State("tab", "data"),
                 "poll": Input(f"{region}-poll", "n_intervals", allow_optional=True),
+                "stamp": State(region, "data-stamp"),
             },
         )
-        def draw_later(search: str, triggers: list[Any], tab: str, poll: int | None) -> Any:
+        def draw_later(search: str, triggers: list[Any], tab: str, poll: int | None, stamp: str | None) -> Any:
             if triggers == [None]:
-                return no_update, no_update
+                return no_update, no_update, no_update
             part = self.drawn(
                 draw, View.of(self.path, search, tab=tab, search_text="".join(filter(None, triggers[1:])))
             )
+            if isinstance(part, Waiting) and poll and part.stamp and part.stamp == stamp:
+                set_props(f"{region}-poll", {"max_intervals": poll + 1})
+                return no_update, no_update, no_update
             if isinstance(part, Waiting):
                 timer = dcc.Interval(id=f"{region}-poll", interval=POLL_MILLISECONDS, n_intervals=0, max_intervals=1)
-                return [*part.children, remount(timer)], "true"
-            return _explained([part])[0], "false"
+                return [*part.children, remount(timer)], "true", part.stamp
+            return _explained([part])[0], "false", None
 
     def drawn(self, draw: Draw, view: View) -> Any:
         """What the region shows, or the error that stands in its place."""

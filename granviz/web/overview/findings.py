@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from dash import html
+from dash import dcc, html
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
@@ -12,62 +12,74 @@ from granviz.overview.findings import Finding, Findings
 from granviz.overview.scan import findings_of, overall_text
 from granviz.plots.findings import finding_chart
 from granviz.service.jobs import Job
-from granviz.web.kit.controls import awaited, button, card, sentence
+from granviz.service.memory import digest
+from granviz.web.kit.controls import Waiting, awaited, button, card, sentence
 from granviz.web.kit.markup import choose
 from granviz.web.kit.pictures import graph
-from granviz.web.kit.view import QUICK_SECONDS, View
+from granviz.web.kit.view import View
 from granviz.web.overview.choices import MORE
 from granviz.web.overview.links import opening_of, use_of
+from granviz.web.overview.question import asks_for_target
 from granviz.words import listing, shorten
 
 FIRST_SHOWN, PLACES_HELD = 6, 4
+PATIENCE_SECONDS = 5  # a browser that is painting its first charts does not ask for a while
 
 
-def findings_job(view: View, wait: float = QUICK_SECONDS) -> Job[Findings]:
-    return view.compute(findings_of, view.session, wait=wait)
+def findings_job(view: View) -> Job[Findings]:
+    job = view.compute(findings_of, view.session)
+    job.patience = max(job.patience, PATIENCE_SECONDS)
+    return job
 
 
-def findings_part(view: View) -> Any:
-    job = findings_job(view)
+def findings_heading(view: View) -> Any:
+    """With the search's progress, which takes the place of what is said of all rows."""
+    session = view.session
+    text = f"What tells about {session.target_title}" if session.target else "Which columns go together"
+    is_main = session.target is not None or not asks_for_target(session)
+
+    def beside(detail: Component | None) -> list[Component]:
+        title = (html.H1 if is_main else html.H2)(text, className="name", title=text)
+        return [html.Div([title, detail], className="lead")]
 
     def finished(findings: Findings) -> list[Component]:
-        return _laid_out(view, findings, _about(view)) if findings else _statement(view, findings.headline)
-
-    def so_far(bar: Component) -> list[Component]:
-        return _laid_out(view, job.partial or [], bar, held=0 if job.cancelled else PLACES_HELD)
+        about = overall_text(session) if session.target else ""
+        about += " Each finding adds to those before it." if session.target and findings[1:] else ""
+        return beside(html.Span(about, className="muted name", title=about))
 
     try:
-        return awaited(job, "Searching", finished, so_far)
-    except GranvizError as error:  # such as a constant target
-        return _statement(view, str(error))
+        return awaited(findings_job(view), "Searching", finished, beside)
+    except GranvizError:  # the findings say why
+        return beside(None)
 
 
-def _about(view: View) -> Component:
-    if view.session.target is None:
-        return html.Span("Those that repeat, nest in or depend on each other.", className="muted name")
-    text = f"{overall_text(view.session)} Each finding adds to those before it."
-    return html.Span(text, className="muted name", title=text)
+def findings_cards(view: View) -> Any:
+    job = findings_job(view)
+    if job.done:
+        try:
+            return _laid_out(view, job.result) if job.result else _statement(job.result.headline)
+        except GranvizError as error:  # such as a constant target
+            return _statement(str(error))
+    so_far: list[Finding] = job.partial or []
+    if job.cancelled:
+        return _laid_out(view, so_far)
+    stamp = digest(view.url(), view.session.head.revision, [(own.sentence, own.also) for own in so_far])
+    return Waiting(_laid_out(view, so_far, PLACES_HELD), stamp)
 
 
-def _top(view: View, detail: Component | None) -> Component:
-    if view.session.target is None:
-        return html.Div([html.H2("Which columns go together", className="name"), detail], className="lead")
-    title = f"What tells about {view.session.target_title}"
-    return html.Div([html.H1(title, className="name", title=title), detail], className="lead")
+def _statement(text: str) -> list[Component]:
+    return [card(sentence(text), className="statement")]
 
 
-def _statement(view: View, text: str) -> list[Component]:
-    return [html.Div([_top(view, None), card(sentence(text), className="statement")])]
-
-
-def _laid_out(view: View, findings: Sequence[Finding], detail: Component, held: int = 0) -> list[Component]:
+def _laid_out(view: View, findings: Sequence[Finding], held: int = 0) -> list[Component]:
     shown = findings if MORE.of(view) else findings[:FIRST_SHOWN]
     cards = [_card(view, finding, f"finding-{at + 1}") for at, finding in enumerate(shown)]
-    cards += [card(className="finding awaited") for _ in range(held - len(cards))]
+    # An empty chart has the browser load Plotly while the server searches.
+    empty = dcc.Graph(id="no-finding-yet", config={"staticPlot": True}) if not cards else None
+    cards += [card(None if at else empty, className="finding awaited") for at in range(held - len(cards))]
     words = "Fewer findings" if MORE.of(view) else f"More findings ({len(findings) - FIRST_SHOWN})"
     more = button(words, choose({MORE: None if MORE.of(view) else 1}), kind="link")
-    grid = html.Div(cards, className="findings")
-    return [html.Div([_top(view, detail), grid, more if len(findings) > FIRST_SHOWN else None])]
+    return [html.Div([html.Div(cards, className="findings"), more if len(findings) > FIRST_SHOWN else None])]
 
 
 def _card(view: View, finding: Finding, name: str) -> Component:

@@ -12,6 +12,7 @@ from granviz.service.derived_edits import with_column
 from granviz.service.fit_edits import is_users_own
 from granviz.service.overview_edits import adopt_granules, with_cycles
 from granviz.service.session import Session
+from granviz.web.bar.split import SPLIT
 from granviz.web.compare.choices import ABOUT, GRAIN, GRIDS, OTHER, SHOWN
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import COLUMN
@@ -25,7 +26,8 @@ ON_A_GRID = ("interaction", "repeats", "nests", "depends")
 def opening_of(session: Session, finding: Finding) -> str:
     evidence = finding.evidence
     if evidence.grains is not None:
-        changes = {COLUMN: finding.columns[0], GRAIN: evidence.grain, ABOUT: _other_class(session, finding)}
+        about = _other_class(session, finding)
+        changes = {COLUMN: finding.columns[0], GRAIN: evidence.grain, ABOUT: about, SPLIT: None}
         return intent(navigation.visit, path="/compare", changes=changes)
     return intent(open_grid if finding.kind in ON_A_GRID else open_bins, **_granules(session, finding))
 
@@ -66,7 +68,7 @@ def open_grid(view: View, spec: str, cycles: list[tuple[str, str]]) -> str:
     if added := [f"“{own.name}”" for own in later.state.derived if own not in session.state.derived]:
         session.edit(f"the new column {listing(added)}", derived=later.state.derived)
         session.notices.append(f"Added {listing(added)} to show this.")
-    return view.url({SHOWN: "two", COLUMN: across, OTHER: up, GRIDS: [spec, JOINT]}, "/compare")
+    return view.url({SHOWN: "two", COLUMN: across, OTHER: up, GRIDS: [spec, JOINT], SPLIT: None}, "/compare")
 
 
 @action
@@ -83,4 +85,4 @@ def open_bins(view: View, spec: str, cycles: list[tuple[str, str]]) -> str:
         session.notices.append(f"Gave {listing(list(entries))} the finding's granules. Undo takes them back.")
     if kept:
         session.notices.append(f"You had chosen the granules of {listing(kept)}, so the figures here may differ.")
-    return view.url({COLUMN: subject, "split": grouper[0] if grouper else None}, "/bins")
+    return view.url({COLUMN: subject, SPLIT: grouper[0] if grouper else None}, "/bins")

@@ -12,8 +12,12 @@ from granviz.words import shorten
 MOST_SUGGESTIONS = 3
 
 
+def asks_for_target(session: Session) -> bool:
+    return session.state.target is None and len(session.names) > 1
+
+
 def question_card(session: Session) -> Component | None:
-    if session.state.target is not None or len(session.names) < 2:
+    if not asks_for_target(session):
         return None
     offers = [
         button(shorten(name, 28), intent(table_edits.choose_target, value=name), kind="" if at else "primary")
