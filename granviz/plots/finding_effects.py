@@ -1,13 +1,14 @@
 """One column's effect: along a number, the calendar or a cycle, or by groups of levels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from granviz.arrays import Array
 from granviz.plots import figures
 from granviz.plots.figures import INK, Chart, Spec, with_gaps
-from granviz.plots.finding_frame import Frame, padded, written
+from granviz.plots.finding_frame import Frame, padded, room_for, written
 from granviz.plots.grain_axes import Marks, bar_places, grain_axis, mark_places
 from granviz.plots.grain_bars import overall_line
 from granviz.plots.palette import GREY, ORANGE
@@ -16,16 +17,18 @@ from granviz.resolution.grains import drilling
 from granviz.resolution.grains.every import Grains
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase
+from granviz.study.axis import Axis
 from granviz.words import amount
 
 MOST_STEPS, MOST_DOTS = 32, 120
 LEAST_DOT_ROWS = 10
 CARD_TICKS = 6
+MOST_TAIL = 0.3  # of the width between the first cut and the last
 
 
 def along_chart(frame: Frame, grains: Grains, grain: Grain, beside: Grain | None) -> Chart:
     """Few granules are steps, over the dots of a finer grain. Many are bars, under the steps of a coarser one."""
-    marks, name = Marks.of(grain), grain_phrase(grain)
+    grains, marks, name = _with_short_tails(grains, grain), Marks.of(grain), grain_phrase(grain)
     is_stepped = len(grain) <= MOST_STEPS and grain.family != "cycle"
     data = [_steps(frame, grains, grain, ORANGE, 4) if is_stepped else _many(frame, grains, grain, name)]
     key, heights = "", [marks.observed]
@@ -35,11 +38,11 @@ def along_chart(frame: Frame, grains: Grains, grain: Grain, beside: Grain | None
     elif beside is not None:
         finer = Marks.of(beside)
         shown = _fit_for_dots(finer.rows)
-        middles = mark_places(grains, beside, (finer.starts + finer.ends)[shown] / 2)
+        middles = np.array(bar_places(grains, beside, finer)[0])[shown].tolist()
         hover = frame.hover([finer.labels[at] for at in shown], finer.rows[shown], "y")
         data.insert(0, _dots(middles, with_gaps(finer.observed[shown]), beside, hover))
         key, heights = f"dots: {grain_phrase(beside)}" if len(shown) else "", [*heights, finer.observed[shown]]
-    low, high = padded(np.concatenate(heights), 0.22, 0.22)
+    low, high = padded(np.concatenate(heights), 0.25, 0.22)
     if frame.outcome.has_classes:
         low, high = 0 if data[0]["type"] == "bar" or low < high / 3 else low, max(high, 1.16 * marks.observed.max())
     across = grain_axis(grains, grain, CARD_TICKS) if frame.compact else grain_axis(grains, grain)
@@ -83,14 +86,12 @@ def lines_chart(
     np.fmax.at(reach, np.array(others["y"] if others else [], int), dots)
     hover = {**frame.hover(labels, rows, "customdata[0]"), "customdata": [[mean] for mean in with_gaps(means)]}
     own = figures.bars(with_gaps(means - base), lines, name, ORANGE, orientation="h", base=base, width=0.62, **hover)
-    ends = padded(np.r_[means, base, dots], 0 if frame.outcome.has_classes else 0.04, 0.7)
+    ends = padded(np.r_[means, base, dots], 0 if frame.outcome.has_classes else 0.04, 0.02)
     across = frame.measure_axis(range=ends, visible=not (frame.compact and frame.outcome.has_classes))
-    between, unit = (" of", "") if frame.outcome.has_classes else (",", " rows")
-    notes = [
-        written(end, line, f"<b>{text}</b>{between} {_rough(n)}{unit}", "right")
-        for line, end, text, n in zip(lines, reach.tolist(), frame.texts(means), rows.tolist(), strict=True)
-    ]
-    layout: Spec = {"annotations": notes, "showlegend": bool(others)}
+    texts, sizes = frame.texts(means), [f" of {_rough(n)}" if frame.outcome.has_classes else "" for n in rows.tolist()]
+    notes = [written(reach[at].item(), at, f"<b>{texts[at]}</b>{sizes[at]}", "right") for at in lines]
+    room = room_for([text + size for text, size in zip(texts, sizes, strict=True)])
+    layout: Spec = {"annotations": notes, "showlegend": bool(others), "margin": {"r": room}}
     if not frame.outcome.has_classes:
         layout["shapes"] = [overall_line(base, "x", "y")]
     return frame.chart([own, *filter(None, [others])], across, frame.line_axis(name, labels), key, **layout)
@@ -99,6 +100,15 @@ def lines_chart(
 def _overall(frame: Frame) -> float:
     table = frame.finding.table
     return float(table["mean"] @ (table["rows"] / table["rows"].sum()))
+
+
+def _with_short_tails(grains: Grains, grain: Grain) -> Grains:
+    """A number's outer bins are open-ended, so a few far values need not take the room of all the cuts."""
+    if (axis := grains.axis) is None or len(grain.granules.starts) < 4:
+        return grains
+    first, last = axis.place(grain.granules.starts[[1, -1]]).tolist()
+    low, high = axis.value([first - MOST_TAIL * (last - first), last + MOST_TAIL * (last - first)]).tolist()
+    return replace(grains, axis=Axis.over(axis.tally, axis.spacing, (low, high))) if low < high else grains
 
 
 def _steps(frame: Frame, grains: Grains, grain: Grain, colour: str, width: float) -> Spec:
@@ -138,14 +148,14 @@ def _dots(x: Sequence[object], y: Sequence[object], grain: Grain, hover: Spec) -
 def _notes(frame: Frame, grains: Grains, grain: Grain, floor: float) -> list[Spec]:
     """The figures of the two granules that the sentence quotes. The lower one's stands beneath it, if there is room."""
     high, low = quoted = np.array(frame.finding.evidence.quoted)
-    starts, ends, heights = grain.granules.starts, grain.granules.ends, grain.observed
-    middles = mark_places(grains, grain, (starts[quoted] + ends[quoted]) / 2)
+    starts, ends, heights = grain.granules.starts[quoted], grain.granules.ends[quoted], grain.observed
+    middles, _ = bar_places(grains, grain, replace(Marks.of(grain), starts=starts, ends=ends))
     texts = [f"<b>{text}</b>" for text in frame.texts(heights[quoted])]
     notes = [written(middles[0], float(heights[high]), texts[0], "above")]
     if frame.outcome.has_classes and len(grain) > MOST_STEPS:  # among bars, it would be hidden
         return notes
     has_room = grain.family != "cycle" or not frame.outcome.has_classes
-    side = "below" if has_room and heights[low] - floor > 0.18 * (heights[high] - heights[low]) else "above"
+    side = "below" if has_room and heights[low] - floor > 0.24 * (heights[high] - heights[low]) else "above"
     return [*notes, written(middles[1], float(heights[low]), texts[1], side)]
 
 

@@ -15,9 +15,10 @@ from granviz.recipe.cuts import Cuts
 from granviz.table.outcome import Outcome
 from granviz.words import amount, shorten, shorten_apart
 
-CARD_HEIGHT, PAPER_HEIGHT = 186, 340
+CARD_HEIGHT, PAPER_HEIGHT = 170, 340  # a card gives more if it can
 CARD_MARGIN = {"l": 4, "r": 8, "t": 24, "b": 4}
-CAPTION_LENGTH = 58
+CAPTION_LENGTH = 56
+CHARACTER_WIDTH = 7  # pixels
 SMALL = {"size": 11}
 
 
@@ -55,7 +56,7 @@ class Frame:
 
     def line_axis(self, title: str, labels: Sequence[str], headroom: float = 0) -> Spec:
         """A line for each label, from the top. Where the lines are few, a label may take two rows of text."""
-        width, n_rows = 24 if self.compact else 36, 2 if len(labels) <= self.most_lines // 2 else 1
+        width, n_rows = 22 if self.compact else 36, 2 if len(labels) <= self.most_lines // 2 else 1
         ticks = {"tickvals": list(range(len(labels))), "ticktext": wrapped(labels, width, n_rows)}
         spare = max(3 - len(labels), 0) / 2  # keeps a few lines from drifting apart
         ends = [len(labels) - 0.5 + spare, -0.5 - max(headroom, spare)]
@@ -68,7 +69,8 @@ class Frame:
         """
         partition = self.finding.partitions[name]
         index_of = {label: index for index, label in enumerate(partition.labels)}
-        texts = wrapped(labels, 16, 1) if upright else wrapped(labels, 36 // min(len(labels), 3), 2)
+        room, most = 32 if self.compact else 72, most if upright or len(labels) > 5 else 5
+        texts = wrapped(labels, 16, 1) if upright else wrapped(labels, room // min(len(labels), most), 2)
         ticks: dict[float, str] = dict(enumerate(texts))
         if isinstance(partition, Cuts) and len(labels) > 3 and all(label in index_of for label in labels):
             starts = {place - 0.5: index_of[label] - 1 for place, label in enumerate(labels) if place}
@@ -122,6 +124,11 @@ def written(x: Any, y: float, text: str, side: str) -> Spec:
 def keyed(name: str, colour: str, mark: str = "●") -> str:
     """For a note. The `name` is already plain."""
     return f'<span style="color:{colour}">{mark}</span> {name}'
+
+
+def room_for(texts: Sequence[str]) -> int:
+    """The pixels that the longest takes beside a point."""
+    return 14 + CHARACTER_WIDTH * max(map(len, texts))
 
 
 def padded(values: Array, below: float, above: float) -> list[float]:

@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array, ratio
-from granviz.overview.pairs import ALL_ROWS
+from granviz.overview.findings import Finding
+from granviz.overview.pairs import ALL_ROWS, LEAST_QUOTED_SHARE
 from granviz.plots import figures
 from granviz.plots.figures import INK, Chart, Spec, plain, with_gaps
-from granviz.plots.finding_frame import SMALL, Frame, keyed, padded, wrapped, written
+from granviz.plots.finding_frame import SMALL, Frame, keyed, padded, room_for, wrapped, written
 from granviz.plots.palette import BLUE, GREY, ORANGE, PALE, series_colour
 from granviz.plots.rankings import largest
+from granviz.recipe.cuts import Cuts
 from granviz.words import counted, shorten
 
 LEAST_POINT_ROWS = 5
 CARD_GROUPS = 5
-LABEL_LENGTH, CHARACTER_WIDTH, LABEL_HEIGHT, AXES_HEIGHT = 16, 6.6, 13, 70  # characters; and pixels
+LABEL_LENGTH = 16
+LABEL_HEIGHT, AXES_HEIGHT = 13, 70  # pixels
 MOST_CELLS, MOST_WRITTEN = 24, 7  # a side
 
 
@@ -44,7 +47,7 @@ def groups_lines_chart(frame: Frame) -> Chart:
     across = {**_subject_axis(frame, labels), "range": [-0.5, len(labels) - 0.5]}
     part = f"{len(lines) - 1} of {len(groups) - 1} groups of" if len(lines) < len(groups) else "by"
     key = f"{part} {shorten(str(table.index.names[0]), 20)}"
-    room = {"r": 28 + CHARACTER_WIDTH * min(max(map(len, lines)), LABEL_LENGTH)}
+    room = {"r": room_for([f"● {group[:LABEL_LENGTH]}" for group in lines])}
     return frame.chart(
         data, across, frame.measure_axis(range=ends), key, annotations=notes, margin=room, showlegend=False
     )
@@ -53,7 +56,8 @@ def groups_lines_chart(frame: Frame) -> Chart:
 def within_chart(frame: Frame) -> Chart:
     """Each granule's figure over all rows, joined to what it is within groups."""
     whole = frame.finding.table
-    table = whole.iloc[largest(whole["rows"].to_numpy(), frame.most_lines + 1)]
+    is_large = whole["rows"] >= min(LEAST_QUOTED_SHARE * whole["rows"].sum(), whole["rows"].nlargest(2).iloc[-1])
+    table = whole[is_large] if frame.compact else whole
     labels, lines = table.index.tolist(), list(range(len(table)))
     overall, within = table["mean"].to_numpy(), table["within"].to_numpy()
     names = ALL_ROWS, f"within {shorten(str(list(frame.finding.partitions)[-1]), 20)}"
@@ -71,28 +75,32 @@ def within_chart(frame: Frame) -> Chart:
         notes += [written(*place) for place in zip(means.tolist(), lines, texts, sides, strict=True)]
     keys = keyed(names[0], PALE), keyed(plain(names[1]), ORANGE)
     if frame.compact:
-        notes.append({**written(1, -1, "   ".join(keys), "left"), "xref": "paper", "xshift": 0})
-    across = frame.measure_axis(range=padded(np.r_[overall, within], 0.32, 0.32))
+        notes.append({**written(1, -1, "   ".join(keys), "left"), "xref": "paper", "xshift": room_for(texts) - 8})
+    across, room = frame.measure_axis(range=padded(np.r_[overall, within], 0.06, 0.06)), room_for(texts)
     up = frame.line_axis(str(table.index.name), labels, headroom=1 if frame.compact else 0)
-    return frame.chart(data, across, up, annotations=notes)
+    return frame.chart(data, across, {**up, "ticklabelstandoff": room}, annotations=notes, margin={"r": room})
 
 
 def shares_chart(frame: Frame) -> Chart:
-    """How the rows in each granule of the second column are shared out over those of the first."""
-    table, (first, second) = frame.finding.table, frame.finding.columns
-    firsts, seconds = (np.array(list(dict.fromkeys(table.index.get_level_values(at)))) for at in (0, 1))
-    rows = table["rows"].to_numpy().reshape(len(firsts), len(seconds))
-    ups, acrosses = (_held(rows.sum(axis=axis)) for axis in (1, 0))
-    firsts, seconds = firsts[ups].tolist(), seconds[acrosses].tolist()
-    rows, shares = (own[np.ix_(ups, acrosses)] for own in (rows, ratio(rows, rows.sum(axis=0))))
+    """How the rows in each granule of the second column are shared out over those of the first.
+
+    The column with more names to read goes up the side.
+    """
+    rows = _cell_rows(frame.finding)
+    measure = f"share of each granule of {shorten(frame.finding.columns[1], 24)}"
+    shown = _held(rows.sum(axis=1).to_numpy())
+    rows, shares = rows.iloc[shown], (rows / rows.sum()).iloc[shown]
+    n_names = [0 if isinstance(frame.finding.partitions[own.name], Cuts) else len(own) for own in rows.axes]
+    if n_names[1] > n_names[0]:
+        rows, shares = rows.T, shares.T
+    ups, acrosses, values = rows.index.tolist(), rows.columns.tolist(), shares.to_numpy()
     hovers = [
-        f"{plain(seconds[at], 60)}<br>{shares[up, at]:.0%} are {plain(firsts[up], 60)}: {counted(rows[up, at], 'row')}"
-        for up, at in np.ndindex(rows.shape)
+        f"{plain(ups[up], 60)}; {plain(acrosses[at], 60)}<br>{values[up, at]:.0%}, {counted(n, 'row')}"
+        for (up, at), n in np.ndenumerate(rows.to_numpy())
     ]
-    measure = f"share of each granule of {shorten(second, 24)}"
     heat = {
         "type": "heatmap",
-        "z": shares.round(4).tolist(),
+        "z": values.round(4).tolist(),
         "zmin": 0,
         "xgap": 1,
         "ygap": 1,
@@ -101,11 +109,25 @@ def shares_chart(frame: Frame) -> Chart:
         "hovertext": np.reshape(hovers, rows.shape).tolist(),
         "hoverinfo": "text",
     }
-    cells = np.argwhere(shares >= 0.005).tolist() if max(rows.shape) <= MOST_WRITTEN else []
-    notes = [written(at, up, f"{shares[up, at]:.0%}", "on") for up, at in cells]
-    across = frame.granule_axis(second, seconds, 3 if frame.compact else 5)
-    up = frame.granule_axis(first, firsts, frame.most_lines - 1, upright=True)
+    cells = np.argwhere(values >= 0.005).tolist() if max(rows.shape) <= MOST_WRITTEN else []
+    notes = [written(at, up, f"{values[up, at]:.0%}", "on") for up, at in cells]
+    across = frame.granule_axis(str(rows.columns.name), acrosses, 3 if frame.compact else 5)
+    up = frame.granule_axis(str(rows.index.name), ups, frame.most_lines, upright=True)
     return frame.chart([heat], across, up, measure=measure, annotations=notes)
+
+
+def _cell_rows(finding: Finding) -> pd.DataFrame:
+    """In the largest granules of the second column. Where one settles the other, groups are put along a diagonal."""
+    counts = finding.table["rows"]
+    firsts, seconds = (counts.index.unique(at) for at in (0, 1))
+    rows = pd.DataFrame(counts.to_numpy().reshape(len(firsts), len(seconds)), firsts, seconds)
+    rows = rows.iloc[:, _held(rows.sum().to_numpy())]
+    first, second = (finding.partitions[name] for name in finding.columns)
+    if finding.kind != "depends" and not isinstance(second, Cuts):
+        return rows.iloc[:, np.argsort(rows.to_numpy().argmax(axis=0), kind="stable")]
+    if finding.kind != "depends" and not isinstance(first, Cuts):
+        return rows.iloc[np.argsort(rows.to_numpy().argmax(axis=1), kind="stable")]
+    return rows
 
 
 def _subject_axis(frame: Frame, labels: list[str]) -> Spec:

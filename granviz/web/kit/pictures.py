@@ -13,14 +13,18 @@ FORMATS = ("svg", "png")
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
 
 
-def graph(name: str, shown: Chart, tools: Sequence[str] = (), still: Callable[[], Chart] | None = None) -> Component:
+def graph(
+    name: str, shown: Chart, tools: Sequence[str] = (), still: Callable[[], Chart] | None = None, *, fills: bool = False
+) -> Component:
     """`name` is its id. A click on a point sends the intent in its `customdata`.
 
-    A lasso sends the intent in `meta`, with those as its value. `still` gives another form to save.
+    A lasso sends the intent in `meta`, with those as its value. `still` gives another form to save. One that
+    `fills` takes the height that its card has to spare.
     """
     config: Any = {**CONFIG, **({"modeBarButtons": [list(tools)]} if tools else {"displayModeBar": False})}
-    painted = dcc.Graph(id=name, figure=shown.on_page(), config=config, style={"height": shown.height})
-    return saveable(name, still or (lambda: shown), painted)
+    size: Any = {"responsive": True, "style": {"height": "100%"}} if fills else {"style": {"height": shown.height}}
+    painted = dcc.Graph(id=name, figure=shown.on_page(), config=config, **size)
+    return saveable(name, still or (lambda: shown), painted, className="filling" if fills else "")
 
 
 def saveable(name: str, still: Callable[[], Chart], *children: Any, className: str = "") -> Component:

@@ -20,7 +20,7 @@ from granviz.web.kit.choices import COLUMN
 from granviz.web.kit.controls import awaited, button, card, heading, hint, pager, row, tabs
 from granviz.web.kit.markup import choose, intent, link_button, markup, percent, table, tag
 from granviz.web.kit.view import View
-from granviz.web.overview.choices import AT, COLUMNS_PAGE, REVERSED, SHOWN, SORT, columns_as_binned
+from granviz.web.overview.choices import AT, COLUMNS_PAGE, REVERSED, SHOWN, SORT, columns_as_binned, shows_all_columns
 from granviz.words import listing, share_text
 
 BESIDE, UNUSED_BESIDE, PER_PAGE = 10, 3, 50
@@ -159,8 +159,10 @@ def _ranked(view: View, draw: Callable[[list[Ranked], Component | None], Any]) -
     job = view.compute(ranked_columns, view.session, *filter(None, [columns_as_binned(view)]))
     try:
         return awaited(job, "Scoring", lambda columns: draw(columns, None), lambda bar: draw(job.partial or [], bar))
-    except GranvizError:  # the findings say why
-        return None
+    except GranvizError:
+        if shows_all_columns(view):
+            raise
+        return None  # the findings say why
 
 
 def _adopt_button(session: Session, *, is_ready: bool) -> Component | None:

@@ -84,7 +84,7 @@ def _laid_out(view: View, findings: Sequence[Finding], held: int = 0) -> list[Co
 
 def _card(view: View, finding: Finding, name: str) -> Component:
     title = [html.H2(finding.title), html.Span(finding.tag, className="tag") if finding.tag else None]
-    picture = graph(name, finding_chart(finding, compact=True), still=partial(finding_chart, finding))
+    picture = graph(name, finding_chart(finding, compact=True), still=partial(finding_chart, finding), fills=True)
     use = use_of(view.session, finding)
     links = [
         button("Open", opening_of(view.session, finding), kind="link", label=f"Open: {finding.title}"),
