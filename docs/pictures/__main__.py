@@ -17,6 +17,8 @@ def take(tab):
     shot("bins", "/bins", column="age")
     shot("compare", "/compare", column="duration_months")
     shot("dependency", "/dependency", known=["checking_status", "credit_history", "duration_months", "age"])
+    tab.load("penguins", "bill_depth_mm")
+    shot("overview", "/overview")
     tab.load("automobile", "price")
     shot("maps", "/maps", view="multiple")
     shot("variables", "/variables")
@@ -27,7 +29,7 @@ def take(tab):
     tab.load("german_credit", "credit_risk")
     shot("data", "/")
     tab.act("bin_all")
-    tab.visit("/bins", view="all").wait_for_selector("text=automatic >> nth=3")
+    tab.visit("/overview", view="columns", at="now").wait_for_selector("text=automatic >> nth=3")
     shot("validate", "/validate")
 
 

@@ -90,7 +90,7 @@ def weekend_sales(n=6000):
     rng = np.random.default_rng(0)
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(364, size=n), "D")
     offer = rng.choice(["none", "half price"], n)
-    sold = rng.random(n) < 0.2 + 0.5 * ((days.dayofweek > 4) & (offer != "none"))
+    sold = rng.random(n) < 0.2 + 0.5 * ((days.day_of_week > 4) & (offer != "none"))
     return pd.DataFrame({"day": days, "offer": offer, "till": rng.integers(9, size=n), "sold": sold})
 
 
@@ -142,7 +142,7 @@ def test_an_effect_or_a_cycle_opens_on_its_figures(opened, send, source, target)
         assert f"against {quoted(finding)[1]} for" in words
         (bars,) = saved(page, latest(), query)["grain"].data
         assert sorted(bars.x if bars.orientation == "h" else bars.y) == pytest.approx(sorted(finding.table["mean"]))
-    assert latest().head.undo == "the choice of target"
+    assert latest().head.undo is None
 
 
 @pytest.mark.parametrize("of_cycle", [False, True])

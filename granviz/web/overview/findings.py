@@ -23,13 +23,10 @@ from granviz.web.overview.question import asks_for_target
 from granviz.words import listing, shorten
 
 FIRST_SHOWN, PLACES_HELD = 6, 4
-PATIENCE_SECONDS = 5  # a browser that is painting its first charts does not ask for a while
 
 
 def findings_job(view: View) -> Job[Findings]:
-    job = view.compute(findings_of, view.session)
-    job.patience = max(job.patience, PATIENCE_SECONDS)
-    return job
+    return view.compute(findings_of, view.session)
 
 
 def findings_heading(view: View) -> Any:
