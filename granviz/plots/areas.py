@@ -8,6 +8,8 @@ import numpy as np
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
 from granviz.plots.palette import BLUE, GREEN, ORANGE, PALE
+from granviz.plots.plane import Span
+from granviz.recipe.terms import NUMBERS
 from granviz.resolution.areas import SHIFTS
 from granviz.resolution.zonings import Areas, Zoning
 from granviz.words import counted, rounded
@@ -26,21 +28,24 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 32
     for place, at in enumerate(shown):
         n, zoning = str(place + 1) if place else "", areas.zonings[at]
         data.append({**_unit_map(zoning), "xaxis": f"x{n}", "yaxis": f"y{n}"})
-        frame = {"constrain": "domain", "nticks": 4, "tickfont": {"size": 10}}
-        axes[f"xaxis{n}"] = figures.axis(
-            areas.x if place == len(shown) // 2 else None,
+        across, up = (Span(*edges[[0, -1]].tolist()) for edges in zoning.edges)
+        frame: Spec = {"constrain": "domain", "tickfont": {"size": 10}}
+        axes[f"xaxis{n}"] = across.axis(
+            areas.x if place == len(shown) // 2 else "",
+            NUMBERS,
+            3,
             domain=[place * width, min((place + 1) * width - GAP, 1)],
             anchor=f"y{n}",
             tickangle=0,
-            range=zoning.edges[0][[0, -1]].tolist(),
-            **{**frame, "nticks": 3},
+            **frame,
         )
-        axes[f"yaxis{n}"] = figures.axis(
-            None if place else areas.y,
+        axes[f"yaxis{n}"] = up.axis(
+            "" if place else areas.y,
+            NUMBERS,
+            4,
             anchor=f"x{n}",
             scaleanchor=f"x{n}",
             scaleratio=areas.aspect,
-            range=zoning.edges[1][[0, -1]].tolist(),
             showticklabels=not place,
             **frame,
         )

@@ -40,6 +40,8 @@ def classing_tree(classing: Classing, k: int) -> Chart:
     using = {"simple": partners[:1], "mca": [own for own in classing.placing.using if own != classing.subject.name]}
     by = "frequency" if method == "frequency" else listing(using.get(method, partners))
     title = f"The levels of {name}, classed by {by}"
+    if tree.n_leaves < 2:
+        return figures.note_chart(title, "There is only one level, so there is nothing to class.")
     if tree.n_leaves > len(layout.leaves):
         title += f": the {len(layout.leaves)} main branches of {tree.n_leaves:,} levels"
     return tree_chart(layout, title, k, partial(branch_label, classing), partial(merge_text, classing), name)
@@ -65,7 +67,7 @@ def loss_chart(classing: Classing, losses: pd.DataFrame, k: int, click: Callable
         [*data, figures.dot(k, losses[chosen][k], COLOURS[chosen])],
         260,
         xaxis=figures.axis("groups", **steps),
-        yaxis=figures.axis("information lost", showgrid=True, tickformat=".0%", rangemode="tozero"),
+        yaxis=figures.axis("information lost", showgrid=True, tickformat=".3~%", rangemode="tozero"),
     )
 
 

@@ -164,4 +164,5 @@ def _cut(layout: TreeLayout, k: int) -> Spec:
     x = float(layout.stops[k - 1])
     line = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": {"dash": "dash", "width": 1.2}}
     text = {"text": f"{counted(k, 'group')}, a colour each", "x": x, "y": 1, "yref": "paper", "yanchor": "bottom"}
-    return {"shapes": [line], "annotations": [{**text, "showarrow": False}]}
+    side = "left" if x < 0.2 else "center"  # else it would run out of the picture
+    return {"shapes": [line], "annotations": [{**text, "xanchor": side, "showarrow": False}]}

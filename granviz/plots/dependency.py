@@ -72,7 +72,7 @@ def reduct_members(reducts: Reducts) -> Chart:
         [dots(True, "in the core", ORANGE), dots(False, "in this reduct", BLUE)],
         80 + 20 * len(names),
         showlegend=True,
-        xaxis=figures.axis("reduct, smallest first", dtick=1 + len(shown) // 16),
+        xaxis=figures.axis("reduct, smallest first", range=[0.5, len(shown) + 0.5], dtick=1 + len(shown) // 16),
         yaxis=label_axis("column", names, showgrid=True),
     )
 
@@ -88,6 +88,6 @@ def rule_reach(rules: RuleTable) -> Chart:
         [dots("possible", PALE), dots("certain", BLUE)],
         340,
         showlegend=True,
-        xaxis=figures.axis("coverage of its class", showgrid=True, tickformat=".0%", rangemode="tozero"),
+        xaxis=figures.axis("coverage of its class", showgrid=True, tickformat=".3~%", rangemode="tozero"),
         yaxis=figures.axis("confidence", showgrid=True, tickformat=".0%", range=[0, 1.05]),
     )

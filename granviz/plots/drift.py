@@ -35,7 +35,7 @@ def column_shifts(drift: Drift) -> Chart:
 
 
 def granule_shares(drift: Drift, name: str) -> Chart:
-    return _paired_bars(drift, name, drift.columns[name].shares, "share of rows", ".0%")
+    return _paired_bars(drift, name, drift.columns[name].shares, "share of rows", ".1~%")
 
 
 def granule_targets(drift: Drift, name: str) -> Chart:
@@ -44,7 +44,7 @@ def granule_targets(drift: Drift, name: str) -> Chart:
     levels = drift.columns[name].levels
     if drift.target.mode == "number":
         return _paired_bars(drift, name, levels, f"mean {drift.target.column}", ",~g")
-    return _paired_bars(drift, name, levels, f"share with {drift.target.column} “{drift.target.event}”", ".0%")
+    return _paired_bars(drift, name, levels, f"share with {drift.target.column} “{drift.target.event}”", ".1~%")
 
 
 def _paired_bars(drift: Drift, name: str, values: Array, measure: str, tick_format: str) -> Chart:

@@ -6,11 +6,13 @@ from granviz.plots import figures
 from granviz.plots.figures import Chart
 from granviz.plots.palette import BLUE, ORANGE
 
+NO_AXIS = "There is no axis, since every level has the same profile."
+
 
 def scree_chart(level_map: LevelMap) -> Chart:
     title = f"{level_map.subject}: the inertia of each axis"
     if not (rank := level_map.rank):
-        return figures.note_chart(title, "There is no axis, since every level has the same profile.")
+        return figures.note_chart(title, NO_AXIS)
     axes = list(range(1, rank + 1))
 
     def bars(name: str, shares: Array, colour: str) -> figures.Spec:
@@ -29,7 +31,7 @@ def scree_chart(level_map: LevelMap) -> Chart:
         data,
         340,
         xaxis=figures.axis("axis", dtick=1),
-        yaxis=figures.axis("share of the inertia", showgrid=True, tickformat=".0%"),
+        yaxis=figures.axis("share of the inertia", showgrid=True, tickformat=".3~%"),
         annotations=[elbow] if level_map.elbow <= rank > 2 else [],
         showlegend=len(data) > 1,
     )

@@ -10,6 +10,7 @@ from granviz.arrays import Array
 from granviz.nominal.level_map import Cloud, LevelMap, Projection
 from granviz.plots import figures
 from granviz.plots.figures import CLEAR, Chart, Spec, plain
+from granviz.plots.inertia import NO_AXIS
 from granviz.plots.palette import GREY, series_colour
 from granviz.plots.point_labels import place_labels
 from granviz.words import counted, listing, shorten
@@ -43,6 +44,8 @@ class Dot:
 
 def map_chart(level_map: LevelMap, projection: Projection, window: Array | None = None) -> Chart:
     """With its legend. `window` is the corners of the part to show."""
+    if not level_map.rank:
+        return figures.note_chart(level_map.subject, NO_AXIS)
     bare = bare_map(level_map, projection, window, {})
     keys = [
         figures.legend_key(

@@ -11,6 +11,7 @@ from granviz.nominal.quantification import METHODS, Quantification
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain
 from granviz.plots.palette import BLUE, GREY
+from granviz.plots.rankings import largest
 from granviz.words import counted, listing, shorten
 
 MOST_SCALES, MOST_LINKS, MOST_DOTS = 12, 200, 300
@@ -20,7 +21,7 @@ WIDE, NARROW = 100, 36  # the characters that fit along a line
 
 def scale_chart(scaled: Quantification, characters: int = WIDE) -> Chart:
     names = list(scaled.scales)[:MOST_SCALES]
-    places = [_places(scaled.scales[name]) for name in names]
+    places = [_places(scaled.scales[name].to_numpy(), scaled.rows[name]) for name in names]
     title = (
         f"{METHODS[scaled.method]} scales of {listing([shorten(name, 30) for name in names])}. Size and width are rows"
     )
@@ -46,8 +47,10 @@ def scale_chart(scaled: Quantification, characters: int = WIDE) -> Chart:
     )
 
 
-def _places(scale: pd.Series) -> Array:
-    return (0.03 + 0.94 * ratio(scale.to_numpy() - scale.min(), scale.max() - scale.min(), 0.5)).round(4)
+def _places(scale: Array, rows: Array) -> Array:
+    """The levels that are drawn fill the line. The rarest lie furthest out, and would squeeze them together."""
+    drawn = scale[largest(rows, MOST_DOTS)]
+    return (0.03 + 0.94 * ratio(scale - drawn.min(), np.ptp(drawn), 0.5)).round(4)
 
 
 def _links(scaled: Quantification, places: list[Array]) -> Iterator[Spec]:

@@ -11,8 +11,8 @@ from granviz.binning.summary import granule_figures
 from granviz.lazy import cached_property
 from granviz.plots import figures
 from granviz.plots.dependency import gamma_ceiling
-from granviz.plots.figures import Chart, Spec, plain
-from granviz.plots.granules import FULL, level_axis, with_gaps
+from granviz.plots.figures import Chart, Spec, plain, with_gaps
+from granviz.plots.granules import FULL, level_axis
 from granviz.plots.grids import GridLayout, Room, colour_key, grid_chart
 from granviz.plots.histogram import LevelScale
 from granviz.plots.palette import BLUE, GREY, series_colour
@@ -196,12 +196,15 @@ def grid_split_chart(split: GridSplit, colouring: Colouring) -> Chart:
     if len(groups) < 2:
         return figures.note_chart(title, f"There is only one group of {split.by}.")
     charts = [grid_chart(GridLayout(split.study, own, colouring, GRID_ROOM, shading)) for own in grids]
+    n_across = 2 if len(charts) in (2, 4) else 3
+    for chart in (own for place, own in enumerate(charts) if place % n_across):
+        del chart.layout["yaxis"]["title"]  # it would lie on the panel to its left
     names = shorten_apart(groups.labels, 20)
     captions = [
         f"{names[label]}: {counted(round(own.stats[0].sum()), 'row')}"
         for label, own in zip(groups.labels, grids, strict=True)
     ]
-    whole = tiled(title, charts, captions, 2 if len(charts) in (2, 4) else 3, GRID_ROOM.height + 80, 0.27)
+    whole = tiled(title, charts, captions, n_across, GRID_ROOM.height + 80, 0.27)
     cells = [{**trace, "showlegend": False} for trace in whole.data]
     layout = {**whole.layout, "margin": {"l": 16, "r": 8, "t": 8, "b": 44}, "legend": _key(shading.title)}
     return replace(whole, data=[*cells, *colour_key(shading)], layout={**layout, "showlegend": shading.is_by_class})

@@ -37,7 +37,7 @@ def stripes(grains: Grains, chosen: str | None = None, click: Callable[[str], st
     most = max(*(grains.score(grain.name) for grain in along + cycles), 0.01)
     layout: Spec = {
         "coloraxis": _colour_axis(grains, along + cycles),
-        "xaxis3": {"domain": SCORES, "range": [-0.85 * most, 1.95 * most], "visible": False, "fixedrange": True},
+        "xaxis3": {"domain": SCORES, "range": [-0.85 * most, 2.3 * most], "visible": False, "fixedrange": True},
         "annotations": [
             _heading("Granules", "x3", -0.08 * most, 1, "right"),
             _heading(score_title(grains.outcome), "x3", 0, 1, "left"),
@@ -150,7 +150,7 @@ def _colour_axis(grains: Grains, shown: list[Grain]) -> Spec:
         low, high = max(low, 0), min(high, 1) if outcome.target else high
     middle = min(max((overall - low) / ((high - low) or 1), 0.001), 0.999)
     colours = [[0, BLUE], [middle, translucent(BLUE, 0.04)], [middle, translucent(ORANGE, 0.04)], [1, ORANGE]]
-    place = {"orientation": "h", "x": STRIPES[1], "xanchor": "right", "yanchor": "bottom", "ypad": 4, "xpad": 0}
+    place = {"orientation": "h", "x": STRIPES[1] - 0.04, "xanchor": "right", "yanchor": "bottom", "ypad": 4, "xpad": 0}
     place["y"] = 0.999  # at 1, Plotly pushes the figure's title off the top
     ticks = {"tickformat": tick_format(outcome), "nticks": 5, "ticklabelposition": "outside", "thickness": 9}
     bar = figures.colour_bar(measure_title(outcome), len=0.7, **place, **ticks)
