@@ -44,6 +44,7 @@ RESULTS = [
     "gv.reducts(data, [g, h], y)",
     "gv.rules(data, [g, h], y)",
     "gv.scan(data, y)",
+    "gv.scorecard(data, y, columns=[x, g])",
     "gv.split(data, x, g, y)",
     "gv.split(data, [x, g], h, y)",
     "gv.split_dependency(data, g, h, y)",

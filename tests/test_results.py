@@ -89,6 +89,18 @@ def test_thousands_of_levels_give_a_small_figure(call):
     assert_shows_itself(result_of(call, MANY_LEVELS))
 
 
+@pytest.mark.parametrize("call", ["gv.correspondence(data, g, h)", "gv.classing(data, g, h)"])
+def test_one_level_gives_a_note(call):
+    figure = result_of(call, BARE["one level"]).plot()
+    assert not figure.data
+    assert figure.layout.annotations[0].text.startswith("There is")
+
+
+def test_the_drawn_levels_of_a_scale_fill_its_line():
+    dots = result_of("gv.quantification(data, [g, h])", MANY_LEVELS).plot().data[-1]
+    assert (min(dots.x), max(dots.x)) == (0.03, 0.97)
+
+
 def with_subclasses(parent):
     return [parent, *itertools.chain.from_iterable(map(with_subclasses, parent.__subclasses__()))]
 
