@@ -14,12 +14,17 @@ from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase
 from granviz.words import counted
 
-MOST_OF_A_SPAN = 2 / 3  # of what the best span adds, with which a longer one tells the story
+MOST_OF_A_SPAN = 0.6  # of what the best span adds, with which a longer one tells the story
 LOST = 0.3  # of a grain's score, below which a coarser one has lost the pattern
 MUCH_FINER = 3
 SMALLEST_NAMED = 0.3  # of the median granule's rows
 STEADY = 0.88  # of the variation between granules, which a trend or a single turn accounts for
 FEW_GRANULES = 4
+PREPOSITIONS = {
+    **dict.fromkeys(["day", "6 hours", "hour", "minute", "weekday", "hour of week"], "on"),
+    "hour of day": "at",
+    "day of month": "on day",
+}
 CYCLE_TAGS = {"hour of day": "daily", "weekday": "weekly", "hour of week": "weekly", "day of month": "monthly"}
 
 
@@ -48,7 +53,7 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
         return _aside_finding(factor, voice, line, gain.share)
     if grain is None:
         return None
-    shape = _shape(grain) if factor.has_order and not factor.cycle else None
+    shape = _shape(grain) if factor.has_order and not factor.wraps else None
     high, low = _extremes(grain, shape)
     figures = voice.figures(grain.observed[high], grain.observed[low])
     first, second = (_place(factor, grain, index, named=index == high) for index in (high, low))
@@ -110,8 +115,7 @@ def _extremes(grain: Grain, shape: str | None) -> tuple[int, int]:
 def _place(factor: Factor, grain: Grain, index: int, *, named: bool) -> str:
     (label,) = grain.granules.labels(np.array([index]))
     if factor.family in ("span", "cycle"):
-        preposition = {"day": "on", "weekday": "on", "hour of week": "on", "day of month": "on day"}.get(grain.name)
-        return f"{preposition or ('at' if ':' in label and ' to ' not in label else 'in')} {label}"
+        return f"{PREPOSITIONS.get(grain.name, 'in')} {label}"
     if factor.family == "number":
         ends = np.r_[-np.inf, grain.granules.starts[1:], np.inf]
         label = factor.only_value(ends[index], ends[index + 1]) or label
@@ -149,7 +153,7 @@ def _title(factor: Factor, voice: Voice, grain: Grain, shape: str | None) -> str
         return (
             f"{voice.subject} {shape} over time"
             if shape in ("rises", "falls")
-            else f"{voice.subject} changes by the {grain.name}"
+            else f"{voice.subject} changes by the {grain.name.replace('6 hours', 'part of the day')}"
         )
     if shape in ("rises", "falls"):
         return f"{voice.subject} {shape} with {name}"

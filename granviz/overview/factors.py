@@ -51,6 +51,10 @@ class Factor:
         return self.family != "levels" or self.study.table.reading(self.column).has_order
 
     @property
+    def wraps(self) -> bool:
+        return bool(self.cycle or self.study.table.reading(self.column).cycle)
+
+    @property
     def grains(self) -> Grains:
         return grains_of(self.study, self.column)
 

@@ -22,13 +22,15 @@ class Coded:
     codes: Array
     n_ordinary: int
     has_order: bool
+    wraps: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Kinship:
     """`told[i, j]` is the share of column i's variation that column j accounts for, less what chance would.
 
-    That is η² of the ranks for a column with an order, and Goodman and Kruskal's τ for a category.
+    That is η² of the ranks for a column with an order (for a cycle, of its places on a circle), and
+    Goodman and Kruskal's τ for a category.
     """
 
     told: Array
@@ -86,8 +88,11 @@ def _lines(column: Coded, codes: Array, shares: Array, rng: np.random.Generator)
     """Centred lines whose variation is the column's. Random signs for many levels give τ on average."""
     used, cells = np.unique(codes, return_inverse=True)
     sizes = np.bincount(cells, shares)
-    if column.has_order:
-        is_ordinary = used < column.n_ordinary
+    is_ordinary = used < column.n_ordinary
+    if column.wraps:
+        angles = 2 * np.pi * used / column.n_ordinary
+        values = np.array([np.cos(angles), np.sin(angles)]) * is_ordinary
+    elif column.has_order:
         below = np.cumsum(sizes * is_ordinary)
         ranks = ratio(below - sizes / 2, below[-1]) - 0.5
         # Half a range of ranks for being missing, so that it counts as far as it is common.

@@ -12,7 +12,7 @@ from granviz.overview.voice import label_text, name_text
 from granviz.overview.within import BINNED_GROUPS, MOST_GROUPS, TwoWay, Within
 from granviz.recipe.recipe import Recipe
 
-SHOWN_GROUPS, SHOWN_BINNED_GROUPS = 8, 4
+SHOWN_GROUPS, SHOWN_BINNED_GROUPS = 6, 4
 SHOWN_GRANULES, ROWS_A_GRANULE = 8, 40
 LEAST_QUOTED_SHARE = 0.03
 GONE = 0.03  # of a gap
@@ -144,7 +144,7 @@ def _shown_granules(subject: Factor) -> Array:
 
 
 def _shown_groups(grouper: Factor) -> Array:
-    return grouper.pooling(SHOWN_BINNED_GROUPS if grouper.family == "number" else SHOWN_GROUPS)
+    return grouper.pooling(SHOWN_BINNED_GROUPS if grouper.has_order else SHOWN_GROUPS)
 
 
 def _granules(factor: Factor, side: Array) -> Array:
@@ -153,7 +153,7 @@ def _granules(factor: Factor, side: Array) -> Array:
     if not factor.has_order:
         return side.astype(int)
     runs = np.cumsum(run_starts(side)) - 1
-    wraps = (factor.cycle or factor.study.table.reading(factor.column).cycle) and runs[-1] and side[0] == side[-1]
+    wraps = factor.wraps and runs[-1] and side[0] == side[-1]
     return runs % runs[-1] if wraps else runs
 
 

@@ -38,7 +38,7 @@ def column_kinship(study: Study, names: list[str]) -> Kinship:
 
 def _coded(study: Study, column: Column) -> Coded:
     if not (special := study.special_values(column.name)):
-        return Coded(column.codes, len(column.values), column.reading.has_order)
+        return Coded(column.codes, len(column.values), column.reading.has_order, bool(column.reading.cycle))
     is_special = np.append(np.isin(column.values, special), False)
     return Coded(np.where(is_special[column.codes], len(column.values), column.codes), len(column.values), True)
 

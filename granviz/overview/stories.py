@@ -22,6 +22,7 @@ MOST_SUBJECTS, MOST_GROUPERS = 30, 12
 LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
 MOST_REVERSALS, MOST_VANISHING = 4, 3
 HIDDEN = 2.5  # times what a column tells alone, which it must add for its plain means to mislead
+CLEARER = 1.4  # times its spread over all rows, with which groups show a column better
 LEADING_EFFECTS = 3
 LEAST_PROMOTED = 0.02  # of what all findings add, for an interaction or a cycle
 
@@ -32,7 +33,7 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
     for done, own in enumerate(each(lambda name: factors_of(study, cases, name), names, len(cases))):
         part_of(progress, 0, 3)(done / len(names))
         factors += [factor for factor in own if (factor.sizes > 0).sum() > 1]
-    kinship = Kinship.of([Coded(own.codes, own.n_ordinary, own.has_order) for own in factors], cases.weights)
+    kinship = Kinship.of([Coded(own.codes, own.n_ordinary, own.has_order, own.wraps) for own in factors], cases.weights)
     stories = _Stories(Forward(factors, kinship, Additive(cases, logistic=not cases.outcome.is_number)))
     stories.add_effects(part_of(progress, 1, 3))
     stories.add_changes_within_groups()
@@ -59,7 +60,10 @@ class _Stories:
             earlier = [other for other in self._forward.entered if self._may_group(index, other)]
             if is_hidden and earlier and not factor.cycle:
                 closest = max(earlier, key=lambda other: self._kinship.told[index, other])
-                finding = replace(self._adjusted(index, closest, "effect"), adds=gain.share)
+                adjusted = replace(self._adjusted(index, closest, "effect"), adds=gain.share)
+                spreads = adjusted.table.max() - adjusted.table.min()
+                if finding is None or spreads["within"] > CLEARER * spreads["mean"]:
+                    finding = adjusted
             if finding is not None:
                 self._of_subject[index] = finding
                 publish(self.ranked())

@@ -93,7 +93,7 @@ def within_groups(subject: Factor, grouper: Factor, line: int) -> tuple[Within |
     stake = cases.squared(cases.responses[line] - cases.means[line])
     by_means = _compared(table, np.nan_to_num(table.overall), stake, cases.total, searched=True)
     ordinary = table.first(granules.max(initial=-1) + 1)
-    if subject.cycle or not (subject.has_order or len(ordinary.rows) == 2) or not ordinary.rows.any():
+    if subject.wraps or not (subject.has_order or len(ordinary.rows) == 2) or not ordinary.rows.any():
         return None, by_means
     return along_order(ordinary, stake, cases.total), by_means
 

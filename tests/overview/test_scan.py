@@ -57,7 +57,7 @@ def test_a_sentence_quotes_the_rows():
 
 def test_storms_come_by_the_day_beside_a_daily_cycle():
     rng = np.random.default_rng(0)
-    frame = background(rng, 20_000).assign(hour=lambda own: own["time"].dt.hour)
+    frame = background(rng, 20_000).assign(hour=lambda own: (own["time"].dt.hour - 5) % 24)  # in another zone
     storms = (rng.random(367) < 0.15)[frame["time"].dt.day_of_year]
     findings = gv.scan(frame.assign(y=rng.random(len(frame)) < 0.05 + 0.5 * storms + 0.01 * frame["hour"]), "y")
     told = [(own.kind, own.columns, own.evidence.grain, own.also) for own in findings]
