@@ -33,7 +33,7 @@ def unit_maps(areas: Areas, shown: Sequence[int] | None = None, height: int = 32
         axes[f"xaxis{n}"] = across.axis(
             areas.x if place == len(shown) // 2 else "",
             NUMBERS,
-            3,
+            4,
             domain=[place * width, min((place + 1) * width - GAP, 1)],
             anchor=f"y{n}",
             tickangle=0,
