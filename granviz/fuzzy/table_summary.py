@@ -10,6 +10,7 @@ from granviz.arrays import Array
 from granviz.errors import GranvizError
 from granviz.fuzzy.column_terms import terms_of
 from granviz.fuzzy.summaries import Sentence, Vocabulary, summaries
+from granviz.overview.opening import leading_distinct
 from granviz.progress import Progress, unwatched
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.terms import degrees
@@ -69,14 +70,15 @@ def linguistic_summaries(
 ) -> TableSummary:
     """The truest telling sentences, such as "Most rows where area is high have price high", about `data`.
 
-    Each relates two of the `columns`, which are by default the first 30. With a `target`, or a recipe that has one,
-    every sentence ends in that column. Numbers speak in the terms of `recipe`, and categories in its groups; other
-    columns are at their starting granules. `progress` is called with the share that is done.
+    Each relates two of the `columns`, which are by default the best 30 that do not repeat each other. With a `target`,
+    or a recipe that has one, every sentence ends in that column. Numbers speak in the terms of `recipe`, and categories
+    in its groups; other columns are at their starting granules. `progress` is called with the share that is done.
     """
     study = study_of(data, target if isinstance(target, Target) and target.is_made else None, recipe)
     about = study.target_name if target is None else target_columns([target])[0]
     if columns is None:
-        columns = [name for name in study.names if name != about][:USUAL_SUMMARY_COLUMNS]
+        ranked = study_of(data, target, recipe)
+        columns = leading_distinct(ranked, [name for name in study.names if name != about], USUAL_SUMMARY_COLUMNS)
     return summary_of(study, listed(columns), about, progress=progress)
 
 

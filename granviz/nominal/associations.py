@@ -11,7 +11,7 @@ from granviz.lazy import cached_property
 from granviz.measures.chance import expected_information
 from granviz.measures.information import entropy
 from granviz.nominal.pairs import PairCounter
-from granviz.nominal.tables import DEFAULT_PARTNERS, MOST_MAPPED_LEVELS, cell_entropy, levelled, partners_of
+from granviz.nominal.tables import DEFAULT_PARTNERS, MOST_MAPPED_LEVELS, cell_entropy, levelled
 from granviz.progress import Progress, checkpoint, part_of, unwatched
 from granviz.results import Figure, Result
 from granviz.study.memo import memoized
@@ -96,19 +96,6 @@ def associations(study: Study, names: Sequence[str], progress: Progress = unwatc
     matrix = uncertainties(table, mappable, part_of(progress, 1, 2))
     matrix.by_chance  # noqa: B018  (worked out now, while the work can be stopped)
     return matrix
-
-
-@memoized
-def best_partners(study: Study, subject: str) -> list[str]:
-    """By U(subject | partner), among the target and the first columns.
-
-    They are judged at the starting grain, so that the choice stays while cuts are moved.
-    """
-    candidates = [name for name in [study.target_name, *study.names[:MOST_MAPPED_COLUMNS]] if name in study.names]
-    table = study.grain([subject, *filter(None, candidates)], starting=True)
-    own, *others = table.columns(table.names)
-    mappable = [other for other in others if other.width <= MOST_MAPPED_LEVELS]
-    return [partner.name for partner in partners_of(table, own, mappable)]
 
 
 def _by_chance(sizes: dict[str, Array]) -> dict[str, float]:

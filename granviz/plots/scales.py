@@ -10,8 +10,10 @@ from granviz.arrays import Array, ratio
 from granviz.nominal.quantification import METHODS, Quantification
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec, plain
-from granviz.plots.palette import BLUE, GREY
+from granviz.plots.palette import BLUE, GREY, layers
 from granviz.plots.rankings import largest
+from granviz.study.summary import Summary
+from granviz.table.outcome import Stat
 from granviz.words import counted, listing, shorten
 
 MOST_SCALES, MOST_LINKS, MOST_DOTS = 12, 200, 300
@@ -44,6 +46,31 @@ def scale_chart(scaled: Quantification, characters: int = WIDE) -> Chart:
         yaxis=figures.axis("column", range=[len(names) - 0.65, -0.45], dtick=1, showticklabels=False, showgrid=True),
         annotations=notes,
         showlegend=False,
+    )
+
+
+def order_chart(summary: Summary, order: list[str], height: int) -> Chart:
+    """The target's shares in each of a column's granules, which stand in this `order`."""
+    stats = summary.stats[:, list(map(summary.partition.labels.index, order))]
+    stack, target = layers(stats, summary.outcome), summary.study.target_title
+    bars = [
+        {
+            "type": "bar",
+            "y": ratio(layer.rows, stats[Stat.ROWS]).round(4).tolist(),
+            "name": figures.plain(layer.label, 40),
+            "marker": {"color": layer.colour},
+            "hoverinfo": "y+name",
+        }
+        for layer in stack
+    ]
+    return figures.chart(
+        f"{target} by {summary.column}",
+        bars,
+        height,
+        barmode="stack",
+        xaxis=figures.axis(summary.column, tickangle=-40, **figures.named_ticks(order, 16)),
+        yaxis=figures.axis("share of rows", tickformat=".0%", range=[0, 1]),
+        legend={"title": {"text": figures.plain(target, 30)}},
     )
 
 

@@ -22,7 +22,6 @@ from granviz.table.doubts import Doubt, doubt_about
 from granviz.table.far_codes import far_codes
 from granviz.table.outcome import Stat
 from granviz.table.scale import scale_of
-from granviz.table.target_defaults import FEW_VALUES
 
 SKETCH_BARS = 24
 
@@ -188,13 +187,3 @@ def strengths(study: Study, progress: Progress = unwatched) -> dict[str, Strengt
         by_column[name] = strength(study, name)
         study.granules(name)  # while the column is encoded: the other pages need only these
     return by_column
-
-
-def first_interesting(study: Study, *, numeric: bool) -> str | None:
-    """A column for a page to open on, chosen without encoding more than a few."""
-    names = [name for name in study.inputs or study.names if study.table.reading(name).is_numeric == numeric]
-    names = names[: 3 if numeric else 8]
-    if numeric and (fine := next((name for name in names if study.n_values(name) > FEW_VALUES), None)):
-        return fine
-    any_column = next(iter(study.inputs or study.names), None)
-    return max(names, key=lambda name: min(study.n_values(name), 60), default=any_column)

@@ -27,7 +27,7 @@ class Subset(Table):
         self.whole, self.rows, self.token = whole, rows, token
         self._is_filtered, self.counts = is_filtered, counts
         self.names, self.weight_name, self.weighting = whole.names, whole.weight_name, whole.weighting
-        self.left_out = whole.left_out
+        self.left_out, self.derived = whole.left_out, whole.derived
         self._kinds, self._cells = whole._kinds, {}
         self._memo = lambda key, compute: whole.remember(("rows", token, key), compute)
 

@@ -40,6 +40,7 @@ class Table:
 
     _foreign: nw.DataFrame[Any] | None = None  # unless pandas holds the cells
     left_out: frozenset[str] = frozenset()  # columns that take no part unless they are asked for by name
+    derived: frozenset[str] = frozenset()  # columns that were added to those given
 
     def __init__(
         self,
@@ -233,6 +234,7 @@ class Table:
             memo=lambda key, compute: self.remember(("extended", token, key), compute),
         )
         table.base, table.left_out = self, self.left_out
+        table.derived = self.derived | {name}
         return table
 
     def rereading(self, name: str, reading: Reading) -> "Table":

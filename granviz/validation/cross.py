@@ -1,5 +1,7 @@
 """Cross-validating a recipe under several codings and models, with and without the leak of binning first."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Literal
@@ -12,9 +14,9 @@ from granviz.binning.fitting import outcome_for, request_of, starting_entry
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.measures.chance import FOLDS
-from granviz.progress import Progress, part_of, unwatched
+from granviz.progress import Progress, checkpoint, part_of, unwatched
 from granviz.recipe.carrying import identities
-from granviz.recipe.entry import START
+from granviz.recipe.entry import START, Origin
 from granviz.results import Figure, Result
 from granviz.study.columns import stats_of
 from granviz.study.memo import memoized
@@ -25,9 +27,11 @@ from granviz.table.sampling import sample_rows
 from granviz.table.table import EncodedTable, Table
 from granviz.validation.codings import CODINGS, coded, stacked, target_unit
 from granviz.validation.models import MODELS, estimator_for, held_out_score, metric_and_chance
+from granviz.words import counted
 
 MOST_ROWS, FEWEST_ROWS = 8000, 1000
-MOST_CELLS = 200_000  # rows times columns, since 140 models are fitted
+MOST_CELLS = 200_000  # rows times columns, since 160 models are fitted
+MOST_TRIED = 100  # columns, for which automatic bins are tried
 
 # What a fold does with a column's granules: it makes them again, or keeps those that nothing here can make, or those
 # that were made on other rows.
@@ -45,6 +49,8 @@ class Validation(Result):
     uses_all_rows: bool
     fixed: list[str]  # the columns whose granules cannot be refitted
     imported: list[str]  # those whose granules were made on other rows
+    unfitted: list[str]  # those that are at their starting granules
+    automatic: dict[str, float]  # each model's mean score under WoE, had those been binned by "auto" in each fold
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
@@ -68,6 +74,24 @@ class Validation(Result):
         return (
             f"Of all these, {self.codings[coding].lower().replace('woe', 'WoE')} under “{MODELS[model]}” does best "
             f"on held-out rows, at {self.mean(coding, model):.3f}."
+        )
+
+    @property
+    def advice(self) -> str:
+        """What binning the columns that are still at their start would bring."""
+        if not self.unfitted:
+            return ""
+        state = f"{counted(len(self.unfitted), 'column')} of the recipe still {'have' if self.unfitted[1:] else 'has'}"
+        state += " starting granules, which ignore the target."
+        if not self.automatic:
+            return state
+        model = max(self.automatic, key=self.automatic.__getitem__)
+        now, then, raw = self.mean("woe", model), self.automatic[model], self.mean("raw", model)
+        if then - now <= self._summary["sem"].mean():
+            return f"{state} Binning automatically would not clearly do better."
+        return (
+            f"{state} Binning automatically would take “{MODELS[model]}” from {now:.3f} to {then:.3f}, where raw "
+            f"columns give {raw:.3f}."
         )
 
     def plot(self, model: str | None = None) -> Figure:
@@ -140,6 +164,21 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
             by_column.append(coded(sample.column(name), study.entry(name), outcome, seen, refit=refit))
         return by_column
 
+    def scores(coding: str, by_column: list[dict[str, Array]], train: Array) -> Iterator[tuple[str, float]]:
+        matrix = stacked([own[coding] for own in by_column], targets, weights * train)
+        for model in MODELS:
+            checkpoint()
+            if (estimator := estimator_for(model, coding, outcome, int(train.sum()))) is not None:
+                yield model, held_out_score(estimator, matrix, y, weights, train, metric)
+
+    def binned_automatically(name: str, seen: Array) -> dict[str, Array]:
+        checkpoint()
+        entry = replace(study.entry(name), origin=Origin("auto", target=study.target_name))
+        return coded(sample.column(name), entry, outcome, seen, refit=True)
+
+    unfitted = [name for name in study.inputs if study.entry(name).origin.method == START]
+    unfitted = [name for name in unfitted if treatments[name] == "refitted"]
+    automatic = defaultdict[str, float](float)
     folds = np.empty(len(y), int)
     folds[np.lexsort((np.random.default_rng(SEED).random(len(y)), y))] = np.arange(len(y)) % FOLDS  # stratified
     targets = y[:, np.newaxis] if outcome.is_number else np.eye(len(outcome.labels))[y]
@@ -149,12 +188,14 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
         train = folds != fold
         honest = features(weights * train, part_of(progress, 4 * fold, 4 * FOLDS))
         for done, (refitted, coding) in enumerate(trials):
-            matrix = stacked([own[coding] for own in (honest if refitted else leaky)], targets, weights * train)
-            for model in MODELS:
-                progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
-                if (estimator := estimator_for(model, coding, outcome, int(train.sum()))) is not None:
-                    score = held_out_score(estimator, matrix, y, weights, train, metric)
-                    lines.append((fold, coding, model, refitted, score))
+            progress((fold + 0.25 + 0.75 * done / len(trials)) / FOLDS)
+            scored = scores(coding, honest if refitted else leaky, train)
+            lines += [(fold, coding, model, refitted, score) for model, score in scored]
+        if 0 < len(unfitted) <= MOST_TRIED:
+            pairs = zip(treatments, honest, strict=True)
+            binned = [binned_automatically(name, weights * train) if name in unfitted else own for name, own in pairs]
+            for model, score in scores("woe", binned, train):
+                automatic[model] += score / FOLDS
     return Validation(
         pd.DataFrame(lines, columns=["fold", "coding", "model", "refitted", "score"]),
         metric,
@@ -163,6 +204,8 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
         uses_all_rows=bool(np.isclose(weights.sum(), study.table.total)),
         fixed=[name for name, treatment in treatments.items() if treatment == "fixed"],
         imported=[name for name, treatment in treatments.items() if treatment == "imported"],
+        unfitted=unfitted,
+        automatic=dict(automatic),
     )
 
 

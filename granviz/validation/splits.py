@@ -8,6 +8,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
+from granviz.overview.opening import leading
 from granviz.study.study import Study
 from granviz.table.scale import scale_of
 from granviz.words import level_text
@@ -56,9 +57,10 @@ class Split:
 
 
 def usual_split(study: Study) -> str | None:
-    """The first date, or else the first column that varies. Never the target, by which all that matters would shift."""
-    dates_first = sorted(study.inputs, key=lambda name: study.table.reading(name).kind != "date")
-    return next((name for name in dates_first if study.n_values(name) > 1), None)
+    """A date, or else the best column. Never the target, by which all that matters would shift."""
+    dates = [name for name in study.inputs if study.table.reading(name).kind == "date"]
+    candidates = [*leading(study, dates, 1), *leading(study, study.inputs, 1)]
+    return next((name for name in candidates if study.n_values(name) > 1), None)
 
 
 def middle_value(study: Study, name: str) -> float:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
+from granviz.overview.opening import leading_in_order
 from granviz.progress import Progress, checkpoint, unwatched
 from granviz.recipe.derived import Linear
 from granviz.recipe.recipe import Recipe
@@ -115,7 +116,7 @@ def transformation(
     recipe: Recipe | None = None,
     progress: Progress = unwatched,
 ) -> Transformation:
-    """Fewer axes for the number `columns` of `data`: by default, the first 100 but the target.
+    """Fewer axes for the number `columns` of `data`: by default, the best 100 but the target.
 
     `method` is "pca", "factor", "ica" or "mds". It is fitted on a seeded sample of 20,000 rows at most, or 400 for MDS.
     `target` only colours the rows. `recipe` can give special values, and the bins of a numeric target. `progress` is
@@ -123,7 +124,7 @@ def transformation(
     """
     study = study_of(data, target, recipe)
     if columns is None:
-        columns = [name for name in study.numbers if name != study.target_name][:USUAL_COLUMNS]
+        columns = leading_in_order(study, [name for name in study.numbers if name != study.target_name], USUAL_COLUMNS)
     return transformation_of(study, listed(columns), method, progress=progress)
 
 

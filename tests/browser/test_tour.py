@@ -40,6 +40,17 @@ def test_implications_appear_at_a_coarser_grain(shown):
     assert "2 implications, each holding both ways" in coarse
 
 
+def test_late_flights_show_by_day_and_hour_but_not_by_quarter(shown):
+    quarters, months, days, hours = (step[0] for step in figures(shown("time", "departure, at every grain")))
+    assert quarters == 0 < months < hours < days
+
+
+def test_the_trend_of_the_penguins_turns_round_within_species(shown):
+    together, by_species = shown("simpson", "points the other way within species")
+    assert "within" not in together
+    assert by_species.startswith(f"{together} But within each group of species, it rises")
+
+
 def test_gamma_rises_on_the_ten_objects(shown):
     assert figures(shown("objects", "settle P4 for 10 of 10 rows")) == [[6, 10, 0.6, 0.21], [10, 10, 1, 0.42]]
 
@@ -93,7 +104,7 @@ def test_the_first_screen_offers_the_tour_and_it_leaves_no_workspace(new_tab, ow
     expect(tab.click("Take the tour", "link").locator("#demo h1")).to_have_text(DEMOS["implications"].title)
     tab.page.keyboard.press("PageDown")
     expect(tab.page.locator("#demo [aria-pressed=true]")).to_have_text("Merged in pairs")
-    expect(tab.click("Next").locator("#demo h1")).to_have_text(DEMOS["objects"].title)
+    expect(tab.click("Next").locator("#demo h1")).to_have_text(DEMOS["time"].title)
     assert list((own_server.home / "workspaces").iterdir()) == []
 
 

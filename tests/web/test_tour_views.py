@@ -16,6 +16,8 @@ pytestmark = pytest.mark.usefixtures("app")
 # For each demonstration: the parts of its last slide's sentence that its workbench view must show too.
 CLAIMS = {
     "implications": r"(\d implications), each",
+    "time": r"Taken by (hour of day), .* explains (\S+) of",
+    "simpson": r"(But within each group of species, it rises with \w+)",
     "objects": r"for (\d+) of the",
     "noise": r"tossed coin is (\d)",
     "checkerboard": r"get a (\d × \d) grid, which tells (0\.5\d+ bits) about",

@@ -4,7 +4,7 @@ from granviz.errors import GranvizError
 from granviz.nominal.grouping import Grouping, recipe_grouping, tree_grouping
 from granviz.nominal.placement import METHODS
 from granviz.nominal.plans import ClassingPlan
-from granviz.study.columns import first_interesting
+from granviz.overview.opening import first_category
 from granviz.web.kit.choices import COLUMN, Integer, OneOf, Text
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import chosen_partners
@@ -25,9 +25,7 @@ def plan_of(view: View) -> ClassingPlan:
             "Classing groups the levels of a category, and this table has none. Change a column's kind on "
             "the Data page."
         )
-    name = COLUMN.of(view, ["", *session.categories]) or COLUMN.of(
-        view, session.categories, first_interesting(session, numeric=False)
-    )
+    name = COLUMN.of(view, ["", *session.categories]) or first_category(session)
     return ClassingPlan(session, name, tuple(chosen_partners(view, name)), METHOD.of(view), AXES.of(view) or None)
 
 

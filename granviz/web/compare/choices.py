@@ -5,6 +5,7 @@ from typing import cast
 
 from granviz.arrays import LARGEST
 from granviz.errors import GranvizError
+from granviz.overview.opening import second_column
 from granviz.recipe.cuts import MOST_BINS
 from granviz.resolution.areas import SHIFTS, coordinates_among
 from granviz.resolution.grains.every import grains_of
@@ -79,8 +80,7 @@ def chosen_pair(view: View) -> list[str]:
     others = [name for name in session.names if name != first]
     if not others:
         raise GranvizError("This view sets two columns against each other, and the table has only one.")
-    numbers = (name for name in others if name != session.target_name and session.table.reading(name).is_numeric)
-    return [first, OTHER.of(view, others, next(numbers, None))]
+    return [first, OTHER.of(view, ["", *others]) or second_column(session, first)]
 
 
 def third_columns(view: View) -> dict[str, str]:

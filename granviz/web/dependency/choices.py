@@ -1,5 +1,6 @@
 """What the Dependency page is looking at."""
 
+from granviz.overview.opening import likely_target
 from granviz.rough.headline import Search
 from granviz.rough.selection import Selection, opening
 from granviz.web.kit.choices import COLUMN, Integer, Number, OneOf, Several
@@ -33,8 +34,7 @@ def _offered(view: View) -> set[str]:
 
 
 def _targets(view: View) -> tuple[str, ...]:
-    session, names = view.session, view.session.table.names
-    return tuple(TARGETS.of(view, _offered(view)) or [session.target_name or (session.names or names)[-1]])
+    return tuple(TARGETS.of(view, _offered(view)) or [view.session.target_name or likely_target(view.session)])
 
 
 def _opening(view: View) -> tuple[tuple[str, ...], float, Search | None]:

@@ -6,9 +6,8 @@ from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
 from granviz.fuzzy.cases import Cases
-from granviz.fuzzy.suggestions import suggested_inputs, suggested_output
 from granviz.fuzzy.table_summary import USUAL_SUMMARY_COLUMNS
-from granviz.study.columns import first_interesting
+from granviz.overview.opening import first_column, leading_distinct, likely_amount
 from granviz.web.kit.choices import COLUMN, OneOf, Several
 from granviz.web.kit.controls import note, title_card
 from granviz.web.kit.markup import opening
@@ -40,13 +39,13 @@ def _with_terms(view: View) -> list[str]:
 def term_column(view: View) -> str:
     if not (names := _with_terms(view)):
         raise GranvizError("Fuzzy terms need a number or a date. Change a column's kind on the Data page.")
-    return COLUMN.of(view, ["", *names]) or COLUMN.of(view, names, first_interesting(view.session, numeric=True))
+    return COLUMN.of(view, ["", *names]) or first_column(view.session, names)
 
 
 def output_column(view: View) -> str:
     if len(names := view.session.numbers) < 2:
         raise GranvizError("Rules need two number columns: an input and an output.")
-    return OUTPUT.of(view, ["", *names]) or suggested_output(view.session)
+    return OUTPUT.of(view, ["", *names]) or likely_amount(view.session)
 
 
 def _offered(view: View) -> list[str]:
@@ -61,9 +60,8 @@ def chosen_columns(view: View) -> list[str]:
 
     def at_first() -> list[str]:
         inputs = [name for name in names if name != view.session.target_name] or names
-        if shown != "summaries":
-            inputs = [COLUMN.of(view, ["", *inputs]), *suggested_inputs(view.session, inputs)]
-        return list(dict.fromkeys(filter(None, inputs)))[: ON_AT_FIRST[shown]]
+        in_hand = COLUMN.of(view, ["", *inputs]) if shown != "summaries" else ""
+        return leading_distinct(view.session, inputs, ON_AT_FIRST[shown], [in_hand] if in_hand else [])
 
     return SWITCHED_ON[shown].of(view, set(names), at_first)
 

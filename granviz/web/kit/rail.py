@@ -7,35 +7,19 @@ from dash import html
 from dash.development.base_component import Component
 from markupsafe import Markup
 
-from granviz.binning.scores import SCORES, score_names
+from granviz.overview.ranking import ranked_columns
+from granviz.overview.shortlist import worths
 from granviz.service import row_edits
-from granviz.service.jobs import Job
-from granviz.study.columns import Strength, strengths
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import OneOf
 from granviz.web.kit.controls import Waiting, menu
-from granviz.web.kit.markup import intent, markup, percent, tag
+from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.view import View
-from granviz.words import counted, shorten, shorten_apart
+from granviz.words import share_text, shorten, shorten_apart
 
 MOST_LISTED = 400
 VISIBLE_CHARACTERS = 16
-ORDER = OneOf("order", {"strength": "by strength", "table": "as in the table", "name": "by name"}, scope="workspace")
-
-
-def strengths_job(view: View) -> Job[dict[str, Strength]]:
-    return view.compute(strengths, view.session)
-
-
-def ranked(view: View, by_column: dict[str, Strength]) -> list[str]:
-    """The target last."""
-    session, order = view.session, ORDER.of(view)
-    inputs = list(session.inputs)
-    if order == "name":
-        inputs.sort(key=str.casefold)
-    elif order == "strength" and by_column and session.target_name:
-        inputs.sort(key=lambda name: -by_column[name].worth)
-    return inputs + [name for name in session.names if name == session.target_name]
+ORDER = OneOf("order", {"strength": "best first", "table": "as in the table", "name": "by name"}, scope="workspace")
 
 
 def rail_labels(names: Sequence[str]) -> dict[str, str]:
@@ -45,47 +29,47 @@ def rail_labels(names: Sequence[str]) -> dict[str, str]:
 
 
 def column_rail(view: View, chosen: Sequence[str], do: Callable[[str], str], only: Collection[str] = ()) -> Any:
-    """Each column with its granules, and a bar for its worth."""
-    session, job = view.session, strengths_job(view)
-    by_column = job.result if job.done else {}
-    lead = SCORES[score_names(session.outcome)[0]]
-    widest = max((by_column[name].worth for name in session.inputs if by_column), default=0)
+    """Each column with its held-out score at its best grain or, with no target, its granules."""
+    session = view.session
+    is_scored = len(session.outcome.labels) > 1
+    job = view.compute(ranked_columns, session if is_scored else session.with_target(None))
+    ranked = {own.name: own for own in (job.result if job.done else job.partial or [])}
     labels = rail_labels(session.names)
 
     def item(name: str) -> Markup:
-        detail, title = [], name
-        if name == session.target_name:
-            detail = [tag("span", "target", class_="muted"), tag("span", class_="meter none")]
-        elif by_column:
-            strength, noun = by_column[name], "bin" if session.table.reading(name).has_order else "group"
-            title += f"\n{lead.title}: {lead.text(strength.score)}" + (
-                "" if strength.chance is None else f"; chance gives {lead.text(strength.chance)}"
-            )
-            share = percent(max(strength.worth, 0) / widest if widest > 0 else 0)
-            detail = [
-                tag("span", counted(strength.n_granules, noun), class_="muted"),
-                tag("span", class_="meter", style=f"--share:{share}"),
-            ]
-        current = "true" if name in chosen else None
+        figure, title = "target" if name == session.target_name else "", name
+        if not figure and name in ranked:
+            figure = share_text(max(ranked[name].held_out, 0)) if is_scored else ranked[name].grain
+            title += f"\nExplains {figure} on held-out rows. Best grain: {ranked[name].grain}" * is_scored
         return tag(
             "button",
             tag("span", labels[name], class_="name"),
-            detail,
+            tag("span", figure, class_="muted"),
             class_="item",
             title=title,
             aria_label=None if labels[name] == name else name,
-            aria_current=current,
+            aria_current="true" if name in chosen else None,
             data_do=do(name),
             data_key=f"rail:{name}",
         )
 
-    orders = {order: text for order, text in ORDER.options.items() if session.target_name or order != "strength"}
     title = html.Div(
-        [html.H2("Columns"), menu("Order", ORDER, orders, ORDER.of(view, orders), quiet=True)],
-        className="rail-head",
+        [html.H2("Columns"), menu("Order", ORDER, ORDER.options, ORDER.of(view), quiet=True)], className="rail-head"
     )
-    parts = [title, rail_list(view, [name for name in ranked(view, by_column) if not only or name in only], item)]
+    names = _in_order(view, list(ranked) if job.done and is_scored else None)
+    parts = [title, rail_list(view, [name for name in names if not only or name in only], item)]
     return parts if job.done else Waiting(parts)
+
+
+def _in_order(view: View, ranking: list[str] | None) -> list[str]:
+    """The target last. Until there is a `ranking` on all rows, a sample's stands in."""
+    session, order = view.session, ORDER.of(view)
+    inputs = session.inputs
+    if order == "name":
+        inputs = sorted(inputs, key=str.casefold)
+    elif order == "strength":
+        inputs = ranking or [*worths(session, inputs), *inputs]
+    return list(dict.fromkeys([*inputs, *(name for name in session.names if name == session.target_name)]))
 
 
 def rail_list(view: View, names: Sequence[str], item: Callable[[str], Markup]) -> Component:

@@ -8,9 +8,9 @@ from urllib.parse import parse_qs, urlencode
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.overview.opening import first_category, first_column
 from granviz.service.jobs import JOBS, Job
 from granviz.service.session import Session
-from granviz.study.columns import first_interesting
 from granviz.study.memo import Call
 from granviz.web.kit.choices import COLUMN, WORKSPACE, in_scope
 
@@ -60,12 +60,14 @@ class View:
             return str(error)
         return None
 
-    def column(self, *, numeric: bool = True) -> str:
-        """The column in hand; or else one to open on, which is a number or a date unless `numeric` is false."""
+    def column(self, *, with_levels: bool = False) -> str:
+        """The column in hand; or else the best one to open on, which can be asked to be a category."""
         session = self.session
         if (name := self.query.get(COLUMN, [""])[0]) in session.all_names:
             return name
-        return COLUMN.of(self, session.names, first_interesting(session, numeric=numeric))
+        if not session.names:
+            raise GranvizError("This view needs another column. Change a column's kind on the Data page.")
+        return first_category(session) if with_levels else first_column(session, session.inputs or session.names)
 
     def url(self, changes: Changes | None = None, path: str | None = None) -> str:
         """Another page gets only the column, and the choices of the whole workspace."""

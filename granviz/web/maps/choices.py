@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
-from granviz.nominal.associations import MOST_MAPPED_COLUMNS, best_partners
+from granviz.nominal.associations import MOST_MAPPED_COLUMNS
 from granviz.nominal.level_map import Projection
 from granviz.nominal.maps import NamedLevel, usual_min_rows
+from granviz.overview.opening import best_partners, map_partner, mapped_together
 from granviz.service.actions import action
 from granviz.web.kit.choices import Integer, Number, OneOf, Several
 from granviz.web.kit.view import Changes, View
@@ -23,7 +24,6 @@ ACROSS, UP = Integer("across", 1, low=1), Integer("up", 2, low=1)
 FLIPPED = Several("flip")
 SCALING = OneOf("scaling", {"symmetric": "symmetric", "asymmetric": "asymmetric"})
 
-STARTING_COLUMNS = 6
 MOST_SUPPLEMENTARY = 10
 
 
@@ -72,7 +72,7 @@ class MapChoices:
 
     @cached_property
     def subject(self) -> str:
-        return self.view.column(numeric=False)
+        return self.view.column(with_levels=True)
 
     @cached_property
     def names(self) -> list[str]:
@@ -82,9 +82,9 @@ class MapChoices:
             return [subject, *chosen_partners(view, subject)]
         if self.kind == "simple":
             others = [name for name in session.names if name != subject]
-            return [subject, OTHER.of(view, ["", *others]) or chosen_partners(view, subject)[0]]
-        usual = list(dict.fromkeys([subject, *session.categories, *session.names]))[:STARTING_COLUMNS]
-        return AMONG.of(view, set(session.names), lambda: usual)[:MOST_MAPPED_COLUMNS]
+            partners = chosen_partners(view, subject)
+            return [subject, OTHER.of(view, ["", *others]) or map_partner(session, partners)]
+        return AMONG.of(view, set(session.names), lambda: mapped_together(session, subject))[:MOST_MAPPED_COLUMNS]
 
     @property
     def supplementary(self) -> list[str]:

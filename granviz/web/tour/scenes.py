@@ -8,43 +8,47 @@ from dash.development.base_component import Component
 
 from granviz.fuzzy.comparison import TITLES, USUAL_LIMIT, comparison_of
 from granviz.nominal.scales import compared_scales
+from granviz.overview.pairs import ALL_ROWS
+from granviz.overview.scan import findings_of
 from granviz.plots.areas import unit_chart, unit_maps
+from granviz.plots.bins import binned_chart
 from granviz.plots.classes import class_tiles
+from granviz.plots.findings import finding_chart
 from granviz.plots.fuzzy_rules import of_method
+from granviz.plots.grain_bars import grain_bars
 from granviz.plots.grids import GridLayout, Room
-from granviz.plots.palette import class_colours, layers
+from granviz.plots.scales import order_chart
 from granviz.plots.validation import fold_scores
 from granviz.progress import Progress
 from granviz.resolution.areas import ACROSS
+from granviz.resolution.grains.every import grains_of
+from granviz.resolution.grains.telling import grain_phrase
 from granviz.resolution.grids import shape_text
 from granviz.resolution.pair_grids import ALONE, JOINT, compared_grids, pair_grid
 from granviz.resolution.resolutions import scored_resolutions
 from granviz.resolution.zonings import by_squares
 from granviz.rough.selection import tiling_of
-from granviz.study.columns import stats_of
-from granviz.study.cut_line import axis_of, line_of
-from granviz.table.outcome import Stat
+from granviz.study.cut_line import axis_of
+from granviz.study.summary import Summary
 from granviz.validation.cross import cross_validate
-from granviz.web.bars import stacked_bar
 from granviz.web.compare import two
-from granviz.web.compare.choices import ALPHA, SUPPORT, area_columns, chosen_pair, grid_specs, panel_specs
+from granviz.web.compare.choices import ALPHA, GRAIN, SUPPORT, area_columns, chosen_pair, grid_specs, panel_specs
 from granviz.web.compare.grid_picture import colour_key, grid_picture
 from granviz.web.dependency import classes, headline
 from granviz.web.dependency.choices import selection_of
 from granviz.web.fuzzy import rules
-from granviz.web.histogram import Levels, small_histogram
 from granviz.web.kit.choices import Integer, OneOf
-from granviz.web.kit.controls import facts, heading, hint, legend, row
-from granviz.web.kit.markup import markup, tag
+from granviz.web.kit.controls import facts, heading
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import MapChoices
-from granviz.words import amount, counted, listing, rounded
+from granviz.words import amount, counted, listing, rounded, share_text
 
 HEIGHT = 350
 GRID_ROOM = Room(480, HEIGHT - 24, 9)
 UNITS_ACROSS = Integer("units_across", scope="moment")
 SCALE, REFITTED = OneOf("scale", scope="moment"), OneOf("refitted", scope="moment")
+WITHIN = OneOf("in_groups", scope="moment")
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,32 @@ def implications(view: View, progress: Progress) -> Scene:
     cells = grid_picture("tour-grid", GridLayout(view.session, grid, "count", GRID_ROOM))
     picture = _beside(cells, two.implication_list(grid, holding))
     return Scene(f"With {counted(grid.shape[0], 'value')} each, X and Y have {story}.", [picture])
+
+
+def grains_of_time(view: View, progress: Progress) -> Scene:
+    grains = grains_of(view.session, view.column())
+    grain = grains[GRAIN.of(view, grains.grains)]
+    rates = grain.shrunk[grain.rows > 0]
+    story = (
+        f"Taken {grain_phrase(grain)}, the time of departure explains {share_text(max(grains.score(grain.name), 0))} "
+        f"of which flights are late. The risk runs from {rates.min():.0%} to {rates.max():.0%}."
+    )
+    bars = grain_bars(grains, grain)
+    one_scale = {"yaxis": {**bars.layout["yaxis"], "range": [0, 1]}}
+    return Scene(story, [graph("tour-grain", replace(bars, height=HEIGHT + 30, layout=bars.layout | one_scale))])
+
+
+def simpsons_paradox(view: View, progress: Progress) -> Scene:
+    reversal = next(own for own in findings_of(view.session, progress=progress) if own.kind == "reversal")
+    lines, story = finding_chart(reversal), reversal.sentence
+    if WITHIN.of(view, ("no", "yes")) == "no":
+        story = story.partition(" But ")[0]
+        overall = [
+            trace if trace["name"] == ALL_ROWS else {**trace, "opacity": 0, "showlegend": False, "hoverinfo": "skip"}
+            for trace in lines.data
+        ]
+        lines = replace(lines, data=overall, layout=lines.layout | {"showlegend": True})
+    return Scene(story, [graph("tour-reversal", replace(lines, height=HEIGHT + 10))])
 
 
 def ten_objects(view: View, progress: Progress) -> Scene:
@@ -119,19 +149,15 @@ def areal_units(view: View, progress: Progress) -> Scene:
 def overfitting(view: View, progress: Progress) -> Scene:
     session, name = view.session, view.column()
     (scored,) = scored_resolutions(session, name, panel_specs(view, name), progress=progress)
-    stats, n_bins = scored.resolution.stats, scored.resolution.n_bins
+    n_bins = scored.resolution.n_bins
     story = (
         f"With {counted(n_bins, 'bin')}, the amount of a loan tells {scored.score:.4f} bits about its risk on the rows "
         f"that made the bins, and {scored.held_out:z.4f} on held-out rows."
     )
-    line = line_of(session, name, scored.resolution.entry.partition)
-    assert line is not None
-    levels = Levels.fitting(session.outcome, [stats[:, :n_bins]], stats.sum(axis=1), 170, HEIGHT)
-    picture = small_histogram(line, axis_of(session, line, "quantile"), levels, HEIGHT + 22, 100, labelled=True)
-    key = row(
-        legend(class_colours(session.outcome).items()), hint(f"Below: {levels.title.lower()}, with its 95% interval")
-    )
-    return Scene(story, [key, markup(picture, className="with-scale")])
+    summary = Summary(session.with_entry(name, scored.resolution.entry), name)
+    assert summary.line is not None
+    bins = binned_chart(summary, axis=axis_of(session, summary.line, "quantile"))
+    return Scene(story, [graph("tour-bins", replace(bins, height=HEIGHT + 40))])
 
 
 def leak(view: View, progress: Progress) -> Scene:
@@ -151,20 +177,14 @@ def leak(view: View, progress: Progress) -> Scene:
 
 def car_makes(view: View, progress: Progress) -> Scene:
     session, method = view.session, SCALE.of(view, ("alphabetical", "mca"))
-    scaled, stats = compared_scales(session, MapChoices(view).names, {}).by_method[method], stats_of(session, "make")
-    order, stack = scaled.scales["make"].sort_values().index, layers(stats, session.outcome)
-    granules = map(session.granules("make").labels.index, order)
-    bars = (
-        [tag("span", make, class_="name"), stacked_bar(stack, at, stats[Stat.ROWS, at])]
-        for make, at in zip(order, granules, strict=True)
-    )
+    scaled = compared_scales(session, MapChoices(view).names, {}).by_method[method]
+    order = scaled.scales["make"].sort_values().index.tolist()
     way = "By name" if method == "alphabetical" else "By correspondence analysis"
     story = (
         f"{way}, the makes run from {order[0]} to {order[-1]}, and their order agrees with the other columns' by "
         f"an average squared correlation of {scaled.average_squared_correlation:.2f}."
     )
-    key = row(hint("Share of each make's cars, by price:"), legend((layer.label, layer.colour) for layer in stack))
-    return Scene(story, [key, markup(bars, className="small-bars ordered")])
+    return Scene(story, [graph("tour-makes", order_chart(Summary(session, "make"), order, HEIGHT + 30))])
 
 
 def fuzzy_terms(view: View, progress: Progress) -> Scene:

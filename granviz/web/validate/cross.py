@@ -11,17 +11,21 @@ from granviz.service.scripts import Script
 from granviz.validation import recipes
 from granviz.validation.cross import Validation, cross_validate
 from granviz.validation.models import MODELS
+from granviz.web.kit import navigation
 from granviz.web.kit.choices import OneOf
-from granviz.web.kit.controls import awaited, card, figure, figure_row, heading, hint, menu, note, sentence
-from granviz.web.kit.markup import choose, markup, table, tag
+from granviz.web.kit.controls import awaited, button, card, figure, figure_row, heading, hint, menu, note, row, sentence
+from granviz.web.kit.markup import choose, intent, markup, table, tag
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
+from granviz.web.overview.choices import SHOWN
 from granviz.words import counted, listing
 
 CODING = OneOf("coding")
 MODEL = OneOf("model")
 REFITTED = "The cuts and their WoE are fitted on four folds, and the model is scored on the fifth."
 LEAKY = "The cuts and their WoE are fitted on all rows first, so they have seen the rows that the model is scored on."
+AUTOMATIC = "With the columns that are still at their starting granules binned automatically, inside each fold."
+BINNING = intent(navigation.visit, path="/overview", changes={SHOWN: "columns"})
 
 
 def cross_validation(view: View) -> Any:
@@ -43,6 +47,7 @@ def _cards(view: View, validation: Validation) -> list[Component]:
     controls = menu("Coding", CODING, codings, coding), menu("Model", MODEL, models, model)
     honest, leaky = (f"{validation.mean(coding, model, refitted=refitted):.3f}" for refitted in (True, False))
     title, chance = f"{validation.metric}, refitted in each fold", f"chance gives {validation.chance:.3f}"
+    automatic = f"{validation.automatic[model]:.3f}" if validation.automatic and coding == "woe" else None
     gains = ", ".join(f"{MODELS[own]} {gain:+z.3f}" for own, gain in validation.gains(digits=3).items())
     return [
         card(
@@ -52,8 +57,10 @@ def _cards(view: View, validation: Validation) -> list[Component]:
                 figure("fitted on all rows, it would claim", leaky, help=LEAKY, id="leaky"),
                 figure("the leak", f"{validation.leak(coding, model):+z.3f}"),
                 figure("raw columns give", f"{validation.mean('raw', model):.3f}"),
+                *([figure("automatic bins would give", automatic, help=AUTOMATIC)] if automatic else []),
             ),
             sentence(validation.headline),
+            row(note(validation.advice), button("Bin all columns…", BINNING)) if validation.advice else None,
             *map(note, _cautions(view, validation)),
             id="validation",
         ),

@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.errors import GranvizError
+from granviz.overview.opening import first_apart
 from granviz.plots.drift import granule_shares, granule_targets
 from granviz.recipe.recipe import Recipe
 from granviz.service.python_text import Call
@@ -69,13 +70,20 @@ def _second_set(view: View) -> Session | Split:
 
 
 def _plotted(view: View, result: Drift) -> dict[str, str]:
-    return {"column": COLUMN.of(view, result.ranked)} if result.columns else {}
+    return {"column": _chosen(view, result)} if result.columns else {}
+
+
+def _chosen(view: View, result: Drift) -> str:
+    """A column that only repeats the one that splits the rows is bound to shift, and tells nothing."""
+    split = _second_set(view)
+    by = split.by if isinstance(split, Split) else None
+    return COLUMN.of(view, result.ranked, first_apart(view.session, result.ranked, by))
 
 
 def _cards(view: View, result: Drift) -> list[Component]:
     if not result.columns:
         return [card(*_left_out(result), note(result.headline))]
-    chosen = COLUMN.of(view, result.ranked)
+    chosen = _chosen(view, result)
     return [
         card(sentence(result.headline), *_left_out(result), *_column_table(view, result, chosen), span=6, id="drift"),
         _detail(result, chosen),

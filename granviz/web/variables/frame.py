@@ -5,8 +5,8 @@ from typing import Any
 from dash.development.base_component import Component
 from markupsafe import Markup
 
+from granviz.overview.opening import first_column, leading_in_order
 from granviz.service import derived_edits
-from granviz.variables.points import why_unusable
 from granviz.variables.transforms import USUAL_COLUMNS
 from granviz.web.kit import controls, navigation
 from granviz.web.kit.choices import COLUMN, OneOf, Several
@@ -25,7 +25,7 @@ def _offered(view: View) -> list[str]:
 
 def _inputs(view: View) -> list[str]:
     """Derived columns are left out, so that adding one does not change the picture that it came from."""
-    in_file = [name for name in _offered(view) if name in view.session.state.source.readings]
+    in_file = [name for name in _offered(view) if name not in view.session.table.derived]
     return [name for name in in_file if name != view.session.target_name] or in_file
 
 
@@ -33,11 +33,10 @@ def chosen_columns(view: View) -> list[str]:
     def at_first() -> list[str]:
         inputs = _inputs(view)
         if SHOWN.of(view) in ON_AT_FIRST:
-            return inputs[: ON_AT_FIRST[SHOWN.of(view)]]
+            return leading_in_order(view.session, inputs, ON_AT_FIRST[SHOWN.of(view)])
         if in_hand := COLUMN.of(view, ["", *_offered(view)]):
             return [in_hand]
-        candidates = [*inputs[:20], *_offered(view)[:20]]  # the target, if no input will do
-        return next(([name] for name in candidates if not why_unusable(view.session, name)), inputs[:1])
+        return [first_column(view.session, _offered(view))] if inputs else []
 
     return SWITCHED_ON[SHOWN.of(view)].of(view, set(_offered(view)), at_first)
 
@@ -45,7 +44,7 @@ def chosen_columns(view: View) -> list[str]:
 def title_card(view: View, title: str, *parts: Any) -> Component:
     shown, n_inputs, detail = SHOWN.of(view), len(_inputs(view)), None
     if not SWITCHED_ON[shown].is_given(view) and n_inputs > ON_AT_FIRST.get(shown, n_inputs):
-        detail = f"the first {ON_AT_FIRST[shown]} of {n_inputs:,} columns; switch others on in the list"
+        detail = f"the best {ON_AT_FIRST[shown]} of {n_inputs:,} columns; switch others on in the list"
     return controls.title_card(title, SHOWN.options, shown, *parts, detail=detail, below=derived_chips(view))
 
 
