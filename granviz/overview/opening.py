@@ -1,7 +1,7 @@
 """The columns that a page opens on, and that a call takes when it is told none."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def second_column(study: Study, first: str) -> str:
 
 @memoized
 def best_partners(study: Study, subject: str) -> list[str]:
-    """The target, and the columns that tell most about the subject without repeating it or each other.
+    """The target, and the columns that tell most about the subject, but neither nest with it nor repeat each other.
 
     They are judged at the starting grain, so that the choice stays while cuts are moved.
     """
@@ -86,7 +86,9 @@ def best_partners(study: Study, subject: str) -> list[str]:
         return target or others[:1]
     own = study.granules(subject, starting=True)
     closest = [column.name for column in partners_of(study.over([own, *pool]), own, pool, len(pool))]
-    return [*target, *_distinct(study, [subject], closest)[1:]][:DEFAULT_PARTNERS] or closest[:1]
+    told = _told(study, [subject, *closest])
+    is_apart = np.maximum(told[0, 1:], told[1:, 0]) < NESTED  # levels that nest all fall on their parents' points
+    return [*target, *_distinct(study, [], list(compress(closest, is_apart)))][:DEFAULT_PARTNERS] or closest[:1]
 
 
 def mapped_together(study: Study, subject: str) -> list[str]:

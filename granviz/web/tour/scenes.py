@@ -78,10 +78,10 @@ def implications(view: View, progress: Progress) -> Scene:
 def grains_of_time(view: View, progress: Progress) -> Scene:
     grains = grains_of(view.session, view.column())
     grain = grains[GRAIN.of(view, grains.grains)]
-    rates = grain.shrunk[grain.rows > 0]
+    rates = grain.observed[grain.rows > 0]
     story = (
         f"Taken {grain_phrase(grain)}, the time of departure explains {share_text(max(grains.score(grain.name), 0))} "
-        f"of which flights are late. The risk runs from {rates.min():.0%} to {rates.max():.0%}."
+        f"of which flights are late. Their share runs from {rates.min():.0%} to {rates.max():.0%}."
     )
     bars = grain_bars(grains, grain)
     one_scale = {"yaxis": {**bars.layout["yaxis"], "range": [0, 1]}}
