@@ -113,11 +113,6 @@ def likely_target(study: Study) -> str:
     return max(candidates, key=lambda name: (_n_values(study, name) <= FEW_VALUES, is_open[candidates.index(name)]))
 
 
-def likely_amount(study: Study) -> str:
-    """To be explained by other numbers: the target if it is a number, and else the best of those."""
-    return study.target_name if study.target_name in study.numbers else first_column(study, study.numbers)
-
-
 def first_apart(study: Study, names: Sequence[str], other: str | None) -> str:
     """The first of these that is worth a look, and that the `other` column does not simply give."""
     head = [name for name in names[:MOST_RANKED] if name in study.all_names and name != other]

@@ -15,7 +15,7 @@ from granviz.plots.dendrogram import TreeLayout, tree_chart
 from granviz.plots.figures import Chart
 from granviz.plots.palette import BLUE, GREEN, GREY, ORANGE
 from granviz.plots.rankings import label_axis
-from granviz.words import counted, listing, rounded, shorten
+from granviz.words import counted, listing, rounded, share_text, shorten
 
 COLOURS = {"focused": BLUE, "mca": GREEN, "simple": ORANGE, "frequency": GREY}
 EVEN_STEPS = 60  # with more levels than this, the axis of groups is logarithmic
@@ -90,7 +90,7 @@ def stability_chart(stability: Stability, names: Sequence[str | None] = ()) -> C
     labels, shares = list(map(label, range(shown))), stability.between_groups[:shown, :shown].round(3)
 
     def tell(down: int, across: int) -> str:
-        return f"{labels[down]} with group {across + 1}: {shares[down, across]:.0%}"
+        return f"{labels[down]} with group {across + 1}: {share_text(shares[down, across], 0)}"
 
     heat = shaded_cells(shares, 1, GREEN, tell, colorbar=figures.colour_bar("classed together", tickformat=".0%"))
     downs, acrosses = np.nonzero(shares > 0)

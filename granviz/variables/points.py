@@ -8,6 +8,7 @@ import numpy as np
 from granviz.arrays import Array, looked_up
 from granviz.binning.fitting import tally_of
 from granviz.errors import GranvizError
+from granviz.overview.opening import leading
 from granviz.progress import checkpoint
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -20,6 +21,7 @@ from granviz.table.tally import Tally
 from granviz.words import rounded
 
 # Variances square the values, and their sums and inverses must still fit in a double.
+MOST_TRIED = 12  # columns, since each must be encoded
 LARGEST_VALUE, NARROWEST_RANGE = 1e100, 1e-100
 
 
@@ -90,6 +92,12 @@ def why_unusable(study: Study, name: str) -> str | None:
     except GranvizError as error:
         return str(error)
     return None
+
+
+def usable_among(study: Study, names: Sequence[str]) -> list[str]:
+    """Those of the best few of these number columns that can be axes, or else all of them."""
+    best = leading(study, names, MOST_TRIED)
+    return [name for name in best if not why_unusable(study, name)] or best
 
 
 def complete_rows(columns: Sequence[Column]) -> Array:

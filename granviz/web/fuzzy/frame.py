@@ -7,7 +7,8 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.fuzzy.cases import Cases
 from granviz.fuzzy.table_summary import USUAL_SUMMARY_COLUMNS
-from granviz.overview.opening import first_column, leading_distinct, likely_amount
+from granviz.overview.opening import first_column, leading_distinct
+from granviz.variables.points import usable_among
 from granviz.web.kit.choices import COLUMN, OneOf, Several
 from granviz.web.kit.controls import note, title_card
 from granviz.web.kit.markup import opening
@@ -45,7 +46,9 @@ def term_column(view: View) -> str:
 def output_column(view: View) -> str:
     if len(names := view.session.numbers) < 2:
         raise GranvizError("Rules need two number columns: an input and an output.")
-    return OUTPUT.of(view, ["", *names]) or likely_amount(view.session)
+    session = view.session
+    target = session.target_name if session.target_name in names else None
+    return OUTPUT.of(view, ["", *names]) or target or first_column(session, usable_among(session, names))
 
 
 def _offered(view: View) -> list[str]:
@@ -60,8 +63,10 @@ def chosen_columns(view: View) -> list[str]:
 
     def at_first() -> list[str]:
         inputs = [name for name in names if name != view.session.target_name] or names
-        in_hand = COLUMN.of(view, ["", *inputs]) if shown != "summaries" else ""
-        return leading_distinct(view.session, inputs, ON_AT_FIRST[shown], [in_hand] if in_hand else [])
+        if shown == "summaries":
+            return leading_distinct(view.session, inputs, ON_AT_FIRST[shown])
+        in_hand = list(filter(None, [COLUMN.of(view, ["", *inputs])]))
+        return leading_distinct(view.session, usable_among(view.session, inputs), ON_AT_FIRST[shown], in_hand)
 
     return SWITCHED_ON[shown].of(view, set(names), at_first)
 

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from granviz.overview.opening import first_column, leading_in_order
 from granviz.service import derived_edits
+from granviz.variables.points import usable_among
 from granviz.variables.transforms import USUAL_COLUMNS
 from granviz.web.kit import controls, navigation
 from granviz.web.kit.choices import COLUMN, OneOf, Several
@@ -36,7 +37,7 @@ def chosen_columns(view: View) -> list[str]:
             return leading_in_order(view.session, inputs, ON_AT_FIRST[SHOWN.of(view)])
         if in_hand := COLUMN.of(view, ["", *_offered(view)]):
             return [in_hand]
-        return [first_column(view.session, _offered(view))] if inputs else []
+        return [first_column(view.session, usable_among(view.session, _offered(view)))] if inputs else []
 
     return SWITCHED_ON[SHOWN.of(view)].of(view, set(_offered(view)), at_first)
 
