@@ -37,9 +37,9 @@ def drift(
 
     Columns that the recipe does not name take part at their starting granules. Neither set needs the target.
 
-    Without `after`, the rows of `before` are split by the column `by`: by default a date, or else the column that
-    ranks first. The second set is the rows from the number or date `at` on, or those of the level `at`. By
-    default, that is the middle value or the first level. `progress` is called with the share that is done.
+    Without `after`, the rows of `before` are split by the column `by`: by default a date, or else the category or
+    the number that ranks first. The second set is the rows from the number or date `at` on, or those of the level `at`.
+    By default, that is the middle value or the first level. `progress` is called with the share that is done.
     """
     study = study_of(before, recipe=recipe)
     if after is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
-from granviz.overview.opening import leading
+from granviz.overview.shortlist import worths
 from granviz.study.study import Study
 from granviz.table.scale import scale_of
 from granviz.words import level_text
@@ -57,9 +57,10 @@ class Split:
 
 
 def usual_split(study: Study) -> str | None:
-    """A date, or else the best column. Never the target, by which all that matters would shift."""
+    """The best date, or else category, or else number. Never the target, by which all that matters would shift."""
     dates = [name for name in study.inputs if study.table.reading(name).kind == "date"]
-    candidates = [*leading(study, dates, 1), *leading(study, study.inputs, 1)]
+    categories = [name for name in study.categories if name != study.target_name]
+    candidates = (name for names in (dates, categories, study.inputs) for name in worths(study, names))
     return next((name for name in candidates if study.n_values(name) > 1), None)
 
 

@@ -71,7 +71,7 @@ def test_extreme_values_work_or_are_named(opened, extreme):
 def test_every_column_and_axis_of_a_wide_pca_can_be_reached(opened):
     session = opened(pd.DataFrame(np.random.default_rng(0).normal(size=(150, 104))).add_prefix("c"))()
     drawn = draw("variables", session, "view=transform&axes_page=99")
-    assert all(own in drawn for own in ("the first 100 of 104 columns", "Axes 97 to 100 of 100", "PC100 Variance"))
+    assert all(own in drawn for own in ("the best 100 of 104 columns", "Axes 97 to 100 of 100", "PC100 Variance"))
     everything = "&".join(f"turned={name}" for name in session.names)
     assert "Axes 1 to 4 of 104" in draw("variables", session, f"view=transform&{everything}")
 

@@ -9,6 +9,7 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from granviz.binning.problem import Request
+from granviz.overview import opening, shortlist
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
 from granviz.study.study import Study
@@ -76,8 +77,10 @@ def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query,
     row_edits.type_range(whole(), "age", "high", str(age))
     few().set_entries("the same cuts", whole().edited)
     same_cuts = {name: whole().starting_entry(name) for name in whole().names}
-    expected = shown(page, whole(), query)
+    expected, same_sample = shown(page, whole(), query), shortlist.sample_of(whole())
     monkeypatch.setattr(Study, "starting_entry", lambda _, name: same_cuts[name])
+    for module in (opening, shortlist):  # nor does a filter move the columns that a page opens on
+        monkeypatch.setattr(module, "sample_of", lambda _: same_sample)
     assert shown(page, few(), query) == expected
 
 
