@@ -10,6 +10,7 @@ from granviz.arrays import Array, run_starts
 from granviz.model.inputs import Input
 from granviz.model.pairs import Pair
 from granviz.model.response import Response
+from granviz.model.terms import Term
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.granules import Partition
@@ -21,11 +22,11 @@ METHOD = "scorecard"  # the origin of granules that a model merged
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """What the constant, each granule and each cell of a pair add to a row's sum. Pairs come with their cells' rows."""
+    """What the constant, each granule and each cell of a pair add to a row's sum. Pairs come with their terms."""
 
     constant: float
     columns: list[Array]
-    pairs: list[tuple[Pair, Array, Array]]
+    pairs: list[tuple[Pair, Term, Array]]
 
 
 def scale_for(response: Response, odds: OddsScale) -> PointScale:
@@ -49,7 +50,7 @@ def card_of(
         base += rows @ (own * per_effect - points) / rows.sum()  # so that rounding does not shift the mean
         return points.astype(np.int64)
 
-    tables = [(pair, whole(own, rows).reshape(len(pair.first.shapes), -1)) for pair, own, rows in effects.pairs]
+    tables = [(pair, whole(own, term.rows).reshape(len(pair.first.shapes), -1)) for pair, term, own in effects.pairs]
     tables = [(pair, points) for pair, points in tables if points.any()]
     columns, entries, kept = {}, {}, {}
     for own, effect in zip(inputs, effects.columns, strict=True):

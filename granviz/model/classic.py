@@ -32,30 +32,27 @@ class ClassicFit:
 
 
 def classic_term(own: Input, response: Response) -> Term:
-    outcome = own.counted.outcome
+    outcome, totals = own.counted.outcome, own.totals(response)
     if response.is_number:
-        deviations = ratio(outcome.amounts(own.stats), own.rows) * (outcome.unit / response.unit)
-        overall = own.rows @ deviations / response.total
-        return plain_term(own.granules, own.rows, (deviations - overall) * (own.rows > 0))
-    return plain_term(
-        own.granules, own.rows, evidence(*outcome.events(own.stats), even_padding=outcome.even_padding)[0]
-    )
+        return plain_term(own.granules, own.rows, totals, ratio(totals, own.rows))
+    woe, _ = evidence(*outcome.events(own.stats), even_padding=outcome.even_padding)
+    return plain_term(own.granules, own.rows, totals, woe)
 
 
 def classic_fit(names: Sequence[str], terms: Sequence[Term], response: Response) -> ClassicFit:
     """By maximum likelihood. A term that only repeats those before it gets no coefficient."""
     design, notes = Design(terms, response), []
-    start = np.r_[response.constant, np.zeros(len(terms))]
-    is_new = _independent(design.curvature(start))
+    start = design.start()[0]
+    is_new = _independent(design.plain_curvature(start))
     if not is_new.all():
-        is_new = _independent(design.curvature(start, exact=True))
+        is_new = _independent(design.plain_curvature(start, exact=True))
         design = Design([term for term, kept in zip(terms, is_new[1:], strict=True) if kept], response)
     if repeats := [f"“{name}”" for name, kept in zip(names, is_new[1:], strict=True) if not kept]:
         notes.append(f"No points go to {listing(repeats)}, which add nothing to the other columns.")
     penalties = np.zeros(design.size)
-    if (found := _maximum(design, start[is_new], penalties)) is None:
+    if (found := _maximum(design, penalties)) is None:
         penalties[1:] = 1 / SEPARATED_VARIANCE
-        found = _maximum(design, start[is_new], penalties)
+        found = _maximum(design, penalties)
         notes.append(
             "Some granules separate the classes perfectly, so the coefficients would be infinite. A weak penalty "
             "holds them back. Look for a column that gives the target away, or merge the granules of one class."
@@ -81,7 +78,7 @@ def _least_squares_table(design: Design, coefficients: Array, errors: Array, is_
     """In the target's own units, as for a regression on the granules' means."""
     response, free = design.response, max(design.response.total - design.size, 1)
     noise = 2 * design.misfit(coefficients[is_new])[0] / free
-    covariance = noise * np.linalg.inv(design.curvature(coefficients[is_new], exact=True))
+    covariance = noise * np.linalg.inv(design.plain_curvature(coefficients[is_new], exact=True))
     to_constant = np.r_[response.unit, np.full(design.size - 1, -response.centre)]
     shown = np.r_[response.centre + to_constant @ coefficients[is_new], coefficients[1:]]
     errors = np.r_[np.sqrt(to_constant @ covariance @ to_constant), errors[1:] * np.sqrt(noise)]
@@ -102,14 +99,14 @@ def _independent(curvature: Array) -> Array:
     return is_new
 
 
-def _maximum(design: Design, coefficients: Array, penalties: Array) -> tuple[Array, Array] | None:
+def _maximum(design: Design, penalties: Array) -> tuple[Array, Array] | None:
     """The best coefficients and the exact curvature there; or None if they grow without end."""
-    loss, gradient = design.misfit(coefficients)
+    coefficients, loss, gradient = design.start()
     moved = np.inf
     for done in range(MOST_ROUNDS * (4 if penalties.any() else 1)):
         exact = moved < THERE or done >= MOST_ROUNDS // 2
         if exact or moved > NEARLY_THERE:
-            curvature = design.curvature(coefficients, exact=exact)
+            curvature = design.plain_curvature(coefficients, exact=exact)
         try:
             step, _ = newton_step(curvature, gradient, coefficients, penalties)
         except np.linalg.LinAlgError:

@@ -106,7 +106,7 @@ def _with_finer(trial: Trial, names: Sequence[str]) -> dict[str, Array]:
     for name in names:
         checkpoint()
         fine = fine_input(study, name, MOST_BINS)
-        term = smooth_term(fine, MOST_OF_A_COLUMN)
+        term = smooth_term(fine, seen, MOST_OF_A_COLUMN)
         effects = term.by_granule(learner.move(term)[1])
         finer[name] = trial.linear + seen.unit * effects[granules_in(trial.unseen, name, fine.entry)]
     return finer

@@ -15,10 +15,11 @@ from granviz.model.terms import Term
 from granviz.progress import checkpoint
 from granviz.table.counting import pack
 
-BLOCK = 1 << 15  # rows whose working arrays stay in the processor's cache
+BLOCK = 1 << 14  # rows whose working arrays stay in the processor's cache
 MOST_JOINED_CELLS = 1 << 13
-SAMPLE_ROWS, SAMPLE_ROWS_A_COEFFICIENT = 10_000, 30
-BLOCK_VALUES = 1 << 19
+SAMPLE_ROWS, SAMPLE_ROWS_A_COEFFICIENT = 10_000, 40
+FEWEST_DRAWN = 40  # rows of the rarer class in the rarest cell
+PLAIN_BLOCK = 1 << 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,25 +59,50 @@ class Design:
             loss += own
             gradient[0] += residuals.sum()
             for total, joined_codes in zip(totals, codes, strict=True):
-                total += np.bincount(joined_codes, residuals, len(total))
+                np.add.at(total, joined_codes, residuals)
         for joined, total in zip(self._joined, totals, strict=True):
             for axis, member in enumerate(joined.members):
                 by_cell = total.reshape(prod(joined.widths[:axis]), joined.widths[axis], -1).sum(axis=(0, 2))
                 gradient[self.parts[member]] = by_cell @ self.terms[member].shapes
         return loss, gradient
 
-    def curvature(self, coefficients: Array, *, exact: bool = False) -> Array:
-        """The loss's second derivatives. Unless they are to be `exact`, a long table's are from a sample."""
-        cells, response = ([term.cells for term in self.terms], self.response) if exact else self._sample
-        curvature, length = np.zeros((self.size, self.size)), max(BLOCK_VALUES // self.size, 1024)
-        lines = [np.ascontiguousarray(term.shapes.T) for term in self.terms]
-        for start in range(0, len(response.y), length):
+    def start(self) -> tuple[Array, float, Array]:
+        """The coefficients of the best constant, with their `misfit`. The cells' totals give it without a pass."""
+        response, coefficients = self.response, np.zeros(self.size)
+        coefficients[0] = response.constant
+        pulls = ((term.totals - response.mean * term.rows) @ term.shapes for term in self.terms)
+        return coefficients, response.constant_loss, np.concatenate([[0], *pulls])
+
+    def curvature(self, coefficients: Array) -> Array:
+        """The loss's second derivatives, from the table of each two terms. A long table's are those of a sample."""
+        cells, response = self._sample
+        sums = np.full(len(response.y), coefficients[0])
+        for effects, own in zip(self.effects(coefficients), cells, strict=True):
+            sums += effects.take(own)
+        weights, upper = response.curvatures(sums), np.zeros((self.size, self.size))
+        upper[0, 0] = weights.sum() / 2
+        terms = list(zip(self.terms, cells, self.parts, strict=True))
+        for index, (term, own, part) in enumerate(terms):
             checkpoint()
-            rows = slice(start, start + length)
+            by_cell = np.bincount(own, weights, len(term.shapes))
+            upper[0, part] = by_cell @ term.shapes
+            upper[part, part] = (term.shapes.T * by_cell) @ term.shapes / 2
+            for other, other_cells, other_part in terms[index + 1 :]:
+                table = np.bincount(other_cells * len(by_cell) + own, weights, len(other.shapes) * len(by_cell))
+                upper[other_part, part] = other.shapes.T @ table.reshape(-1, len(by_cell)) @ term.shapes
+        return upper + upper.T
+
+    def plain_curvature(self, coefficients: Array, *, exact: bool = False) -> Array:
+        """As `curvature`, for terms of one coefficient, which may have any number of cells. `exact` takes all rows."""
+        cells, response = ([term.cells for term in self.terms], self.response) if exact else self._sample
+        curvature, values = np.zeros((self.size, self.size)), [term.shapes[:, 0].copy() for term in self.terms]
+        for start in range(0, len(response.y), PLAIN_BLOCK):
+            checkpoint()
+            rows = slice(start, start + PLAIN_BLOCK)
             features = np.empty((self.size, len(response.y[rows])))
             features[0] = 1
-            for own, codes, part in zip(lines, cells, self.parts, strict=True):
-                own.take(codes[rows], axis=1, out=features[part], mode="clip")
+            for own, codes, line in zip(values, cells, features[1:], strict=True):
+                own.take(codes[rows], out=line, mode="clip")
             features *= np.sqrt(response.at(rows).curvatures(coefficients @ features))
             curvature += features @ features.T
         return curvature
@@ -86,14 +112,22 @@ class Design:
         """Rows of rare cells and of the rarer class are likelier to be drawn, and weigh less for it."""
         response, size = self.response, max(SAMPLE_ROWS, SAMPLE_ROWS_A_COEFFICIENT * self.size)
         if self.n_rows <= 1.5 * size:
-            return [term.cells for term in self.terms], response
-        chances = response.weights * self.sums(1 / response.total, [ratio(1, term.rows) for term in self.terms])
-        if not response.is_number:
-            chances *= 1 / (1 - response.mean) + response.y * (1 / response.mean - 1 / (1 - response.mean))
-        chances *= size / chances.sum()
-        rows = np.flatnonzero(np.random.default_rng(SEED).random(self.n_rows, np.float32) < chances)
-        weights = response.weights[rows] / np.minimum(chances[rows], 1)
-        return [term.cells[rows] for term in self.terms], Response(response.y[rows], weights, response.is_number)
+            return [term.cells.astype(np.intp) for term in self.terms], response
+        rng, rarer = np.random.default_rng(SEED), 1 if response.is_number else min(response.mean, 1 - response.mean)
+        rarest = min((term.rows[term.rows > 0].min() for term in self.terms), default=response.total)
+        share = size / self.n_rows
+        if rarest * rarer * share >= FEWEST_DRAWN * response.heaviest:  # nothing is rare, so an even draw will do
+            rows = ((np.arange(size) + rng.random(size)) / share).astype(np.intp).clip(max=self.n_rows - 1)
+            weights = response.weights[rows] / share
+        else:
+            chances = response.weights * self.sums(1 / response.total, [ratio(1, term.rows) for term in self.terms])
+            if not response.is_number:
+                chances *= 1 / (1 - response.mean) + response.y * (1 / response.mean - 1 / (1 - response.mean))
+            chances *= size / chances.sum()
+            rows = np.flatnonzero(rng.random(self.n_rows, np.float32) < chances)
+            weights = response.weights[rows] / np.minimum(chances[rows], 1)
+        cells = [term.cells[rows].astype(np.intp) for term in self.terms]
+        return cells, Response(response.y[rows], weights, response.is_number)
 
     @cached_property
     def _joined(self) -> list[_Joined]:

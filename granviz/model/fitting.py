@@ -17,7 +17,7 @@ from granviz.model.pairs import MOST_PAIRED_COLUMNS, Pair, banded, screened
 from granviz.model.response import Response, response_of
 from granviz.model.smooth import SmoothFit, smooth_fit
 from granviz.model.stepwise import selection_of
-from granviz.model.terms import plain_term, smooth_terms
+from granviz.model.terms import Term, plain_term, smooth_terms
 from granviz.progress import Progress, unwatched
 from granviz.recipe.derived import Cycle
 from granviz.recipe.entry import Entry
@@ -71,7 +71,7 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
     progress(0.3)
     effects, coefficients, remarks = Effects(0, [], []), None, list[str]()
     if choices.form == "smooth" or choices.pairs:
-        design = Design(smooth_terms(inputs), response)
+        design = Design(smooth_terms(inputs, response), response)
         fit = smooth_fit(design)
         progress(0.6)
         effects = _with_pairs(design, fit, _pairs(inputs, design, fit, named) if choices.pairs else [])
@@ -104,19 +104,18 @@ def _with_pairs(design: Design, fit: SmoothFit, pairs: Sequence[Pair]) -> Effect
         design = Design([*design.terms, *(pair.term(design.response) for pair in pairs)], design.response)
         fit = smooth_fit(design, fit)
     effects = [term.by_granule(own) for term, own in zip(design.terms, design.effects(fit.coefficients), strict=True)]
-    rows = [term.rows for term in design.terms[n_columns:]]
-    return Effects(fit.coefficients[0], effects[:n_columns], list(zip(pairs, effects[n_columns:], rows, strict=True)))
+    return Effects(fit.coefficients[0], effects[:n_columns], list(zip(pairs, design.terms[n_columns:], effects[n_columns:], strict=True)))
 
 
 def _classic(
-    inputs: Sequence[Input], pairs: Sequence[tuple[Pair, Array, Array]], response: Response
+    inputs: Sequence[Input], pairs: Sequence[tuple[Pair, Term, Array]], response: Response
 ) -> tuple[Effects, pd.DataFrame, list[str]]:
     """A pair's own WoE would repeat its columns', so what it adds in the smooth form stands in, with WoE's sign."""
     sign = 1 if response.is_number else -1
-    two_way = [plain_term(pair.cells, rows, sign * effects) for pair, effects, rows in pairs]
+    two_way = [plain_term(term.cells, term.rows, term.totals, sign * effects) for _, term, effects in pairs]
     names = [*(own.name for own in inputs), *(f"{pair.first.name} × {pair.second.name}" for pair, _, _ in pairs)]
     fit = classic_fit(names, [*(classic_term(own, response) for own in inputs), *two_way], response)
-    cells = [(pair, own, rows) for (pair, _, rows), own in zip(pairs, fit.effects[len(inputs) :], strict=True)]
+    cells = [(pair, term, own) for (pair, term, _), own in zip(pairs, fit.effects[len(inputs) :], strict=True)]
     return Effects(fit.constant, fit.effects[: len(inputs)], cells), fit.table, fit.notes
 
 

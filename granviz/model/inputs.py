@@ -11,6 +11,7 @@ from granviz.binning.problem import Request
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.model.choices import Choices
+from granviz.model.response import Response
 from granviz.progress import checkpoint
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Cycle
@@ -58,6 +59,14 @@ class Input:
     def rows(self) -> Array:
         """Of each granule, those that have a target."""
         return self.counted.outcome.labelled(self.stats).astype(float)
+
+    def totals(self, response: Response) -> Array:
+        """Of the response, in each granule."""
+        outcome = self.counted.outcome
+        if not response.is_number:
+            return outcome.amounts(self.stats).astype(float)
+        shift = (outcome.centre / response.unit - response.centre / response.unit) * self.rows
+        return outcome.amounts(self.stats) * (outcome.unit / response.unit) + shift
 
 
 def inputs_of(study: Study, choices: Choices) -> list[Input]:

@@ -20,6 +20,7 @@ MOST_PAIRED_COLUMNS = 40  # the strongest
 MOST_SCREENED_ROWS = 100_000
 STRENGTHS = np.geomspace(3e-4, 1, 8)
 LEAST_EVIDENCE = 1.5  # nats, for the pair against none
+EVIDENCE_A_LOOK = 0.5
 LEAST_LEARNED = 0.03  # the share of a coefficient's variance that the rows could remove; below, it is left out
 MOST_COEFFICIENTS = 500  # of all pairs together
 OWN_SHAPE = 0.3
@@ -47,16 +48,12 @@ class Pair:
     strength: float
     learnable: Array
 
-    @cached_property
-    def cells(self) -> Array:
-        """Of each row."""
-        return pack([(own.codes, len(own.shapes)) for own in (self.first, self.second)], len(self.first.codes))[0]
-
     def term(self, response: Response) -> Term:
-        rows = np.bincount(self.cells, response.weights, len(self.first.shapes) * len(self.second.shapes))
+        cells, width = pack([(own.codes, len(own.shapes)) for own in (self.first, self.second)], len(response.y))
+        rows, totals = (np.bincount(cells, own, width) for own in (response.weights, response.weights * response.y))
         shapes = np.kron(self.first.shapes, self.second.shapes)[:, self.learnable.ravel()]
         freedoms = np.outer(self.first.freedoms, self.second.freedoms)[self.learnable]
-        return Term(self.cells, rows, shapes, freedoms[np.newaxis], np.array([min(self.strength, USUAL)]))
+        return Term(cells, rows, totals, shapes, freedoms[np.newaxis], np.array([min(self.strength, USUAL)]))
 
 
 def banded(own: Input, effects: Array) -> Banded:
@@ -100,7 +97,8 @@ def screened(
             found.append(_pair(by_name[first], by_name[second], pulls[cells] / noise, curvatures[cells] / noise))
     if named is not None:
         return found
-    found = sorted((own for own in found if own.evidence > LEAST_EVIDENCE), key=lambda own: -own.evidence)
+    bar = LEAST_EVIDENCE + EVIDENCE_A_LOOK * np.log(max(len(found), 1))  # the best of many looks good by chance
+    found = sorted((own for own in found if own.evidence > bar), key=lambda own: -own.evidence)
     sizes = np.cumsum([own.learnable.sum() for own in found[:MOST_PAIRS]])
     return found[: np.searchsorted(sizes, MOST_COEFFICIENTS) + 1][:MOST_PAIRS]
 

@@ -1,6 +1,6 @@
 """The target as a number a row, and how far a model's sums are from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome, classes_column
 from granviz.table.table import Table
+
+LARGEST_LOG_ODDS = 700.0  # whose odds fit a double
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,16 @@ class Response:
         """The best sum for a model that knows no column."""
         return self.mean if self.is_number else float(np.log(self.mean / (1 - self.mean)))
 
+    @cached_property
+    def constant_loss(self) -> float:
+        if self.is_number:
+            return self.misfit(np.full(len(self.y), self.mean))[0]
+        return float(self.total * (np.logaddexp(0, self.constant) - self.mean * self.constant))
+
+    @cached_property
+    def heaviest(self) -> float:
+        return float(self.weights.max())
+
     def sums(self, linear: Array) -> Array:
         """From log odds, or from amounts of the target."""
         return linear / self.unit - self.centre / self.unit
@@ -47,7 +59,7 @@ class Response:
         return self.centre + self.unit * sums
 
     def at(self, rows: Array | slice) -> "Response":
-        return replace(self, y=self.y[rows], weights=self.weights[rows])
+        return Response(self.y[rows], self.weights[rows], self.is_number, self.centre, self.unit)
 
     def losses(self, sums: Array) -> Array:
         """Of each row, unweighted: half the squared error, or the negative log likelihood."""
@@ -58,9 +70,13 @@ class Response:
         if self.is_number:
             residuals = self.weights * (self.y - sums)
             return float(residuals @ (self.y - sums) / 2), residuals
-        against = 1 + np.exp(np.minimum(sums, 700))
-        loss = self.weights @ (np.log(against) - self.y * np.minimum(sums, 700))
-        return float(loss), self.weights * (self.y - 1 + 1 / against)
+        sums = np.minimum(sums, LARGEST_LOG_ODDS)
+        odds, events = np.exp(sums), self.weights * self.y
+        against = odds + 1
+        odds /= against  # in place, since this is where a long table's time goes
+        odds *= self.weights
+        loss = self.weights @ np.log(against, out=against) - events @ sums
+        return float(loss), np.subtract(events, odds, out=odds)
 
     def curvatures(self, sums: Array) -> Array:
         if self.is_number:

@@ -14,9 +14,10 @@ from granviz.model.design import Design
 
 TUNED_ROUNDS, MOST_ROUNDS = 5, 30
 UPDATES_A_ROUND = 2
-TRUST = 0.3  # in the usual strengths, as a number of coefficients' worth of evidence
+TRUST = 1.0  # in the usual strengths, as a number of coefficients' worth of evidence
 STRONGEST = 25.0  # so that a column which separates the classes gets finite points
 CLOSE_ENOUGH = 0.5  # nats still to gain
+CLOSE_ENOUGH_A_ROW, SHORT_STEP = 3e-4, 0.1  # or nats a row, if no granule moves further in log odds
 LEAST_NOISE = 1e-6  # of a numeric target's variance
 CONSTANT_VARIANCE = 1e4
 MOST_HALVINGS = 30
@@ -34,38 +35,64 @@ class SmoothFit:
 
 def smooth_fit(design: Design, start: SmoothFit | None = None) -> SmoothFit:
     """`start` is a fit of the design's first terms."""
-    response = design.response
-    freedoms = block_diag(np.zeros((0, 1)), *(term.freedoms for term in design.terms))
-    usual = np.concatenate([[], *(term.usual for term in design.terms)])
-    start = start or SmoothFit(np.array([response.constant]), np.zeros(0), 1.0)
-    coefficients = np.pad(start.coefficients, (0, design.size - len(start.coefficients)))
-    strengths, noise = np.r_[start.strengths, usual[len(start.strengths) :]], start.noise
-
-    def variances() -> Array:
-        return np.r_[CONSTANT_VARIANCE, (strengths @ freedoms)[1:]]
-
-    loss, gradient = design.misfit(coefficients)
+    response, penalty = design.response, _Penalty(design, start)
+    if start is None:
+        coefficients, loss, gradient = design.start()
+    else:
+        coefficients = np.pad(start.coefficients, (0, design.size - len(start.coefficients)))
+        loss, gradient = design.misfit(coefficients)
     curvature, moved = design.curvature(coefficients), 0.0
     for done in range(MOST_ROUNDS):
         if moved > STALE_AFTER and not response.is_number:
             curvature, moved = design.curvature(coefficients), 0.0
-        pull = gradient + curvature @ coefficients
-        for _ in range(UPDATES_A_ROUND if done < TUNED_ROUNDS else 0):
-            prior = variances()
-            means, learned = _posterior(curvature / noise, pull / noise, prior)
-            shown = strengths**2 * (freedoms @ (means / prior) ** 2)
-            evidence = strengths * (freedoms @ (learned / prior))
-            strengths = np.minimum((shown + TRUST * usual) / (evidence + TRUST), STRONGEST)
-            if response.is_number and done:
-                noise = max(2 * loss / max(response.total - learned.sum(), 1), LEAST_NOISE)
-        penalties = noise / variances()
-        step, gain = newton_step(curvature, gradient, coefficients, penalties)
-        if gain < CLOSE_ENOUGH * noise and done >= TUNED_ROUNDS - 1:
-            return SmoothFit(coefficients + step, strengths, noise)
-        step, loss, gradient = descent(design, coefficients, step, loss, penalties)
+        if done < TUNED_ROUNDS:
+            penalty.tune(curvature, gradient + curvature @ coefficients, loss if done or start else None)
+        step, gain = newton_step(curvature, gradient, coefficients, penalty.weights)
+        if _is_last(design, step, gain / penalty.noise):
+            if done >= TUNED_ROUNDS - 1:
+                return SmoothFit(coefficients + step, penalty.strengths, penalty.noise)
+            continue  # so near, the curvature tells the gradient, and the rows need not be asked
+        step, loss, gradient = descent(design, coefficients, step, loss, penalty.weights)
         coefficients = coefficients + step
         moved += np.sqrt(max(step @ curvature @ step, 0) / curvature[0, 0])
-    return SmoothFit(coefficients, strengths, noise)
+    return SmoothFit(coefficients, penalty.strengths, penalty.noise)
+
+
+class _Penalty:
+    def __init__(self, design: Design, start: SmoothFit | None) -> None:
+        self._response = design.response
+        self._freedoms = block_diag(np.zeros((0, 1)), *(term.freedoms for term in design.terms))
+        self._usual = np.concatenate([[], *(term.usual for term in design.terms)])
+        self.strengths = np.r_[start.strengths, self._usual[len(start.strengths) :]] if start else self._usual
+        self.noise = start.noise if start else 1.0
+
+    @property
+    def variances(self) -> Array:
+        return np.concatenate([[CONSTANT_VARIANCE], self.strengths @ self._freedoms[:, 1:]])
+
+    @property
+    def weights(self) -> Array:
+        """Of each coefficient's square."""
+        return self.noise / self.variances
+
+    def tune(self, curvature: Array, pull: Array, loss: float | None) -> None:
+        """`pull` is the gradient that this curvature gives at zero. A numeric target's `loss` tells its noise."""
+        for _ in range(UPDATES_A_ROUND):
+            variances = self.variances
+            means, learned = _posterior(curvature / self.noise, pull / self.noise, variances)
+            shown = self.strengths**2 * (self._freedoms @ (means / variances) ** 2)
+            evidence = self.strengths * (self._freedoms @ (learned / variances))
+            self.strengths = np.minimum((shown + TRUST * self._usual) / (evidence + TRUST), STRONGEST)
+            if self._response.is_number and loss is not None:
+                self.noise = max(2 * loss / max(self._response.total - learned.sum(), 1), LEAST_NOISE)
+
+
+def _is_last(design: Design, step: Array, gain: float) -> bool:
+    """Whether the step is so short that what it leaves over is far less than rounding to whole points loses."""
+    if gain < CLOSE_ENOUGH:
+        return True
+    is_slight = gain < CLOSE_ENOUGH_A_ROW * design.response.total
+    return is_slight and all(np.abs(own).max() < SHORT_STEP for own in design.effects(step))
 
 
 def newton_step(curvature: Array, gradient: Array, coefficients: Array, penalties: Array) -> tuple[Array, float]:

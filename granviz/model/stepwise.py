@@ -10,7 +10,7 @@ from granviz.measures.chance import FOLDS
 from granviz.model.choices import Choices
 from granviz.model.folds import dealt
 from granviz.model.inputs import fine_bins, fine_input, inputs_of
-from granviz.model.response import Response
+from granviz.model.response import Response, response_of
 from granviz.model.scores import metric_name, quality
 from granviz.model.terms import Term, smooth_term
 from granviz.progress import Progress, unwatched
@@ -108,7 +108,7 @@ def _selection(study: Study, choices: Choices, with_cycles: bool, *, progress: P
         if own.entry.origin.target is not None:  # those cuts have seen the held-out rows
             own = fine_input(study, own.name, fine_bins(study.table.total, 1))
         if with_cycles or own.cycle is None:
-            term = smooth_term(own, MOST_GRANULES)
+            term = smooth_term(own, response_of(study), MOST_GRANULES)
             terms[own.name] = replace(term, cells=term.cells[deal.rows].astype(np.intp))
     held = [np.flatnonzero(deal.folds == fold) for fold in range(FOLDS)]
     learners = []

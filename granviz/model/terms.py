@@ -12,6 +12,7 @@ from scipy.linalg import block_diag
 
 from granviz.arrays import Array, code_type, looked_up, ratio
 from granviz.model.inputs import Input
+from granviz.model.response import Response
 from granviz.recipe.cuts import Cuts
 
 # The variance that each kind of pattern is expected to have, until the rows say otherwise.
@@ -22,7 +23,8 @@ FARTHEST = 5  # standard deviations, beyond which a slope is not followed
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """Each row lies in one of the `cells`, whose effects are `shapes @ coefficients`. `rows` is by cell.
+    """Each row lies in one of the `cells`, whose effects are `shapes @ coefficients`. A cell
+    holds so many `rows`, whose responses add up to its `totals`.
 
     A penalised term has a line of `freedoms` for each kind of pattern. The coefficients' prior variances are
     `strengths @ freedoms`, and the strengths start at `usual`.
@@ -30,6 +32,7 @@ class Term:
 
     cells: Array
     rows: Array
+    totals: Array
     shapes: Array
     freedoms: Array
     usual: Array
@@ -43,20 +46,21 @@ class Term:
         return effects if self.cell_of_granule is None else effects[self.cell_of_granule]
 
 
-def smooth_terms(inputs: Sequence[Input]) -> list[Term]:
+def smooth_terms(inputs: Sequence[Input], response: Response) -> list[Term]:
     """Where the granules are too many, the columns that have most give way."""
     sizes = np.array([len(own.partition) for own in inputs])
     limits = np.arange(2, MOST_OF_A_COLUMN + 1)
     affordable = limits[np.minimum(sizes, limits[:, np.newaxis]).sum(axis=1) <= MOST_COEFFICIENTS]
-    return [smooth_term(own, int(affordable.max(initial=2))) for own in inputs]
+    return [smooth_term(own, response, int(affordable.max(initial=2))) for own in inputs]
 
 
-def smooth_term(own: Input, most: int) -> Term:
+def smooth_term(own: Input, response: Response, most: int) -> Term:
     """A coefficient for each granule. Beyond the `most`, neighbours share one, or the rarest levels do."""
-    cells, rows, n_ordinary, ties = own.granules, own.rows, len(own.partition), None
+    cells, rows, totals = own.granules, own.rows, own.totals(response)
+    n_ordinary, ties = len(own.partition), None
     if n_ordinary > most:
         ties = tied(own, most, own.rows[:n_ordinary])
-        cells, rows = looked_up(ties, cells), np.bincount(ties, rows)
+        cells, rows, totals = looked_up(ties, cells), np.bincount(ties, rows), np.bincount(ties, totals)
         n_ordinary = len(rows) - (len(own.rows) - n_ordinary)
     patterns: list[tuple[Array, dict[str, Array]]] = []
     if own.column.reading.has_order and n_ordinary > 2:
@@ -77,12 +81,12 @@ def smooth_term(own: Input, most: int) -> Term:
     shapes = (shapes - rows @ shapes / rows.sum()) * is_known[:, np.newaxis]  # a granule that no row had is neutral
     freedoms = block_diag(*(np.array(list(spread.values())) for spread in spreads))
     usual = np.array([USUAL[kind] for spread in spreads for kind in spread])
-    return Term(cells, rows, shapes, freedoms, usual, ties)
+    return Term(cells, rows, totals, shapes, freedoms, usual, ties)
 
 
-def plain_term(cells: Array, rows: Array, values: Array) -> Term:
+def plain_term(cells: Array, rows: Array, totals: Array, values: Array) -> Term:
     """One coefficient, which multiplies each cell's value."""
-    return Term(cells, rows, values[:, np.newaxis], np.ones((1, 1)), np.ones(1))
+    return Term(cells, rows, totals, values[:, np.newaxis], np.ones((1, 1)), np.ones(1))
 
 
 def waves(n_places: int, *, is_cycle: bool) -> tuple[Array, Array]:
