@@ -6,7 +6,20 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("peers", "scale", "width", "frames", "accuracy", "scorecard", "grains", "findings", "gestures", "toggles", "large", "load")
+SUITES = (
+    "peers",
+    "scale",
+    "width",
+    "frames",
+    "accuracy",
+    "scorecard",
+    "grains",
+    "findings",
+    "gestures",
+    "toggles",
+    "large",
+    "load",
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}; by default, all")

@@ -74,7 +74,9 @@ def accuracy(tables):
         seen = len(y) * 2 // 3
         ours(inputs[:seen], y[:seen])  # so that no import is timed
         fits = [timed(fit, inputs[:seen], y[:seen]) for fit in (ours, boosted, optimal)]
-        figures.append([*(roc_auc_score(y[seen:], predict(inputs[seen:])) for predict, _ in fits), fits[0][1], fits[1][1]])
+        figures.append(
+            [*(roc_auc_score(y[seen:], predict(inputs[seen:])) for predict, _ in fits), fits[0][1], fits[1][1]]
+        )
         accuracy_line(table[1], f"{len(y):,}", *figures[-1])
     accuracy_line("mean", "", *np.mean(figures, axis=0))
 
@@ -97,7 +99,11 @@ def refits():
 
     codes = OneHotEncoder().fit_transform(recipe.apply(frame, "index")[list(recipe)])
     woe = recipe.apply(frame, "woe")[list(recipe)].to_numpy()
-    for form, coding, features in (("smooth", "one-hot", codes), ("classic", "one-hot", codes), ("classic", "WoE", woe)):
+    for form, coding, features in (
+        ("smooth", "one-hot", codes),
+        ("classic", "one-hot", codes),
+        ("classic", "WoE", woe),
+    ):
         own = min(timed(refit, form)[1] for _ in range(4))
         theirs = min(timed(LogisticRegression().fit, features, frame["y"])[1] for _ in range(2))
         line(form, duration(own), f"{coding} codes", duration(theirs), f"{theirs / own:.1f}×")

@@ -71,7 +71,10 @@ def _parser(name: str) -> argparse.ArgumentParser:
     if name in ("apply", "sql"):
         parser.add_argument("recipe", type=Path, metavar="RECIPE")
         parser.add_argument(
-            "--output", default="label", metavar="CODING", help="label (the default), index, woe, onehot, …"
+            "--output",
+            default="label",
+            metavar="CODING",
+            help="label (the default), index, woe, onehot, …, or a model's score",
         )
     parser.add_argument(
         "-o",

@@ -49,6 +49,7 @@ def fit(options: argparse.Namespace) -> None:
 
 
 def apply(options: argparse.Namespace) -> None:
+    from granviz.recipe.points import SCORE
     from granviz.service.command_choices import named, passing_rows
     from granviz.sources.files import stream_cells
     from granviz.sources.read import respelled_readings
@@ -62,7 +63,10 @@ def apply(options: argparse.Namespace) -> None:
     recipe, whole_recipe = _recipe(options, first.column_names)
     names = list(dict.fromkeys([*first.column_names, *(column.name for column in recipe.derived)]))
     kept, left_out = set(named(options.keep, names) or names), named(options.leave_out, [*names, *whole_recipe])
-    dropped = [name for name in names if name not in recipe and (name not in kept or name in left_out)]
+    is_score = options.output == SCORE
+    recoded = [] if is_score else list(recipe)
+    written = first.column_names if is_score else names
+    dropped = [name for name in written if name not in recoded and (name not in kept or name in left_out)]
     stored = {name: entry.reading for name, entry in recipe.entries.items() if entry.reading}
     if options.with_target and recipe.target and recipe.target_reading:
         stored[recipe.target.column] = recipe.target_reading
@@ -88,7 +92,7 @@ def apply(options: argparse.Namespace) -> None:
             yield coded.drop(columns=dropped)
 
     if options.output_file and options.output_file.suffix == ".parquet":
-        _write(options.output_file, parquet_chunks(frames(), first.schema, recipe), options.file)
+        _write(options.output_file, parquet_chunks(frames(), first.schema, recoded), options.file)
     else:
         _write(
             options.output_file,
@@ -134,10 +138,15 @@ def report(options: argparse.Namespace) -> None:
 
 def _recipe(options: argparse.Namespace, in_file: Sequence[str] = ()) -> tuple[Any, Any]:
     """The recipe with only the columns to use, and as it was saved."""
+    from granviz.recipe.points import SCORE
     from granviz.recipe.recipe import Recipe
     from granviz.service.command_choices import named, unused
 
     saved = Recipe.load(options.recipe)
+    if options.output == SCORE:
+        if options.use:
+            raise GranvizError("A score takes all of the model's columns. Give --keep to choose those to write.")
+        return saved, saved
     named(options.use, saved, "column of the recipe named")
     left_out = unused([*saved, *in_file], options.use, options.leave_out)
     return saved.with_entries({name: own for name, own in saved.entries.items() if name not in left_out}), saved

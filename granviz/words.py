@@ -107,6 +107,10 @@ def listing(items: Sequence[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def quoted_listing(names: Iterable[str]) -> str:
+    return listing([f"“{name}”" for name in names])
+
+
 def amount(count: float) -> str:
     """A count of rows, which weights can make fractional."""
     return f"{count:,.0f}" if abs(count - round(count)) < 1e-9 or count >= 1000 else f"{count:,.2f}"

@@ -8,27 +8,86 @@ import pandas as pd
 from scipy import special
 
 from granviz.arrays import Array, ratio
+from granviz.lazy import cached_property
 from granviz.measures.evidence import evidence
 from granviz.model.design import Design
 from granviz.model.inputs import Input
+from granviz.model.newton import descent, newton_step, reach
 from granviz.model.response import Response
-from granviz.model.smooth import descent, newton_step
 from granviz.model.terms import Term, plain_term
-from granviz.words import listing
+from granviz.words import quoted_listing
 
 CONSTANT = "(constant)"
-MOST_ROUNDS = 25
-NEARLY_THERE, THERE = 1e-2, 1e-5  # the largest step of a coefficient; the error after an exact step is its square
+MOST_ROUNDS, MOST_PENALISED_ROUNDS = 20, 100
+FOR_POINTS, FOR_ERRORS = 0.02, 1e-7  # how far the last step may move a granule; it leaves far less than that over
 REPEATS_BELOW = 1e-9  # the share of a column's variation that those before it leave over
 SEPARATED_VARIANCE = 2.5**2  # of the prior that keeps coefficients finite (Gelman and others, 2008)
 
 
 @dataclass(frozen=True, eq=False)
 class ClassicFit:
-    constant: float
-    effects: list[Array]
-    table: pd.DataFrame
-    notes: list[str]
+    """The `design` has only the terms that are `kept` of those with these `names`. The others repeat them."""
+
+    names: list[str]
+    kept: Array
+    design: Design
+    coefficients: Array
+    penalties: Array
+
+    @property
+    def slopes(self) -> Array:
+        """For each of the names; 0 if it is not kept."""
+        slopes = np.zeros(len(self.names))
+        slopes[self.kept] = self.coefficients[1:]
+        return slopes
+
+    @property
+    def wrong_signs(self) -> Array:
+        """A high WoE stands for few events, so its coefficient should be negative."""
+        return self.slopes < 0 if self.design.response.is_number else self.slopes > 0
+
+    @property
+    def notes(self) -> list[str]:
+        names, notes = np.array(self.names, dtype=object), []
+        if not self.kept.all():
+            notes.append(f"No points go to {quoted_listing(names[~self.kept])}, as the other columns tell the same.")
+        if self.penalties.any():
+            notes.append("Some granules separate the classes, so a weak penalty keeps the coefficients finite.")
+        if self.wrong_signs.any():
+            notes.append(f"Beside the other columns, the sign is wrong for {quoted_listing(names[self.wrong_signs])}.")
+        return notes
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """With the digits that whole points do not need. Those of a numeric target are in its own units."""
+        design, response = self.design, self.design.response
+        coefficients, curvature = self._polished()
+        covariance, free = np.linalg.inv(curvature + np.diag(self.penalties)), np.inf
+        if response.is_number:
+            free = max(response.total - design.size, 1)
+            covariance *= 2 * design.misfit(coefficients)[0] / free
+        errors = np.sqrt(np.diag(covariance))
+        if response.is_number:
+            shift = np.r_[1, np.full(design.size - 1, -response.centre / response.unit)]
+            coefficients[0] = response.linear(shift @ coefficients)
+            errors[0] = response.unit * np.sqrt(shift @ covariance @ shift)
+        p_values = 2 * special.stdtr(free, -np.abs(ratio(coefficients, errors, np.inf)))
+        figures = np.full((len(self.names) + 1, 3), np.nan)
+        figures[np.r_[True, self.kept]] = np.column_stack([coefficients, errors, p_values])
+        index = pd.Index([CONSTANT, *self.names], name="column")
+        table = pd.DataFrame(figures, index, ["coefficient", "error", "p_value"])
+        return table.assign(wrong_sign=np.r_[False, self.wrong_signs])
+
+    def _polished(self) -> tuple[Array, Array]:
+        """The coefficients after further steps, and the curvature on all rows."""
+        coefficients = self.coefficients
+        for _ in range(MOST_ROUNDS):
+            curvature = self.design.plain_curvature(coefficients, exact=True)
+            step, _ = newton_step(curvature, self.design.misfit(coefficients)[1], coefficients, self.penalties)
+            coefficients = coefficients + step
+            if reach(self.design, step) < FOR_ERRORS:
+                break
+        return coefficients, curvature
 
 
 def classic_term(own: Input, response: Response) -> Term:
@@ -40,79 +99,43 @@ def classic_term(own: Input, response: Response) -> Term:
 
 
 def classic_fit(names: Sequence[str], terms: Sequence[Term], response: Response) -> ClassicFit:
-    """By maximum likelihood. A term that only repeats those before it gets no coefficient."""
-    design, notes = Design(terms, response), []
+    """By maximum likelihood, where that has a maximum."""
+    design = Design(terms, response)
     start = design.start()[0]
-    is_new = _independent(design.plain_curvature(start))
-    if not is_new.all():
-        is_new = _independent(design.plain_curvature(start, exact=True))
-        design = Design([term for term, kept in zip(terms, is_new[1:], strict=True) if kept], response)
-    if repeats := [f"“{name}”" for name, kept in zip(names, is_new[1:], strict=True) if not kept]:
-        notes.append(f"No points go to {listing(repeats)}, which add nothing to the other columns.")
+    kept = _independent(design.plain_curvature(start))[1:]
+    if not kept.all():
+        kept = _independent(design.plain_curvature(start, exact=True))[1:]
+        design = Design([term for term, is_kept in zip(terms, kept, strict=True) if is_kept], response)
     penalties = np.zeros(design.size)
-    if (found := _maximum(design, penalties)) is None:
+    coefficients, is_maximum = _climbed(design, penalties, MOST_ROUNDS)
+    if not is_maximum:
         penalties[1:] = 1 / SEPARATED_VARIANCE
-        found = _maximum(design, penalties)
-        notes.append(
-            "Some granules separate the classes perfectly, so the coefficients would be infinite. A weak penalty "
-            "holds them back. Look for a column that gives the target away, or merge the granules of one class."
-        )
-    assert found is not None  # a penalised loss has a minimum
-    coefficients, errors = np.full((2, len(is_new)), np.nan)
-    coefficients[is_new], curvature = found
-    errors[is_new] = np.sqrt(np.diag(np.linalg.inv(curvature + np.diag(penalties))))
-    effects = [term.shapes[:, 0] * own for term, own in zip(terms, np.nan_to_num(coefficients[1:]), strict=True)]
-    if response.is_number:
-        table = _least_squares_table(design, coefficients, errors, is_new)
-    else:
-        p_values = 2 * special.ndtr(-np.abs(coefficients / errors))
-        table = {"coefficient": coefficients, "error": errors, "p_value": p_values}
-    wrong = np.r_[False, coefficients[1:] < 0 if response.is_number else coefficients[1:] > 0]
-    if flagged := [f"“{name}”" for name, own in zip(names, wrong[1:], strict=True) if own]:
-        notes.append(f"The sign is wrong for {listing(flagged)}: beside the other columns, the points run backwards.")
-    index = pd.Index([CONSTANT, *names], name="column")
-    return ClassicFit(coefficients[0], effects, pd.DataFrame({**table, "wrong_sign": wrong}, index), notes)
-
-
-def _least_squares_table(design: Design, coefficients: Array, errors: Array, is_new: Array) -> dict[str, Array]:
-    """In the target's own units, as for a regression on the granules' means."""
-    response, free = design.response, max(design.response.total - design.size, 1)
-    noise = 2 * design.misfit(coefficients[is_new])[0] / free
-    covariance = noise * np.linalg.inv(design.plain_curvature(coefficients[is_new], exact=True))
-    to_constant = np.r_[response.unit, np.full(design.size - 1, -response.centre)]
-    shown = np.r_[response.centre + to_constant @ coefficients[is_new], coefficients[1:]]
-    errors = np.r_[np.sqrt(to_constant @ covariance @ to_constant), errors[1:] * np.sqrt(noise)]
-    return {
-        "coefficient": shown,
-        "error": errors,
-        "p_value": 2 * special.stdtr(free, -np.abs(ratio(shown, errors, np.inf))),
-    }
+        coefficients, _ = _climbed(design, penalties, MOST_PENALISED_ROUNDS)
+    return ClassicFit(list(names), kept, design, coefficients, penalties)
 
 
 def _independent(curvature: Array) -> Array:
     """Whether each coefficient's column is more than a mix of those before it."""
     left, is_new = curvature.copy(), np.zeros(len(curvature), bool)
     for index in range(len(left)):
-        is_new[index] = left[index, index] > REPEATS_BELOW * max(curvature[index, index], 1e-9 * curvature[0, 0])
+        is_new[index] = left[index, index] > REPEATS_BELOW * max(
+            curvature[index, index], REPEATS_BELOW * curvature[0, 0]
+        )
         if is_new[index]:
             left -= np.outer(left[index], left[index] / left[index, index])
     return is_new
 
 
-def _maximum(design: Design, penalties: Array) -> tuple[Array, Array] | None:
-    """The best coefficients and the exact curvature there; or None if they grow without end."""
+def _climbed(design: Design, penalties: Array, most_rounds: int) -> tuple[Array, bool]:
+    """The coefficients, and whether they have stopped growing."""
     coefficients, loss, gradient = design.start()
-    moved = np.inf
-    for done in range(MOST_ROUNDS * (4 if penalties.any() else 1)):
-        exact = moved < THERE or done >= MOST_ROUNDS // 2
-        if exact or moved > NEARLY_THERE:
-            curvature = design.plain_curvature(coefficients, exact=exact)
+    for _ in range(most_rounds):
         try:
-            step, _ = newton_step(curvature, gradient, coefficients, penalties)
-        except np.linalg.LinAlgError:
-            return None
-        if exact and np.abs(step).max() < THERE / 10:
-            return coefficients + step, curvature
+            step, _ = newton_step(design.plain_curvature(coefficients), gradient, coefficients, penalties)
+        except np.linalg.LinAlgError:  # no row is in doubt any more
+            break
+        if reach(design, step) < FOR_POINTS:
+            return coefficients + step, True
         step, loss, gradient = descent(design, coefficients, step, loss, penalties)
-        coefficients, moved = coefficients + step, np.abs(step).max()
-    return None
+        coefficients = coefficients + step
+    return coefficients, False

@@ -10,7 +10,7 @@ from granviz.arrays import Array
 from granviz.errors import unknown
 from granviz.model.card import Effects, card_of, scale_for
 from granviz.model.choices import Choices
-from granviz.model.classic import classic_fit, classic_term
+from granviz.model.classic import ClassicFit, classic_fit, classic_term
 from granviz.model.design import Design
 from granviz.model.inputs import Input, granules_in, inputs_of
 from granviz.model.pairs import MOST_PAIRED_COLUMNS, Pair, banded, screened
@@ -25,24 +25,26 @@ from granviz.recipe.points import Model
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.table import Table
-from granviz.words import counted, listing
+from granviz.words import counted, quoted_listing
 
 MOST_COLUMNS = 150
 FEW_EVENTS = 20
+FEW_A_GRANULE = 5  # rows, with which granules may each hold one class by chance
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`entries` are those of the model's columns, of which `cycles` are the ones that it derived from dates.
-
-    `coefficients` are the classic form's.
-    """
+    """`entries` are those of the model's columns, of which `cycles` are the ones that it derived from dates."""
 
     model: Model
     entries: dict[str, Entry]
     cycles: tuple[Cycle, ...]
-    coefficients: pd.DataFrame | None
+    classic: ClassicFit | None
     notes: tuple[str, ...]
+
+    @property
+    def coefficients(self) -> pd.DataFrame | None:
+        return None if self.classic is None else self.classic.table
 
     def granules(self, table: Table) -> dict[str, Array]:
         """`table` has the study's derived columns already."""
@@ -69,7 +71,7 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
         inputs = [own for own in inputs if own in best]
     inputs = [own for own in inputs if np.count_nonzero(own.rows) > 1 or not own.is_own]
     progress(0.3)
-    effects, coefficients, remarks = Effects(0, [], []), None, list[str]()
+    effects, classic, remarks = Effects(0, [], []), None, list[str]()
     if choices.form == "smooth" or choices.pairs:
         design = Design(smooth_terms(inputs, response), response)
         fit = smooth_fit(design)
@@ -77,10 +79,11 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
         effects = _with_pairs(design, fit, _pairs(inputs, design, fit, named) if choices.pairs else [])
         remarks = _tied_notes(inputs, design)
     if choices.form == "classic":
-        effects, coefficients, remarks = _classic(inputs, effects.pairs, response)
+        effects, classic = _classic(inputs, effects.pairs, response)
+        remarks = classic.notes
     model, entries = card_of(inputs, effects, response, scale_for(response, choices.scale), study.target)
     cycles = tuple(own.cycle for own in inputs if own.cycle and own.name in entries)
-    return Fitted(model, entries, cycles, coefficients, (*notes, *remarks))
+    return Fitted(model, entries, cycles, classic, (*notes, *_giveaway_notes(inputs, response), *remarks))
 
 
 def _pairs(
@@ -104,19 +107,25 @@ def _with_pairs(design: Design, fit: SmoothFit, pairs: Sequence[Pair]) -> Effect
         design = Design([*design.terms, *(pair.term(design.response) for pair in pairs)], design.response)
         fit = smooth_fit(design, fit)
     effects = [term.by_granule(own) for term, own in zip(design.terms, design.effects(fit.coefficients), strict=True)]
-    return Effects(fit.coefficients[0], effects[:n_columns], list(zip(pairs, design.terms[n_columns:], effects[n_columns:], strict=True)))
+    return Effects(
+        fit.coefficients[0],
+        effects[:n_columns],
+        list(zip(pairs, design.terms[n_columns:], effects[n_columns:], strict=True)),
+    )
 
 
 def _classic(
     inputs: Sequence[Input], pairs: Sequence[tuple[Pair, Term, Array]], response: Response
-) -> tuple[Effects, pd.DataFrame, list[str]]:
+) -> tuple[Effects, ClassicFit]:
     """A pair's own WoE would repeat its columns', so what it adds in the smooth form stands in, with WoE's sign."""
     sign = 1 if response.is_number else -1
     two_way = [plain_term(term.cells, term.rows, term.totals, sign * effects) for _, term, effects in pairs]
     names = [*(own.name for own in inputs), *(f"{pair.first.name} × {pair.second.name}" for pair, _, _ in pairs)]
-    fit = classic_fit(names, [*(classic_term(own, response) for own in inputs), *two_way], response)
-    cells = [(pair, term, own) for (pair, term, _), own in zip(pairs, fit.effects[len(inputs) :], strict=True)]
-    return Effects(fit.constant, fit.effects[: len(inputs)], cells), fit.table, fit.notes
+    terms = [*(classic_term(own, response) for own in inputs), *two_way]
+    fit = classic_fit(names, terms, response)
+    effects = [term.shapes[:, 0] * slope for term, slope in zip(terms, fit.slopes, strict=True)]
+    cells = [(pair, term, own) for (pair, term, _), own in zip(pairs, effects[len(inputs) :], strict=True)]
+    return Effects(fit.coefficients[0], effects[: len(inputs)], cells), fit
 
 
 def _named_pairs(choices: Choices, inputs: Sequence[Input]) -> list[tuple[str, str]] | None:
@@ -151,8 +160,18 @@ def _target_notes(study: Study, response: Response) -> list[str]:
     return notes
 
 
+def _giveaway_notes(inputs: Sequence[Input], response: Response) -> list[str]:
+    def separates(own: Input) -> bool:
+        events, others = own.counted.outcome.events(own.stats)
+        return not np.minimum(events, others).any() and response.total >= FEW_A_GRANULE * np.count_nonzero(own.rows)
+
+    if response.is_number or not (names := [own.name for own in inputs if separates(own)]):
+        return []
+    return [f"The classes are told apart perfectly by {quoted_listing(names)}, which may give the target away."]
+
+
 def _tied_notes(inputs: Sequence[Input], design: Design) -> list[str]:
     pairs = zip(inputs, design.terms, strict=True)
-    if not (names := [f"“{own.name}”" for own, term in pairs if term.cell_of_granule is not None and not own.is_own]):
+    if not (names := [own.name for own, term in pairs if term.cell_of_granule is not None and not own.is_own]):
         return []
-    return [f"In {listing(names)}, the granules are so many that neighbours, or the rarest levels, share their points."]
+    return [f"{quoted_listing(names)}: of so many granules, neighbours or the rarest levels share their points."]

@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from granviz.arrays import SEED, Array, looked_up, ratio
-from granviz.lazy import cached_property
 from granviz.model.inputs import Input
 from granviz.model.response import Response
 from granviz.model.terms import Term, tied, waves

@@ -7,6 +7,7 @@ import numpy as np
 from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.recipe.groups import Groups
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome, classes_column
@@ -113,9 +114,8 @@ def observed(outcome: Outcome, table: Table) -> tuple[Array, Array]:
         of_code = column.padded()
         is_known = np.isfinite(of_code) & ~np.isin(of_code, outcome.column.reading.special)
     else:
-        texts = column.texts()
-        of_code = np.array([*(text == outcome.target.event for text in texts), False], float)
-        is_known = np.array([*(text in outcome.labels for text in texts), False])
+        classes = Groups([[label] for label in outcome.labels]).assign([*column.texts(), None])  # 1 may be True
+        of_code, is_known = (classes == outcome.event).astype(float), classes < len(outcome.labels)
     weights = looked_up(is_known.astype(float), column.codes)
     values = looked_up(np.where(is_known, of_code, 0), column.codes)
     return values, weights if table.weights is None else weights * table.weights

@@ -42,8 +42,7 @@ class Scores:
         """The number of rows comes first, and then the leading figure."""
         total = float(self.rows.sum())
         if isinstance(self.scale, AmountScale):
-            apart = self.points - (self.rows @ self.points + self.sums.sum()) / total
-            spread = self.rows @ apart**2 + 2 * self.sums @ apart + self.squares.sum()
+            spread = self._squares_about((self.rows @ self.points + self.sums.sum()) / total).sum()
             error = float(np.sqrt(self.squares.sum() / total) * self.scale.per_point)
             return {"rows": total, "r2": float(1 - ratio(self.squares.sum(), spread, np.nan)), "rmse": error}
         others, curve = self.rows - self.sums, self.roc
@@ -72,18 +71,26 @@ class Scores:
         """A row a band: its `rows` and their `share`, the `predicted` and the `observed` rate or mean, and the 95%
         interval of that from `low` to `high`."""
         bands = np.searchsorted(cuts.edges, self.points, side="right")
-        expected = self.rows * self.scale.prediction(self.points)
-        rows, sums, squares, expected = (
-            np.bincount(bands, own, len(cuts)) for own in (self.rows, self.sums, self.squares, expected)
-        )
-        predicted, observed = ratio(expected, rows, np.nan), ratio(sums, rows, np.nan)
+
+        def by_band(amounts: Array) -> Array:
+            return np.bincount(bands, amounts, len(cuts))
+
+        rows, sums = by_band(self.rows), by_band(self.sums)
+        predicted = ratio(by_band(self.rows * self.scale.prediction(self.points)), rows, np.nan)
         if isinstance(self.scale, AmountScale):
-            margin = Z_95 * np.sqrt(ratio(np.maximum(squares - sums * observed, 0), rows * (rows - 1).clip(0), np.nan))
-            observed, low, high = (predicted + (observed + side * margin) * self.scale.per_point for side in (0, -1, 1))
+            means = ratio(by_band(self.rows * self.points) + sums, rows, np.nan)
+            spreads = by_band(self._squares_about(means[bands])).clip(0)
+            margins = Z_95 * np.sqrt(ratio(spreads, rows * (rows - 1).clip(0), np.nan))
+            observed, low, high = (self.scale.prediction(means + side * margins) for side in (0, -1, 1))
         else:
-            low, high = rate_interval(np.minimum(sums, rows), rows)
+            observed, (low, high) = ratio(sums, rows, np.nan), rate_interval(np.minimum(sums, rows), rows)
         figures = {"rows": rows, "share": rows / rows.sum(), "predicted": predicted, "observed": observed}
         return pd.DataFrame({"band": cuts.labels[: len(cuts)], **figures, "low": low, "high": high})
+
+    def _squares_about(self, centres: Array | float) -> Array:
+        """Of a numeric target's distances from these points, summed at each total."""
+        apart = self.points - centres
+        return np.asarray(self.rows * apart**2 + 2 * self.sums * apart + self.squares)
 
 
 def quality(sums: Array, y: Array, weights: Array, *, is_number: bool) -> float:

@@ -7,10 +7,11 @@ counts a weighted row as so many rows.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag, cho_factor, cho_solve, lapack
+from scipy.linalg import block_diag, lapack
 
 from granviz.arrays import Array
 from granviz.model.design import Design
+from granviz.model.newton import descent, newton_step, reach
 
 TUNED_ROUNDS, MOST_ROUNDS = 5, 30
 UPDATES_A_ROUND = 2
@@ -20,7 +21,6 @@ CLOSE_ENOUGH = 0.5  # nats still to gain
 CLOSE_ENOUGH_A_ROW, SHORT_STEP = 3e-4, 0.1  # or nats a row, if no granule moves further in log odds
 LEAST_NOISE = 1e-6  # of a numeric target's variance
 CONSTANT_VARIANCE = 1e4
-MOST_HALVINGS = 30
 STALE_AFTER = 0.15  # how far the log odds may move, as a root mean square, before the curvature is worked out again
 
 
@@ -92,27 +92,7 @@ def _is_last(design: Design, step: Array, gain: float) -> bool:
     if gain < CLOSE_ENOUGH:
         return True
     is_slight = gain < CLOSE_ENOUGH_A_ROW * design.response.total
-    return is_slight and all(np.abs(own).max() < SHORT_STEP for own in design.effects(step))
-
-
-def newton_step(curvature: Array, gradient: Array, coefficients: Array, penalties: Array) -> tuple[Array, float]:
-    """The step, and by how much it should lower the penalised loss."""
-    slope = gradient - penalties * coefficients
-    step = cho_solve(cho_factor(curvature + np.diag(penalties), check_finite=False), slope, check_finite=False)
-    return step, float(step @ slope / 2)
-
-
-def descent(
-    design: Design, coefficients: Array, step: Array, loss: float, penalties: Array
-) -> tuple[Array, float, Array]:
-    """The step, halved until the penalised loss does not rise; and the loss and the gradient at its end."""
-    before = loss + penalties @ coefficients**2 / 2
-    for _ in range(MOST_HALVINGS):
-        loss, gradient = design.misfit(coefficients + step)
-        if loss + penalties @ (coefficients + step) ** 2 / 2 <= before + 1e-10 * abs(before):
-            break
-        step = step / 2
-    return step, loss, gradient
+    return is_slight and reach(design, step) < SHORT_STEP
 
 
 def _posterior(curvature: Array, pull: Array, variances: Array) -> tuple[Array, Array]:

@@ -23,7 +23,7 @@ from granviz.study.study import Study
 from granviz.table.subset import Subset
 from granviz.table.table import Table
 from granviz.validation.codings import refitted
-from granviz.words import counted, listing
+from granviz.words import counted, quoted_listing
 
 MOST_ROWS = 200_000
 
@@ -68,12 +68,10 @@ def trial_notes(study: Study, choices: Choices, held_out: Study | None) -> tuple
     notes, names = [], [name for name in input_names(study, choices) if study.is_edited(name)]
     if dealt(study, MOST_ROWS).is_sample:
         notes.append(f"The folds are of a sample of {counted(MOST_ROWS, 'row')}.")
-    if by_hand := [f"“{name}”" for name in names if study.entry(name).origin.method == BY_HAND]:
-        notes.append(
-            f"The hand-made granules of {listing(by_hand)} are the same in every fold, which can flatter them."
-        )
-    if replaced := [f"“{name}”" for name in names if _is_unrepeatable(study, name)]:
-        notes.append(f"The search that cut {listing(replaced)} cannot be repeated, so each fold cuts in its own way.")
+    if by_hand := [name for name in names if study.entry(name).origin.method == BY_HAND]:
+        notes.append(f"Hand-made granules of {quoted_listing(by_hand)} stay in every fold, which can flatter them.")
+    if replaced := [name for name in names if _is_unrepeatable(study, name)]:
+        notes.append(f"The search for {quoted_listing(replaced)} cannot be repeated, so each fold cuts anew.")
     return tuple(notes)
 
 

@@ -7,16 +7,18 @@ from numbers import Real
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Discriminator
+from pydantic import Discriminator, Field
 
 from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.recipe.entry import Entry, StoredPartition
 from granviz.table.outcome import Target
-from granviz.words import listing
+from granviz.words import quoted_listing
 
 SCORE = "score"  # the output that applies a recipe's model
 PREDICTION, POINTS = "prediction", "points"
+
+Points = Annotated[int, Field(ge=-(10**16), le=10**16)]  # so that their sum fits 64 bits
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class ColumnPoints:
     """The points of each granule of `partition`, which is a copy of the recipe's at the time of the fit."""
 
     partition: StoredPartition
-    points: tuple[int, ...]
+    points: tuple[Points, ...]
 
     def __post_init__(self) -> None:
         if len(self.points) != len(self.partition.labels):
@@ -86,7 +88,7 @@ class PairPoints:
 
     columns: tuple[str, str]
     bands: tuple[tuple[int, ...], tuple[int, ...]]
-    points: tuple[tuple[int, ...], ...]
+    points: tuple[tuple[Points, ...], ...]
 
     def __post_init__(self) -> None:
         sizes = [{len(self.points)}, set(map(len, self.points))]
@@ -111,7 +113,7 @@ class Model:
 
     target: Target
     scale: Annotated[PointScale, Discriminator("type")]
-    base: int
+    base: Points
     columns: dict[str, ColumnPoints]
     pairs: tuple[PairPoints, ...] = ()
 
@@ -130,10 +132,10 @@ class Model:
         ]
 
     def require_granules(self, entries: Mapping[str, Entry]) -> None:
-        if recut := [f"“{name}”" for name in self.recut(entries)]:
+        if recut := self.recut(entries):
             raise GranvizError(
-                f"The model is out of date: the granules of {listing(recut)} have been changed or left out since it "
-                "was fitted. Fit it again."
+                f"The model is out of date: the granules of {quoted_listing(recut)} have been changed or left out "
+                "since it was fitted. Fit it again."
             )
 
     def total(self, granules: Mapping[str, Array], n_rows: int) -> Array:

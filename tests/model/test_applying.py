@@ -86,7 +86,10 @@ def test_a_model_is_never_applied_to_other_granules(card, strange):
         with pytest.raises(gv.GranvizError, match="out of date"):
             recipe.sql("loans", output="score")
     named = gv.Cuts(cuts.points, ["young", *[None] * len(cuts.points)], cuts.special)
-    assert card.recipe.with_column("age", named).apply(strange, "score")["points"].tolist() == card.points(strange).tolist()
+    assert (
+        card.recipe.with_column("age", named).apply(strange, "score")["points"].tolist()
+        == card.points(strange).tolist()
+    )
 
 
 def test_a_missing_or_damaged_model_is_refused(card, strange):
@@ -111,6 +114,8 @@ def test_a_rows_reasons_add_up(card, frame):
     reasons = card.reasons(frame, row)
     assert card.model.base + reasons.table["points"].sum() == reasons.points == card.points(frame)[row]
     assert reasons.table["lost"].is_monotonic_decreasing
-    assert reasons.table.loc["age", "lost"] == card.importance["highest"]["age"] - reasons.table.loc["age", "points"] > 50
+    assert (
+        reasons.table.loc["age", "lost"] == card.importance["highest"]["age"] - reasons.table.loc["age", "points"] > 50
+    )
     with pytest.raises(gv.GranvizError, match="no row"):
         card.reasons(frame, len(frame))

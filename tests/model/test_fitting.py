@@ -96,7 +96,9 @@ def test_the_table_adds_up_to_each_rows_points(card, frame):
     table = card.table
     assert table["points"] @ table["rows"] == card.points(frame).sum()
     assert (table.groupby("column")["rows"].sum() == len(frame)).all()
-    np.testing.assert_allclose((table["rows"] * table["observed"]).groupby(table["column"]).sum(), 4000 * table["observed"][0])
+    np.testing.assert_allclose(
+        (table["rows"] * table["observed"]).groupby(table["column"]).sum(), 4000 * table["observed"][0]
+    )
 
 
 def test_own_granules_with_equal_points_are_merged_and_a_recipes_are_not(frame):
@@ -139,7 +141,9 @@ def test_a_moved_cut_is_refitted_and_another_columns_is_not(frame):
     study, choices = study_of(frame, "risk"), Choices(columns=("age", "town"))
     first = fitted_model(study, choices)
     assert fitted_model(study.with_entry("debt", gv.Entry(gv.Cuts([0]))), choices) is first
-    assert fitted_model(study.with_entry("age", gv.Entry(gv.Cuts([40]))), choices).entries["age"].partition.points == (40,)
+    assert fitted_model(study.with_entry("age", gv.Entry(gv.Cuts([40]))), choices).entries["age"].partition.points == (
+        40,
+    )
 
 
 @pytest.mark.parametrize("form", ["smooth", "classic"])
@@ -171,15 +175,21 @@ class TestHardTables:
 
     def test_empty_constant_and_infinite_columns(self, frame, form):
         rows = frame[["risk"]].assign(empty=np.nan, same=1, word="w")
-        assert gv.scorecard(rows, "risk", form=form).predict(rows) == pytest.approx((frame["risk"] == "bad").mean(), abs=0.005)
+        assert gv.scorecard(rows, "risk", form=form).predict(rows) == pytest.approx(
+            (frame["risk"] == "bad").mean(), abs=0.005
+        )
         rows = rows.assign(far=frame["debt"].mask(frame.index < 9, np.inf) * 1e300)
         assert gv.scorecard(rows, "risk", form=form).grain_cost().score > 0.52
 
     def test_thousands_of_levels(self, form):
         rng = np.random.default_rng(0)
         codes = (3000 ** rng.random(20_000)).astype(int)
-        rows = pd.DataFrame({"shop": [f"s{code}" for code in codes], "y": rng.logistic(size=20_000) < 2 * (codes % 2) - 1})
-        card = gv.scorecard(rows, "y", gv.Recipe({"shop": gv.Groups([[shop] for shop in set(rows["shop"])])}), form=form)
+        rows = pd.DataFrame(
+            {"shop": [f"s{code}" for code in codes], "y": rng.logistic(size=20_000) < 2 * (codes % 2) - 1}
+        )
+        card = gv.scorecard(
+            rows, "y", gv.Recipe({"shop": gv.Groups([[shop] for shop in set(rows["shop"])])}), form=form
+        )
         assert roc_auc_score(rows["y"], card.predict(rows)) > 0.7
 
 

@@ -82,7 +82,7 @@ def test_a_coarse_grain_has_a_cost_and_its_column_is_named(frame):
     assert (cost.best, cost.score) == ("age", pytest.approx(coarse.performance().score))
     assert cost.cost > 0.05
     assert not cost.table["clear"]["noise"]
-    assert "hand-made granules of “age”" in coarse.performance().headline
+    assert "Hand-made granules of “age”" in coarse.performance().headline
     assert gv.scorecard(frame, recipe=recipe).grain_cost(borrowers(3000, 5)[0]).cost < cost.cost - 0.04
 
 
