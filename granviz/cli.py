@@ -94,6 +94,8 @@ def _parser(name: str) -> argparse.ArgumentParser:
         parser.add_argument("--method", default="auto", help="auto (the default), frequency, optimal, mdlp, …")
         parser.add_argument("--bins", type=int, help="the most bins of a column")
         parser.add_argument("--min-share", type=float, help="the least share of the rows in a bin")
+        parser.add_argument("--min-events", type=int, help="the least number of events in a bin")
+        parser.add_argument("--merge-missing", action="store_true", help="a tiny Missing joins the most similar bin")
         parser.add_argument("--trend", help="monotone, ascending, descending, peak or valley")
         parser.add_argument(
             "--special",
@@ -107,7 +109,7 @@ def _parser(name: str) -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="COLUMN:NAME=VALUE",
-            help="one column's own method, bins, min-share, trend, alpha or pinned, as age:trend=ascending",
+            help="one column's own method, bins, limits, pinned or merge-missing (yes or no), as age:trend=ascending",
         )
     if name == "report":
         parser.add_argument("--recipe", type=Path, help="default: one is fitted")

@@ -25,7 +25,7 @@ def fit(options: argparse.Namespace) -> None:
     from granviz.binning import all_columns
 
     special, by_column = _column_options(options)
-    limits = {"bins": options.bins, "min_share": options.min_share, "trend": options.trend}
+    limits = {name: getattr(options, name) for name in ("bins", "min_share", "min_events", "trend", "merge_missing")}
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):  # said below, with this command's options
         rows, left_out = _chosen(_table(options), options)
         table, target = rows.fitted.leaving_out(left_out), _target(options, rows.whole)
@@ -212,6 +212,8 @@ def _column_options(options: argparse.Namespace) -> tuple[list[str], dict[str, d
     parsers: dict[str, Callable[[str], Any]] = {
         "bins": int,
         "min_share": float,
+        "min_events": int,
+        "merge_missing": lambda text: bool(["no", "yes"].index(text)),
         "alpha": float,
         "pinned": listed,
         "special": listed,

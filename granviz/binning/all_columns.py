@@ -19,7 +19,8 @@ from granviz.binning.fitting import (
     with_codes_noted,
 )
 from granviz.binning.methods import method_named
-from granviz.binning.problem import LIMITS, Request
+from granviz.binning.missing import with_missing_placed
+from granviz.binning.problem import OPTIONS, Request
 from granviz.errors import DoubtWarning, GranvizError, unknown
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts, Point, position_of
@@ -39,7 +40,7 @@ from granviz.table.table import Data, Table, as_table, listed
 from granviz.threads import each
 from granviz.words import listing
 
-COLUMN_OPTIONS = ("method", *LIMITS, "special", "pinned")
+COLUMN_OPTIONS = ("method", *OPTIONS, "special", "pinned")
 
 Special = Sequence[Any] | Mapping[str, Sequence[Any]]
 Options = Mapping[str, Mapping[str, Any]]
@@ -60,7 +61,7 @@ def fit(
     """A learned recipe for the `columns` of `data`: by default all but the target and the identifiers.
 
     Each column is cut by `method` against the `target`, within the `limits` that `cut` takes: `bins`, `min_share`,
-    `trend` and `alpha`. `progress` is called with the share that is done.
+    `min_events`, `trend`, `alpha` and `merge_missing`. `progress` is called with the share that is done.
 
     `special` values are set apart in every column of their kind, beside the codes that lie far from all else. `options`
     gives a column its own `method`, limits, `pinned` cuts or whole list of `special` values. A column that the method
@@ -70,8 +71,8 @@ def fit(
     table = as_table(data)
     added = settled(table, _values(derived))
     table = with_derived(table, added)
-    for name in limits.keys() - set(LIMITS):
-        raise unknown("option", name, LIMITS)
+    for name in limits.keys() - set(OPTIONS):
+        raise unknown("option", name, OPTIONS)
     Request(method, **limits)  # refused even where every column has options of its own
     target = target if target is None or isinstance(target, Target) else Target(target)
     own = _by_column(table, options or {}, special if isinstance(special, Mapping) else {})
@@ -111,11 +112,15 @@ def _entry(
 ) -> Entry:
     column, counted = table.column(name), tally_of(table, name, outcome)
     blank, pinned = blank_partition(column, special), positions_of(column, asked.get("pinned", ()))
-    request = Request(asked["method"], pinned=pinned, **{limit: asked.get(limit) for limit in LIMITS})
+    request = Request(asked["method"], pinned=pinned, **{limit: asked[limit] for limit in OPTIONS if limit in asked})
+    request.check_target(outcome)
     if method_named(request.method).suits(column.reading) or "method" in own.get(name, {}):
         fitted = fitted_entry(column, counted, request, blank)
     else:
         fitted = starting_entry(column, counted, blank)
+        if request.merge_missing:
+            placed = with_missing_placed(fitted.partition, column, counted, Request())
+            fitted = replace(fitted, partition=placed, origin=fitted.origin.merging_missing(True))
     return replace(
         fitted,
         partition=with_codes_noted(fitted.partition, column),

@@ -45,7 +45,7 @@ def auto(problem: Problem) -> Solution:
     if (
         len(problem.tally) > 2 * FINE
         and problem.tally.reading.has_order
-        and not problem.request.options.keys() - {"bins"}
+        and not problem.request.limits.keys() - {"bins"}
     ):
         bounds = _sharpened(problem, bounds)
     bounds = _without_idle_cuts(problem, bounds, testing_levels=not problem.tally.reading.has_order and not asked)

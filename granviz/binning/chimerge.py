@@ -22,7 +22,7 @@ def chimerge(problem: Problem) -> Solution:
     counts = tally.outcome.classes(tally.between(bounds))
     threshold = float(chdtri(max(np.count_nonzero(counts.sum(axis=1)) - 1, 1), problem.request.alpha))
     chain = _Chain([0, *bounds.tolist(), len(tally)], counts.T.tolist(), pins)
-    least_rows, most_bins = problem.least_rows, problem.most_bins
+    least_rows, least_events, most_bins = problem.least_rows, problem.least_events, problem.most_bins
     merges, spared = [], []
     while (pair := chain.weakest()) is not None:
         chi_square, bound = pair
@@ -30,8 +30,10 @@ def chimerge(problem: Problem) -> Solution:
             reason = f"is under the threshold of {threshold:.2f}"
         elif len(chain.counts) > most_bins:
             reason = f"passes the threshold, but there are more than {most_bins} bins"
-        elif chain.smaller_side(bound) < least_rows:
+        elif min(map(sum, chain.sides(bound))) < least_rows:
             reason = "passes the threshold, but one of the two is under the least share"
+        elif min(side[tally.outcome.event] for side in chain.sides(bound)) < least_events:
+            reason = "passes the threshold, but one of the two has too few events"
         else:
             spared.append(chi_square)
             continue
@@ -74,8 +76,8 @@ class _Chain:
                 return chi_square, bound
         return None
 
-    def smaller_side(self, bound: int) -> float:
-        return min(sum(self.counts[bound]), sum(self.counts[self._before[bound]]))
+    def sides(self, bound: int) -> tuple[list[float], list[float]]:
+        return self.counts[self._before[bound]], self.counts[bound]
 
     def merge(self, bound: int) -> None:
         before, after = self._before.pop(bound), self._after.pop(bound)
@@ -88,7 +90,7 @@ class _Chain:
         if bound and bound in self.counts and bound not in self._pins:
             checkpoint()
             # The two-column form of χ², in plain Python: an array call for each pair would cost ten times as much.
-            left, right = self.counts[self._before[bound]], self.counts[bound]
+            left, right = self.sides(bound)
             n, m = sum(left), sum(right)
             terms = [(a * m - b * n) ** 2 / (a + b) for a, b in zip(left, right, strict=True) if a + b]
             self._current[bound] = round(sum(terms) / (n * m), 9)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from granviz.binning.guests import rehoused, with_guests
-from granviz.binning.methods import METHODS, method_named
+from granviz.binning.methods import METHODS
+from granviz.binning.missing import with_missing_placed
 from granviz.binning.problem import Request
-from granviz.binning.solving import FittedCuts, looks_at_target, solve
+from granviz.binning.solving import FittedCuts, cuts_by_target, looks_at_target, solve
 from granviz.binning.starting import rare_levels, starting_edges
 from granviz.errors import GranvizError, unknown
 from granviz.recipe.cuts import Cuts, Point
@@ -34,8 +35,10 @@ def cut(
     *,
     bins: int | None = None,
     min_share: float | None = None,
+    min_events: int | None = None,
     trend: str | None = None,
     alpha: float | None = None,
+    merge_missing: bool = False,
     special: Sequence[Point] | None = None,
     pinned: Sequence[Any] = (),
 ) -> Partition:
@@ -44,9 +47,13 @@ def cut(
     `method` is "auto", which uses the `target` if one is given; "width", "frequency", "round", "kmeans", "kmedoids" or
     "pool", which ignore it; or "mdlp", "tree", "chimerge", "optimal" or "modl", which need it.
 
-    `min_share` is the least share of all rows that a bin may hold. `trend` says how the target's rate or mean must
-    move from bin to bin: "monotone", "ascending", "descending", "peak" or "valley". `alpha` is the significance level
-    at which "chimerge" keeps neighbours apart. A limit that is None takes the method's own default.
+    `min_share` is the least share of all rows that a bin may hold, and `min_events` the least number of rows of the
+    target's event. `trend` says how the target's rate or mean must move from bin to bin: "monotone", "ascending",
+    "descending", "peak" or "valley". `alpha` is the significance level at which "chimerge" keeps neighbours apart. A
+    limit that is None takes the method's own default.
+
+    With `merge_missing`, a Missing granule that is too small to stand alone joins the bin with the nearest rate or
+    mean. It is too small under those limits, under 30 rows, or where fewer than five events are to be expected.
 
     `bins` is a maximum: when ties or the criterion give fewer, the result's `notes` say why. `special` values get
     granules of their own and are left out of the fit; by default they are the codes that lie far from all else.
@@ -59,9 +66,10 @@ def cut(
     table = as_table(data)
     encoded = table.column(column)
     like = blank_partition(encoded, special)
-    request = Request(method, bins, min_share, trend, alpha, positions_of(encoded, pinned))
-    seen = None if method_named(method).target == "unused" else target
-    partition = fitted_entry(encoded, tally_of(table, column, outcome_for(table, seen)), request, like).partition
+    request = Request(method, bins, min_share, trend, alpha, positions_of(encoded, pinned), min_events, merge_missing)
+    outcome = outcome_for(table, target if cuts_by_target(request) or merge_missing else None)
+    request.check_target(outcome)
+    partition = fitted_entry(encoded, tally_of(table, column, outcome), request, like).partition
     return with_codes_noted(partition, encoded)
 
 
@@ -141,6 +149,7 @@ def _starting_groups(column: Column, occupied: Tally, cycle: str | None) -> Grou
 def fitted_entry(column: Column, counted: Tally, request: Request, like: Partition | None = None) -> Entry:
     """The method's partition. It keeps the special values of `like`, and what else of it still applies."""
     like = blank_partition(column) if like is None else like
+    like = replace(like, missing_into=None) if request.merge_missing else like
     target = counted.outcome.target if looks_at_target(request, counted) else None
     if target is not None and target.column == column.name:
         raise GranvizError(
@@ -154,6 +163,8 @@ def fitted_entry(column: Column, counted: Tally, request: Request, like: Partiti
     free = (at for at in solved.points if not any(a < at + solved.seam < b for a, b in whole_bins))
     solved = replace(solved, points=tuple(free))
     partition = rehoused(column, partition_of(solved, column, counted, like), hosts)
+    if request.merge_missing:
+        partition = with_missing_placed(partition, column, counted, request)
     return Entry(partition, column.reading, Origin(request.method, request.options, name_of(target), request.pinned))
 
 
@@ -205,6 +216,11 @@ def request_of(origin: Origin) -> Request | None:
     if origin.method not in METHODS:
         return None
     return Request(origin.method, pinned=origin.pinned, **origin.options)  # type: ignore[arg-type]
+
+
+def limits_of(origin: Origin) -> Request:
+    """Granules that no method made have none."""
+    return request_of(origin) or Request()
 
 
 def positions_of(column: Column, pinned: Sequence[Any]) -> tuple[float, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 from granviz.arrays import Array, ratio, sum_by, unit_for
 from granviz.binning.folds import folds, held_out_gain, repeats_for
 from granviz.binning.grids import fine_grid
+from granviz.binning.missing import host_of_missing
 from granviz.binning.problem import Request
 from granviz.binning.solving import FittedCuts, solve
 from granviz.errors import GranvizError
@@ -14,6 +15,8 @@ from granviz.measures.chance import FOLDS
 from granviz.measures.variance import held_out_error, squared_error
 from granviz.progress import Progress, unwatched
 from granviz.table.tally import Tally
+
+TRAINING_SHARE = 1 - 1 / FOLDS
 
 
 def held_out_scores(
@@ -38,6 +41,12 @@ def held_out_scores(
             n_bins, n_aside = len(fit.points) + 2, tally.aside.shape[1]
             granules = np.r_[fit.bins_of(tally.values), n_bins : n_bins + n_aside]
             seen, held = (sum_by(granules, stats, n_bins + n_aside) for stats in (train.stats, test))
+            if way.merge_missing:
+                limits = way.on_part(TRAINING_SHARE) if isinstance(way, Request) else Request()
+                if (host := host_of_missing(seen, n_bins, -1, outcome, limits)) is not None:
+                    seen, held = (
+                        sum_by(np.r_[: n_bins + n_aside - 1, host], own, n_bins + n_aside) for own in (seen, held)
+                    )
             if outcome.target is None:
                 gains[index] += _histogram_bits(tally, fit.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
             elif squared and outcome.has_classes:
@@ -78,7 +87,7 @@ def _histogram_bits(tally: Tally, points: Sequence[float], train: Array, test: A
 
 def _refit(train: Tally, request: Request) -> FittedCuts:
     try:
-        return solve(train, request)
+        return solve(train, request.on_part(TRAINING_SHARE))
     except GranvizError:
         if not request.pinned:
             raise

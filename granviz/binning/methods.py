@@ -12,15 +12,17 @@ from granviz.binning.frequency import equal_frequency
 from granviz.binning.mdlp import mdlp
 from granviz.binning.modl import modl
 from granviz.binning.optimal import optimal
-from granviz.binning.pool import pool_rare
-from granviz.binning.problem import USUAL_SHARE, Problem, Solution
-from granviz.binning.ranking import rank_by_frequency, rank_by_target
+from granviz.binning.pool import pool_rare, rank_for_pooling
+from granviz.binning.problem import USUAL_SHARE, Problem, Request, Solution
+from granviz.binning.ranking import rank_by_target
 from granviz.binning.round_steps import round_steps
 from granviz.binning.tree import tree
 from granviz.binning.width import equal_width
 from granviz.errors import unknown
 from granviz.table.reading import Reading
 from granviz.table.tally import Tally
+
+SIZES = {"bins": None, "min_share": None, "min_events": None}
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Method:
     defaults: dict[str, Any] = field(default_factory=dict)  # the limits that it takes
     target: Literal["unused", "needed", "optional"] = "unused"
     takes: Literal["ordered", "categories", "any"] = "any"
-    rank: Callable[[Tally], Array] = rank_by_target  # how it puts a category's levels in a line
+    # How it puts a category's levels in a line.
+    rank: Callable[[Tally, Request], Array] = lambda tally, _: rank_by_target(tally)
 
     def suits(self, reading: Reading) -> bool:
         return self.takes in ("any", "ordered" if reading.has_order else "categories")
@@ -42,7 +45,7 @@ def _plain(title: str, help: str, solve: Callable[[Problem], Solution], bins: in
 
 
 def _supervised(title: str, help: str, solve: Callable[[Problem], Solution], **defaults: Any) -> Method:
-    return Method(title, help, solve, {"bins": None, "min_share": None, **defaults}, target="needed")
+    return Method(title, help, solve, {**SIZES, **defaults}, target="needed")
 
 
 METHODS: dict[str, Method] = {
@@ -50,9 +53,9 @@ METHODS: dict[str, Method] = {
         "automatic",
         "The bins expected to do best on held-out rows; with no target, a sensible histogram.",
         auto,
-        {"bins": None, "min_share": None, "trend": None},
+        {**SIZES, "trend": None},
         target="optional",
-        rank=rank_by_expectation,
+        rank=lambda tally, _: rank_by_expectation(tally),
     ),
     "width": _plain("equal width", "Bins of the same length between the least and the greatest value.", equal_width),
     "frequency": _plain(
@@ -67,9 +70,9 @@ METHODS: dict[str, Method] = {
         "pool rare levels",
         "The commonest levels stay apart, and the others share one group.",
         pool_rare,
-        {"bins": None, "min_share": None},
+        SIZES,
         takes="categories",
-        rank=rank_by_frequency,
+        rank=rank_for_pooling,
     ),
     "mdlp": _supervised("MDLP", "Splits at least entropy, for as long as a split pays for its own description.", mdlp),
     "tree": _supervised("decision tree", "The best split first, up to a number of bins.", tree, bins=5),

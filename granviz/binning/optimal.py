@@ -1,4 +1,4 @@
-"""The cuts that tell most about the target, under limits on bins, share and trend."""
+"""The cuts that tell most about the target, under limits on bins, their size and their trend."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -33,7 +33,7 @@ def optimal(problem: Problem) -> Solution:
         ]
 
     bounds = refine(solve, candidate_bounds(problem, max(128, 3 * bins), 20), tally, problem.pins)
-    return Solution(bounds, shortfall="More bins would not score higher within the limits on share and trend.")
+    return Solution(bounds, shortfall="More bins would not score higher within the limits on size and trend.")
 
 
 def chains_by_trend(gain: Array, tally: Tally, edges: Array, trend: str | None) -> list[Iterator[Chain]]:
@@ -71,8 +71,13 @@ def candidate_bounds(problem: Problem, n_quantiles: int, n_leaves: int) -> Array
         splitter.take(split)
     below = tally.cumulative[0]
     ends = nearest_bounds(below, np.array([problem.least_rows, below[-1] - problem.least_rows]))
+    if least := problem.least_events:
+        events = problem.events_below
+        ends = np.r_[ends, events.searchsorted(least), events.searchsorted(events[-1] - least, side="right") - 1]
     greedy = tally.bounds(fine.values[np.array(splitter.bounds, dtype=int)])
-    return inner(tally, problem.pins, quantile_bounds(tally, n_quantiles), greedy, ends, ends + np.array([1, -1]))
+    return inner(
+        tally, problem.pins, quantile_bounds(tally, n_quantiles), greedy, ends, ends + np.resize([1, -1], len(ends))
+    )
 
 
 def _information_value(tally: Tally) -> Callable[[Array], Array]:

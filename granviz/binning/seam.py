@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from granviz.binning.optimal import fit_of, nats_of_fit
+from granviz.binning.problem import Request
 from granviz.table.tally import Tally
 
 
@@ -15,12 +16,12 @@ def opened(tally: Tally, seam: float) -> Tally:
     return replace(turned, values=turned.values + laps, highs=turned.highs + laps)
 
 
-def clearest_seam(tally: Tally, min_share: float, *, beyond_chance: bool) -> float:
+def clearest_seam(tally: Tally, request: Request, *, beyond_chance: bool) -> float:
     """Of the two cuts that part the cycle best, the one at which the target changes more sharply.
 
     With `beyond_chance`, they must pay for the number of pairs tried, or else the cycle keeps its own start.
     """
-    least_rows = min_share * tally.outcome.labelled(tally.totals)
+    least_rows = (request.min_share or 0) * tally.outcome.labelled(tally.totals)
     tally = tally.occupied(labelled=True)
     if len(tally) < 2:
         return 0.0
@@ -29,6 +30,8 @@ def clearest_seam(tally: Tally, min_share: float, *, beyond_chance: bool) -> flo
     inside = below[:, ends] - below[:, starts]
     outside = below[:, -1:] - inside
     allowed = np.minimum(tally.outcome.labelled(inside), tally.outcome.labelled(outside)) >= least_rows
+    if least_events := request.least_events(tally.outcome):
+        allowed &= np.minimum(tally.outcome.amounts(inside), tally.outcome.amounts(outside)) >= least_events
     gains = np.where(allowed, worth(inside) + worth(outside) - worth(below[:, -1:]), -np.inf)
     cuts = np.array([starts[gains.argmax()], ends[gains.argmax()]])
     if beyond_chance and gains.max() * nats_of_fit(tally, cuts[cuts > 0]) < np.log(len(gains)):

@@ -44,6 +44,9 @@ def gain_matrix(problem: Problem, edges: Array, worth: Callable[[Array], Array],
     below = problem.tally.cumulative[:, edges].astype(float)
     rows = problem.tally.outcome.labelled(below)
     allowed = rows[:, np.newaxis] - rows >= max(problem.least_rows, 1e-300)
+    if problem.least_events:
+        events = problem.tally.outcome.amounts(below)
+        allowed &= events[:, np.newaxis] - events >= problem.least_events
     if len(problem.pins):
         pins = problem.pins
         allowed &= np.searchsorted(pins, edges)[:, np.newaxis] == np.searchsorted(pins, edges, side="right")

@@ -27,6 +27,7 @@ class FittedCuts:
     notes: tuple[str, ...] = ()
     history: History | None = None
     seam: float = 0.0  # the position at which a cycle's `order` starts
+    merge_missing: bool = False  # whether each fold decides anew where Missing goes, though the cuts stay
 
     def bins_of(self, values: Array) -> Array:
         """The bin of each of a tally's values. A level that the fit did not see comes after the bins."""
@@ -38,7 +39,12 @@ class FittedCuts:
 
 
 def looks_at_target(request: Request, tally: Tally) -> bool:
-    return method_named(request.method).target != "unused" and tally.outcome.target is not None
+    return cuts_by_target(request) and tally.outcome.target is not None
+
+
+def cuts_by_target(request: Request) -> bool:
+    """Whether it would, given one."""
+    return method_named(request.method).target != "unused" or bool(request.min_events)
 
 
 def completed(request: Request, tally: Tally) -> Request:
@@ -49,14 +55,14 @@ def completed(request: Request, tally: Tally) -> Request:
     if not method.suits(tally.reading):
         others = listing([name for name, other in METHODS.items() if other.suits(tally.reading)], most=12)
         raise GranvizError(f"The method “{request.method}” does not suit this kind of column. These do: {others}.")
-    for name in request.options.keys() - method.defaults.keys():
+    for name in request.limits.keys() - method.defaults.keys():
         others = listing([other for other in METHODS if name in METHODS[other].defaults], most=12)
         raise GranvizError(f"The method “{request.method}” takes no {name}. These do: {others}.")
     defaults = dict(method.defaults)
     if defaults.get("min_share"):  # else a column that is mostly missing could not be cut at all
         binned, every = (tally.outcome.labelled(stats) for stats in (tally.cumulative[:, -1], tally.totals))
         defaults["min_share"] *= float(ratio(binned, every))
-    return replace(request, **{**defaults, **request.options})
+    return replace(request, **{**defaults, **request.limits})
 
 
 def solve(tally: Tally, asked: Request) -> FittedCuts:
@@ -70,7 +76,7 @@ def _round_a_cycle(tally: Tally, asked: Request) -> FittedCuts:
     request, pinned = completed(asked, tally), sorted(asked.pinned)
     seam = pinned[0] if pinned else 0.0
     if not pinned and not request.trend and looks_at_target(request, tally):
-        seam = clearest_seam(tally, request.min_share or 0, beyond_chance=request.method == "auto" and not request.bins)
+        seam = clearest_seam(tally, request, beyond_chance=request.method == "auto" and not request.bins)
     fitted = _along_a_line(opened(tally, seam), replace(asked, pinned=tuple(pinned[1:])))
     order = np.roll(np.arange(len(tally.reading.order)), -int(seam))
     return FittedCuts(tuple(point - seam for point in fitted.points), order, fitted.notes, seam=seam)
@@ -79,13 +85,13 @@ def _round_a_cycle(tally: Tally, asked: Request) -> FittedCuts:
 def _along_a_line(tally: Tally, asked: Request) -> FittedCuts:
     request = completed(asked, tally)
     supervised = looks_at_target(request, tally)
-    limited = request.min_share or request.trend  # these must hold of the true weights
+    limited = request.min_share or request.min_events or request.trend  # these must hold of the true weights
     seen = (_trimmed(tally) if supervised and not limited else tally).occupied(labelled=supervised).finite()
     order = None
     if on_calendar := tally.reading.calendar and not tally.reading.stepped:
         seen = on_whole_spans(seen, request)
     if not tally.reading.has_order:
-        ranks = METHODS[request.method].rank(seen) if len(seen) else np.zeros(0, int)
+        ranks = METHODS[request.method].rank(seen, request) if len(seen) else np.zeros(0, int)
         order, seen = seen.values[ranks].astype(int), seen.select(ranks, renumber=True)
         request = replace(request, pinned=(), trend=None)
     if len(seen) < 2:
@@ -108,6 +114,12 @@ def _along_a_line(tally: Tally, asked: Request) -> FittedCuts:
     if n_bins == 1 or n_bins < (asked.bins or 0):
         all_apart = f"The column has {counted(len(seen), 'distinct value')}, and equal values stay together."
         reason = all_apart if n_bins >= len(seen) else solution.shortfall
+        if (
+            problem.least_events
+            and n_bins < len(seen)
+            and problem.events_below[-1] < (n_bins + 1) * problem.least_events
+        ):
+            reason = "There are too few events for more."
         instead = f", not {asked.bins}" if asked.bins else ""
         if reason:
             notes.append(f"{counted(n_bins, 'bin')}{instead}. {reason}")

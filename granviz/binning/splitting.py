@@ -40,8 +40,10 @@ class Splitter:
         self._tally = tally
         complete = tally.outcome.labelled(tally.cumulative[:, -1]) == tally.cumulative[0, -1]
         self._rows = tally.cumulative[0] if complete else prefix_sums(tally.class_cells()[0][: len(tally)])
+        floors = [(self._rows, problem.least_rows)] if problem.least_rows else []
+        floors += [(problem.events_below, problem.least_events)] if problem.least_events else []
         # Searching integers for a float would convert the whole array.
-        self._least_rows = math.ceil(problem.least_rows) if self._rows.dtype.kind == "i" else problem.least_rows
+        self._floors = [(below, math.ceil(least) if below.dtype.kind == "i" else least) for below, least in floors]
         by_squares = amounts is not None and tally.outcome.is_number
         self._rounding = 1e-12 * float(tally.cumulative[-1, -1] if by_squares else self._rows[-1])
         self._offers: list[tuple[float, int, Split]] = []
@@ -67,11 +69,10 @@ class Splitter:
 
     def _offer(self, start: int, end: int) -> None:
         checkpoint()
-        rows, least = self._rows, self._least_rows
         first, last = start + 1, end - 1
-        if least:
-            first = max(first, int(rows.searchsorted(rows[start] + least)))
-            last = min(last, int(rows.searchsorted(rows[end] - least, side="right")) - 1)
+        for below, least in self._floors:
+            first = max(first, int(below.searchsorted(below[start] + least)))
+            last = min(last, int(below.searchsorted(below[end] - least, side="right")) - 1)
         if first > last:
             return
         gains_of = self._entropy_gains if self._amounts is None else self._variance_gains

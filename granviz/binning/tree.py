@@ -10,7 +10,8 @@ def tree(problem: Problem) -> Solution:
     splitter = Splitter(problem, outcome.amounts(problem.tally.cumulative) if outcome.is_number else None)
     unit = float(squared_error(*outcome.moments(whole)) if outcome.is_number else outcome.labelled(whole))
     steps = []
-    stop = "No bin can be split with a gain" + (" and keep the least share." if problem.least_rows else ".")
+    is_limited = problem.least_rows or problem.least_events
+    stop = "No bin can be split with a gain" + (" and keep the least size." if is_limited else ".")
     for split in splitter:
         gain = split.gain / unit
         worth = f"{gain:.2%} of the variance" if outcome.is_number else f"{gain:.4f} bits a row"

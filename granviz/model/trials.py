@@ -9,6 +9,8 @@ import numpy as np
 
 from granviz.arrays import Array
 from granviz.binning.fitting import request_of
+from granviz.binning.missing import with_missing_placed
+from granviz.binning.problem import Request
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
 from granviz.model.choices import Choices
@@ -17,6 +19,7 @@ from granviz.model.folds import dealt
 from granviz.model.inputs import fine_bins, fine_input, input_names, searched_input
 from granviz.model.response import observed
 from granviz.progress import Progress, part_of
+from granviz.recipe.carrying import relabelled
 from granviz.recipe.entry import BY_HAND, Entry
 from granviz.study.columns import was_searched
 from granviz.study.study import Study
@@ -94,7 +97,7 @@ def _fold_study(study: Study, choices: Choices, table: Table) -> Study:
 
     def searched_again(name: str) -> Entry:
         if not _is_unrepeatable(study, name):
-            return refitted(table.column(name), given[name], unchanged.tally(name))
+            return refitted(table.column(name), given[name], unchanged.tally(name), study.table.total)
         if choices.form == "classic":
             return searched_input(unchanged, name).entry
         return fine_input(unchanged, name, fine_bins(table.total, len(names))).entry
@@ -104,6 +107,9 @@ def _fold_study(study: Study, choices: Choices, table: Table) -> Study:
         if was_searched(study, name) and entry.origin.method != BY_HAND:
             key = ("searched again", name, entry.digest, study.outcome.key, choices.form, len(names))
             entries[name] = table.remember(key, partial(searched_again, name))
+        elif entry.origin.merges_missing:
+            placed = with_missing_placed(entry.partition, table.column(name), unchanged.tally(name), Request())
+            entries[name] = relabelled(entry, placed)
     return Study(table, entries, study.target, study.fingerprint)
 
 

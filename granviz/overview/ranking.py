@@ -170,12 +170,15 @@ def as_it_stands(study: Study, name: str) -> Ranked:
     places = np.arange(width - 1, dtype=float)
     fixed = held_out_share(dealt(tally.regrouped(granules.astype(np.intp), places, places, 1)))
     score, is_real = fixed.score, fixed.is_real
-    if was_searched(study, name):  # these cuts have seen every row, so holding them fixed would flatter them
+    # Such granules have seen every row, so holding them fixed would flatter them.
+    if was_searched(study, name) or entry.origin.merges_missing:
         best = at_best_grain(study, name)
         if (request := request_of(entry.origin)) is None:
             score = min(score, best.held_out)
         else:
-            score = float(held_out_scores(scored_tally(column, tally, entry.partition), [request], squared=True)[0])
+            score = float(
+                held_out_scores(scored_tally(column, tally, entry.before_merging), [request], squared=True)[0]
+            )
         is_real = best.is_real and score > 0
     return Ranked(name, _size_text(study, name), len(entry.partition), score, is_real, Recipe({name: entry}))
 

@@ -19,6 +19,8 @@ def carried(old: Entry, granules: Partition, origin: Origin, *, moved: bool = Fa
     `moved` says that each cut is an old one in a new place, so that names and pins go along.
     """
     partition = _with_settings(old.partition, granules, moved)
+    if origin.merges_missing:
+        partition = replace(partition, missing_into=granules.missing_into)
     pinned = origin.pinned or old.origin.pinned
     if isinstance(partition, Cuts) and isinstance(old.partition, Cuts):
         places = dict(zip(old.partition.edges, partition.edges, strict=True)) if moved else {}

@@ -1,7 +1,7 @@
 """All that a recipe holds about one column."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pydantic import Discriminator
@@ -31,10 +31,20 @@ class Origin:
     """
 
     method: str = BY_HAND
-    options: dict[str, int | float | str] = field(default_factory=dict)
+    options: dict[str, bool | int | float | str] = field(default_factory=dict)
     target: str | None = None
     pinned: tuple[float, ...] = ()
     chosen: bool = False
+
+    @property
+    def merges_missing(self) -> bool:
+        """Whether the target decided where Missing goes, so that a refit has to decide it again."""
+        return bool(self.options.get("merge_missing"))
+
+    def merging_missing(self, merges: bool) -> "Origin":
+        """The same, where `merges` says whether the target decided the place of Missing."""
+        others = {name: value for name, value in self.options.items() if name != "merge_missing"}
+        return replace(self, options={**others, "merge_missing": True} if merges else others)
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,11 @@ class Entry:
     def suits(self, reading: Reading) -> bool:
         """Whether it was made for a column of the kind and the order of this `reading`."""
         return self.reading is not None and (self.reading.kind, self.reading.order) == (reading.kind, reading.order)
+
+    @property
+    def before_merging(self) -> Cuts | Groups:
+        """The partition that a held-out score starts from: with Missing apart, if the target decided its place."""
+        return replace(self.partition, missing_into=None) if self.origin.merges_missing else self.partition
 
     @cached_property
     def digest(self) -> str:

@@ -116,7 +116,9 @@ def resolution_of(study: Study, name: str, spec: str) -> Resolution | None:
         if method == PINNED:
             entry = Entry(require_line(study, name).with_every_cut([float(edge) for edge in detail.split(",") if edge]))
         elif method != RECIPE:
-            request = Request(method, min(int(detail), MOST_ASKED_BINS) if detail else None)
+            request = Request(
+                method, min(int(detail), MOST_ASKED_BINS) if detail else None, merge_missing=entry.origin.merges_missing
+            )
             entry = fitted_entry(column, tally, request, entry.partition)
         return Resolution(spec, entry, request, granule_stats(entry.partition, column, tally))
     return None
@@ -135,7 +137,7 @@ def scored_resolutions(
     if not resolutions:
         raise GranvizError("None of these resolutions suits this column. Choose the column again.")
     outcome = study.outcome_for(name)
-    tally = scored_tally(study.table.column(name), study.tally(name), study.entry(name).partition)
+    tally = scored_tally(study.table.column(name), study.tally(name), study.entry(name).before_merging)
     own = [resolution for resolution in resolutions if resolution.derived is None]
     held_out = {}
     if own and (outcome.target is not None or _by_density(study, name)):

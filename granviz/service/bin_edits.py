@@ -18,7 +18,7 @@ from granviz.service.session import Session
 from granviz.study import regrouping
 from granviz.study.cut_line import line_of, require_line
 from granviz.study.dates import by_span
-from granviz.study.refitting import refitted, trend_holds
+from granviz.study.refitting import missing_host, refitted, trend_holds
 from granviz.study.study import Study
 
 LONGEST_NAME = 200
@@ -134,22 +134,36 @@ def send_aside(session: Session, column: str, special: float | None, value: Lite
     partition = session.entry(column).partition
     host = None if value in ("", "missing") else _index_of(session, column, value)
     if special is None:
-        partition = replace(partition, missing_into=host)
-    elif isinstance(partition, Cuts):
+        _place_missing(session, column, host, by_target=False)
+        return
+    if isinstance(partition, Cuts):
         to: Destination = "missing" if value == "missing" else host
         going = zip(partition.special_values, partition.special_into, strict=True)
         partition = replace(partition, special_into=tuple(to if own == special else old for own, old in going))
     _resettle(session, column, f"a merge in {column}", partition)
 
 
-def _resettle(session: Session, name: str, label: str, partition: Partition) -> None:
+@action
+def merge_missing(session: Session, column: str) -> None:
+    """Into the granule that is most like it, if it is too small to stand alone. Each refit then does the same."""
+    if (host := missing_host(session, column)) is not None:
+        _place_missing(session, column, host, by_target=True)
+
+
+def _place_missing(session: Session, name: str, host: int | None, *, by_target: bool) -> None:
+    entry = session.entry(name)
+    origin = entry.origin.merging_missing(by_target)
+    _resettle(session, name, f"a merge in {name}", replace(entry.partition, missing_into=host), origin)
+
+
+def _resettle(session: Session, name: str, label: str, partition: Partition, origin: Origin | None = None) -> None:
     """The cuts and their method stay. Only a trend that the change would break calls for a new fit."""
     old = session.entry(name)
     if partition == old.partition:
         return
-    new = replace(relabelled(old, partition), origin=replace(old.origin, chosen=True))
+    new = replace(relabelled(old, partition), origin=replace(origin or old.origin, chosen=True))
     after = session.with_entry(name, new)
-    if (request := request_of(old.origin)) and trend_holds(session, name) and not trend_holds(after, name):
+    if (request := request_of(new.origin)) and trend_holds(session, name) and not trend_holds(after, name):
         new = refitted(after, name, request)
         session.notices.append(
             f"“{name}” was fitted again, so that its trend holds with those rows where you put them."

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from granviz.binning.fitting import request_of
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.problem import Request
+from granviz.binning.solving import cuts_by_target
 from granviz.errors import GranvizError
 from granviz.progress import Progress
 from granviz.recipe.carrying import losses
@@ -20,12 +21,12 @@ from granviz.study import regrouping
 from granviz.study.refitting import refitted, request_for, standing_request
 from granviz.table.scale import Scale
 
-Limit = Literal["bins", "min_share", "trend", "alpha"]
+Limit = Literal["bins", "min_share", "min_events", "trend", "alpha"]
 
 
 def refit(session: Session, name: str, request: Request, label: str | None = None) -> None:
     standing, origin = standing_request(session, name), session.entry(name).origin
-    looks = method_named(request.method).target != "unused" and name != session.target_name
+    looks = cuts_by_target(request) and name != session.target_name
     if (
         standing
         and replace(standing, pinned=()) == request
@@ -42,11 +43,11 @@ def choose_method(session: Session, column: str, value: str) -> None:
         refit(session, column, request)
     except GranvizError:
         # A limit shows only once its method is in use, so one that the pins break must not bar the way to it.
-        relaxed = replace(request, min_share=0, trend=None)
+        relaxed = replace(request, min_share=0, min_events=None, trend=None)
         if not session.entry(column).origin.pinned or "min_share" not in method_named(value).defaults:
             raise
         refit(session, column, relaxed)
-        session.notices.append(f"The pinned cuts of “{column}” allow no least share or trend, so there is none.")
+        session.notices.append(f"The pinned cuts of “{column}” allow no least size or trend, so there is none.")
 
 
 @action
@@ -60,7 +61,7 @@ def parsed_limit(limit: Limit, typed: str) -> Any:
     if limit == "min_share":
         return parsed_share(text, 0.5)
     number = Scale(whole=False).parse(text)
-    return int(number) if limit == "bins" and number.is_integer() else number
+    return int(number) if limit in ("bins", "min_events") and number.is_integer() else number
 
 
 def parsed_share(text: str, most: float) -> float:

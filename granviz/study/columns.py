@@ -112,11 +112,11 @@ def held_out(study: Study, name: str, progress: Progress = unwatched) -> float |
     entry, outcome = study.entry(name), study.outcome_for(name)
     if (request := request_of(entry.origin)) is None or outcome.target is None:
         return None
-    partition = entry.partition
+    partition = entry.before_merging
     counted, hosts = with_guests(study.table.column(name), ordinary_tally(study.tally(name), partition), partition)
     if hosts and isinstance(partition, Cuts) and not looks_at_target(request, counted):
         # Such a method does not count merged rows, and a refit here would.
-        return float(held_out_scores(counted, [FittedCuts(partition.edges)], progress)[0])
+        return float(held_out_scores(counted, [as_fixed(study, name, partition)], progress)[0])
     return float(held_out_scores(counted, [request], progress)[0])
 
 
@@ -125,17 +125,18 @@ def held_out_score(study: Study, name: str, progress: Progress = unwatched) -> f
     """`held_out`, or where no method can be refitted, that of the same granules with their figures estimated anew."""
     if (refitted := held_out(study, name, progress=progress)) is not None or study.outcome_for(name).target is None:
         return refitted
-    partition = study.entry(name).partition
+    partition = study.entry(name).before_merging
     counted = scored_tally(study.table.column(name), study.tally(name), partition)
     return float(held_out_scores(counted, [as_fixed(study, name, partition)], progress)[0])
 
 
 def as_fixed(study: Study, name: str, partition: Partition) -> FittedCuts:
+    merges = study.entry(name).origin.merges_missing
     if isinstance(partition, Cuts):
-        return FittedCuts(partition.edges)
+        return FittedCuts(partition.edges, merge_missing=merges)
     groups = granule_of_code(partition, study.table.column(name))[:-1]
     order = np.argsort(groups, kind="stable")
-    return FittedCuts(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order)
+    return FittedCuts(tuple((np.flatnonzero(np.diff(groups[order])) + 1.0).tolist()), order, merge_missing=merges)
 
 
 def on_all_rows(study: Study, name: str) -> float:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from granviz.binning.fitting import fitted_entry, request_of
+from granviz.binning.fitting import fitted_entry, limits_of, request_of
 from granviz.binning.methods import METHODS, method_named
+from granviz.binning.missing import with_missing_placed
 from granviz.binning.problem import Request
 from granviz.recipe.carrying import carried
 from granviz.recipe.cuts import MOST_BINS, Cuts
@@ -58,7 +59,17 @@ def trend_holds(study: Study, name: str) -> bool:
 def standing_request(study: Study, name: str) -> Request | None:
     """The method and the limits that are true of the column's granules."""
     request = request_of(study.entry(name).origin)
+    if request is not None and not study.outcome_for(name).has_classes:
+        request = replace(request, min_events=None)
     return request if request is None or trend_holds(study, name) else replace(request, trend=None)
+
+
+def missing_host(study: Study, name: str) -> int | None:
+    """The granule most like Missing, if that is apart and too small to stand alone."""
+    entry, column = study.entry(name), study.table.column(name)
+    if not column.has_missing or entry.partition.missing_into is not None:
+        return None
+    return with_missing_placed(entry.partition, column, study.tally(name), limits_of(entry.origin)).missing_into
 
 
 def usable_methods(study: Study, name: str) -> dict[str, str]:
@@ -83,7 +94,7 @@ def request_for(study: Study, name: str, method: str | None = None) -> Request:
         kept.pop("bins", None)
         if takes["bins"] is not None and 1 < len(entry.partition) <= (100 if has_order else takes["bins"]):
             kept["bins"] = max(len(entry.partition), len(entry.origin.pinned) + 1)
-    return Request(method, **kept)
+    return Request(method, **kept, merge_missing=entry.origin.merges_missing)
 
 
 def steps_from(entry: Entry) -> tuple[int | None, int | None]:

@@ -64,4 +64,4 @@ def _history(study: Study, name: str) -> History | None:
     request = request_of(entry.origin)
     if request is None or request.method not in WITH_HISTORY or not was_searched(study, name):
         return None
-    return solve(scored_tally(study.table.column(name), study.tally(name), entry.partition), request).history
+    return solve(scored_tally(study.table.column(name), study.tally(name), entry.before_merging), request).history

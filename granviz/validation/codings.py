@@ -6,6 +6,8 @@ import numpy as np
 
 from granviz.arrays import Array, ratio
 from granviz.binning.fitting import fitted_entry, request_of, starting_entry
+from granviz.binning.missing import with_missing_placed
+from granviz.binning.problem import Request
 from granviz.errors import GranvizError
 from granviz.progress import checkpoint
 from granviz.recipe.carrying import carried
@@ -23,11 +25,14 @@ FARTHEST_SCORE = 1e6  # in standard deviations, so that a held-out outlier fits 
 CODINGS = {"raw": "Raw columns", "onehot": "One-hot", "thermometer": "Thermometer", "woe": "WoE"}
 
 
-def coded(column: Column, entry: Entry, outcome: Outcome, weights: Array, *, refit: bool) -> dict[str, Array]:
-    """The features of all rows, by coding."""
+def coded(
+    column: Column, entry: Entry, outcome: Outcome, weights: Array, n_rows: float, *, refit: bool
+) -> dict[str, Array]:
+    """The features of all rows, by coding. `n_rows` are those that the entry was made for."""
     counted = tally(column, outcome, weights)
     if refit:
-        entry = refitted(column, entry, counted if entry.origin.target else tally(column, Outcome(), weights))
+        looks = entry.origin.target or entry.origin.merges_missing
+        entry = refitted(column, entry, counted if looks else tally(column, Outcome(), weights), n_rows)
     learned = learn(entry.partition, column, counted)
     entry = replace(entry, reading=column.reading, learned=learned)
     granules = granule_of_code(entry.partition, column)[column.codes]
@@ -74,12 +79,17 @@ def _variance_explained(block: Array, deviations: Array, shares: Array) -> Array
     return ratio(((deviations @ centred) ** 2).sum(axis=0), shares @ centred**2)
 
 
-def refitted(column: Column, entry: Entry, counted: Tally) -> Entry:
-    """Special values, and the place of those and of Missing, are carried over."""
+def refitted(column: Column, entry: Entry, counted: Tally, n_rows: float) -> Entry:
+    """On some of the `n_rows` that the entry was made for. What the user set apart or merged is carried over."""
     if (request := request_of(entry.origin)) is None:
-        return carried(entry, starting_entry(column, counted, entry.partition).partition, entry.origin)
+        start = starting_entry(column, counted, entry.partition).partition
+        if entry.origin.merges_missing:
+            start = with_missing_placed(start, column, counted, Request())
+        return carried(entry, start, entry.origin)
     try:
-        return fitted_entry(column, counted, request, entry.partition)
+        return fitted_entry(
+            column, counted, request.on_part(float(counted.totals[Stat.ROWS]) / n_rows), entry.partition
+        )
     except GranvizError:
         if not request.pinned:
             raise

@@ -161,7 +161,9 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
         for done, (name, treatment) in enumerate(treatments.items()):
             progress(done / len(treatments))
             refit = treatment == "refitted"
-            by_column.append(coded(sample.column(name), study.entry(name), outcome, seen, refit=refit))
+            by_column.append(
+                coded(sample.column(name), study.entry(name), outcome, seen, study.table.total, refit=refit)
+            )
         return by_column
 
     def scores(coding: str, by_column: list[dict[str, Array]], train: Array) -> Iterator[tuple[str, float]]:

@@ -18,6 +18,7 @@ from sklearn.utils.validation import (
 
 from granviz.arrays import Array
 from granviz.binning.all_columns import Options, Special, fit
+from granviz.binning.problem import OPTIONS
 from granviz.errors import GranvizError
 from granviz.recipe.recipe import Recipe
 from granviz.table.foreign import frame_for, is_foreign
@@ -35,8 +36,10 @@ SAFE_MARKS = str.maketrans({"[": "(", "]": ")", "{": "(", "}": ")", ":": ".", ",
 class Granulator(TransformerMixin, BaseEstimator):
     """Cuts or groups every column at `fit`, and codes it as `output` at `transform`. Identifiers are dropped.
 
-    Each column is cut by `method`, into at most `bins` bins that each hold `min_share` of the rows and follow a
-    `trend`, as in `gv.cut`. `special` values are set apart, and `options` gives a column its own settings, as in
+    Each column is cut by `method`, into at most `bins` bins that each hold `min_share` of the rows and `min_events`
+    events and follow a `trend`; `merge_missing` merges a tiny Missing. Those are as in `gv.cut`.
+
+    `special` values are set apart, and `options` gives a column its own settings, as in
     `gv.fit`. `event` is the class of y that rates and WoE are of, and `mode` says whether y holds "classes" or a
     "number". `weighting` says whether the sample weights are "counts" or "survey" weights.
 
@@ -51,7 +54,9 @@ class Granulator(TransformerMixin, BaseEstimator):
         *,
         bins: int | None = None,
         min_share: float | None = None,
+        min_events: int | None = None,
         trend: str | None = None,
+        merge_missing: bool = False,
         special: Special = (),
         options: Options | None = None,
         event: Any = None,
@@ -63,7 +68,9 @@ class Granulator(TransformerMixin, BaseEstimator):
         self.output = output
         self.bins = bins
         self.min_share = min_share
+        self.min_events = min_events
         self.trend = trend
+        self.merge_missing = merge_missing
         self.special = special
         self.options = options
         self.event = event
@@ -86,7 +93,7 @@ class Granulator(TransformerMixin, BaseEstimator):
             weights = WEIGHT if WEIGHT in added else None
             table = Table(frame.assign(**added), weights, weighting=self.weighting if weights else None)
             target = None if y is None else self._target(table, name)
-            limits: dict[str, Any] = {"bins": self.bins, "min_share": self.min_share, "trend": self.trend}
+            limits: dict[str, Any] = {name: getattr(self, name) for name in OPTIONS if name != "alpha"}
             self.recipe_ = fit(table, target, self.method, special=self.special, options=self.options, **limits)
         if not self.recipe_:
             raise GranvizError("There is no column to transform: identifiers are left out.")

@@ -11,14 +11,15 @@ from granviz.arrays import Array
 from granviz.binning.summary import granule_figures, shown_granules
 from granviz.recipe.cuts import Cuts, Destination
 from granviz.service import bin_edits
+from granviz.study.refitting import missing_host
 from granviz.table.outcome import Outcome
 from granviz.web.bins.choices import Bench
 from granviz.web.kit.choices import Integer
-from granviz.web.kit.controls import card, hint, pager, select
+from granviz.web.kit.controls import button, card, hint, pager, select
 from granviz.web.kit.controls import row as control_row
 from granviz.web.kit.live import Mark
 from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
-from granviz.words import MISSING, amount, rounded, share_text, shorten_apart
+from granviz.words import MISSING, amount, rounded, share_text, shorten, shorten_apart
 
 PER_PAGE = 60
 ROWS_PAGE = Integer("rows", scope="column")
@@ -155,6 +156,9 @@ def _merges(bench: Bench) -> Component | None:
         controls = [destination(partition.text(value), value, to) for value, to in going]
     if bench.study.table.column(name).has_missing or partition.missing_into is not None:
         controls.append(destination(MISSING, None, partition.missing_into))
+    if (host := missing_host(bench.study, name)) is not None:
+        text = f"Too few to stand alone: merge with “{shorten(partition.labels[host], LONGEST_GROUP)}”"
+        controls.append(button(text, intent(bin_edits.merge_missing, column=name), kind="link"))
     return (
         control_row(*controls[:20], hint(f"and {len(controls) - 20} more") if len(controls) > 20 else None)
         if controls

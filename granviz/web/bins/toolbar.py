@@ -90,11 +90,14 @@ def _limits(bench: Bench, request: Request | None) -> list[Component]:
     return limit_controls(
         request,
         lambda limit: intent(fit_edits.set_limit, {STEP: None}, column=bench.name, limit=limit),
+        has_events=bench.outcome.has_classes,
         has_order=bench.line is not None,
     )
 
 
-def limit_controls(request: Request, do: Callable[[str], str], *, has_order: bool = True) -> list[Component]:
+def limit_controls(
+    request: Request, do: Callable[[str], str], *, has_events: bool, has_order: bool = True
+) -> list[Component]:
     """For each limit that the method takes, but for the number of bins."""
     limits = {**METHODS[request.method].defaults, **request.options}
     controls = []
@@ -110,6 +113,10 @@ def limit_controls(request: Request, do: Callable[[str], str], *, has_order: boo
                 help="The smallest share of the rows that a bin may hold",
             )
         )
+    if "min_events" in limits and has_events:
+        events = number_text(limits["min_events"]) if limits["min_events"] else ""
+        help = "The fewest events that a bin may hold"
+        controls.append(field("Least events", events, do("min_events"), size=3, placeholder="any", help=help))
     if "trend" in limits and has_order:
         controls.append(
             select(

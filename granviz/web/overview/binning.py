@@ -25,7 +25,14 @@ from granviz.words import counted, listing
 METHOD, TREND = OneOf("bulk"), OneOf("bulk_trend", dict(zip(TRENDS, TRENDS, strict=True)))
 BINS, LEAST_SHARE = Integer("bulk_bins", high=MOST_BINS), Number("bulk_min_share", 0, 0, 0.5)
 ALPHA = Number("bulk_alpha", 0.05, 1e-12, 0.999)
-LIMITS: dict[str, Number | OneOf] = {"bins": BINS, "min_share": LEAST_SHARE, "trend": TREND, "alpha": ALPHA}
+MISSING = OneOf("bulk_missing", {"apart": "stays apart", "merged": "joins the most similar bin"})
+LIMITS: dict[str, Number | OneOf] = {
+    "bins": BINS,
+    "min_share": LEAST_SHARE,
+    "min_events": Integer("bulk_min_events"),
+    "trend": TREND,
+    "alpha": ALPHA,
+}
 JOB = Text("job", scope="moment")
 
 
@@ -41,6 +48,10 @@ def bulk_request(view: View) -> Request:
     limits: dict[str, Any] = {
         limit: own.of(view) for limit, own in LIMITS.items() if limit in takes and own.is_given(view)
     }
+    if not view.session.outcome.has_classes:
+        limits.pop("min_events", None)
+    if view.session.target_name and MISSING.of(view) == "merged":
+        limits["merge_missing"] = True
     return Request(method, **{**limits, "bins": limits.get("bins") or None})
 
 
@@ -67,7 +78,8 @@ def binning_card(view: View) -> Component:
     controls = (
         menu("Method", METHOD, bulk_methods(view), request.method),
         field("Most bins", str(request.bins or ""), do("bins"), size=4, placeholder=usual_bins),
-        *(limit_controls(request, do) if outcome.target else []),
+        *(limit_controls(request, do, has_events=outcome.has_classes) if outcome.target else []),
+        menu("A tiny Missing", MISSING, MISSING.options, MISSING.of(view)) if outcome.target else None,
         button("Bin all columns", intent(bin_all)),
     )
     advice = hint("This leaves alone each column that you have edited or chosen a method for, and is one step of undo.")
