@@ -52,7 +52,7 @@ class Frame:
 
     def measure_axis(self, **settings: Any) -> Spec:
         title = None if self.compact else self.finding.evidence.measure
-        return figures.axis(title, showgrid=True, tickformat=tick_format(self.outcome), nticks=5, **settings)
+        return figures.axis(title, showgrid=True, tickformat=tick_format(self.outcome), nticks=5 if self.compact else 7, **settings)
 
     def line_axis(self, title: str, labels: Sequence[str], headroom: float = 0) -> Spec:
         """A line for each label, from the top. Where the lines are few, a label may take two rows of text."""

@@ -18,7 +18,7 @@ LEAST_POINT_ROWS = 5
 CARD_GROUPS = 5
 LABEL_LENGTH = 16
 LABEL_HEIGHT, AXES_HEIGHT = 13, 70  # pixels
-MOST_CELLS, MOST_WRITTEN = 24, 7  # a side
+MOST_CELLS, MOST_WRITTEN = 40, 7  # a side
 
 
 def groups_lines_chart(frame: Frame) -> Chart:
@@ -113,7 +113,8 @@ def shares_chart(frame: Frame) -> Chart:
     notes = [written(at, up, f"{values[up, at]:.0%}", "on") for up, at in cells]
     across = frame.granule_axis(str(rows.columns.name), acrosses, 3 if frame.compact else 5)
     up = frame.granule_axis(str(rows.index.name), ups, frame.most_lines, upright=True)
-    return frame.chart([heat], across, up, measure=measure, annotations=notes)
+    key = "the largest" if rows.to_numpy().sum() < 0.999 * frame.finding.table["rows"].sum() else ""
+    return frame.chart([heat], across, up, key, measure=measure, annotations=notes)
 
 
 def _cell_rows(finding: Finding) -> pd.DataFrame:
