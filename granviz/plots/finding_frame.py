@@ -52,7 +52,9 @@ class Frame:
 
     def measure_axis(self, **settings: Any) -> Spec:
         title = None if self.compact else self.finding.evidence.measure
-        return figures.axis(title, showgrid=True, tickformat=tick_format(self.outcome), nticks=5 if self.compact else 7, **settings)
+        return figures.axis(
+            title, showgrid=True, tickformat=tick_format(self.outcome), nticks=5 if self.compact else 7, **settings
+        )
 
     def line_axis(self, title: str, labels: Sequence[str], headroom: float = 0) -> Spec:
         """A line for each label, from the top. Where the lines are few, a label may take two rows of text."""
@@ -76,7 +78,7 @@ class Frame:
             starts = {place - 0.5: index_of[label] - 1 for place, label in enumerate(labels) if place}
             edges = partition.edges
             cuts = {place: plain(partition.text(edges[at]), 16) for place, at in starts.items() if 0 <= at < len(edges)}
-            aside = {place: ticks[place] for place, label in enumerate(labels) if index_of[label] > len(edges)}
+            aside = {float(place): ticks[place] for place, label in enumerate(labels) if index_of[label] > len(edges)}
             ticks = {**cuts, **aside}
             most = most if upright else max(most, 10 * most // (3 + max(map(len, ticks.values()))))
         places = list(ticks)[:: -(-len(ticks) // most)]
