@@ -17,11 +17,11 @@ def home(tmp_path, monkeypatch):
 def opened():
     """Makes a workspace of a sample, a DataFrame or bytes, and gives a function that returns its latest session."""
 
-    def open_table(source, **options):
+    def open_table(source, name="table.csv", **options):
         if isinstance(source, str):
             source = (ROOT / "data" / f"{source}.csv").read_bytes()
         content = source if isinstance(source, bytes) else source.to_csv(index=False).encode()
-        workspace = workspaces.create("table.csv", io.BytesIO(content), **options)
+        workspace = workspaces.create(name, io.BytesIO(content), **options)
         return lambda: Session.open(workspace.id)
 
     return open_table

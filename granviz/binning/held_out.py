@@ -9,10 +9,11 @@ from granviz.binning.folds import folds, held_out_gain, repeats_for
 from granviz.binning.grids import fine_grid
 from granviz.binning.missing import host_of_missing
 from granviz.binning.problem import Request
+from granviz.binning.scores import fit_score
 from granviz.binning.solving import FittedCuts, solve
+from granviz.binning.tested import squared_errors, tested_iv
 from granviz.errors import GranvizError
 from granviz.measures.chance import FOLDS
-from granviz.measures.variance import held_out_error, squared_error
 from granviz.progress import Progress, unwatched
 from granviz.table.tally import Tally
 
@@ -28,12 +29,20 @@ def held_out_scores(
     refitted in each fold. A `FittedCuts` keeps its cuts, and only its shares or means are estimated again.
     With `squared`, classes too are scored by the share of their squared error that is removed.
     """
+    scores = fold_scores_of(tally, ways, progress)
+    return scores["held_out" if squared and "held_out" in scores else fit_score(tally.outcome)]
+
+
+def fold_scores_of(
+    tally: Tally, ways: Sequence[Request | FittedCuts], progress: Progress = unwatched
+) -> dict[str, Array]:
+    """From one refit in each fold: the `fit_score`, "held_out", and for classes "iv", at each fold's fitted WoE."""
     outcome, tally = tally.outcome, tally.occupied().finite()
     if tally.reading.has_order:
         fixed = [point for way in ways for point in (way.points if isinstance(way, FittedCuts) else way.pinned)]
         tally = fine_grid(tally, tally.bounds(fixed))
     rows = float(tally.rows.sum() if outcome.target is None else outcome.labelled(tally.totals))
-    repeats, gains = repeats_for(rows, 4), np.zeros(len(ways))
+    repeats, (gains, removed, ivs) = repeats_for(rows, 4), np.zeros((3, len(ways)))
     for done, (train, test) in enumerate(folds(tally, repeats)):
         for index, way in enumerate(ways):
             progress((done + index / len(ways)) / (FOLDS * repeats))
@@ -49,22 +58,18 @@ def held_out_scores(
                     )
             if outcome.target is None:
                 gains[index] += _histogram_bits(tally, fit.points, seen[0, : n_bins - 1] + 0.5, held[0, : n_bins - 1])
-            elif squared and outcome.has_classes:
-                gains[index] += _brier_gain(outcome.classes(seen), outcome.classes(held))
-            else:
-                gains[index] += held_out_gain(seen, held, outcome)
-    if squared and outcome.has_classes:
-        return ratio(gains / repeats, rows - ratio((outcome.classes(tally.totals).astype(float) ** 2).sum(), rows))
-    return ratio(gains / repeats, squared_error(*outcome.moments(tally.totals)) if outcome.is_number else rows)
-
-
-def _brier_gain(seen: Array, held: Array) -> float:
-    """Each class's indicator is a number whose square is itself."""
-
-    def error(train: Array, test: Array) -> float:
-        return float(held_out_error((train.sum(axis=0, keepdims=True), train), (test.sum(axis=0), test, test)).sum())
-
-    return error(seen.sum(axis=1, keepdims=True), held.sum(axis=1, keepdims=True)) - error(seen, held)
+                continue
+            gains[index] += held_out_gain(seen, held, outcome)
+            removed[index] += np.subtract(*squared_errors(seen, held, outcome))
+            if outcome.has_classes:
+                ivs[index] += tested_iv(seen, held, tally.totals, outcome)
+    if outcome.target is None:
+        return {fit_score(outcome): ratio(gains / repeats, rows)}
+    totals = tally.totals[:, np.newaxis].astype(float)
+    explains = ratio(removed / repeats, squared_errors(totals, totals, outcome)[0])
+    if outcome.is_number:
+        return {"explained": explains, "held_out": explains}
+    return {"information": ratio(gains / repeats, rows), "iv": ivs / repeats, "held_out": explains}
 
 
 def density_bits(tally: Tally, points: Sequence[float]) -> float:

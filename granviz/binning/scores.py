@@ -18,10 +18,10 @@ class Score:
     title: str
     help: str
     compute: Callable[[Array, Outcome], Array]
-    digits: int = 3
+    style: str = ",.3f"
 
     def text(self, value: float) -> str:
-        return f"{round(value, self.digits) + 0.0:,.{self.digits}f}" if np.isfinite(value) else "–"
+        return format(value, f"z{self.style}") if np.isfinite(value) else "–"
 
 
 SCORES = {
@@ -44,13 +44,13 @@ SCORES = {
         "Information, bits",
         "How much knowing the bin lowers the uncertainty about the target's class.",
         lambda stats, outcome: information.information(outcome.classes(stats)),
-        digits=4,
+        style=",.4f",
     ),
     "chi_square": Score(
         "χ²",
         "Pearson's measure of how far the counts lie from independence.",
         lambda stats, outcome: information.chi_square(outcome.classes(stats)),
-        digits=1,
+        style=",.1f",
     ),
     "explained": Score(
         "Variance explained",

@@ -34,14 +34,45 @@ def information_value(events: Array, others: Array, *, even_padding: bool = Fals
 
 def gini(events: Array, others: Array) -> Array:
     """2·AUC − 1, with the granules ranked by their event rate."""
-    caught, passed = _ranked_shares(events, others)
-    return np.maximum((passed * (2 * np.cumsum(caught, axis=-1) - caught)).sum(axis=-1) - 1, 0)
+    return np.maximum(_twice_area(*_ranked_shares(events, others)) - 1, 0)
+
+
+def _twice_area(caught: Array, passed: Array) -> Array:
+    return (passed * (2 * np.cumsum(caught, axis=-1) - caught)).sum(axis=-1)
 
 
 def kolmogorov_smirnov(events: Array, others: Array) -> Array:
     """The widest gap between the two classes' cumulative shares, with the granules ranked by their event rate."""
     caught, passed = _ranked_shares(events, others)
     return np.maximum(np.cumsum(caught - passed, axis=-1).max(axis=-1), 0) * (passed.sum(axis=-1) > 0)
+
+
+def tested_gini(fitted: tuple[Array, Array], tested: tuple[Array, Array]) -> Array:
+    """Of the `tested` events and others, with the granules ranked by the `fitted` ones. A wrong ranking is below 0."""
+    rates = _fitted_rates(*fitted)
+    # Ties are put in both orders, which gives each tied pair of rows a half.
+    orders = np.argsort(-rates, axis=-1, kind="stable"), np.argsort(rates, axis=-1, kind="stable")[..., ::-1]
+    twice_areas = [_twice_area(*_shares_in(order, *tested)) for order in orders]
+    return np.where(_has_both(*tested), np.mean(twice_areas, axis=0) - 1, np.nan)
+
+
+def tested_ks(fitted: tuple[Array, Array], tested: tuple[Array, Array]) -> Array:
+    rates = _fitted_rates(*fitted)
+    order = np.argsort(-rates, axis=-1, kind="stable")
+    caught, passed = _shares_in(order, *tested)
+    ends_a_tie = np.diff(np.take_along_axis(rates, order, -1), append=-1) != 0
+    return np.where(_has_both(*tested), (np.cumsum(caught - passed, axis=-1) * ends_a_tie).max(axis=-1), np.nan)
+
+
+def _fitted_rates(events: Array, others: Array) -> Array:
+    """A granule with no rows has the overall rate."""
+    rows = events + others
+    overall = ratio(events.sum(axis=-1, keepdims=True), rows.sum(axis=-1, keepdims=True))
+    return np.where(rows > 0, ratio(events, rows), overall).round(12)
+
+
+def _has_both(events: Array, others: Array) -> Array:
+    return (events.sum(axis=-1) > 0) & (others.sum(axis=-1) > 0)
 
 
 def rate_interval(events: Array, rows: Array) -> tuple[Array, Array]:
@@ -52,7 +83,10 @@ def rate_interval(events: Array, rows: Array) -> tuple[Array, Array]:
 
 
 def _ranked_shares(events: Array, others: Array) -> tuple[Array, Array]:
-    order = np.argsort(-ratio(events, events + others), axis=-1, kind="stable")
+    return _shares_in(np.argsort(-ratio(events, events + others), axis=-1, kind="stable"), events, others)
+
+
+def _shares_in(order: Array, events: Array, others: Array) -> tuple[Array, Array]:
     caught, passed = (np.take_along_axis(ratio(n, n.sum(axis=-1, keepdims=True)), order, -1) for n in (events, others))
     return caught, passed
 

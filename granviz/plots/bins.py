@@ -40,23 +40,28 @@ def binned_chart(summary: Summary, *, woe: bool = False, axis: Axis | None = Non
     step = 1
     if (line := summary.line) is not None and len(line.cuts) > MOST_DRAWN_BINS:
         thinned, step = line.thinned(axis or axis_of(summary.study, line), MOST_DRAWN_BINS)
-        summary = Summary(summary.study.with_entry(summary.column, Entry(thinned.cuts)), summary.column)
-    scale = LevelScale.fitting(summary.outcome, [_drawn_stats(summary, FULL)], summary.stats.sum(axis=1), woe=woe)
+        study = summary.study.with_entry(summary.column, Entry(thinned.cuts))
+        summary = Summary(study, summary.column, summary.aside and replace(summary.aside, study=study))
+    scale = LevelScale.fitting(
+        summary.outcome, [summary.stats[:, _drawn(summary, FULL)]], summary.stats.sum(axis=1), woe=woe
+    )
+    if summary.aside is not None:
+        scale = scale.widened(summary.aside.stats, _drawn(summary, FULL))
     chart = _chart(summary, scale, FULL, axis)
     return replace(chart, title=f"{chart.title}: each step shows {step:,} bins") if step > 1 else chart
 
 
 def panel_charts(summaries: Sequence[Summary], *, woe: bool = False) -> list[Chart]:
     """Small charts on one scale, to stand side by side. They share a target, and a page gives their one legend."""
-    first, drawn = summaries[0], [_drawn_stats(summary, PANEL) for summary in summaries]
+    first, drawn = summaries[0], [summary.stats[:, _drawn(summary, PANEL)] for summary in summaries]
     scale = LevelScale.fitting(first.outcome, drawn, first.stats.sum(axis=1), woe=woe)
     return [_chart(summary, scale, PANEL) for summary in summaries]
 
 
-def _drawn_stats(summary: Summary, size: Size) -> Array:
+def _drawn(summary: Summary, size: Size) -> Array | slice:
     if summary.line is None:
-        return summary.stats[:, np.argsort(-summary.stats[Stat.ROWS], kind="stable")[: size.groups]]
-    return summary.stats[:, : len(summary.partition)] if size.is_panel else summary.stats
+        return np.argsort(-summary.stats[Stat.ROWS], kind="stable")[: size.groups]
+    return slice(len(summary.partition) if size.is_panel else None)
 
 
 def _chart(summary: Summary, scale: LevelScale, size: Size, axis: Axis | None = None) -> Chart:
@@ -116,6 +121,7 @@ def bins_chart(granules: Granules, across: Across, bars: Bars, size: Size = FULL
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 0.94, "fillcolor": SHADE, "line": {"width": 0}}
     rows_top = 0.26 if granules.scale.outcome.target else 0.58  # the target gets the most room
     levels = [trace for level in granules.levels for trace in _steps(granules, level, drawn, left, right, size)]
+    levels += [_held_out_steps(granules, level, drawn, left, right) for level in granules.held_out]
     places = {
         "x": ((bars.left + bars.right) / 2).round(5).tolist(),
         "width": (bars.right - bars.left).round(5).tolist(),
@@ -176,6 +182,15 @@ def _steps(granules: Granules, level: Level, drawn: Array, left: Array, right: A
         "hoverinfo": "skip",
     }
     return [interval, strokes, labels]
+
+
+def _held_out_steps(granules: Granules, level: Level, drawn: Array, left: Array, right: Array) -> Spec:
+    values = level.values[drawn]
+    x, y = np.c_[left, right, right].ravel().tolist(), with_gaps(np.c_[values, values, values * np.nan].ravel())
+    hovers = {"hovertext": np.repeat(granules.held_out_descriptions(level, drawn), 3).tolist(), "hoverinfo": "text"}
+    return figures.curve(
+        x, y, "held out", level.colour, dash="dash", showlegend=level is granules.held_out[0], **hovers
+    )
 
 
 def _note(x: float, y: float, text: str) -> Spec:

@@ -1,6 +1,6 @@
 """The figures of each granule as a chart shows them, and the chart that has a line for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -39,12 +39,14 @@ class Granules:
     stack: list[Layer]
     scale: LevelScale
     levels: list[Level]
+    held_out: list[Level] = field(default_factory=list)
 
     @classmethod
     def of(cls, summary: Summary, scale: LevelScale) -> "Granules":
         partition, stats = summary.partition, summary.stats
         shown, stack = shown_granules(partition, stats), layers(stats, summary.outcome)
-        return cls(summary.column, partition.labels, len(partition), shown, stack, scale, scale.levels(stats))
+        held_out = [] if summary.aside is None else scale.held_out_levels(summary.aside.stats)
+        return cls(summary.column, partition.labels, len(partition), shown, stack, scale, scale.levels(stats), held_out)
 
     @property
     def rows(self) -> Array:
@@ -73,6 +75,10 @@ class Granules:
 
         return list(map(description, granules.tolist()))
 
+    def held_out_descriptions(self, level: Level, granules: Array) -> list[str]:
+        about, write = plain(level.label, 50), self.scale.write
+        return [f"{plain(self.labels[at], 60)}<br>{about}: {write(level.values[at])}" for at in granules.tolist()]
+
 
 def groups_chart(granules: Granules, size: Size = FULL, *, ranked: bool = True) -> Chart:
     """A line for each of the largest granules. If `ranked`, the highest level comes first."""
@@ -89,7 +95,9 @@ def groups_chart(granules: Granules, size: Size = FULL, *, ranked: bool = True) 
     ends = [len(drawn) - 0.5, -0.5]
     axes = {"xaxis2": figures.axis("rows", showgrid=True, nticks=2 if size.is_panel else 3, tickangle=0)}
     if scale.outcome.target is not None:
-        data = [*(_dots(granules, level, drawn) for level in granules.levels), *overall_line(scale, "x", ends), *data]
+        dots = [_dots(granules, level, drawn) for level in granules.levels]
+        dots += [_held_out_dots(granules, level, drawn) for level in granules.held_out]
+        data = [*dots, *overall_line(scale, "x", ends), *data]
         axes["xaxis"] = level_axis(scale, size, domain=[0, 0.66], tickangle=0)
         axes["xaxis2"]["domain"] = [0.74, 1]
     return figures.chart(
@@ -123,6 +131,18 @@ def _dots(granules: Granules, level: Level, drawn: Array) -> Spec:
     low, high = (end[drawn] for end in level.interval)
     whiskers = {"array": with_gaps(high - values), "arrayminus": with_gaps(values - low)}
     return {**dots, "error_x": {**whiskers, "color": level.colour, "thickness": 1.5, "width": 0}}
+
+
+def _held_out_dots(granules: Granules, level: Level, drawn: Array) -> Spec:
+    """Hollow, and just below those of the fitted rows."""
+    return {
+        **_dots(granules, level, drawn),
+        "name": "held out",
+        "y": (np.arange(len(drawn)) + 0.3).tolist(),
+        "marker": {"color": level.colour, "size": 7, "symbol": "diamond-open"},
+        "hovertext": granules.held_out_descriptions(level, drawn),
+        "showlegend": level is granules.held_out[0],
+    }
 
 
 def stacked_rows(granules: Granules, stack: list[Layer], along: str, **places: object) -> list[Spec]:

@@ -1,6 +1,6 @@
 """Two columns on a grid, and what each number of bins shows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,8 +114,8 @@ class GridLayout:
         return hovers
 
 
-def grid_chart(layout: GridLayout) -> Chart:
-    """Only on paper has it a key, since the panels of a page share one."""
+def grid_chart(layout: GridLayout, clicks: Sequence[str] = (), outlined: int | None = None) -> Chart:
+    """Only on paper has it a key, since the panels of a page share one. `clicks` has each cell's intent."""
     (x, y), shading, stats = layout.sides, layout.shading, layout.grid.stats[:, np.newaxis]
     boxes, is_keyed = layout.boxes(), layout.room is PAPER
     left, right, bottom, top = (ends[0] for ends in boxes)
@@ -128,6 +128,13 @@ def grid_chart(layout: GridLayout) -> Chart:
         "text": np.array(list(map(shading.text, layout.written(stats, boxes)[0].tolist()))),
         "hovertext": np.array(["<br>".join(figures.plain(line, 60) for line in lines) for lines in layout.hovers()]),
     }
+
+    if clicks:
+        cells["customdata"] = np.array(clicks)
+    outlines = [
+        {"type": "rect", "x0": left[at], "x1": right[at], "y0": bottom[at], "y1": top[at], "line": {"color": GREEN}}
+        for at in ([] if outlined is None else [outlined])
+    ]
 
     def bars(chosen: Any, marker: Spec, **settings: Any) -> Spec:
         return {
@@ -156,6 +163,7 @@ def grid_chart(layout: GridLayout) -> Chart:
         xaxis=_side(x.title, layout.ticks_across, is_keyed),
         yaxis=_side(y.title, layout.ticks_up, is_keyed),
         barmode="overlay",
+        shapes=outlines,
         showlegend=is_keyed and shading.is_by_class,
         **({} if is_keyed else {"margin": {**MARGIN, "l": layout.left_margin}}),
     )

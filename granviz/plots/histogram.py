@@ -1,14 +1,14 @@
 """The geometry of a picture of one column, which its hand-drawn and its static form share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from granviz.arrays import LARGEST, Array, ratio
 from granviz.binning.summary import granule_figures
 from granviz.measures.evidence import woe_margin
-from granviz.plots.palette import BLUE, ORANGE, Layer, layers
+from granviz.plots.palette import BLUE, GREEN, ORANGE, Layer, layers
 from granviz.recipe.learned import target_level
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
@@ -128,6 +128,13 @@ class LevelScale:
         least, most = (-LARGEST, LARGEST) if woe or outcome.is_number else (0, 1)
         return cls(outcome, max(low - margin, least), min(high + margin, most), overall, woe)
 
+    def widened(self, stats: Array, drawn: Array | slice) -> "LevelScale":
+        """To hold the `drawn` granules of the held-out rows too."""
+        if self.overall is None:
+            return self
+        held = self.around(self.outcome, self.levels(stats)[0].values[drawn], self.overall, woe=self.woe)
+        return replace(self, low=min(self.low, held.low), high=max(self.high, held.high))
+
     @property
     def is_by_class(self) -> bool:
         return self.outcome.has_classes and self.overall is None
@@ -146,6 +153,11 @@ class LevelScale:
 
     def write(self, level: float) -> str:
         return f"{level:+z.2f}" if self.woe and np.isfinite(level) else level_figure(self.outcome, level)
+
+    def held_out_levels(self, stats: Array) -> list[Level]:
+        """A lone one has a colour of its own. Several keep those of their classes."""
+        levels = [replace(own, label=f"{own.label}, held out") for own in self.levels(stats)]
+        return levels if levels[1:] else [replace(levels[0], colour=GREEN)]
 
     def levels(self, stats: Array) -> list[Level]:
         """`stats` holds every granule, and may hold alternatives."""

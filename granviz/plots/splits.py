@@ -93,7 +93,7 @@ class _Lines:
         if not along.n_in_order:
             n_ranked = len(along) - along.ends_in_rest
             order[:n_ranked] = np.argsort(-together.levels[:n_ranked, 0], kind="stable")
-        is_empty = np.isnan(own.levels).all(axis=1)
+        is_empty = np.asarray(np.isnan(own.levels).all(axis=1))
         return order[(order < along.n_in_order) | ~is_empty[order] | is_empty.all()]
 
     def chart(self, title: str, characters: int) -> Chart:

@@ -47,18 +47,17 @@ class Comparison(Result):
 
     @property
     def headline(self) -> str:
-        these = "those that are not cycles" if any(panel.resolution.derived for panel in self.panels) else "these"
         if self.best is not None:
             return (
-                f"Of {these}, the simplest that does about as well as any is {self.panels[self.best].resolution.title}."
+                f"Of these, the simplest that does about as well as any is {self.panels[self.best].resolution.title}."
             )
         if all(panel.held_out is None for panel in self.panels):
             return "These have no score on held-out rows to be compared by."
-        return f"On held-out rows, none of {these} beats a single granule: they fit the noise."
+        return "On held-out rows, none of these beats a single granule: they fit the noise."
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row a panel. Both scores are in bits, or for a numeric target R²."""
+        """A row a panel. Both scores are shares of the target's squared error; with no target, they are bits."""
         rows = [
             (panel.resolution.n_bins, panel.resolution.smallest_rows, panel.score, panel.held_out)
             for panel in self.panels

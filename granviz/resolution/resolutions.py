@@ -15,7 +15,8 @@ from granviz.binning.fitting import fitted_entry, scored_tally
 from granviz.binning.held_out import density_bits, held_out_scores
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import Request
-from granviz.binning.scores import SCORES, fit_score
+from granviz.binning.scores import SCORES
+from granviz.binning.tested import EXPLAINS
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import MOST_SPANS, Cuts
@@ -68,7 +69,7 @@ class Resolution:
 
 @dataclass(frozen=True, eq=False)
 class ScoredResolution:
-    """Its score on all rows, and on held-out rows. A cycle, or a category with no target, has none of the latter."""
+    """What it explains of all rows and of held-out rows; or with no target, its bits. A grain's are its stripe's."""
 
     resolution: Resolution
     score: float
@@ -138,21 +139,21 @@ def scored_resolutions(
         raise GranvizError("None of these resolutions suits this column. Choose the column again.")
     outcome = study.outcome_for(name)
     tally = scored_tally(study.table.column(name), study.tally(name), study.entry(name).before_merging)
-    own = [resolution for resolution in resolutions if resolution.derived is None]
-    held_out = {}
+    own = [resolution for resolution in resolutions if resolution.stripe_score is None]
+    held_out = {each: each.stripe_score for each in resolutions}
     if own and (outcome.target is not None or _by_density(study, name)):
         ways = [each.request or as_fixed(study, name, each.entry.partition) for each in own]
-        scores = held_out_scores(tally, ways, lambda share: progress(0.2 + 0.8 * share))
-        held_out = dict(zip(own, scores.tolist(), strict=True))
+        scores = held_out_scores(tally, ways, lambda share: progress(0.2 + 0.8 * share), squared=True)
+        held_out |= dict(zip(own, scores.tolist(), strict=True))
 
     def score(resolution: Resolution) -> float:
         if not _by_density(study, name):
-            return float(SCORES[fit_score(outcome)].compute(resolution.stats, outcome))
+            return float((EXPLAINS if outcome.target else SCORES["entropy"]).compute(resolution.stats, outcome))
         if resolution.derived:
             return np.nan
         return density_bits(tally, as_fixed(study, name, resolution.entry.partition).points)
 
-    return [ScoredResolution(resolution, score(resolution), held_out.get(resolution)) for resolution in resolutions]
+    return [ScoredResolution(resolution, score(resolution), held_out[resolution]) for resolution in resolutions]
 
 
 def study_at(study: Study, name: str, resolution: Resolution) -> tuple[Study, str]:
@@ -183,7 +184,9 @@ def _grain_resolution(study: Study, name: str, spec: str) -> Resolution:
 
 
 def score_title(study: Study, name: str) -> str:
-    return "Density fit, bits" if _by_density(study, name) else SCORES[fit_score(study.outcome_for(name))].title
+    if study.outcome_for(name).target is not None:
+        return EXPLAINS.title
+    return "Bits saved" if _by_density(study, name) else SCORES["entropy"].title
 
 
 def _by_density(study: Study, name: str) -> bool:

@@ -7,6 +7,7 @@ from granviz.errors import GranvizError, unknown
 from granviz.service.actions import action
 from granviz.service.history import HeldOut
 from granviz.service.session import Session
+from granviz.study.picking import granule_conditions
 from granviz.table.choosing import Filter
 from granviz.table.conditions import RANGE_MARK, Condition, Picks, among, range_text
 from granviz.table.scale import Scale, scale_of
@@ -19,6 +20,16 @@ MOST_FILTERS = 50
 def add_filter(session: Session, conditions: tuple[str, ...], leave_out: bool = False) -> None:
     if conditions:
         _put_filter(session, Filter(conditions, leave_out))
+
+
+@action
+def filter_granule(session: Session, column: str, granule: str, leave_out: bool = False) -> None:
+    """`granule` is its label."""
+    partition = session.entry(column).partition
+    if granule not in partition.labels:
+        raise unknown(f"granule of “{column}” named", granule, partition.labels)
+    conditions = granule_conditions(session.rows.whole.column(column), partition, partition.labels.index(granule))
+    add_filter(session, tuple(own.text for own in conditions), leave_out)
 
 
 @action

@@ -18,7 +18,7 @@ from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
 
-DATA = Code("data")
+DATA, HELD_OUT = Code("data"), Code("held_out")
 
 
 class Script:
@@ -31,6 +31,7 @@ class Script:
         self._session = session
         self._lines: list[str] = []
         self._measured: list[str] = []
+        self._scores_held_out = False
 
     @property
     def data(self) -> Code:
@@ -44,6 +45,11 @@ class Script:
         if target.is_made or self._session.state.filters:
             return target
         return target.column if resolve_target(self._session.table, target.column) == target else target
+
+    def held_out(self) -> Code:
+        """The rows that are set aside, for a call that scores them."""
+        self._scores_held_out = True
+        return HELD_OUT
 
     def measured(self, names: Iterable[str]) -> Code:
         """The table, for a call that reads these columns' values. They have the special values that the page has."""
@@ -91,10 +97,13 @@ class Script:
 
     def table_of(self, other: Session, variable: str) -> Code:
         """Another workspace's table. A file of the same name as this one's must lie in another folder."""
+        return self.named(variable, self._reading_beside(other, variable))
+
+    def _reading_beside(self, other: Session, variable: str) -> Call:
         reading = _reading_call(other, [])
         if reading.arguments == (self._session.head.name,) and other.workspace.id != self._session.workspace.id:
-            reading = replace(reading, arguments=(f"{variable}/{other.head.name}",))
-        return self.named(variable, reading)
+            return replace(reading, arguments=(f"{variable}/{other.head.name}",))
+        return reading
 
     def named(self, variable: str, value: Any) -> Code:
         self._lines.append(python_of(value, f"{variable} = "))
@@ -130,8 +139,13 @@ class Script:
             lines.append(
                 python_of(call(hold_out, DATA, share=held_out.share, where=held_out.where), "data, held_out = ")
             )
-        for own in session.rows.filters:
-            lines.append(python_of(call(where, DATA, *own.conditions, leave_out=own.leave_out), "data = "))
+        elif held_out and held_out.second and self._scores_held_out:
+            lines.append(python_of(self._reading_beside(Session.open(held_out.second), "held_out"), "held_out = "))
+            lines += ["held_out = deriving.derive(held_out)"] if session.state.derived else []
+        for variable in ["data", "held_out"] if self._scores_held_out else ["data"]:
+            for own in session.rows.filters:
+                chosen = call(where, Code(variable), *own.conditions, leave_out=own.leave_out)
+                lines.append(python_of(chosen, f"{variable} = "))
         return lines
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array
-from granviz.binning.fitting import ordinary_tally, request_of, scored_tally
+from granviz.binning.fitting import ordinary_tally, request_of
 from granviz.binning.guests import with_guests
-from granviz.binning.held_out import held_out_scores
+from granviz.binning.held_out import fold_scores_of
+from granviz.binning.problem import Request
 from granviz.binning.scores import SCORES, chance_levels, fit_score, score_names
 from granviz.binning.solving import FittedCuts, looks_at_target
 from granviz.progress import Progress, unwatched
@@ -106,28 +107,27 @@ def stats_of(study: Study, name: str) -> Array:
     return granule_stats(study.entry(name).partition, study.table.column(name), study.tally(name))
 
 
-@memoized
-def held_out(study: Study, name: str, progress: Progress = unwatched) -> float | None:
+def held_out(study: Study, name: str) -> float | None:
     """The column's `fit_score` on rows that its method did not see. None when no method made the partition."""
-    entry, outcome = study.entry(name), study.outcome_for(name)
-    if (request := request_of(entry.origin)) is None or outcome.target is None:
+    if request_of(study.entry(name).origin) is None:
         return None
-    partition = entry.before_merging
-    counted, hosts = with_guests(study.table.column(name), ordinary_tally(study.tally(name), partition), partition)
-    if hosts and isinstance(partition, Cuts) and not looks_at_target(request, counted):
-        # Such a method does not count merged rows, and a refit here would.
-        return float(held_out_scores(counted, [as_fixed(study, name, partition)], progress)[0])
-    return float(held_out_scores(counted, [request], progress)[0])
+    return in_folds(study, name).get(fit_score(study.outcome_for(name)))
 
 
 @memoized
-def held_out_score(study: Study, name: str, progress: Progress = unwatched) -> float | None:
-    """`held_out`, or where no method can be refitted, that of the same granules with their figures estimated anew."""
-    if (refitted := held_out(study, name, progress=progress)) is not None or study.outcome_for(name).target is None:
-        return refitted
-    partition = study.entry(name).before_merging
-    counted = scored_tally(study.table.column(name), study.tally(name), partition)
-    return float(held_out_scores(counted, [as_fixed(study, name, partition)], progress)[0])
+def in_folds(study: Study, name: str, progress: Progress = unwatched) -> dict[str, float]:
+    """The scores of `fold_scores_of`. Granules that no method made stay, and only their figures are estimated anew."""
+    entry, column = study.entry(name), study.table.column(name)
+    if study.outcome_for(name).target is None:
+        return {}
+    partition, request = entry.before_merging, request_of(entry.origin)
+    counted, hosts = with_guests(column, ordinary_tally(study.tally(name), partition), partition)
+    # A method that ignores the target does not count merged rows, and a refit here would.
+    if request is None or (hosts and isinstance(partition, Cuts) and not looks_at_target(request, counted)):
+        way: Request | FittedCuts = as_fixed(study, name, partition)
+    else:
+        way = request
+    return {score: float(own[0]) for score, own in fold_scores_of(counted, [way], progress).items()}
 
 
 def as_fixed(study: Study, name: str, partition: Partition) -> FittedCuts:
@@ -143,11 +143,6 @@ def on_all_rows(study: Study, name: str) -> float:
     """The column's `fit_score`, to set beside `held_out`."""
     outcome = study.outcome_for(name)
     return float(SCORES[fit_score(outcome)].compute(stats_of(study, name), outcome))
-
-
-def held_out_share(study: Study, name: str) -> float:
-    """Of what the granules show on all rows."""
-    return min(max((held_out_score(study, name) or 0) / max(on_all_rows(study, name), 1e-12), 0), 1)
 
 
 def was_searched(study: Study, name: str) -> bool:

@@ -10,9 +10,11 @@ from granviz.arrays import Array
 from granviz.binning.all_columns import fit
 from granviz.binning.scores import SCORES, score_names
 from granviz.binning.summary import granule_figures, shown_granules
+from granviz.binning.tested import TESTED_SCORES
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.recipe.cuts import Cuts
+from granviz.recipe.derived import with_derived
 from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition
 from granviz.recipe.outputs import partition_reading
@@ -20,8 +22,9 @@ from granviz.recipe.recipe import Recipe
 from granviz.results import Figure, Result
 from granviz.study import bins
 from granviz.study.adapting import study_of
-from granviz.study.columns import held_out_score, stats_of
+from granviz.study.columns import in_folds, stats_of
 from granviz.study.cut_line import CutLine, line_of
+from granviz.study.set_aside import SetAside
 from granviz.study.smoothing import Smoother, Smoothing, smoothing_of
 from granviz.study.steps import Steps, steps_of
 from granviz.study.story import story
@@ -30,13 +33,19 @@ from granviz.table.outcome import Outcome, Target, name_of
 from granviz.table.table import Data, Table, as_table
 from granviz.words import distinct
 
+HELD_OUT_FIGURES = ("rows", "rate", "mean", "woe", "iv")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary(Result):
-    """A score that does not apply, as `iv` does not to a numeric target, is None."""
+    """A score that does not apply, as `iv` does not to a numeric target, is None.
+
+    `aside` counts the held-out rows, if some were set aside.
+    """
 
     study: Study
     column: str
+    aside: SetAside | None = None
 
     @property
     def partition(self) -> Partition:
@@ -55,6 +64,11 @@ class Summary(Result):
         return line_of(self.study, self.column)
 
     @property
+    def shown(self) -> Array:
+        """Missing and Unseen are among these granules when either set has rows there."""
+        return shown_granules(self.partition, self.stats if self.aside is None else self.stats + self.aside.stats)
+
+    @property
     def headline(self) -> str:
         return story(self.study, self.column)
 
@@ -63,12 +77,16 @@ class Summary(Result):
         """A row a granule, indexed as `output="index"` numbers them.
 
         `low` and `high` bound a 95% interval. `smoothed` marks a one-class granule, whose WoE has 0.5 added.
+        With rows set aside, their `rows`, `rate` or `mean`, `woe` and `iv` follow, as `held_out_rows` and so on.
         """
-        outcome, shown = self.outcome, shown_granules(self.partition, self.stats)
+        outcome, shown = self.outcome, self.shown
         figures = {"label": np.array(self.partition.labels, dtype=object), **granule_figures(self.stats, outcome)}
         names = distinct([*figures, *outcome.labels])[len(figures) :] if outcome.has_classes else []
         columns = list(figures.items())
         columns[3:3] = zip(names, outcome.classes(self.stats), strict=False)
+        if self.aside is not None:
+            held = granule_figures(self.aside.stats, outcome)
+            columns += [(f"held_out_{name}", held[name]) for name in HELD_OUT_FIGURES if name in held]
         return pd.DataFrame({name: values[shown] for name, values in columns}, index=shown)
 
     def score(self, name: str) -> float | None:
@@ -126,14 +144,27 @@ class Summary(Result):
         """Each score's mean with the target shuffled and the granules held fixed."""
         return dict(bins.chances(self.study, self.column))
 
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row a score, the leading one first: on the `fitted` rows, and on `held_out` ones.
+
+        Those are the rows that were set aside. Without any, a method is refitted in each of five folds, and "iv" is at
+        each fold's fitted WoE. Granules that were given stay as they are, which flatters any chosen by looking.
+        """
+        tested = in_folds(self.study, self.column) if self.aside is None else self.aside.scores
+        names = sorted(tested, key=lambda name: name != score_names(self.outcome)[0])
+        rows = [(float(TESTED_SCORES[name].compute(self.stats, self.outcome)), float(tested[name])) for name in names]
+        return pd.DataFrame(rows, pd.Index(names, name="score"), ["fitted", "held_out"])
+
     @property
     def held_out_score(self) -> float | None:
-        """`information`, or for a numeric target `explained`, on held-out rows. It is negative when granules overfit.
+        """The leading score on held-out rows: `iv`, `information` for three classes or more, or else `explained`."""
+        return None if self.scores.empty else float(self.scores["held_out"].iloc[0])
 
-        A method is refitted in each of five folds. Granules that were given stay as they are, which flatters those
-        that were chosen by looking at the target.
-        """
-        return held_out_score(self.study, self.column)
+    @property
+    def held_out(self) -> float | None:
+        """The share of the target's squared error that the granules remove on held-out rows."""
+        return self.scores["held_out"].get("explained" if self.outcome.is_number else "held_out")
 
     def steps(self) -> Steps:
         """The splits of "mdlp" or "tree", or the last merges of "chimerge"."""
@@ -163,13 +194,16 @@ def summary(
     column: str,
     partition: Partition | Recipe | str | None = None,
     target: Target | str | None = None,
+    *,
+    held_out: Data | None = None,
     **options: Any,
 ) -> Summary:
     """The granules of one `column` of `data`, with the rows and the level of the `target` in each, and their scores.
 
     `partition` gives the granules: `Cuts` or `Groups`, a `Recipe` (whose target is then the default), or the name of a
     method, with the `options` of `cut`. Without it, the column has its starting granules. Rows with no target count in
-    `rows` and `share`, and in no target score.
+    `rows` and `share`, and in no target score. The rows of `held_out` are counted in the same granules and scored,
+    but nothing is fitted on them.
 
     >>> import granviz as gv, pandas as pd
     >>> gv.summary(pd.DataFrame({"x": [1, 2, 3, 9]}), "x", "width", bins=2).table["rows"].tolist()
@@ -185,7 +219,14 @@ def summary(
     else:
         study = _study_under(table, column, partition, target)
     stats_of(study, column)  # granules that do not suit the column are refused now
-    return Summary(study, column)
+    if held_out is None:
+        return Summary(study, column)
+    if study.outcome_for(column).target is None:
+        raise GranvizError("Held-out rows are scored against a target. Give one other than the column itself.")
+    aside = as_table(held_out)
+    if isinstance(partition, Recipe):
+        aside = with_derived(aside, [own for own in partition.derived if own.parents.keys() <= {*aside.header}])
+    return Summary(study, column, SetAside.of(study, column, aside))
 
 
 def _narrowed(recipe: Recipe, column: str) -> Recipe:

@@ -63,7 +63,9 @@ class Condition:
 
     @property
     def text(self) -> str:
-        return f"{self.column}{self.operator}{' ' * self.operand.startswith('=')}{self.operand}"
+        """A space keeps the operator apart from a name or a value that would lengthen it."""
+        before, after = " " * self.column.endswith(("!", "<", ">", "=")), " " * self.operand.startswith("=")
+        return f"{self.column}{before}{self.operator}{after}{self.operand}"
 
     def words(self, column: Column) -> str:
         """As a chip reads."""

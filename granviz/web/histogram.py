@@ -139,8 +139,10 @@ class Levels:
         text = f"{rounded(100 * level, 2 if level < 0.995 else 3)}%" if self.scale.is_share else rounded(level, 3)
         return tag("text", text, x=-8, y=float(self.band.y(level)) + 4, class_="end")
 
-    def marks(self, stats: Array, left: Array, right: Array, *, labelled: bool = True) -> list[Mark]:
-        """`stats` holds every granule, of which the first are the bins."""
+    def marks(
+        self, stats: Array, left: Array, right: Array, *, labelled: bool = True, held: Array | None = None
+    ) -> list[Mark]:
+        """`stats` holds every granule, of which the first are the bins. `held` has those of the held-out rows."""
         n_bins, levels = left.shape[-1], self.scale.levels(stats)
         gap = np.minimum(0.002, (right - left) / 4)
         span = {"x": across(left + gap), "width": across(right - left - 2 * gap)}
@@ -153,10 +155,21 @@ class Levels:
                 name, "rect", {**span, "y": pixels(y(level.values) - 1.25)}, {"height": 2.5, "fill": level.colour}
             )
 
+        def dashes(name: str, level: Level) -> Mark:
+            ends = {
+                "x1": span["x"],
+                "x2": across(right - gap),
+                "y1": pixels(y(level.values)),
+                "y2": pixels(y(level.values)),
+            }
+            return Mark(name, "line", ends, {"stroke": level.colour, "class_": "held-out"})
+
+        tested = [] if held is None else self.scale.held_out_levels(held)
+        marks = [dashes(f"held{index}", level) for index, level in enumerate(tested)]
         if len(levels) > 1:
-            return [stroke(f"class{index}", level) for index, level in enumerate(levels)]
+            return [*(stroke(f"class{index}", level) for index, level in enumerate(levels)), *marks]
         level = levels[0]
-        marks = [stroke("level", level)]
+        marks.insert(0, stroke("level", level))
         if level.interval is not None:
             bottom, top = map(y, level.interval)
             interval = {**span, "y": pixels(top), "height": pixels(np.nan_to_num(bottom - top))}
@@ -164,7 +177,8 @@ class Levels:
         if labelled:
             with_room = np.where(right - left > 0.05, level.values[..., :n_bins], np.nan)
             text = with_room, lambda value: "" if np.isnan(value) else self.write(value)
-            place = {"x": across((left + right) / 2), "y": pixels(y(level.values) - 6)}
+            is_below = y(tested[0].values) < y(level.values) if tested else False  # clear of the dashes
+            place = {"x": across((left + right) / 2), "y": pixels(y(level.values) + np.where(is_below, 14, -6))}
             marks.append(Mark("value", "text", {**place, "text": text}, {"class_": "value middle"}))
         return marks
 

@@ -9,7 +9,7 @@ from granviz.binning.methods import METHODS
 from granviz.binning.problem import TRENDS
 from granviz.cli import main
 from granviz.service import bin_edits, fit_edits
-from granviz.study.columns import held_out_score
+from granviz.study.columns import in_folds
 from granviz.study.refitting import missing_host
 from granviz.table.outcome import Target
 from granviz.validation.codings import refitted
@@ -126,15 +126,15 @@ def test_a_fold_does_not_know_where_its_held_out_rows_fit_best(opened, method):
     latest = opened(three_steps(1, 1), target="y")
     if method:
         fit_edits.choose_method(latest(), "x", method)
-    apart = held_out_score(latest(), "x")
+    apart = in_folds(latest(), "x")["information"]
     bin_edits.merge_missing(latest(), "x")
     session = latest()
     assert session.entry("x").partition.missing_into == 2
-    assert held_out_score(session, "x") == pytest.approx(apart, abs=1e-4)
+    assert in_folds(session, "x")["information"] == pytest.approx(apart, abs=1e-4)
 
     other = opened(three_steps(1, 0), target="y")()
     assert refitted(other.table.column("x"), session.entry("x"), other.tally("x"), 601).partition.missing_into == 0
 
     bin_edits.send_aside(session, "x", None, "")
     bin_edits.send_aside(latest(), "x", None, "3.0..")
-    assert held_out_score(latest(), "x") > apart + 5e-4
+    assert in_folds(latest(), "x")["information"] > apart + 5e-4

@@ -49,3 +49,18 @@ def test_a_target_is_made_a_column_left_out_and_rows_held_out(tab):
     tab.select("Hold out", "a second file")
     page.locator(".bar input[type=file]").set_input_files(LOANS)
     expect(page.locator(".bar summary", has_text="Held out")).to_contain_text("a second file · 1,000 rows")
+
+
+def test_a_split_goes_from_page_to_page_and_granules_become_filters(tab):
+    page = tab.load("german_credit", "credit_risk").visit("/bins", column="age")
+    tab.select("Split by", "housing")
+    expect(page.locator("#split-chart .legendtext")).to_have_text(["for free", "own", "rent", "all rows"])
+    tab.click("Leave these out: under 27")
+    assert sum(tab.bin_rows()) == len(FRAME.query("age >= 27"))
+    tab.click("Compare", role="link")
+    tab.click("Two columns")
+    expect(page.locator("#split h2")).to_have_text("Split by housing")
+    tab.click_point("grid-2", 0.9, 0.9)
+    n_rows = page.locator(".picker p").inner_text().removesuffix(" rows")
+    tab.click("Only these")
+    expect(page.locator("#row-count")).to_have_text(f"{n_rows} of 1,000 rows")

@@ -70,7 +70,7 @@ def test_hand_made_bins_are_copied_as_python(opened):
     query = "column=age&show=woe&smooth=median"
     result, words = copied("bins", latest(), query), draw("bins", latest(), query)
     smoothing, pictures = result.smoothed("median"), saved("bins", latest(), query)
-    assert all(text in words for text in (f"{result.iv:.3f}", f"{result.held_out_score:.4f}", smoothing.headline))
+    assert all(text in words for text in (f"{result.iv:.3f}", f"{result.held_out_score:.3f}", smoothing.headline))
     assert_same_numbers(result.plot(woe=True), pictures["bins-chart"])
     assert_same_numbers(smoothing.plot(), pictures["smoothing"])
     assert 'woe=True)\nsmoothing = result.smoothed("median")' in script_of("bins", latest(), query)

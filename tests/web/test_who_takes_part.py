@@ -14,6 +14,7 @@ from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
 from granviz.study.study import Study
 from granviz.table.options import ReadOptions
+from granviz.web.bins.choices import Bench
 from granviz.web.kit.pictures import stills_in
 from granviz.web.shell import header
 from tests.web.copying import assert_same_numbers, copied
@@ -87,7 +88,9 @@ def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query,
 @pytest.mark.parametrize(
     ("page", "query", "target"), [*((*view, "made") for view in ALL_VIEWS), ("overview", "view=columns", "number")]
 )
-def test_nothing_that_is_fitted_or_suggested_depends_on_the_held_out_targets(opened, page, query, target):
+def test_nothing_that_is_fitted_or_suggested_depends_on_the_held_out_targets(opened, page, query, target, monkeypatch):
+    monkeypatch.setattr(Bench, "aside", None)  # the figures of the held-out rows themselves
+
     def fitted(frame):
         latest = late(opened, frame) if target == "made" else opened(frame, target="delay")
         row_edits.hold_out_level(latest(), "shop", "west")

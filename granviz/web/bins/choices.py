@@ -4,15 +4,18 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from granviz.arrays import Array
+from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.plots.bins import binned_chart
 from granviz.plots.figures import Chart
 from granviz.recipe.carrying import identities
 from granviz.recipe.entry import Entry
+from granviz.service.session import Session
 from granviz.study.axis import Axis, Spacing
 from granviz.study.bins import Sweep, sweeps
 from granviz.study.columns import stats_of
 from granviz.study.cut_line import CutLine, axis_of, line_of
+from granviz.study.set_aside import SetAside
 from granviz.study.study import Study
 from granviz.study.summary import Summary
 from granviz.table.outcome import Outcome
@@ -54,9 +57,32 @@ class Bench:
     def shows_woe(self) -> bool:
         return self.outcome.has_classes and LEVEL.of(self.view) == "woe"
 
+    @cached_property
+    def _set_aside(self) -> SetAside | GranvizError | None:
+        if not isinstance(self.study, Session) or self.outcome.target is None:
+            return None
+        try:
+            table = self.study.rows.held_out
+            return SetAside.of(self.study, self.name, table) if table is not None else None
+        except GranvizError as error:
+            return error
+
+    @property
+    def aside(self) -> SetAside | None:
+        """The held-out rows, if some are set aside and can be scored."""
+        return self._set_aside if isinstance(self._set_aside, SetAside) else None
+
+    @property
+    def aside_problem(self) -> str | None:
+        return str(self._set_aside) if isinstance(self._set_aside, GranvizError) else None
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary(self.study, self.name, self.aside)
+
     def still(self) -> Chart:
         axis = None if self.line is None else self.axis
-        return binned_chart(Summary(self.study, self.name), woe=self.shows_woe, axis=axis)
+        return binned_chart(self.summary, woe=self.shows_woe, axis=axis)
 
     @cached_property
     def identities(self) -> list[str]:

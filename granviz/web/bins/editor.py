@@ -12,7 +12,7 @@ from markupsafe import Markup
 from granviz.arrays import Array
 from granviz.binning.scores import SCORES, score_names
 from granviz.lazy import cached_property
-from granviz.plots.histogram import bin_places
+from granviz.plots.histogram import LevelScale, bin_places
 from granviz.plots.palette import layers
 from granviz.service import bin_edits
 from granviz.study.axis import Axis
@@ -22,7 +22,7 @@ from granviz.table.dates import DAY
 from granviz.table.outcome import Stat
 from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, Bench
-from granviz.web.bins.score_card import score_marks
+from granviz.web.bins.score_card import figure_mark, score_marks, tested_marks
 from granviz.web.bins.table import cell_marks
 from granviz.web.histogram import Band, Levels, count_ticks, drawn, shading, value_bars, value_ticks
 from granviz.web.kit.controls import hint, legend, row
@@ -42,6 +42,8 @@ def editor(bench: Bench, line: CutLine) -> list[Component]:
     shown, step = (line, 1) if bench.sweeps else line.thinned(bench.axis)
     picture = _Picture(bench, shown)
     advice = "Drag a cut, double-click to add one, or drag across to zoom."
+    if bench.aside is not None:
+        advice = "Drag a cut, or double-click to add one. Dashes are the held-out rows."
     if isinstance(line, CycleLine) and bench.sweeps:
         advice = (
             f"The cycle wraps round, so both ends are the cut at {line.text(line.start)}. Drag either, or any other."
@@ -55,9 +57,8 @@ def editor(bench: Bench, line: CutLine) -> list[Component]:
         else None
     )
     # The score card may be below the window while a cut is dragged.
-    score = score_names(bench.outcome)[0]
-    now = _lead_mark(score, SCORES[score].compute(bench.stats[:, np.newaxis], bench.outcome)).draw(0)
-    lead = markup(tag("span", f"{SCORES[score].title} ", class_="muted"), now)
+    marks = _lead_marks(bench, bench.stats, bench.aside.scores if bench.aside else {})
+    lead = markup([tag("span", title, class_="muted"), mark.draw(0)] for title, mark in marks.items())
     return [picture.draw(), html.Div([hint(advice), row(key, lead)], className="heading")]
 
 
@@ -66,8 +67,18 @@ def _axis_title(title: str, top: float, bottom: float) -> Markup:
     return tag("text", shorten(title, 22), tag("title", title), transform=turned, class_="caption middle")
 
 
-def _lead_mark(score: str, values: Array) -> Mark:
-    return Mark("lead", "strong", {"text": (values[:, np.newaxis], SCORES[score].text)})
+def _lead_marks(bench: Bench, stats: Array, tested: dict[str, Array]) -> dict[str, Mark]:
+    """By the words before each: the leading score; or with rows set aside, that and Gini for both sets."""
+    name = score_names(bench.outcome)[0]
+    score = SCORES[name]
+    marks = {f"{score.title} ": figure_mark("lead", score.compute(stats, bench.outcome), score.text)}
+    if tested:
+        marks[", held out "] = figure_mark("held-lead", tested[name], score.text, "held")
+    if "gini" in tested:
+        gini = SCORES["gini"]
+        marks[" · Gini "] = figure_mark("lead-gini", gini.compute(stats, bench.outcome), gini.text)
+        marks[", "] = figure_mark("held-gini", tested["gini"], gini.text, "held")
+    return marks
 
 
 @dataclass(frozen=True)
@@ -83,7 +94,14 @@ class _Picture:
     def levels(self) -> Levels:
         bench, line = self.bench, self.line
         bins = [line.stats[:, : len(line.cuts)]]
-        return Levels.fitting(bench.outcome, bins, line.tally.totals, TOP + 4, self.bars_top - 12, woe=bench.shows_woe)
+        scale = LevelScale.fitting(bench.outcome, bins, line.tally.totals, woe=bench.shows_woe)
+        if self.held_line is not None:
+            scale = scale.widened(self.held_line.stats, slice(len(line.cuts)))
+        return Levels(scale, TOP + 4, self.bars_top - 12)
+
+    @cached_property
+    def held_line(self) -> CutLine | None:
+        return None if self.bench.aside is None else self.bench.aside.along(self.line)
 
     @cached_property
     def bars(self) -> str:
@@ -97,7 +115,8 @@ class _Picture:
     def draw(self) -> Component:
         bench, line, axis = self.bench, self.line, self.bench.axis
         edges = np.array([line.edges])
-        shade, *marks = self.marks(edges, line.stats_at(edges))
+        held = None if self.held_line is None else self.held_line.stats_at(edges)
+        shade, *marks = self.marks(edges, line.stats_at(edges), held)
         if self.bars == "values":
             bars = value_bars(line, axis, self.bars_top, BOTTOM, 110)
         else:
@@ -128,11 +147,11 @@ class _Picture:
         )
         return markup(plot, map(self._tools, bench.sweeps), className="editor", tracks=tracks)
 
-    def marks(self, edges: Array, stats: Array, sweep: Sweep | None = None) -> list[Mark]:
+    def marks(self, edges: Array, stats: Array, held: Array | None, sweep: Sweep | None = None) -> list[Mark]:
         left, right = (ends.copy() for ends in bin_places(self.bench.axis, edges))
         if sweep is not None and sweep.index not in range(len(self.line.edges)):  # the seam moves an end of the line
             (left[:, 0] if sweep.index < 0 else right[:, -1])[:] = self.bench.axis.place(sweep.stops)
-        marks = [shading(left, right, Band(TOP, BOTTOM)), *self.levels.marks(stats, left, right)]
+        marks = [shading(left, right, Band(TOP, BOTTOM)), *self.levels.marks(stats, left, right, held=held)]
         if self.bars != "values":
             base, span = np.zeros(left.shape), {"x": across(left), "width": across(right - left)}
             for index, layer in enumerate(layers(stats[..., : left.shape[-1]], self.bench.outcome)):
@@ -159,11 +178,16 @@ class _Picture:
 
     def _track(self, sweep: Sweep) -> dict[str, Any]:
         bench, line, index = self.bench, self.line, sweep.index
-        marks = [*self.marks(sweep.edges, sweep.stats, sweep), *cell_marks(sweep.stats, bench.outcome)]
+        held, tested = None, {}
+        if bench.aside is not None and self.held_line is not None:
+            held = bench.aside.swept(self.held_line, sweep)
+            tested = bench.aside.scores_at(sweep.stats, held)
+        marks = [*self.marks(sweep.edges, sweep.stats, held, sweep), *cell_marks(sweep.stats, bench.outcome, held)]
         lower, upper = index % len(line.cuts), (index + 1) % len(line.cuts)
         frames = [frame for mark in marks for at in (lower, upper) for frame in mark.frames(at)]
-        frames += [frame for mark in score_marks(sweep.scores) for frame in mark.frames(0)]
-        frames += _lead_mark(score_names(bench.outcome)[0], sweep.lead).frames(0)
+        scores = [*score_marks(sweep.scores), *_lead_marks(bench, sweep.stats, tested).values()]
+        scores += [mark for pair in tested_marks(sweep.stats, tested, bench.outcome).values() for mark in pair]
+        frames += [frame for mark in scores for frame in mark.frames(0)]
         stops = sweep.stops.tolist()
         before, after = line.around(index)
         frames += [

@@ -5,12 +5,13 @@ from typing import Any, cast
 from dash.development.base_component import Component
 
 from granviz.binning.fitting import request_of
-from granviz.binning.scores import SCORES, fit_score
+from granviz.binning.scores import SCORES, score_names
+from granviz.binning.tested import EXPLAINS, FITTED_IV
 from granviz.plots.bins import panel_charts
 from granviz.plots.explainers import criteria_chart, smoothing_chart
 from granviz.recipe.entry import START, Entry
 from granviz.service import bin_edits
-from granviz.study.columns import held_out_score, held_out_share, on_all_rows
+from granviz.study.columns import in_folds
 from granviz.study.cut_line import CutLine
 from granviz.study.smoothing import SMOOTHERS, Smoother, can_be_smoothed, smoothing_of
 from granviz.study.steps import steps_of
@@ -25,25 +26,31 @@ SMOOTHER = OneOf("smooth", {"": "Off", **{key: title.capitalize() for key, title
 
 
 def held_out_card(bench: Bench) -> Any:
-    job = bench.view.compute(held_out_score, bench.study, bench.name)
-    return awaited(job, "Scoring in each fold", lambda held: None if held is None else _held_out(bench, held))
+    """Rows that are set aside take the place of the folds, in the score card."""
+    if bench.aside is not None:
+        return None
+    job = bench.view.compute(in_folds, bench.study, bench.name)
+    return awaited(job, "Scoring in each fold", lambda scores: _held_out(bench) if scores else None)
 
 
-def _held_out(bench: Bench, held: float) -> Component:
-    score = SCORES[fit_score(bench.outcome)]
-    fitted = on_all_rows(bench.study, bench.name)
+def _held_out(bench: Bench) -> Component:
+    name, explains = score_names(bench.outcome)[0], bench.summary.held_out or 0
+    score, (fitted, held) = SCORES[name], bench.summary.scores.iloc[0]
     if held <= 0:
         verdict = "On held-out rows, these bins are worth nothing: what they show here is chance."
     else:
-        verdict = f"About {held_out_share(bench.study, bench.name):.0%} of what these bins show holds on held-out rows."
+        verdict = f"About {held / max(fitted, held):.0%} of what these bins show holds on held-out rows."
     help = "The method is refitted on four fifths of the rows and scored on the rest, five times over."
     if request_of(bench.entry.origin) is None:
         help = "Each bin's figures are estimated on four fifths of the rows and scored on the rest, five times over."
         if bench.entry.origin.method != START:
             verdict += " They cannot be refitted, so this flatters them if they were chosen by looking."
+    if name == "iv":
+        help += f" {FITTED_IV.help}"
     shown = row(
         figure(f"{score.title}, all rows", score.text(fitted), help=score.help),
         figure("on held-out rows", score.text(held), help=help, id="held-out"),
+        None if bench.outcome.is_number else figure("Explains, held out", EXPLAINS.text(explains), help=EXPLAINS.help),
         sentence(verdict),
     )
     return card(shown, className="verdict")

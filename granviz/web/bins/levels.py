@@ -51,6 +51,10 @@ def level_bars(bench: Bench) -> list[Any]:
     page = LEVELS_PAGE.of(view, high=(len(order) - 1) // PER_PAGE)
     shown, every = order[page * PER_PAGE :][:PER_PAGE], bench.study.tally(name).stats
     scale = LevelScale.fitting(outcome, [stats[:, shown]], every.sum(axis=1), woe=bench.shows_woe, by_class=False)
+    held = None
+    if bench.aside is not None:
+        scale = scale.widened(bench.aside.by_level.stats, shown)
+        (held,) = scale.held_out_levels(bench.aside.by_level.stats)
     (figures,) = scale.levels(every)
     picked, stack = PICKED.of(view), layers(stats, outcome)
     labels, sizes = bench.entry.partition.labels, np.bincount(groups)
@@ -67,7 +71,9 @@ def level_bars(bench: Bench) -> list[Any]:
             data_do=intent(navigation.switch_item, key=PICKED, item=level, on=level not in picked),
             data_key=f"level:{code}",
         )
-        dot = [_dot(scale, figures, code), scale.write(figures.values[code])] if outcome.target else []
+        dot = [_dot(scale, figures, held, code), scale.write(figures.values[code])] if outcome.target else []
+        if held is not None:
+            dot.append(tag("span", scale.write(held.values[code]), class_="held"))
         cells = [box, *dot, stacked_bar(stack, code, stats[Stat.ROWS].max()), amount(stats[Stat.ROWS, code])]
         chip = (
             tag("span", labels[group], class_="chip", title=labels[group])
@@ -77,6 +83,8 @@ def level_bars(bench: Bench) -> list[Any]:
         return tag("tr", [tag("td", cell) for cell in [*cells, chip]])
 
     target = [] if outcome.target is None else [_dot_title(scale), shorten(scale.title, 24)]
+    if held is not None:
+        target.append(tag("span", "◇ held out", class_="held"))
     tools = row(
         button(
             "Merge selected",
@@ -112,7 +120,7 @@ def _dot_title(scale: LevelScale) -> str:
     return f"95% interval; the line is all rows, {scale.write(scale.overall)}"
 
 
-def _dot(scale: LevelScale, level: Level, code: int) -> Markup:
+def _dot(scale: LevelScale, level: Level, held: Level | None, code: int) -> Markup:
     """On its interval, beside the line of all rows."""
     if level.interval is None or np.isnan(value := level.values[code]):
         return Markup()
@@ -123,6 +131,9 @@ def _dot(scale: LevelScale, level: Level, code: int) -> Markup:
         tag("line", x1=low, x2=high, y1=7, y2=7, stroke=level.colour),
         tag("circle", cx=at, cy=7, r=4.5, fill=level.colour),
     ]
+    if held is not None and not np.isnan(held.values[code]):
+        at = percent(float(Band(1, 0, scale.low, scale.high).y(held.values[code])))
+        parts.append(tag("svg", tag("path", d="M0 2l5 5-5 5-5-5z", fill="none", stroke=held.colour), x=at))
     return tag("svg", parts, height=14, class_="level-dot", aria_hidden="true")
 
 

@@ -21,6 +21,8 @@ def one_column(bench: Bench) -> str:
         granules = {"partition": script.recipe([name, *script.recut_target], whole=True)}
     else:
         granules = {"partition": bench.entry.partition if session.is_edited(name) else None, "target": script.target}
+    if bench.aside is not None:
+        granules["held_out"] = script.held_out()
     plot = {"woe": True} if bench.shows_woe else {}
     lines = [script.of(summary, script.measured([name]), name, plot=plot, **granules)]
     if steps_of(session, name) is not None:

@@ -1,6 +1,5 @@
 """The bin table."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,20 +7,23 @@ from dash.development.base_component import Component
 from markupsafe import Markup
 
 from granviz.arrays import Array
-from granviz.binning.summary import granule_figures, shown_granules
+from granviz.binning.summary import granule_figures
 from granviz.recipe.cuts import Cuts, Destination
-from granviz.service import bin_edits
+from granviz.service import bin_edits, row_edits
 from granviz.study.refitting import missing_host
-from granviz.table.outcome import Outcome
+from granviz.study.summary import HELD_OUT_FIGURES
+from granviz.table.outcome import Outcome, Stat
 from granviz.web.bins.choices import Bench
 from granviz.web.kit.choices import Integer
 from granviz.web.kit.controls import button, card, hint, pager, select
 from granviz.web.kit.controls import row as control_row
-from granviz.web.kit.live import Mark
+from granviz.web.kit.live import Mark, Varying
 from granviz.web.kit.markup import intent, link_button, markup, name_field, table, tag, term
-from granviz.words import MISSING, amount, rounded, share_text, shorten, shorten_apart
+from granviz.web.picking import filter_links
+from granviz.words import MISSING, amount, counted, rounded, share_text, shorten, shorten_apart
 
 PER_PAGE = 60
+FEW_EMPTY_BINS = 3
 ROWS_PAGE = Integer("rows", scope="column")
 MOST_CLASS_COLUMNS = 8
 LONGEST_BIN, LONGEST_GROUP = 48, 22  # characters of a name that the table makes room for
@@ -36,9 +38,21 @@ HELP = {
 }
 
 
-def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
+def cell_marks(stats: Array, outcome: Outcome, held: Array | None = None) -> list[Mark]:
+    """With the statistics of `held` rows, the figures that both sets have stand in pairs, and the others make room."""
+    columns = _columns(stats, outcome)
+    marks = {name: Mark(f"cell-{name}", "td", {"text": varying}) for name, varying in columns.items()}
+    if held is None:
+        return list(marks.values())
+    tested = _columns(held, outcome)
+    paired = [name for name in columns if name in HELD_OUT_FIGURES or (name == "interval" and outcome.is_number)]
+    pairs = ((marks[name], Mark(f"held-{name}", "td", {"text": tested[name]}, {"class_": "held"})) for name in paired)
+    return [mark for pair in pairs for mark in pair]
+
+
+def _columns(stats: Array, outcome: Outcome) -> dict[str, Varying]:
     figures = granule_figures(stats, outcome)
-    columns: dict[str, tuple[Array, Callable[[Any], str]]] = {
+    columns: dict[str, Varying] = {
         "rows": (figures["rows"], amount),
         "share": (figures["share"], share_text),
     }
@@ -58,31 +72,55 @@ def cell_marks(stats: Array, outcome: Outcome) -> list[Mark]:
         columns["mean"] = figures["mean"], rounded
         columns["interval"] = _pairs(figures["low"], figures["high"]), lambda ends: _span(*map(rounded, ends))
         columns["spread"] = figures["spread"], rounded
-    return [Mark(f"cell-{name}", "td", {"text": varying}) for name, varying in columns.items()]
+    return columns
 
 
 def bin_table(bench: Bench) -> Component:
-    partition, outcome = bench.entry.partition, bench.outcome
-    shown = shown_granules(partition, bench.stats)
+    outcome = bench.outcome
+    shown, held = _with_rows(bench), None if bench.aside is None else bench.aside.stats[:, np.newaxis]
+    n_empty = len(bench.summary.shown) - len(shown)
     page = ROWS_PAGE.of(bench.view, high=(len(shown) - 1) // PER_PAGE)
-    marks = cell_marks(bench.stats[:, np.newaxis], outcome)
+    marks = cell_marks(bench.stats[:, np.newaxis], outcome, held)
     lines = [
         [_label(bench, index), *(mark.draw(index) for mark in marks), _tools(bench, index)]
         for index in shown[page * PER_PAGE :][:PER_PAGE].tolist()
     ]
     head = [
         "Bin" if bench.line else "Group",
-        *(column_title(mark.name.removeprefix("cell-"), outcome) for mark in marks),
+        *(_mark_title(mark, outcome) for mark in marks),
         tag("span", "Edit", class_="unseen"),
     ]
     return card(
         markup(table(head, lines, "bins")),
         pager(ROWS_PAGE, page, len(shown), PER_PAGE, "Granules"),
-        hint(SMOOTHED) if outcome.has_classes and granule_figures(bench.stats, outcome)["smoothed"].any() else None,
+        hint(f"Not listed: {counted(n_empty, 'bin' if bench.line else 'group')} with no rows here.")
+        if n_empty
+        else None,
+        hint(SMOOTHED) if _has_smoothed(bench) else None,
         _merges(bench),
         span=8,
         id="bin-table",
     )
+
+
+def _with_rows(bench: Bench) -> Array:
+    """A few empty bins stay, so that they can be merged."""
+    shown, rows = bench.summary.shown, bench.stats[Stat.ROWS]
+    is_empty = (rows if bench.aside is None else rows + bench.aside.stats[Stat.ROWS])[shown] == 0
+    is_empty &= shown < len(bench.entry.partition)
+    return shown if bench.line and is_empty.sum() <= FEW_EMPTY_BINS else shown[~is_empty]
+
+
+def _has_smoothed(bench: Bench) -> bool:
+    sets = [bench.stats] if bench.aside is None else [bench.stats, bench.aside.stats]
+    return bench.outcome.has_classes and any(granule_figures(own, bench.outcome)["smoothed"].any() for own in sets)
+
+
+def _mark_title(mark: Mark, outcome: Outcome) -> Any:
+    kind, _, column = mark.name.partition("-")
+    if kind == "cell":
+        return column_title(column, outcome)
+    return tag("th", tag("span", f"{column} ", class_="unseen"), "held out", class_="held")
 
 
 def column_title(column: str, outcome: Outcome) -> Any:
@@ -121,8 +159,12 @@ def _label(bench: Bench, index: int) -> Markup:
 
 def _tools(bench: Bench, index: int) -> list[Markup]:
     n_bins = len(bench.entry.partition)
+    label = bench.entry.partition.labels[index]
+    filters = filter_links(
+        label, lambda leave_out: intent(row_edits.filter_granule, column=bench.name, granule=label, leave_out=leave_out)
+    )
     if bench.line is None or index >= n_bins:
-        return []
+        return filters
     tools = [
         link_button(
             "split",
@@ -137,7 +179,7 @@ def _tools(bench: Bench, index: int) -> list[Markup]:
         "Merge this bin with the first" if is_last else "Merge this bin with the next",
         disabled="" if is_last and len(bench.line.every_cut) < n_bins else None,
     )
-    return [*tools, merge]
+    return [*tools, merge, *filters]
 
 
 def _merges(bench: Bench) -> Component | None:

@@ -2,8 +2,9 @@
 
 from granviz.errors import GranvizError
 from granviz.nominal.grouping import Grouping, tree_grouping
-from granviz.service import grouping_edits
+from granviz.service import grouping_edits, row_edits
 from granviz.service.actions import action
+from granviz.study.picking import granule_conditions
 from granviz.web.classing.choices import AXES, CUT, CUT_BEFORE, PICKED, grouping_of
 from granviz.web.kit.choices import COLUMN
 from granviz.web.kit.view import Changes, View
@@ -58,6 +59,16 @@ def name_group(view: View, column: str, level: str, value: str) -> Changes:
     shown = _shown(view, column)
     grouping_edits.name_group(view.session, shown, level, value)
     return _showing_recipe(shown)
+
+
+@action
+def filter_group(view: View, column: str, level: str, leave_out: bool) -> Changes:
+    """The group that holds the `level`. The other rows have another tree, so the cut and the pick are dropped."""
+    shown = _shown(view, column)
+    granule = int(shown.granules[shown.leaf(level)])
+    conditions = granule_conditions(view.session.rows.whole.column(column), shown.groups, granule)
+    row_edits.add_filter(view.session, tuple(own.text for own in conditions), leave_out)
+    return {CUT: None, PICKED: None}
 
 
 def _shown(view: View, column: str) -> Grouping:

@@ -19,6 +19,7 @@ from granviz.web.dendrogram import Dendrogram
 from granviz.web.kit.controls import button, card, field, heading, hint, legend, note, row, sentence
 from granviz.web.kit.markup import choose, intent, link_button, markup, name_field, tag, term
 from granviz.web.kit.view import View
+from granviz.web.picking import filter_links
 from granviz.words import counted, share_text, shorten
 
 MOST_CHIPS, MOST_LAYERS = 10, 8
@@ -117,9 +118,10 @@ class GroupList:
         rows, outcome = self.counts[index].sum(), self.grouping.plan.study.outcome
         size = tag("span", counted(rows, "row"), class_="muted")
         parts = [tag("div", controls, size, stacked_bar(self.layers, index, rows))]
+        level = ""
         if self.target_levels is not None:
             level = f"{shorten(level_title(outcome), 30)}: {level_figure(outcome, self.target_levels[index])}"
-            parts.append(tag("div", level, class_="muted"))
+        parts.append(tag("div", tag("span", level, class_="muted grow"), None if live else self._filters(index)))
         chips = self._chips(self.members[index], is_present=live is None)
         return tag(
             "div", parts, chips, class_="group away" if live else "group", style=f"--swatch:{colour}", data_live=live
@@ -139,6 +141,13 @@ class GroupList:
             move = intent(actions.move_to_group, column=column, level=self.levels[self.picked], beside=level)
             controls.append(link_button("move here", move))
         return controls
+
+    def _filters(self, index: int) -> list[Markup]:
+        column, level = self.grouping.plan.name, self.levels[self.members[index][0]]
+        return filter_links(
+            f"the group of {level}",
+            lambda leave_out: intent(actions.filter_group, column=column, level=level, leave_out=leave_out),
+        )
 
     def idle_name(self, index: int) -> list[Markup]:
         entry = tag("input", disabled="", aria_label="Name", placeholder=self._prompt(index))

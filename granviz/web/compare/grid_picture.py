@@ -1,6 +1,6 @@
 """A grid on the page. In the working recipe's, the cuts of both axes can be dragged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -38,18 +38,26 @@ def colour_key(shading: Shading) -> Component:
     return html.Div([html.Span(shading.title), bar], className="colour-scale")
 
 
-def grid_picture(name: str, layout: GridLayout) -> Component:
+def grid_picture(name: str, layout: GridLayout, clicks: Sequence[str] = (), outlined: int | None = None) -> Component:
+    """`clicks` has each cell's intent."""
     still = partial(grid_chart, replace(layout, room=PAPER))
     if layout.grid.spec == RECIPE:
-        return saveable(name, still, _with_handles(layout))
-    return graph(name, grid_chart(layout), still=still)
+        return saveable(name, still, _with_handles(layout, clicks, outlined))
+    return graph(name, grid_chart(layout, clicks, outlined), still=still)
 
 
-def _with_handles(layout: GridLayout) -> Component:
+def _with_handles(layout: GridLayout, clicks: Sequence[str], outlined: int | None) -> Component:
     (x, y), height = layout.sides, layout.room.height
     fill, number = _marks(layout, layout.grid.stats[:, np.newaxis], layout.boxes())
     cells = [
-        tag("g", fill.draw(index), number.draw(index), tag("title", "\n".join(lines)))
+        tag(
+            "g",
+            fill.draw(index),
+            number.draw(index),
+            tag("title", "\n".join(lines)),
+            class_="picked" if index == outlined else None,
+            data_do=clicks[index] if clicks else None,
+        )
         for index, lines in enumerate(layout.hovers())
     ]
     below, beside = layout.ticks_across.items(), layout.ticks_up.items()

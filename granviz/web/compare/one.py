@@ -17,11 +17,12 @@ from granviz.resolution.grains import drilling, every
 from granviz.resolution.grains.every import Grains, grains_of
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import shown_grains
-from granviz.resolution.resolutions import RECIPE, grain_spec
+from granviz.resolution.resolutions import RECIPE, grain_spec, resolution_of
 from granviz.service.actions import action
 from granviz.service.compare_edits import adopt_grain, is_in_use
 from granviz.service.scripts import Script, call
 from granviz.strata.split import column_split, split
+from granviz.table.outcome import Stat
 from granviz.table.scale import scale_of
 from granviz.web.bar.split import split_by, split_card
 from granviz.web.compare.choices import ABOUT, BETWEEN, GRAIN, PANELS, WITHIN, chosen_class, chosen_window, panel_specs
@@ -30,7 +31,10 @@ from granviz.web.kit.controls import awaited, button, card, heading, hint, menu,
 from granviz.web.kit.markup import choose, intent
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import Changes, View
+from granviz.web.picking import Cells
 from granviz.words import listing, shorten
+
+MOST_LISTED = 400  # granules, in a menu
 
 
 def title(view: View) -> Component:
@@ -123,8 +127,19 @@ def _large_card(view: View, grains: Grains, grain: Grain) -> Component:
     text = "Add as a column" if grain.family == "cycle" else "Use this grain"
     adopt = intent(adopt_grain, column=name, grain=grain.name, between=grains.window, about=chosen_class(view))
     use = button("In use" if in_use else text, adopt, kind="primary", disabled=in_use)
-    top, told = heading(chart.title, "dotted: all rows", *steps, keep, use), extremes_text(grains, grain)
-    return card(top, sentence(told) if told else None, graph("grain", chart))
+    opener, picker = _filter_controls(view, name, grain, spec)
+    top, told = heading(chart.title, "dotted: all rows", *steps, opener, keep, use), extremes_text(grains, grain)
+    return card(top, picker, sentence(told) if told else None, graph("grain", chart))
+
+
+def _filter_controls(view: View, name: str, grain: Grain, spec: str | None) -> tuple[Component | None, ...]:
+    """A cycle can be filtered once it is a column, and very many granules once they are zoomed in on."""
+    if spec is None or grain.family == "cycle" or len(grain.rows) > MOST_LISTED:
+        return None, None
+    if (resolution := resolution_of(view.session, name, spec)) is None:
+        return None, None
+    cells = Cells("grain", {name: resolution.entry.partition}, resolution.stats[Stat.ROWS])
+    return cells.opener("granule"), cells.picker(view)
 
 
 def _drillable(view: View, grains: Grains, grain: Grain) -> tuple[Chart, list[Component]]:

@@ -40,6 +40,7 @@ CHOOSE_THEIR_BINS = ("auto", "mdlp", "modl", "chimerge")
 HELD_OUT = (
     "The method is refitted on four fifths of the rows and scored on the rest. It goes below zero when bins overfit."
 )
+HELD_OUT_STRIPE = "The score of its stripe above."
 HELD_OUT_FIXED = (
     "These cuts cannot be refitted, so only their shares are held out. If they were chosen by looking, this "
     "flatters them."
@@ -87,13 +88,14 @@ def _panel(view: View, comparison: Comparison, index: int, chart: Chart) -> Comp
 def _scores(comparison: Comparison, index: int) -> Iterator[tuple[Any, Any]]:
     scored, outcome = comparison.panels[index], comparison.summaries[index].outcome
     if not math.isnan(scored.score):
-        yield comparison.score_title, f"{scored.score:.4f}"
+        yield comparison.score_title, telling.score_text(outcome, scored.score)
     if scored.held_out is not None:
         is_refitted = scored.resolution.request is not None
         label = term("on held-out rows", HELD_OUT) if is_refitted else term("on held-out rows*", HELD_OUT_FIXED)
-        yield label, tag("strong", f"{scored.held_out:z.4f}", class_="good" if index == comparison.best else None)
-    if scored.resolution.stripe_score is not None:
-        yield telling.score_title(outcome), telling.score_text(outcome, scored.resolution.stripe_score)
+        if scored.resolution.stripe_score is not None:
+            label = term("on held-out rows" if outcome.target else telling.score_title(outcome), HELD_OUT_STRIPE)
+        text = telling.score_text(outcome, scored.held_out)
+        yield label, tag("strong", text, class_="good" if index == comparison.best else None)
 
 
 def _size(resolution: Resolution, noun: str, specs: list[str], index: int) -> Component:

@@ -33,6 +33,7 @@ from granviz.service.fit_edits import parsed_share
 from granviz.service.scripts import Script, call
 from granviz.strata.split import GridSplit, grid_split, split
 from granviz.study.columns import stats_of
+from granviz.table.outcome import Stat
 from granviz.table.scale import Scale
 from granviz.web.bar.split import split_by, split_card
 from granviz.web.compare.choices import (
@@ -52,6 +53,7 @@ from granviz.web.kit.choices import COLUMN, Number
 from granviz.web.kit.controls import awaited, button, card, field, folded, heading, hint, menu, note, row, stepper
 from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.view import Changes, View
+from granviz.web.picking import Cells
 from granviz.words import counted, shorten
 
 COLOURINGS = {"target": "the target", "residual": "departure from independence", "count": "count"}
@@ -133,7 +135,10 @@ def panel(
         has_cuts = any(view.session.table.reading(name).has_order for name in names)
         use = hint("Drag the cuts on either axis.") if has_cuts else None
     layout = GridLayout(view.session, grid, chosen_colouring(view), WIDE_PANEL if span == 6 else PANEL)
-    return card(top, grid_picture(key, layout), *details, use, span=span, className="panel")
+    partitions = {name: entry.partition for name, entry in zip(grid.names, grid.entries, strict=True)}
+    cells = Cells(key, partitions, grid.stats[Stat.ROWS])
+    parts = [grid_picture(key, layout, *cells.clicks(view)), cells.picker(view), *details]
+    return card(top, *parts, html.Div([use, cells.opener("cell")], className="heading"), span=span, className="panel")
 
 
 def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:

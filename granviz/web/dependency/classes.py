@@ -10,12 +10,14 @@ from granviz.plots.palette import GREY
 from granviz.rough.classes import BOUNDARY
 from granviz.rough.selection import Selection, tiling_of
 from granviz.rough.tiles import Approximation, EquivalenceClass, Tiling, all_classes, class_at
+from granviz.study.picking import code_conditions
 from granviz.web.dependency.choices import CLASS_RANK, ROW_PAGE, selection_of
 from granviz.web.dependency.conditions import condition_chips, short_names
 from granviz.web.kit.controls import awaited, button, card, heading, hint, legend, pager
 from granviz.web.kit.markup import choose, markup, percent, table, tag, term
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
+from granviz.web.picking import filter_buttons
 from granviz.web.rows import row_table
 from granviz.words import amount, counted, shorten
 
@@ -87,10 +89,17 @@ def _row_card(view: View, now: Selection, rank: int) -> Component:
     chosen, n_classes = class_at(now.dependency, rank), now.headline.n_classes
     page = ROW_PAGE.of(view, high=(len(chosen.members) - 1) // ROWS_PER_PAGE)
     names = list(dict.fromkeys([*now.targets, *now.known, *view.session.table.names]))[:MOST_COLUMNS]
+    session, member = view.session, chosen.members[0]
+    conditions = [
+        condition
+        for column in now.dependency.given
+        for condition in code_conditions(session, session.rows.whole, column.name, int(column.codes[member]))
+    ]
     return card(
         heading(
             f"Class {rank + 1:,} of {n_classes:,}",
             counted(chosen.size, now.headline.row_noun),
+            *filter_buttons(conditions, {CLASS_RANK: None, ROW_PAGE: None}),
             button("Larger class", _opening(rank - 1), disabled=rank == 0),
             button("Smaller class", _opening(rank + 1), disabled=rank + 1 == n_classes),
             button("Close", choose({CLASS_RANK: None})),
