@@ -85,7 +85,7 @@ def test_a_method_is_refitted_in_each_fold_and_its_cuts_are_not():
     assert searched.steps().table["bins"].tolist() == list(range(2, 13))
     fixed = gv.summary(TABLE, "number", searched.partition, "two")
     assert searched.held_out_score < min(0, fixed.held_out_score)
-    assert fixed.held_out_score < fixed.information
+    assert fixed.held_out_score < fixed.iv
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def test_copy_as_python_gives_the_stripes_and_the_panels(loans, monkeypatch, tmp
     assert panels.headline in words
     assert panels.table.granules.tolist() == [3, 3, 8]
     for panel in panels.table.itertuples():
-        assert f"{panel.on_all_rows:.4f} on held-out rows" in words
-        assert f"{panel.on_held_out_rows:z.4f} Smallest" in words or f"{panel.on_held_out_rows:z.4f} Explains" in words
+        assert f"Explains {panel.on_all_rows:.1%} on held-out rows" in words
+        assert f"{panel.on_held_out_rows:z.1%} Smallest" in words
     assert_same_numbers(panels.plot("overlap", 1, 2), figures["overlap"])
     assert_fit_for_paper(panels.plot())
 

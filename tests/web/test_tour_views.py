@@ -22,7 +22,7 @@ CLAIMS = {
     "noise": r"tossed coin is (\d)",
     "checkerboard": r"get a (\d × \d) grid, which tells (0\.5\d+ bits) about",
     "areas": r"correlate (\S+) across homes, and (\S+) across",
-    "overfit": r"tells (\S+) bits .* and (\S+) on held-out",
+    "overfit": r"explains (\S+) of .* and (\S+) on held-out",
     "leak": r"an AUC of (\d\.\d)",
     "makes": r"run from (\S+) to (\S+),",
     "fuzzy": r"(With 12 terms.*? with adaptive terms)",

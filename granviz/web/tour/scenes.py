@@ -151,8 +151,8 @@ def overfitting(view: View, progress: Progress) -> Scene:
     (scored,) = scored_resolutions(session, name, panel_specs(view, name), progress=progress)
     n_bins = scored.resolution.n_bins
     story = (
-        f"With {counted(n_bins, 'bin')}, the amount of a loan tells {scored.score:.4f} bits about its risk on the rows "
-        f"that made the bins, and {scored.held_out:z.4f} on held-out rows."
+        f"With {counted(n_bins, 'bin')}, the amount of a loan explains {scored.score:.1%} of its risk on the rows "
+        f"that made the bins, and {scored.held_out:z.1%} on held-out rows."
     )
     summary = Summary(session.with_entry(name, scored.resolution.entry), name)
     assert summary.line is not None
