@@ -320,7 +320,7 @@ class Recipe(Mapping[str, Partition], Result):
         """What `apply` makes of one column, and its part of the report. `table` has the derived columns too."""
         if name in self.entries:
             rows = Rows(table, name, self.entries[name])
-            return OUTPUTS[output](rows), rows.report()
+            return OUTPUTS[output](rows), rows.report() if given.is_pandas else None
         return {name: self._uncoded(given, table, name)}, None
 
     def _uncoded(self, given: Table, table: Table, name: str) -> Any:

@@ -122,6 +122,11 @@ class Table:
         return self
 
     @property
+    def is_pandas(self) -> bool:
+        """Whether pandas holds the cells, and so gets the results."""
+        return self._foreign is None
+
+    @property
     def in_use(self) -> list[str]:
         """The columns that an analysis takes when it is not told which: all but identifiers and those left out."""
         return [name for name, kind in self.kinds.items() if kind != "identifier" and name not in self.left_out]
