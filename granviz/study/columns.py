@@ -152,7 +152,7 @@ def was_searched(study: Study, name: str) -> bool:
 
 @dataclass(frozen=True)
 class Strength:
-    """A column's leading score and its chance level; and its `worth`, by which columns are ranked.
+    """A column's leading score and its chance level; and its `worth`, by which a report orders its columns.
 
     That is the `fit_score` less chance or, since a search beats chance even on noise, the score on held-out rows.
     """
@@ -161,7 +161,6 @@ class Strength:
     score: float
     chance: float | None
     worth: float
-    is_held_out: bool = False
 
 
 @memoized
@@ -172,14 +171,4 @@ def strength(study: Study, name: str) -> Strength:
     held = held_out(study, name) if was_searched(study, name) else None
     worth = on_all_rows(study, name) - chances.get(ranking, 0) if held is None else held
     score = float(SCORES[lead].compute(stats, outcome))
-    return Strength(len(study.entry(name).partition), score, chances.get(lead), worth, held is not None)
-
-
-@memoized
-def strengths(study: Study, progress: Progress = unwatched) -> dict[str, Strength]:
-    by_column = {}
-    for done, name in enumerate(study.names):
-        progress(done / len(study.names))
-        by_column[name] = strength(study, name)
-        study.granules(name)  # while the column is encoded: the other pages need only these
-    return by_column
+    return Strength(len(study.entry(name).partition), score, chances.get(lead), worth)

@@ -14,7 +14,7 @@ from granviz.recipe.carrying import identities
 from granviz.recipe.entry import Entry
 from granviz.service import bin_edits, exports, fit_edits, recipe_edits, row_edits, samples, special_edits, table_edits
 from granviz.service.session import Session
-from granviz.study.columns import codes_set_apart, held_out, strengths
+from granviz.study.columns import codes_set_apart, held_out, strength
 from granviz.study.summary import Summary
 from granviz.table.options import ReadOptions
 from granviz.web.report import report
@@ -208,7 +208,7 @@ def test_a_noisy_category_that_was_fitted_does_not_rank_first(opened):
         frame.assign(noise=[f"L{at}" for at in np.random.default_rng(0).integers(300, size=1000)]), target="credit_risk"
     )
     fit_edits.fit_all(latest(), Request("optimal", 6, trend="monotone"), unwatched)
-    by_column = strengths(latest())
+    by_column = {name: strength(latest(), name) for name in latest().inputs}
     assert by_column["noise"].score > by_column["duration_months"].score
     assert by_column["noise"].worth < 0 < by_column["duration_months"].worth
     page = report(latest(), "loans", latest().inputs)

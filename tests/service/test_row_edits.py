@@ -8,7 +8,7 @@ import pytest
 from granviz.errors import GranvizError
 from granviz.recipe.derived import Ratio
 from granviz.service import bin_edits, derived_edits, exports, row_edits, table_edits
-from granviz.study.columns import stats_of, strengths
+from granviz.study.columns import stats_of
 from granviz.table.outcome import Target
 from tests.helpers import ROOT
 
@@ -69,10 +69,10 @@ def test_a_second_table_is_held_out_under_the_filter(loans, opened):
 
 
 def test_a_column_that_was_left_out_stays_out_when_it_is_edited(loans):
-    assert "age" in strengths(loans())
+    assert "age" in loans().names
     row_edits.leave_out_column(loans(), "age", "protected")
     bin_edits.type_cuts(loans(), "age", "30")
-    assert "age" not in {*strengths(loans()), *loans().recipe()}
+    assert "age" not in {*loans().names, *loans().recipe()}
     row_edits.use_column(loans(), "age")
     assert loans().recipe()["age"].points == (30,)
 
