@@ -92,7 +92,7 @@ def _grains_about(factor: Factor, voice: Voice) -> Grains:
 def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | None:
     if factor.cycle:
         return grains[factor.cycle]
-    real = [own for own in grains.grains.values() if own.family != "cycle" and own.held_out.is_real]
+    real = [own for own in grains.usable if own.family != "cycle"]
     if not real:
         return None
     if factor.family != "span":

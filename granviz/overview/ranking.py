@@ -150,8 +150,9 @@ def _figures(study: Study, columns: list[Ranked], progress: Progress = unwatched
 def at_best_grain(study: Study, name: str) -> Ranked:
     """A column that beats chance at no grain is one granule, beside its missing and special values."""
     grains = grains_of(study, name)
-    if grains.best is not None:
-        return Ranked(name, grains.best, len(grains[grains.best]), grains.score(grains.best), True, grains.recipe())
+    if grains.usable:
+        best = grains.simplest_of(grains.usable)
+        return Ranked(name, best.name, len(best), grains.score(best.name), True, grains.recipe(best.name))
     column = study.table.column(name)
     if column.reading.is_numeric:
         whole = Entry(blank_cuts(study, name), column.reading, Origin(METHOD))

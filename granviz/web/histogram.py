@@ -10,16 +10,14 @@ import numpy as np
 from markupsafe import Markup
 
 from granviz.arrays import Array, ratio
-from granviz.plots.histogram import Bars, Level, LevelScale, bin_places, tick_labels
+from granviz.plots.histogram import Bars, Level, LevelScale, tick_labels
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine
 from granviz.table.outcome import Outcome
 from granviz.table.scale import Scale
 from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
-from granviz.words import amount, counted, rounded
-
-MOST_SMALL_BINS = 170
+from granviz.words import amount, rounded
 
 
 @dataclass(frozen=True)
@@ -122,12 +120,12 @@ class Levels:
     def write(self, level: float) -> str:
         return self.scale.write(level)
 
-    def baseline(self, *, labelled: bool = True) -> list[Markup]:
+    def baseline(self) -> list[Markup]:
         scale = self.scale
         marked = [scale.low, scale.high] if scale.overall is None else [scale.overall]
         ys = self.band.y(np.array(marked)).tolist()
         guides = [tag("line", x1=0, x2="100%", y1=y, y2=y, class_="guide") for y in ys]
-        return [*guides, *map(self._tick, self._spaced(marked) if labelled else [])]
+        return [*guides, *map(self._tick, self._spaced(marked))]
 
     def _spaced(self, marked: list[float]) -> list[float]:
         """With the round levels that keep clear of them."""
@@ -139,9 +137,7 @@ class Levels:
         text = f"{rounded(100 * level, 2 if level < 0.995 else 3)}%" if self.scale.is_share else rounded(level, 3)
         return tag("text", text, x=-8, y=float(self.band.y(level)) + 4, class_="end")
 
-    def marks(
-        self, stats: Array, left: Array, right: Array, *, labelled: bool = True, held: Array | None = None
-    ) -> list[Mark]:
+    def marks(self, stats: Array, left: Array, right: Array, *, held: Array | None = None) -> list[Mark]:
         """`stats` holds every granule, of which the first are the bins. `held` has those of the held-out rows."""
         n_bins, levels = left.shape[-1], self.scale.levels(stats)
         gap = np.minimum(0.002, (right - left) / 4)
@@ -174,38 +170,13 @@ class Levels:
             bottom, top = map(y, level.interval)
             interval = {**span, "y": pixels(top), "height": pixels(np.nan_to_num(bottom - top))}
             marks.insert(0, Mark("interval", "rect", interval, {"fill": level.colour, "opacity": ".2"}))
-        if labelled:
-            with_room = np.where(right - left > 0.05, level.values[..., :n_bins], np.nan)
-            text = with_room, lambda value: "" if np.isnan(value) else self.write(value)
-            is_below = y(tested[0].values) < y(level.values) if tested else False  # clear of the dashes
-            place = {"x": across((left + right) / 2), "y": pixels(y(level.values) + np.where(is_below, 14, -6))}
-            marks.append(Mark("value", "text", {**place, "text": text}, {"class_": "value middle"}))
+        with_room = np.where(right - left > 0.05, level.values[..., :n_bins], np.nan)
+        text = with_room, lambda value: "" if np.isnan(value) else self.write(value)
+        is_below = y(tested[0].values) < y(level.values) if tested else False  # clear of the dashes
+        place = {"x": across((left + right) / 2), "y": pixels(y(level.values) + np.where(is_below, 14, -6))}
+        marks.append(Mark("value", "text", {**place, "text": text}, {"class_": "value middle"}))
         return marks
 
 
 def drawn(marks: Sequence[Mark], n_bins: int) -> list[Markup]:
     return [mark.draw(index) for mark in marks for index in range(n_bins) if mark.name != "shade" or index % 2]
-
-
-def small_histogram(
-    line: CutLine, axis: Axis, levels: Levels | None, height: int, characters: int, *, labelled: bool = False
-) -> Markup:
-    """The histogram with its cuts, above the target's levels if those are given, which may be `labelled`."""
-    line, _ = line.thinned(axis, MOST_SMALL_BINS)
-    bottom = height - 20 if levels is None else levels.band.top - 12
-    edges = np.array([line.edges])
-    left, right = bin_places(axis, edges)
-    parts = [
-        *drawn([shading(left, right, Band(2, bottom))], len(line.cuts)),
-        *value_bars(line, axis, 6, bottom, 64, labelled=False),
-    ]
-    parts += [tag("line", x1=percent(x), x2=percent(x), y1=0, y2=bottom, class_="cut") for x in right[0, :-1]]
-    if levels is not None:
-        parts += [
-            *levels.baseline(labelled=labelled),
-            *drawn(levels.marks(line.stats_at(edges), left, right, labelled=labelled), len(line.cuts)),
-        ]
-    parts += value_ticks(line, axis, height - 4, characters)
-    return tag(
-        "svg", parts, height=height, role="img", aria_label=f"{line.column.name} in {counted(len(line.cuts), 'bin')}"
-    )

@@ -153,3 +153,13 @@ def test_columns_that_give_the_target_away_are_named():
         frozenset(["arrived", "due"]),
     }
     assert leaks_of(study_of(sample("german_credit"), "credit_risk")) == []
+
+
+def test_a_date_that_tells_most_by_too_many_spans_is_told_by_longer_ones():
+    rng = np.random.default_rng(0)
+    hours = rng.choice(40_000, 1500, replace=False).repeat(4)
+    frame = pd.DataFrame({"time": pd.Timestamp("2020-01-01") + pd.to_timedelta(hours, "h")})
+    frame["y"] = rng.normal(size=1500).repeat(4) + rng.normal(0, 0.1, len(hours))
+    assert gv.grains(frame, "time", "y").best == "hour"
+    assert gv.rank(frame, "y").table.loc["time", "grain"] == "6 hours"
+    assert gv.scan(frame, "y")[0].columns == ("time",)

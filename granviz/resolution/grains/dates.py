@@ -8,7 +8,7 @@ from granviz.arrays import SEED, Array, prefix_sums, run_starts
 from granviz.measures.chance import FOLDS
 from granviz.measures.shrinkage import Folded
 from granviz.progress import checkpoint
-from granviz.recipe.cuts import Cuts
+from granviz.recipe.cuts import MOST_SPANS, Cuts
 from granviz.recipe.derived import Cycle
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.spans import span_cuts
@@ -42,6 +42,11 @@ class Spans:
     @property
     def ends(self) -> Array:
         return self.span.starts(self.numbers + 1)
+
+    @property
+    def are_too_many(self) -> bool:
+        """To be a recipe's bins."""
+        return self.span.count(*self.extent) > MOST_SPANS
 
     def labels(self, indices: Array) -> list[str]:
         return list(map(self.span.label, self.numbers[indices].tolist()))

@@ -14,7 +14,7 @@ from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.granules import suits
 from granviz.recipe.recipe import Recipe
 from granviz.resolution.grains.categories import LEVELS, category_grains
-from granviz.resolution.grains.dates import date_grains
+from granviz.resolution.grains.dates import Spans, date_grains
 from granviz.resolution.grains.grain import Grain, Window
 from granviz.resolution.grains.numbers import number_grains
 from granviz.resolution.grains.telling import answer
@@ -68,6 +68,12 @@ class Grains(Result):
         """The name of the simplest grain that does about as well as any; None when no grain beats chance."""
         real = [grain for grain in self.grains.values() if grain.held_out.is_real]
         return self.simplest_of(real).name if real else None
+
+    @cached_property
+    def usable(self) -> list[Grain]:
+        """The grains that beat chance, but for spans that are too many to be a recipe's bins."""
+        real = (grain for grain in self.grains.values() if grain.held_out.is_real)
+        return [grain for grain in real if not (isinstance(grain.granules, Spans) and grain.granules.are_too_many)]
 
     def simplest_of(self, some: list[Grain]) -> Grain:
         """Of `some` grains, the one of fewest granules that is about as good as the best."""
