@@ -15,6 +15,7 @@ from granviz.table.table import Table
 from granviz.table.tally import cross_stats
 
 MOST_CLASSES = 4  # that are drawn and tested: the event, and the commonest others
+SURE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,5 +107,6 @@ class Crossing:
         return {test: float(np.minimum(np.fmin.reduce(own) * len(own), 1)) for test, own in tested.items()}
 
     def clearest(self, test: str) -> int:
-        """The line in which this test finds most."""
-        return int(np.argmin(np.nan_to_num([getattr(own, test) for own in self.differences], nan=2)))
+        """The line in which this test finds most; of those in which it is sure, the first."""
+        p_values = np.nan_to_num([getattr(own, test) for own in self.differences], nan=2)
+        return int(np.argmin(np.maximum(p_values, SURE)))

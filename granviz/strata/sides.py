@@ -48,7 +48,7 @@ class Side:
         start = f"{self.column.name} has {self.n_granules:,} granules"
         if self.n_in_order:
             return f"{start}, so neighbours are joined into {len(self):,}."
-        return f"{start}, so all but the {len(self) - 1:,} largest are pooled."
+        return f"{start}, so all but the {len(self) - 1:,} largest are pooled and compared as one."
 
 
 def side_of(study: Study, column: Column, most: int) -> Side:
@@ -82,8 +82,10 @@ def _label(column: Column, codes: Array, *, has_order: bool) -> str:
 
 @memoized
 def groups_of(study: Study, by: str, most_in_order: int = MOST_PERIODS) -> Side:
-    """The column's granules. A date whose bins were never edited has periods of the calendar instead."""
+    """The column's granules. Until those are edited, a date has periods of the calendar, and a category each level."""
     column = study.granules(by)
+    if not column.reading.has_order and not study.is_edited(by):
+        column = study.table.column(by)
     if is_date(study, by) and not study.is_edited(by) and (span := _usual_span(study, by, most_in_order)):
         column = study.under(by, by_span(study, by, span))
     return side_of(study, column, most_in_order if column.reading.has_order else MOST_GROUPS)

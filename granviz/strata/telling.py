@@ -15,6 +15,7 @@ from granviz.table.outcome import Outcome
 from granviz.words import rounded, share_text, shorten
 
 SIGNIFICANCE = 0.01  # of each test, since a split makes three
+SUGGESTIVE = 0.05
 CLEAR_Z = 2.58
 TELLING_ROWS = 20  # a smaller group is not named as the lowest or the highest, if two others are as large
 
@@ -76,8 +77,8 @@ def reversal(crossing: Crossing, column: str, n_in_order: int) -> str:
 def _levels(crossing: Crossing, by: str) -> str:
     line, p_value = crossing.lines[crossing.clearest("overall")], crossing.p_values["overall"]
     if not is_beyond_chance(p_value):
-        subject = "class shares differ" if len(crossing.lines) > 1 else f"{level_name(line)} differs"
-        return f"By {by}, the overall {subject} no more than by chance {_p_text(p_value)}."
+        subject = "mix of classes" if len(crossing.lines) > 1 else level_name(line)
+        return f"By {by}, the overall {subject} {_within_chance(p_value)}."
     rows, levels = crossing.by_group.rows[0], target_level(crossing.by_group.stats[:, 0], line)
     sizeable = np.flatnonzero(rows >= min(TELLING_ROWS, np.sort(rows)[-2]))
     low, high = (
@@ -100,7 +101,7 @@ def _pattern(crossing: Crossing, cells: str, labels: list[str]) -> str:
     if math.isnan(p_value := crossing.p_values["pattern"]):
         return f"The groups have too few rows in the same {cells} to compare their patterns."
     if not is_beyond_chance(p_value):
-        return f"The pattern across the {cells} differs no more than by chance {_p_text(p_value)}."
+        return f"The pattern across the {cells} {_within_chance(p_value)}."
     clearest = crossing.clearest("pattern")
     line, differences = crossing.lines[clearest], crossing.differences[clearest]
     cell, group = np.unravel_index(np.abs(differences.departures).argmax(), differences.departures.shape)
@@ -116,6 +117,11 @@ def _pattern(crossing: Crossing, cells: str, labels: list[str]) -> str:
 
 def _figure(outcome: Outcome, level: float) -> str:
     return rounded(level) if outcome.is_number else share_text(level)
+
+
+def _within_chance(p_value: float) -> str:
+    finding = "may differ, but not clearly" if p_value < SUGGESTIVE else "differs no more than by chance"
+    return f"{finding} {_p_text(p_value)}"
 
 
 def _p_text(p_value: float) -> str:

@@ -142,13 +142,7 @@ def test_a_date_shows_whether_each_bin_holds(effect, words):
 
 def test_thousands_of_groups_or_one_get_a_note():
     frame = shops(0, "none", 9000).assign(code=lambda rows: "c" + (rows.index % 3000).astype(str), one="same")
-    many = gv.split(
-        gv.Table(frame, kinds={"code": "category"}),
-        "x",
-        "code",
-        "two",
-        recipe=gv.Recipe({"code": gv.Groups([own] for own in set(frame["code"]))}),
-    )
+    many = gv.split(gv.Table(frame, kinds={"code": "category"}), "x", "code", "two")
     assert "3,000 granules, so all but the 7 largest are pooled" in many.headline
     assert (many.table["rows"].sum(), len(many.plot().data)) == (9000, 9)
     assert "in one group of one" in gv.split(frame, "x", "one", "two").headline
