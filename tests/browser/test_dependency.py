@@ -14,7 +14,7 @@ def test_the_ten_objects(tab):
     page = tab.load("ten_objects").visit("/dependency", known=["P1", "P2", "P3", "P4", "P5"])
     assert objects(tab) == [["O1", "O2"], ["O3", "O7", "O10"], ["O4"], ["O5"], ["O6"], ["O8"], ["O9"]]
     expect(page.locator("#dependency-card")).to_contain_text("itself among the known columns")
-    assert tab.visit("/dependency", known="P1").inner_text("#gamma-classes") == "3"
+    assert tab.visit("/dependency", known="P1", targets="P5").inner_text("#gamma-classes") == "3"
     for name in ("P1", "P2", "P3"):
         tab.click(name, "switch")
     tab.click("Target", exact=True)
@@ -70,7 +70,7 @@ def test_grain_and_tolerance_change_gamma_and_a_fit_is_flagged(tab):
 
 def test_a_constant_target_and_a_long_search(tab):
     frame = pd.DataFrame(np.random.default_rng(0).integers(3, size=(600, 201))).add_prefix("c").assign(same="k")
-    page = tab.load(frame).visit("/dependency")
+    page = tab.load(frame).visit("/dependency", targets="same")
     expect(page.locator("#dependency-card")).to_contain_text("same is constant")
     assert page.inner_text("#gamma") == "1.000"
     tab.visit("/dependency", targets="c200").get_by_role("button", name="Find among all columns").click()
