@@ -65,8 +65,10 @@ def chosen_columns(view: View) -> list[str]:
         inputs = [name for name in names if name != view.session.target_name] or names
         if shown == "summaries":
             return leading_distinct(view.session, inputs, ON_AT_FIRST[shown])
-        in_hand = list(filter(None, [COLUMN.of(view, ["", *inputs])]))
-        return leading_distinct(view.session, usable_among(view.session, inputs), ON_AT_FIRST[shown], in_hand)
+        if not (usable := usable_among(view.session, inputs)):
+            return []
+        first = COLUMN.of(view, inputs, first_column(view.session, usable))
+        return leading_distinct(view.session, usable, ON_AT_FIRST[shown], [first])
 
     return SWITCHED_ON[shown].of(view, set(names), at_first)
 
