@@ -24,7 +24,7 @@ def trips(n_rows=3000):
     risk = np.log(km) + 2 * rain + line % 2 - 2
     columns = {
         "year": 2013,
-        "row": np.arange(n_rows),
+        "row": np.r_[0, 9 * n_rows, 2:n_rows],
         "plate": [f"P{number}" for number in rng.integers(n_rows // 4, size=n_rows)],
         "noise": rng.normal(size=n_rows).round(2),
         "colour": rng.choice(list("abcdef"), n_rows),

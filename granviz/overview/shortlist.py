@@ -26,6 +26,7 @@ MOST_RANKED = 40  # a rough score chooses these among more
 ROUGH_CELLS = 8
 LINKS = 3
 FEWEST_IDENTIFIED = 20
+DENSE = 0.6  # times the rows, which the middle half of row numbers spans at most
 
 
 @memoized
@@ -100,9 +101,9 @@ def _is_dull(sample: Study, name: str, n_rows: int) -> bool:
         return bool(2 * n_values > rows.sum() or 2 * rows[rare_levels(rows)].sum() > rows.sum())
     if reading.kind != "number" or not reading.whole or n_values < len(column.codes):
         return False
-    first, last = column.values[[0, -1]]
+    first, lower, upper = column.values[[0, n_values // 4, 3 * n_values // 4]]
     is_in_turn = bool((column.codes[1:] > column.codes[:-1]).all())
-    return 0 <= first <= n_rows and (is_in_turn or last - first < n_rows)  # years start higher
+    return 0 <= first <= n_rows and (is_in_turn or upper - lower < DENSE * n_rows)  # years start higher
 
 
 def _rough_scores(sample: Study, names: Sequence[str]) -> dict[str, float]:

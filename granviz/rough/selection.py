@@ -100,10 +100,10 @@ def _grain(study: Study, name: str) -> Grain:
 
 @memoized
 def opening(
-    study: Study, targets: tuple[str, ...], beta: float | None, kept: tuple[str, ...]
+    study: Study, targets: tuple[str, ...], beta: float | None, kept: tuple[str, ...], among: tuple[str, ...]
 ) -> tuple[tuple[str, ...], float, Search | None]:
-    """The columns furthest above chance, with those that are `kept`; their tolerated error; and how the search went."""
-    pool = [name for name in study.names if name not in targets]
+    """The columns `among` these that are furthest above chance, with those `kept`; their beta; and the search."""
+    pool = [name for name in study.names if name not in targets and (name in among or name in kept)]
     best = strongest(study.grain([*pool, *targets]), pool, targets, beta, kept)
     return best.known, best.beta, best.search
 

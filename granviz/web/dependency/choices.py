@@ -1,6 +1,6 @@
 """What the Dependency page is looking at."""
 
-from granviz.overview.opening import likely_target
+from granviz.overview.opening import leading, likely_target
 from granviz.rough.headline import Search
 from granviz.rough.selection import Selection, opening
 from granviz.web.kit.choices import COLUMN, Integer, Number, OneOf, Several
@@ -40,5 +40,7 @@ def _targets(view: View) -> tuple[str, ...]:
 def _opening(view: View) -> tuple[tuple[str, ...], float, Search | None]:
     """The column that the user came from is among the known ones."""
     session, targets = view.session, _targets(view)
-    in_hand = COLUMN.of(view, ["", *(name for name in session.names if name not in targets)])
-    return opening(session, targets, BETA.of(view) if BETA.is_given(view) else None, (in_hand,) if in_hand else ())
+    others = [name for name in session.names if name not in targets]
+    in_hand = COLUMN.of(view, ["", *others])
+    beta = BETA.of(view) if BETA.is_given(view) else None
+    return opening(session, targets, beta, (in_hand,) if in_hand else (), tuple(leading(session, others, len(others))))
