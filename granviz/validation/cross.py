@@ -176,7 +176,7 @@ def cross_validate(study: Study, *, progress: Progress = unwatched) -> Validatio
     def binned_automatically(name: str, seen: Array) -> dict[str, Array]:
         checkpoint()
         entry = replace(study.entry(name), origin=Origin("auto", target=study.target_name))
-        return coded(sample.column(name), entry, outcome, seen, refit=True)
+        return coded(sample.column(name), entry, outcome, seen, study.table.total, refit=True)
 
     unfitted = [name for name in study.inputs if study.entry(name).origin.method == START]
     unfitted = [name for name in unfitted if treatments[name] == "refitted"]
