@@ -94,7 +94,7 @@ def test_typed_cuts_are_tidied_and_bad_ones_leave_the_old(age):
 def test_special_values_and_missing_can_be_merged(tab):
     page = tab.load((CASES / "special-code-lost-at-apply.csv").read_bytes(), "bad").visit("/bins", column="balance")
     tab.type("Cuts", "")
-    page.get_by_text("More").click()
+    page.locator("#bins-bench").get_by_text("More").click()
     tab.type("Special values", "0")
     assert tab.texts("[data-live^='cell-woe']") == ["+0.693", "-0.693", "+0.000"]
     tab.select("0 goes to", "Missing")

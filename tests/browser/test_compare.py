@@ -7,7 +7,8 @@ from granviz.service.demo_tables import two_blocks
 
 def test_resolutions_are_compared_added_pinned_and_adopted(tab):
     page = tab.load("german_credit", "credit_risk").visit("/compare", column="age")
-    fitted, held = (list(map(float, tab.texts(f".facts > div:nth-child({line}) > span:last-child"))) for line in (1, 2))
+    lines = (tab.texts(f".facts > div:nth-child({line}) > span:last-child") for line in (1, 2))
+    fitted, held = ([float(text.removesuffix("%")) for text in line] for line in lines)
     assert fitted == sorted(fitted)
     assert held[-1] < 0 < held[0]
     tab.click_point("stripes", 0.5, 2)

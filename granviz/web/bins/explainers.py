@@ -36,7 +36,7 @@ def held_out_card(bench: Bench) -> Any:
 def _held_out(bench: Bench) -> Component:
     name, explains = score_names(bench.outcome)[0], bench.summary.held_out or 0
     score, (fitted, held) = SCORES[name], bench.summary.scores.iloc[0]
-    if held <= 0:
+    if min(held, explains) <= 0:
         verdict = "On held-out rows, these bins are worth nothing: what they show here is chance."
     else:
         verdict = f"About {held / max(fitted, held):.0%} of what these bins show holds on held-out rows."
