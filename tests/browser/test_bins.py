@@ -194,7 +194,7 @@ def test_the_table_shows_whole_numbers_names_and_buttons_in_a_small_window(tab, 
     tab.load(pd.DataFrame({"sold": days, "income": rng.choice(["up to 50K", "over 50K"], len(days))}), target)
     tab.page.set_viewport_size({"width": 1280, "height": 720})
     parts = tab.visit("/bins", column="sold").locator("#bin-table :is(.scroll, .bin-name input)")
-    assert parts.evaluate_all("parts => parts.map(part => part.scrollWidth - part.clientWidth)") == [0] * 5
+    assert parts.evaluate_all("parts => parts.map(part => part.scrollWidth - part.clientWidth)") == [0] * 6
 
 
 def test_undo_from_inside_a_field_takes_back_the_edit_and_its_notice(tab):
