@@ -114,7 +114,7 @@ def _with_short_tails(grains: Grains, grain: Grain) -> Grains:
 def _steps(frame: Frame, grains: Grains, grain: Grain, colour: str, width: float) -> Spec:
     """Each has a point at its middle to hover over, and a gap after it."""
     marks = Marks.of(grain)
-    places = np.column_stack([marks.starts, (marks.starts + marks.ends) / 2, marks.ends, marks.ends])
+    places = np.column_stack([marks.starts, marks.starts / 2 + marks.ends / 2, marks.ends, marks.ends])
     heights = np.outer(marks.observed, [1, 1, 1, np.nan])
     hover = frame.hover(np.repeat(marks.labels, 4).tolist(), marks.rows.repeat(4), "y")
     across = mark_places(grains, grain, places.ravel())
