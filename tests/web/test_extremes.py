@@ -61,7 +61,7 @@ def test_pages_and_exports_work(app, opened, case, target):
     for name, (_, export) in EXPORTS.items():
         for output in CODINGS if name in ("table.csv", "apply.sql") else ["mean"]:
             if output != "woe" or target == "y":
-                assert list(export(session, Choices(output, "duckdb", "t")))
+                assert list(export(session, Choices(output, "duckdb", "t", all_rows=False)))
     assert gv.Recipe.from_json(session.recipe().to_json()) == session.recipe()
 
 
