@@ -117,7 +117,7 @@ def fine_input(study: Study, name: str, bins: int) -> Input:
 
 def fine_bins(n_rows: float, n_columns: int) -> int:
     """More with more rows, and fewer in a wide table, which could not afford them."""
-    return int(np.clip(min(np.sqrt(n_rows) / 2, 600 / max(n_columns, 1)), FEWEST_BINS, MOST_BINS))
+    return int(np.clip(min(0.7 * np.sqrt(n_rows), 600 / max(n_columns, 1)), FEWEST_BINS, MOST_BINS))
 
 
 def cycle_inputs(study: Study, name: str) -> list[Input]:

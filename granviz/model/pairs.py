@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise, starmap
 
 import numpy as np
 
 from granviz.arrays import SEED, Array, looked_up, ratio
+from granviz.lazy import cached_property
 from granviz.model.inputs import Input
 from granviz.model.response import Response
 from granviz.model.terms import Term, tied, waves
 from granviz.progress import checkpoint
 from granviz.table.counting import pack
 
-MOST_BANDS, MOST_LEVEL_BANDS = 8, 12
-MOST_PAIRS = 20
+FEW_BANDS, MOST_BANDS = 8, 12
+MANY_ROWS = 5000  # with fewer, an ordered column gets the few bands
+MOST_PAIRS, MOST_CANDIDATES = 20, 100
+BLOCK = 4096  # rows
 MOST_PAIRED_COLUMNS = 40  # the strongest
 MOST_SCREENED_ROWS = 100_000
 STRENGTHS = np.geomspace(3e-4, 1, 8)
@@ -22,8 +25,8 @@ LEAST_EVIDENCE = 1.5  # nats, for the pair against none
 EVIDENCE_A_LOOK = 0.5
 LEAST_LEARNED = 0.03  # the share of a coefficient's variance that the rows could remove; below, it is left out
 MOST_COEFFICIENTS = 500  # of all pairs together
-OWN_SHAPE = 0.3
-USUAL = 0.01
+OWN_SHAPE = 0.1  # how far a pair is expected to follow the shapes of its columns' own effects
+USUAL = 0.01  # a pair's strength starts no higher
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +50,18 @@ class Pair:
     strength: float
     learnable: Array
 
+    @cached_property
+    def shapes(self) -> Array:
+        return np.kron(self.first.shapes, self.second.shapes)[:, self.learnable.ravel()]
+
+    @property
+    def freedoms(self) -> Array:
+        return np.outer(self.first.freedoms, self.second.freedoms)[self.learnable]
+
     def term(self, response: Response) -> Term:
         cells, width = pack([(own.codes, len(own.shapes)) for own in (self.first, self.second)], len(response.y))
         rows, totals = (np.bincount(cells, own, width) for own in (response.weights, response.weights * response.y))
-        shapes = np.kron(self.first.shapes, self.second.shapes)[:, self.learnable.ravel()]
-        freedoms = np.outer(self.first.freedoms, self.second.freedoms)[self.learnable]
-        return Term(cells, rows, totals, shapes, freedoms[np.newaxis], np.array([min(self.strength, USUAL)]))
+        return Term(cells, rows, totals, self.shapes, self.freedoms[np.newaxis], np.array([min(self.strength, USUAL)]))
 
 
 def banded(own: Input, effects: Array) -> Banded:
@@ -61,7 +70,7 @@ def banded(own: Input, effects: Array) -> Banded:
     sizes = own.rows[:n_ordinary] / own.rows.sum()
     if has_order and (changes := np.abs(np.diff(effects[:n_ordinary]))).any():
         sizes = sizes + (np.r_[0, changes] + np.r_[changes, 0]) / (2 * changes.sum()) * min(changes.sum(), 1)
-    bands = tied(own, MOST_BANDS if has_order else MOST_LEVEL_BANDS, sizes)
+    bands = tied(own, FEW_BANDS if has_order and own.rows.sum() < MANY_ROWS else MOST_BANDS, sizes)
     rows = np.bincount(bands, own.rows)
     shares, n_bands = rows / rows.sum(), len(rows) - (len(own.rows) - n_ordinary)
     likeness = np.eye(len(rows))
@@ -83,45 +92,75 @@ def screened(
     columns: Sequence[Banded], response: Response, sums: Array, noise: float, named: Sequence[tuple[str, str]] | None
 ) -> list[Pair]:
     """The `named` pairs; or else those for which the residuals of these `sums` give evidence, the best first."""
-    columns = [own for own in columns if len(own.freedoms)]
-    if len(columns) < 2:
+    by_name = {own.name: own for own in columns if len(own.freedoms)}
+    if len(by_name) < 2:
         return []
-    pulls, curvatures = _products(columns, response, sums)
-    ends = np.cumsum([0, *(len(own.freedoms) for own in columns)])
-    part = {own.name: slice(start, end) for own, start, end in zip(columns, ends, ends[1:], strict=False)}
-    by_name, found = {own.name: own for own in columns}, []
-    for first, second in combinations(by_name, 2) if named is None else named:
-        if first in part and second in part:
-            cells = part[first], part[second]
-            found.append(_pair(by_name[first], by_name[second], pulls[cells] / noise, curvatures[cells] / noise))
+    left = _Residuals(response, sums, noise)
     if named is not None:
-        return found
-    bar = LEAST_EVIDENCE + EVIDENCE_A_LOOK * np.log(max(len(found), 1))  # the best of many looks good by chance
-    found = sorted((own for own in found if own.evidence > bar), key=lambda own: -own.evidence)
-    sizes = np.cumsum([own.learnable.sum() for own in found[:MOST_PAIRS]])
-    return found[: np.searchsorted(sizes, MOST_COEFFICIENTS) + 1][:MOST_PAIRS]
+        return [left.pair(by_name[first], by_name[second]) for first, second in named if {first, second} <= {*by_name}]
+    candidates = sorted(left.all_pairs(list(by_name.values())), key=lambda own: -own.evidence)
+    bar = LEAST_EVIDENCE + EVIDENCE_A_LOOK * np.log(len(candidates))  # the best of many looks good by chance
+    found: list[Pair] = []
+    for candidate in candidates[:MOST_CANDIDATES]:
+        is_full = len(found) == MOST_PAIRS or sum(own.learnable.sum() for own in found) >= MOST_COEFFICIENTS
+        if is_full or candidate.evidence < bar:
+            break
+        if (
+            pair := left.pair(candidate.first, candidate.second)
+        ).evidence >= bar:  # unless those before it tell the same
+            found.append(pair)
+            left.explain(pair)
+    return found
+
+
+class _Residuals:
+    """What a model leaves over, on some of the rows. Its gradients and curvatures are in nats."""
+
+    def __init__(self, response: Response, sums: Array, noise: float) -> None:
+        self._rows = np.flatnonzero(response.weights)
+        if len(self._rows) > MOST_SCREENED_ROWS:
+            self._rows = np.sort(np.random.default_rng(SEED).choice(self._rows, MOST_SCREENED_ROWS, replace=False))
+        response, sums = response.at(self._rows), sums[self._rows]
+        self._pulls, self._curvatures = response.misfit(sums)[1] / noise, response.curvatures(sums) / noise
+
+    def all_pairs(self, columns: Sequence[Banded]) -> list[Pair]:
+        """As `pair` gives them, from two products of matrices."""
+        ends = np.cumsum([0, *(len(own.freedoms) for own in columns)])
+        pulls, curvatures = np.zeros((2, ends[-1], ends[-1]))
+        for start in range(0, len(self._rows), BLOCK):
+            checkpoint()
+            block = slice(start, start + BLOCK)
+            features = np.hstack([own.shapes[own.codes[self._rows[block]]] for own in columns])
+            pulls += (features.T * self._pulls[block]) @ features
+            squares = features**2 * np.sqrt(self._curvatures[block])[:, np.newaxis]
+            curvatures += squares.T @ squares
+        parts = zip(columns, starmap(slice, pairwise(ends)), strict=True)
+        return [_pair(a, b, pulls[at, to], curvatures[at, to]) for (a, at), (b, to) in combinations(parts, 2)]
+
+    def pair(self, first: Banded, second: Banded) -> Pair:
+        _, pulls, curvatures = self._by_cell(first, second)
+        pulls, curvatures = (own.reshape(len(first.shapes), -1) for own in (pulls, curvatures))
+        return _pair(
+            first, second, first.shapes.T @ pulls @ second.shapes, first.shapes.T**2 @ curvatures @ second.shapes**2
+        )
+
+    def explain(self, pair: Pair) -> None:
+        """Takes the pair's part out of the residuals."""
+        cells, pulls, curvatures = self._by_cell(pair.first, pair.second)
+        curvature = (pair.shapes.T * curvatures) @ pair.shapes + np.diag(1 / (pair.strength * pair.freedoms))
+        effects = pair.shapes @ np.linalg.solve(curvature, pulls @ pair.shapes)
+        self._pulls = self._pulls - self._curvatures * effects[cells]
+
+    def _by_cell(self, first: Banded, second: Banded) -> tuple[Array, Array, Array]:
+        cells, width = pack([(own.codes[self._rows], len(own.shapes)) for own in (first, second)], len(self._rows))
+        return cells, np.bincount(cells, self._pulls, width), np.bincount(cells, self._curvatures, width)
 
 
 def _pair(first: Banded, second: Banded, pulls: Array, curvatures: Array) -> Pair:
+    """From the gradient and the curvature along each product of two shapes, which are taken to be independent."""
     variances = STRENGTHS[:, np.newaxis, np.newaxis] * np.outer(first.freedoms, second.freedoms)
     known = variances * curvatures
     evidence = (variances * pulls**2 / (1 + known) - np.log1p(known)).sum(axis=(1, 2)) / 2
     best = int(evidence.argmax())
     learnable = known[best] >= min(LEAST_LEARNED, known[best].max())
     return Pair(first, second, float(evidence[best]), float(STRENGTHS[best]), learnable)
-
-
-def _products(columns: Sequence[Banded], response: Response, sums: Array) -> tuple[Array, Array]:
-    """The loss's gradient and curvature along the product of any two shapes."""
-    rows = np.flatnonzero(response.weights)
-    if len(rows) > MOST_SCREENED_ROWS:
-        rows = np.sort(np.random.default_rng(SEED).choice(rows, MOST_SCREENED_ROWS, replace=False))
-    size = sum(len(own.freedoms) for own in columns)
-    pulls, curvatures = np.zeros((2, size, size))
-    for block in np.array_split(rows, len(rows) // 4096 + 1):
-        checkpoint()
-        features, own = np.hstack([column.shapes[column.codes[block]] for column in columns]), response.at(block)
-        pulls += (features.T * own.misfit(sums[block])[1]) @ features
-        squares = features**2 * np.sqrt(own.curvatures(sums[block]))[:, np.newaxis]
-        curvatures += squares.T @ squares
-    return pulls, curvatures

@@ -16,7 +16,7 @@ from granviz.model.response import Response
 from granviz.recipe.cuts import Cuts
 
 # The variance that each kind of pattern is expected to have, until the rows say otherwise.
-USUAL = {"slope": 0.03, "bends": 0.03, "steps": 0.02, "jumps": 0.001, "levels": 0.1, "aside": 0.3}
+USUAL = {"slope": 0.05, "bends": 0.03, "steps": 0.02, "jumps": 0.0003, "levels": 0.1, "aside": 0.3}
 MOST_COEFFICIENTS, MOST_OF_A_COLUMN = 1200, 400
 FARTHEST = 5  # standard deviations, beyond which a slope is not followed
 
