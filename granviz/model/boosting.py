@@ -34,7 +34,7 @@ def boosted_sums(table: Table, response: Response, names: Sequence[str], unseen:
         learning_rate=0.07,
         max_iter=500 if stops_early else 80,
         max_leaf_nodes=int(np.clip(len(rows) // ROWS_A_LEAF, 4, 31)),
-        min_samples_leaf=int(np.clip(20 * len(rows) / response.total, 1, 20)),
+        min_samples_leaf=int(np.clip(min(20, response.total / 20) * len(rows) / response.total, 1, 20)),
         l2_regularization=1.0,
         early_stopping=stops_early,
         categorical_features=[not table.reading(name).has_order for name in features],

@@ -18,6 +18,7 @@ from granviz.recipe.points import AmountScale, ColumnPoints, Model, OddsScale, P
 from granviz.table.outcome import Target
 
 METHOD = "scorecard"  # the origin of granules that a model merged
+ALIKE_LOG_ODDS, ALIKE_AMOUNTS = 0.07, 0.02  # the latter in standard deviations of the target
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +55,10 @@ def card_of(
     tables = [(pair, points) for pair, points in tables if points.any()]
     columns, entries, kept = {}, {}, {}
     for own, effect in zip(inputs, effects.columns, strict=True):
-        points, entry, firsts = whole(effect, own.rows), own.entry, np.arange(len(own.rows))
         bands = [side.bands for pair, _ in tables for side in (pair.first, pair.second) if side.name == own.name]
+        if own.is_own:
+            effect = _levelled(own, effect, bands[:1], ALIKE_AMOUNTS if response.is_number else ALIKE_LOG_ODDS)
+        points, entry, firsts = whole(effect, own.rows), own.entry, np.arange(len(own.rows))
         if own.is_own:
             if not points.any() and not bands:
                 continue
@@ -75,6 +78,22 @@ def card_of(
         for pair, points in tables
     )
     return Model(target, scale, round(base), columns, pairs), entries
+
+
+def _levelled(own: Input, effects: Array, bands: Sequence[Array], tolerance: float) -> Array:
+    """Each run of granules whose effects lie within the tolerance gets their mean, so that the card is shorter."""
+    n_ordinary = len(own.partition)
+    band_of = bands[0][:n_ordinary] if bands else np.zeros(n_ordinary)
+    order = np.arange(n_ordinary) if own.column.reading.has_order else np.lexsort((effects[:n_ordinary], band_of))
+    runs, run, low, high, band = np.zeros(n_ordinary, int), -1, 0.0, 0.0, None
+    for granule, effect, own_band in zip(order.tolist(), effects[order].tolist(), band_of[order].tolist(), strict=True):
+        low, high = min(low, effect), max(high, effect)
+        if own_band != band or high - low > tolerance:
+            run, low, high, band = run + 1, effect, effect, own_band
+        runs[granule] = run
+    weights = own.rows[:n_ordinary] + 1e-9  # a run may have no rows
+    means = np.bincount(runs, weights * effects[:n_ordinary]) / np.bincount(runs, weights)
+    return np.r_[means[runs], effects[n_ordinary:]]
 
 
 def _merged(own: Input, marks: Array) -> tuple[Partition, Array]:

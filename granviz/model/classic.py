@@ -50,7 +50,7 @@ class ClassicFit:
     def notes(self) -> list[str]:
         names, notes = np.array(self.names, dtype=object), []
         if not self.kept.all():
-            notes.append(f"No points go to {quoted_listing(names[~self.kept])}, as the other columns tell the same.")
+            notes.append(f"No points go to what is one granule or repeats others: {quoted_listing(names[~self.kept])}.")
         if self.penalties.any():
             notes.append("Some granules separate the classes, so a weak penalty keeps the coefficients finite.")
         if self.wrong_signs.any():

@@ -105,12 +105,13 @@ def searched_input(study: Study, name: str) -> Input:
 
 
 def fine_input(study: Study, name: str, bins: int) -> Input:
-    """A granule for each level, or bins of equal frequency. The target plays no part."""
+    """A granule for each level or each of a few values, or else bins of equal frequency. The target plays no part."""
     column, counted = study.table.column(name), tally_of(study.table, name, Outcome())
     if not column.reading.is_numeric or len(column.values) < 2:
         entry = starting_entry(column, counted, _blank(study, name))
     else:
-        most = min(bins, DATE_BINS) if column.reading.kind == "date" else bins
+        most = max(bins, len(column.values)) if len(column.values) <= min(2 * bins, MOST_BINS) else bins
+        most = min(most, DATE_BINS) if column.reading.kind == "date" else most
         entry = fitted_entry(column, counted, Request("frequency", most), _blank(study, name))
     return replace(_input(study, name, entry), is_own=True)
 

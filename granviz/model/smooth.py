@@ -15,7 +15,7 @@ from granviz.model.newton import descent, newton_step, reach
 
 TUNED_ROUNDS, MOST_ROUNDS = 5, 30
 UPDATES_A_ROUND = 2
-TRUST = 1.0  # in the usual strengths, as a number of coefficients' worth of evidence
+TRUST = 1.5  # in the usual strengths, as a number of coefficients' worth of evidence
 STRONGEST = 25.0  # so that a column which separates the classes gets finite points
 CLOSE_ENOUGH = 0.5  # nats still to gain
 CLOSE_ENOUGH_A_ROW, SHORT_STEP = 3e-4, 0.1  # or nats a row, if no granule moves further in log odds

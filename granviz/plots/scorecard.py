@@ -80,7 +80,7 @@ def pair_chart(card: Scorecard, pair: PairPoints) -> Chart:
         [cells],
         170 + 30 * len(table),
         xaxis=figures.axis(pair.columns[1], **figures.named_ticks(table.columns.tolist(), 20)),
-        yaxis=label_axis(pair.columns[0], table.index.tolist(), 24),
+        yaxis=label_axis(pair.columns[0], table.index.tolist()),
     )
 
 
