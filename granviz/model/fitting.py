@@ -163,7 +163,8 @@ def _target_notes(study: Study, response: Response) -> list[str]:
 def _giveaway_notes(inputs: Sequence[Input], response: Response) -> list[str]:
     def separates(own: Input) -> bool:
         events, others = own.counted.outcome.events(own.stats)
-        return not np.minimum(events, others).any() and response.total >= FEW_A_GRANULE * np.count_nonzero(own.rows)
+        is_coarse = response.total >= FEW_A_GRANULE * int(np.count_nonzero(own.rows))
+        return is_coarse and not np.minimum(events, others).any()
 
     if response.is_number or not (names := [own.name for own in inputs if separates(own)]):
         return []
