@@ -82,6 +82,9 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
         effects, classic = _classic(inputs, effects.pairs, response)
         remarks = classic.notes
     model, entries = card_of(inputs, effects, response, scale_for(response, choices.scale), study.target)
+    tabled = {pair.columns for pair in model.pairs}
+    if empty := [" × ".join(pair) for pair in named or () if pair not in tabled]:
+        remarks.append(f"No cell of {quoted_listing(empty)} would get a point, so there is no such table.")
     cycles = tuple(own.cycle for own in inputs if own.cycle and own.name in entries)
     return Fitted(model, entries, cycles, classic, (*notes, *_giveaway_notes(inputs, response), *remarks))
 

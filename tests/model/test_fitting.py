@@ -214,6 +214,13 @@ def test_bad_input_names_its_cause(frame, options, message):
         gv.scorecard(frame, **{"target": "risk", **options})
 
 
+def test_a_named_pair_gets_a_table_or_a_note(frame):
+    card = gv.scorecard(frame.assign(same=1), "risk", pairs=[("town", "debt"), ("age", "same")])
+    assert list(card.pairs) == [("town", "debt")]
+    assert card.pairs["town", "debt"].index.tolist()[:4] == [*"abcd"]
+    assert "“age × same”" in card.headline
+
+
 def test_a_target_must_vary(frame):
     with pytest.raises(gv.GranvizError, match="does not vary"):
         gv.scorecard(frame.assign(risk="bad"), "risk")
