@@ -2,7 +2,7 @@
 window.granviz = window.granviz || {};
 
 (() => {
-  const FIELD = "[data-do] input:not([type=range])";
+  const FIELD = "[data-do] :is(textarea, input:not([type=range]))";
   const ahead = new Map(); // each control that the user has changed, with the server's value at the time
   let draft = null; // { field, before }: text that is not sent yet
   let focused = null; // { element, key }
@@ -54,7 +54,7 @@ window.granviz = window.granviz || {};
     }
     const next = successor(focused);
     if (next) moveFocus(focused.element, next);
-    document.querySelectorAll("[data-do] :is(input, select)").forEach(showValue);
+    document.querySelectorAll("[data-do] :is(input, select, textarea)").forEach(showValue);
   };
 
   // Text that was refused stays beside the reason, to be corrected.
@@ -72,6 +72,7 @@ window.granviz = window.granviz || {};
   document.addEventListener("keydown", (event) => {
     const field = event.target;
     if (event.key !== "Enter" || event.isComposing || !field.matches(FIELD)) return;
+    if (field.matches("textarea") && !event.ctrlKey && !event.metaKey) return; // a new line
     event.preventDefault(); // it would start a new draft
     const isRetry = field.value !== field.defaultValue && !granviz.isBehind();
     if (isRetry || hasNewText(field)) send(field);

@@ -118,7 +118,7 @@ def report(options: argparse.Namespace) -> None:
     from granviz.binning.all_columns import fit
     from granviz.recipe.recipe import Recipe
     from granviz.study.adapting import adapted
-    from granviz.web.report import report
+    from granviz.web.report.columns import report
 
     with warnings.catch_warnings(action="ignore", category=DoubtWarning):
         recipe = Recipe.load(options.recipe) if options.recipe else None

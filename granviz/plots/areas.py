@@ -81,6 +81,7 @@ def _unit_map(zoning: Zoning) -> Spec:
         "y": zoning.edges[1].tolist(),
         "z": [[levels.get(unit) for unit in line] for line in lines],
         "text": [[hovers.get(unit, "") for unit in line] for line in lines],
+        "meta": {"cell_rows": np.append(rows, 0)[zoning.owners.T].round().astype(int).tolist()},  # for a report
         "hoverinfo": "text",
         "hoverongaps": False,
         "coloraxis": "coloraxis",

@@ -47,8 +47,11 @@ class Chart:
         """Its card has the title, and the stylesheet colours its text and grid lines."""
         return {"data": self.data, "layout": {**PAGE_LAYOUT, "height": self.height, **self.layout}}
 
-    def on_paper(self) -> Spec:
-        """It stands alone: titled, dark on white, high enough to print, and sharp at any size."""
+    def on_paper(self, *, bitmaps: bool = True) -> Spec:
+        """It stands alone: titled, dark on white, high enough to print, and sharp at any size.
+
+        A heatmap of many cells is a bitmap, if `bitmaps` are allowed.
+        """
         lines = textwrap.wrap(shorten(self.title, 3 * TITLE_CHARACTERS), TITLE_CHARACTERS)
         top = LEGEND_HEIGHT + TITLE_LINE_HEIGHT * (len(lines) + 1)
         title = {"text": "<br>".join(map(plain, lines)), "font": {"size": 15}}
@@ -63,7 +66,7 @@ class Chart:
             "plot_bgcolor": "#fff",
             "font": {**FONT, "color": INK},
         }
-        return {"data": list(map(as_vector, self.data)), "layout": layout}
+        return {"data": [as_vector(trace, always=not bitmaps) for trace in self.data], "layout": layout}
 
     def figure(self) -> "Figure":
         from plotly.graph_objects import Figure

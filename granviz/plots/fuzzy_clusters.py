@@ -27,8 +27,8 @@ def _graded(degrees: Array) -> str:
 
 def _in_plane(clusters: FuzzyClusters) -> tuple[list[Spec], Spec]:
     cases, plane = clusters.cases, Plane.around(clusters.cases.values)
-    means, opacities = plane.thinned(np.vstack([cases.values[:2], clusters.degrees(cases.values)]), cases.rows)
-    data = [plane.dots(means, opacities, "rows", list(map(_graded, means[2:].T)), showlegend=False)]
+    means, sizes = plane.thinned(np.vstack([cases.values[:2], clusters.degrees(cases.values)]), cases.rows)
+    data = [plane.dots(means, sizes, "rows", list(map(_graded, means[2:].T)), showlegend=False)]
     for index, (label, centre) in enumerate(zip(clusters.centres.index, clusters.points, strict=True)):
         marker = {"color": series_colour(index), "size": 14, "line": {"color": figures.INK, "width": 2}}
         data.append(plane.marks(centre[:, np.newaxis], label, marker, [f"The centre of {label}"]))

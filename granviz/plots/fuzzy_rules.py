@@ -86,8 +86,8 @@ def _surface(fitted: FuzzyRules, plane: Plane, layer: int) -> Iterator[Spec]:
     yield from _rules(plane, [_box(xs[i:][:2], ys[j:][:2]) for i, j in ruled], told, CLEAR)
     yield from _gaps(plane, [_box(xs[i:][:2], ys[j:][:2]) for i, j in gaps])
     if (shown := _in_layer(fitted, cases.values, layer)).any():
-        means, opacities = plane.thinned(cases.values[:, shown], cases.rows[shown])
-        dots = plane.dots(means, opacities, "rows", tints.rounded(means[-1]), showlegend=False)
+        means, sizes = plane.thinned(cases.values[:, shown], cases.rows[shown])
+        dots = plane.dots(means, sizes, "rows", tints.rounded(means[-1]), showlegend=False)
         dots["marker"] |= {"cmin": tints.low, "cmax": tints.high, "colorscale": scale}
         dots["marker"]["line"] = {"width": 0.5, "color": figures.MUTED}
         yield dots

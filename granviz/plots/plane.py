@@ -74,7 +74,7 @@ class Plane:
         return figures.dots(self.across.rounded(xy[0]), self.up.rounded(xy[1]), name, marker, **told | settings)
 
     def thinned(self, points: Array, rows: Array, apart: Array | int = 0) -> tuple[Array, Array]:
-        """For the rows of each small cell, the mean of every line of `points`, and an opacity that grows with them.
+        """For the rows of each small cell, the mean of every line of `points`, and how many they are.
 
         Rows that differ in `apart` never share a dot.
         """
@@ -82,11 +82,14 @@ class Plane:
         keys = self.across.cells(points[0], n_cells) * (n_cells + 1) + self.up.cells(points[1], n_cells)
         occupied, cells = np.unique(keys * (np.max(apart) + 1) + apart, return_inverse=True)
         sizes = np.bincount(cells, rows)
-        return sum_by(cells, points * rows, len(occupied)) / sizes, (0.45 + 0.5 * np.sqrt(sizes / sizes.max())).round(2)
+        return sum_by(cells, points * rows, len(occupied)) / sizes, sizes
 
-    def dots(self, xy: Array, opacities: Array, name: str, colour: Any, **settings: Any) -> Spec:
+    def dots(self, xy: Array, rows: Array, name: str, colour: Any, most: float = 0, **settings: Any) -> Spec:
+        """Each stands for so many `rows`, and is opaque at the `most`. A report pools them by what `meta` says."""
+        opacities = (0.45 + 0.5 * np.sqrt(rows / (most or rows.max()))).round(2)
+        meta = {"rows": figures.with_gaps(rows, 3), "spans": [[span.low, span.high] for span in (self.across, self.up)]}
         marker = {"color": colour, "size": 5.5, "opacity": opacities.tolist(), "line": {"width": 0}}
-        return self.marks(xy, name, marker, **settings)
+        return self.marks(xy, name, marker, meta=meta, **settings)
 
     def class_dots(self, xy: Array, rows: Array, classes: Array, colours: Sequence[tuple[str, str]]) -> list[Spec]:
         """`colours` has each class's label and colour. Each has dots of its own, so that a rare one shows."""
@@ -94,10 +97,10 @@ class Plane:
         for label, colour in colours:
             labels[colour] = "other classes" if colour in labels and colour == GREY else labels.get(colour, label)
         groups = np.array([list(labels).index(colour) for _, colour in colours])[classes]
-        means, opacities = self.thinned(np.vstack([xy, groups]), rows, groups)
+        means, sizes = self.thinned(np.vstack([xy, groups]), rows, groups)
         stride = -(-len(labels) // (len(SERIES) + 1))  # a ramp of many classes is named at even steps
         return [
-            self.dots(means[:, own], opacities[own], label, colour, showlegend=index % stride == 0)
+            self.dots(means[:, own], sizes[own], label, colour, sizes.max(), showlegend=index % stride == 0)
             for index, (colour, label) in enumerate(labels.items())
             if (own := means[2].round() == index).any()
         ]

@@ -7,22 +7,27 @@ import numpy as np
 from granviz.arrays import Array
 
 MOST_CELLS = 1024
-SCALE_KEYS = {"zmin": "cmin", "zmax": "cmax", **{key: key for key in ("colorscale", "colorbar", "coloraxis")}}
+SCALE_KEYS = {
+    "zmin": "cmin",
+    "zmax": "cmax",
+    **{key: key for key in ("colorscale", "colorbar", "coloraxis", "showscale")},
+}
 KEPT_KEYS = ("name", "xaxis", "yaxis", "hoverinfo", "textfont")
 
 
-def as_vector(trace: dict[str, Any]) -> dict[str, Any]:
-    """A heatmap has `x` and `y` for the edges of its cells, or else they lie at 0, 1, 2 and so on."""
-    if trace["type"] != "heatmap" or np.size(trace["z"]) > MOST_CELLS:
+def as_vector(trace: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
+    if trace["type"] != "heatmap" or (np.size(trace["z"]) > MOST_CELLS and not always):
         return trace
     values = np.array(trace["z"], dtype=float)
     lines, columns = np.nonzero(~np.isnan(values))
-    ys, xs = (trace.get(way, np.arange(-0.5, size).tolist()) for way, size in zip("yx", values.shape, strict=True))
+    ys, xs = (_edges(trace, way, size) for way, size in zip("yx", values.shape, strict=True))
     marker = {
         "color": values[lines, columns].tolist(),
         "line": {"color": "#fff", "width": trace.get("xgap", 0)},
         **{new: trace[old] for old, new in SCALE_KEYS.items() if old in trace},
     }
+    if "dx" in trace:  # a field, whose cells are outlined in their own colours so that no seams show
+        marker["line"] = {"width": 1, **{key: marker[key] for key in ("color", "colorscale", "cmin", "cmax")}}
     return {
         "type": "bar",
         "x": [xs[column] for column in columns],
@@ -42,6 +47,11 @@ def as_vector(trace: dict[str, Any]) -> dict[str, Any]:
         },
         **({"text": np.array(trace["text"])[lines, columns].tolist()} if "text" in trace else {}),
     }
+
+
+def _edges(trace: dict[str, Any], way: str, n_cells: int) -> list[Any]:
+    """A heatmap lists them, or else its cells lie at even steps: by default at 0, 1, 2 and so on."""
+    return trace.get(way, (trace.get(f"{way}0", 0) + trace.get(f"d{way}", 1) * np.arange(-0.5, n_cells)).tolist())
 
 
 def _lengths(edges: list[Any]) -> Array:

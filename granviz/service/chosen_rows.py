@@ -101,15 +101,26 @@ class ChosenRows:
             return Filter((self.holding.where,)).words(self.whole)
         return "five folds" if self.holding.second is None else "a second file"
 
+    @property
+    def filter_words(self) -> str:
+        return "; ".join(own.words(self.whole) for own in self.filters)
+
+    @property
+    def aside_words(self) -> str:
+        """`holding_words`, with the number of rows if they are this file's."""
+        aside = None if self.holding.second else self.held_out
+        return self.holding_words + ("" if aside is None else f" ({counted(n_rows(aside), 'row')})")
+
+    @property
+    def choice_statements(self) -> list[str]:
+        said = [f"Filter: {self.filter_words}."] if self.filters else []
+        if self.holding != HeldOut():
+            said.append(f"Held out, and never fitted on: {self.aside_words}.")
+        return said
+
     def statements(self, left_out: Mapping[str, str]) -> list[str]:
         """Who takes part, for a reader who does not see the bar. `left_out` has the reason for each such column."""
-        said = []
-        if self.filters:
-            said.append(f"Filter: {'; '.join(own.words(self.whole) for own in self.filters)}.")
-        if self.holding != HeldOut():
-            aside = None if self.holding.second else self.held_out
-            size = "" if aside is None else f" ({counted(n_rows(aside), 'row')})"
-            said.append(f"Held out, and never fitted on: {self.holding_words}{size}.")
+        said = self.choice_statements
         if n_rows(self.fitted) != n_rows(self.whole):
             said.append(f"That leaves {self.count_words}.")
         if left_out:

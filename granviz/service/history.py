@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from pydantic import with_config
 
@@ -16,6 +16,7 @@ from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry
 from granviz.service.memory import STORE, digest
+from granviz.service.report_items import Report
 from granviz.table.choosing import Filter
 from granviz.table.options import ReadOptions
 from granviz.table.outcome import Target, name_of
@@ -24,6 +25,8 @@ from granviz.table.weights import Weighting
 
 VERSION = 2
 LOOKED_BACK = 200  # edits
+
+T = TypeVar("T")
 
 # A state names its source and its entries by hash, so an edit stores only the part that it changed.
 SCHEMA = f"""
@@ -102,6 +105,7 @@ class State:
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()  # the checks that the user has seen, and wants no change for
+    report: Report = field(default_factory=Report)
 
     @property
     def target_name(self) -> str | None:
@@ -124,6 +128,7 @@ class _Step:
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()
+    report: str | None = None
 
 
 @dataclass(frozen=True)
@@ -169,6 +174,15 @@ class History:
             db.execute("DELETE FROM steps WHERE position >= ?", (position,))
             db.execute("INSERT INTO steps VALUES (?, ?, ?)", (position, label, self._store(db, state, seen)))
 
+    def keep(self, record: object) -> str:
+        """Stores what is too large to be read with every state. A state names it by the key that this gives."""
+        with self._transaction("IMMEDIATE") as db:
+            return _stored(db, record)
+
+    def kept(self, shape: type[T], key: str) -> T:
+        with self._transaction() as db:
+            return self._part(db, shape, key)
+
     def past(self) -> Iterator[tuple[str, State]]:
         """From the latest edit backwards: its label, and the state before it."""
         with self._transaction() as db:
@@ -210,31 +224,28 @@ class History:
         return db.execute("SELECT position FROM head").fetchone()[0]
 
     def _store(self, db: sqlite3.Connection, state: State, seen: Head | None) -> str:
-        def part(record: object) -> str:
-            text = to_json(record)
-            db.execute("INSERT OR IGNORE INTO parts VALUES (?, ?)", (digest(text), text))
-            return digest(text)
-
         entries = {
-            name: seen.hashes[name] if seen and seen.state.entries.get(name) is entry else part(entry)
+            name: seen.hashes[name] if seen and seen.state.entries.get(name) is entry else _stored(db, entry)
             for name, entry in state.entries.items()
         }
-        dormant = tuple((name, part(entry)) for name, entry in state.dormant)
-        return to_json(_Step(**{**vars(state), "source": part(state.source), "entries": entries, "dormant": dormant}))
+        dormant = tuple((name, _stored(db, entry)) for name, entry in state.dormant)
+        source, report = _stored(db, state.source), _stored(db, state.report)
+        return to_json(
+            _Step(**{**vars(state), "source": source, "entries": entries, "dormant": dormant, "report": report})
+        )
 
     def _state(self, db: sqlite3.Connection, step: _Step) -> State:
-        def part(shape: type, key: str) -> Any:
-            select = "SELECT json FROM parts WHERE hash = ?"
-            return STORE.remember(
-                self._path.parent.name,
-                key,
-                lambda: from_json(shape, db.execute(select, (key,)).fetchone()[0], "workspace"),
-            )
+        entries = {column: self._part(db, Entry, key) for column, key in step.entries.items()}
+        dormant = tuple((column, self._part(db, Entry, key)) for column, key in step.dormant)
+        source = self._part(db, Source, step.source)
+        report = self._part(db, Report, step.report) if step.report else Report()
+        return State(**{**vars(step), "source": source, "entries": entries, "dormant": dormant, "report": report})
 
-        entries = {column: part(Entry, key) for column, key in step.entries.items()}
-        dormant = tuple((column, part(Entry, key)) for column, key in step.dormant)
-        source = part(Source, step.source)
-        return State(**{**vars(step), "source": source, "entries": entries, "dormant": dormant})
+    def _part(self, db: sqlite3.Connection, shape: type[T], key: str) -> T:
+        select = "SELECT json FROM parts WHERE hash = ?"
+        return STORE.remember(
+            self._path.parent.name, key, lambda: from_json(shape, db.execute(select, (key,)).fetchone()[0], "workspace")
+        )
 
     def _head(self, db: sqlite3.Connection) -> Head:
         name, position, revision = db.execute("SELECT name, position, revision FROM head").fetchone()
@@ -246,6 +257,12 @@ class History:
         return Head(
             name, revision, state, steps[0][0] if position else None, steps[1][0] if steps[1:] else None, step.entries
         )
+
+
+def _stored(db: sqlite3.Connection, record: object) -> str:
+    key = digest(text := to_json(record))
+    db.execute("INSERT OR IGNORE INTO parts VALUES (?, ?)", (key, text))
+    return key
 
 
 def _version(db: sqlite3.Connection) -> int:

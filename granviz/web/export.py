@@ -22,7 +22,7 @@ from granviz.web.kit.choices import OneOf, Text
 from granviz.web.kit.controls import button, field, file_zone, folded, hint, menu
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import View
-from granviz.web.report import report
+from granviz.web.report.composed import workspace_report
 from granviz.web.routes import download, routes
 from granviz.words import counted, listing, shorten
 
@@ -83,12 +83,7 @@ def _of_rows(write: Callable[..., Content]) -> Callable[[Session, Choices], Cont
 TABLES = ("table.csv", "table.parquet", "bins.xlsx")
 EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Content]]] = {
     "recipe.json": ("Recipe as JSON", lambda session, _: session.recipe().to_json()),
-    "report.html": (
-        "Report as one HTML file",
-        lambda session, _: report(
-            session, session.head.name, session.inputs, session.rows.statements(session.left_out)
-        ),
-    ),
+    "report.html": ("Report as one HTML file", lambda session, _: workspace_report(session)),
     "table.csv": ("Table as CSV", _of_rows(exports.binned_csv)),
     "table.parquet": ("Table as Parquet", _of_rows(exports.binned_parquet)),
     "bins.xlsx": ("Excel workbook", _of_rows(exports.workbook)),

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from granviz.arrays import Array
 from granviz.table.table import Table
-from granviz.web.kit.markup import markup, table, tag
+from granviz.web.kit.markup import SCREEN_ONLY, markup, table, tag
 from granviz.words import shorten, shorten_apart
 
 
@@ -23,4 +23,6 @@ def row_table(source: Table, rows: Array, names: Sequence[str]) -> Component:
         for row, *line in zip(rows.tolist(), *cells, strict=True)
     )
     short = shorten_apart(names, 30)
-    return markup(table(["Row", *(tag("span", short[name], title=name) for name in names)], lines, "text"))
+    return markup(
+        table(["Row", *(tag("span", short[name], title=name) for name in names)], lines, "text"), className=SCREEN_ONLY
+    )

@@ -21,8 +21,9 @@ from granviz.web.kit.markup import intent, markup, tag
 from granviz.web.kit.page import PAGES
 from granviz.web.kit.view import View
 from granviz.web.kit.visits import Queries, link_to, note_visit
+from granviz.web.report.actions import add_to_report
 
-UNDER_MORE = ("/variables", "/fuzzy", "/tour")
+UNDER_MORE = ("/report", "/variables", "/fuzzy", "/tour")
 
 
 def header(view: View) -> list[Any]:
@@ -69,13 +70,23 @@ def _bar(view: View) -> list[Component]:
     except GranvizError:  # there is no table, and the header says why
         return []
     has_script = not view.problem and any(page.script for page in PAGES.values() if page.path == view.path)
-    copy = html.Button("Copy as Python", id="copy-python", className="button") if has_script else None
-    controls = [count, filter_menu(view), held_out_menu(view), split_menu(view), filter_chips(session), copy]
+    controls = [count, filter_menu(view), held_out_menu(view), split_menu(view), filter_chips(session)]
+    controls.append(_taking_away(view) if has_script else None)
     remarks = [None if view.problem else session.target_problem, *dormant_notes(session), held_out_note(session)]
     return [
         html.Div(controls, className="bar"),
         html.Div([note(text) for text in remarks if text], className="remarks"),
     ]
+
+
+def _taking_away(view: View) -> Component:
+    n_items = len(view.session.state.report.items)
+    parts = [
+        dcc.Link(f"Report ({n_items})", href=view.url(path="/report"), className="to-report") if n_items else None,
+        button("Add to report", intent(add_to_report), kind="to-report"),
+        html.Button("Copy as Python", id="copy-python", className="button"),
+    ]
+    return html.Div(parts, className="row taking-away")
 
 
 def _workspace_controls(view: View, session: Session) -> list[Any]:

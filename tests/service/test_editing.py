@@ -17,7 +17,7 @@ from granviz.service.session import Session
 from granviz.study.columns import codes_set_apart, held_out, strength
 from granviz.study.summary import Summary
 from granviz.table.options import ReadOptions
-from granviz.web.report import report
+from granviz.web.report.columns import report
 from tests.helpers import ROOT, sample
 
 

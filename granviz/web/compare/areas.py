@@ -14,7 +14,7 @@ from granviz.service.scripts import Script
 from granviz.web.compare.choices import MEASURE, REGIONS, SECOND_MEASURE, SHIFT, UNITS, X, Y, area_columns, area_menus
 from granviz.web.compare.frame import PATIENCE_SECONDS, title_card
 from granviz.web.kit.controls import awaited, card, heading, hint, menu, note, sentence, slider, tabs
-from granviz.web.kit.markup import intent, markup, tag
+from granviz.web.kit.markup import intent, markup, tick
 from granviz.web.kit.navigation import switch_item
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
@@ -42,9 +42,7 @@ def title(view: View) -> Component:
 
     def check(name: str) -> Markup:
         do = intent(switch_item, key=REGIONS, item=name, on=name not in chosen, default=chosen)
-        return tag(
-            "button", name, class_="check", role="checkbox", aria_checked=str(name in chosen).lower(), data_do=do
-        )
+        return tick(name, name in chosen, do, f"region:{name}")
 
     return title_card(view, words, *controls, below=markup(map(check, view.session.categories[:60]), className="row"))
 

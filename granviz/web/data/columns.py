@@ -17,7 +17,7 @@ from granviz.web.column_use import use_tick
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, card, field, heading, pager
-from granviz.web.kit.markup import intent, link_button, markup, name_field, percent, table, tag
+from granviz.web.kit.markup import SCREEN_ONLY, intent, link_button, markup, name_field, percent, table, tag
 from granviz.web.kit.view import View
 from granviz.web.rows import row_table
 from granviz.words import amount
@@ -52,7 +52,7 @@ def columns_card(view: View) -> Any:
             "Distinct",
             "Missing",
             "Distribution",
-            "Values",
+            tag("span", "Values", class_=SCREEN_ONLY),  # the least and the greatest are single rows
             tag("span", "Target, or why it is left out", class_="unseen"),
             "Use",
         ]

@@ -15,7 +15,7 @@ from granviz.web.addresses import landing_url
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import WORKSPACE
 from granviz.web.kit.controls import card, file_zone, heading, hint, row
-from granviz.web.kit.markup import intent, link_button, markup, table, tag
+from granviz.web.kit.markup import SCREEN_ONLY, intent, link_button, markup, table, tag
 from granviz.web.kit.view import View
 from granviz.web.tour.demos import DEMOS
 from granviz.words import shorten
@@ -93,7 +93,7 @@ def workspace_card(view: View) -> Component:
         if stored
         else hint("Each table that you open is kept here, with your edits.")
     )
-    return card(heading("Workspaces"), listed, span=5)
+    return card(heading("Workspaces"), listed, span=5, className=SCREEN_ONLY)
 
 
 @action

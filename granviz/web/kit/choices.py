@@ -20,6 +20,9 @@ class HasQuery(Protocol):
     @property
     def query(self) -> Mapping[str, list[str]]: ...
 
+    @property
+    def defaults(self) -> dict[str, list[str]]: ...
+
 
 class Choice(str):
     scope: Scope
@@ -80,7 +83,9 @@ class OneOf(Choice):
             return self._text(view)
         if not options:
             raise GranvizError("This view needs another column. Change a column's kind on the Data page.")
-        return default if default in options else options[0]
+        chosen = default if default in options else options[0]
+        view.defaults.setdefault(self, [chosen])
+        return chosen
 
 
 class Several(Choice):
@@ -88,7 +93,9 @@ class Several(Choice):
         self, view: HasQuery, options: Collection[str] | None = None, default: Callable[[], Sequence[str]] = tuple
     ) -> list[str]:
         if not self.is_given(view):
-            return list(default())
+            chosen = list(default())
+            view.defaults.setdefault(self, list(chosen))
+            return chosen
         return [text for text in dict.fromkeys(view.query[self]) if text and (options is None or text in options)]
 
 

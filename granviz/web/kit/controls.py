@@ -88,14 +88,18 @@ def button(
     confirm: str | None = None,
     keys: str | None = None,
     repeats: bool = False,
+    key: str | None = None,
 ) -> Component:
-    """`keys` press it from anywhere on the page. A double click counts once, unless it `repeats` or has keys."""
+    """`keys` press it from anywhere on the page. A double click counts once, unless it `repeats` or has keys.
+
+    `key` tells it from others of the same text, so that the focus can follow it.
+    """
     aria: dict[str, Any] = {"aria-label": label, "title": label} if label else {}
     if keys:
         aria["aria-keyshortcuts"] = keys
     if pressed is not None:
         aria["aria-pressed"] = str(pressed).lower()
-    key = f"button:{text}" if isinstance(text, str) else None
+    key = key or (f"button:{text}" if isinstance(text, str) else None)
     data = _data(do=do, confirm=confirm, key=key, repeats=key if repeats or keys else None)
     return html.Button(text, className=f"button {kind}", disabled=disabled, **aria, **data)
 
@@ -145,7 +149,14 @@ def menu(label: str, key: str, options: Mapping[str, str] | Iterable[str], chose
 
 
 def field(
-    label: str, text: str, do: str, *, size: int = 6, help: str | None = None, placeholder: str = ""
+    label: str,
+    text: str,
+    do: str,
+    *,
+    size: int = 6,
+    help: str | None = None,
+    placeholder: str = "",
+    key: str | None = None,
 ) -> Component:
     """Enter, or leaving it, sends what was typed."""
     entry = tag(
@@ -155,9 +166,14 @@ def field(
         placeholder=placeholder or None,
         autocomplete="off",
         style=f"width:{size + 1}ch",
-        data_key=f"field:{label}",
+        data_key=key or f"field:{label}",
     )
     return _labelled(label, markup(entry), do, help, "control")
+
+
+def text_area(label: str, text: str, do: str, key: str) -> Component:
+    """Leaving it, or Ctrl+Enter, sends what was typed."""
+    return _labelled(label, markup(tag("textarea", text, data_key=key)), do, None, "control area")
 
 
 def stepper(text: str, fewer: str | None, more: str | None, noun: str) -> Component:
@@ -192,7 +208,7 @@ def pager(key: str, page: int, n_items: int, per_page: int, noun: str) -> Compon
         return None
     first, last = page * per_page + 1, min((page + 1) * per_page, n_items)
     return row(
-        html.Span(f"{noun} {first:,} to {last:,} of {n_items:,}", className="muted"),
+        html.Span(f"{noun} {first:,} to {last:,} of {n_items:,}", className="muted paged"),
         button("‹", choose({key: page - 1}), label=f"Earlier {noun.lower()}", disabled=not page, repeats=True),
         button("›", choose({key: page + 1}), label=f"Later {noun.lower()}", disabled=last == n_items, repeats=True),
     )

@@ -14,6 +14,9 @@ from markupsafe import Markup, escape
 
 from granviz.web.kit import navigation
 
+SCREEN_ONLY = "screen-only"  # the class of what no report may hold, such as rows of the table
+ON_REQUEST = "on-request"  # that of a card that only leads to other views, which a report shows when asked to
+
 
 def tag(name: str, /, *children: Any, **attributes: Any) -> Markup:
     """Text is escaped unless it is already markup. `class_` gives class, and `stroke_width` gives stroke-width."""
@@ -53,6 +56,11 @@ def opening(column: str, then: Mapping[Any, Any] | None = None) -> str:
 
 def link_button(text: str, do: str, title: str | None = None, **attributes: Any) -> Markup:
     return tag("button", text, class_="link", data_do=do, title=title, **attributes)
+
+
+def tick(text: str, is_on: bool, do: str, key: str) -> Markup:
+    checked = str(is_on).lower()
+    return tag("button", text, class_="check", role="checkbox", aria_checked=checked, data_do=do, data_key=key)
 
 
 def name_field(name: str, do: str, label: str, key: str, swatch: str | None = None, **attributes: Any) -> Markup:

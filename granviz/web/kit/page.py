@@ -38,8 +38,12 @@ class Page:
         PAGES[name] = self
 
     @property
+    def regions(self) -> list[Draw]:
+        return [draw for _, draw, _ in self._regions]
+
+    @property
     def parts(self) -> list[Draw]:
-        return [*(draw for _, draw, _ in self._regions), *filter(None, [self._rail])]
+        return [*self.regions, *filter(None, [self._rail])]
 
     def region(self, when: Literal["first", "later"] = "first") -> Callable[[Draw], Draw]:
         def add(draw: Draw) -> Draw:

@@ -28,6 +28,8 @@ class View:
     tab: str = ""
     search_text: str = ""  # what is typed in the rail
     revision: int | None = None  # the one that the tab has seen; an edit on top of any other is refused
+    # What was taken for each choice among options that the URL does not make.
+    defaults: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, path: str, search: str | None, **others: Any) -> "View":
@@ -67,7 +69,9 @@ class View:
             return name
         if not session.names:
             raise GranvizError("This view needs another column. Change a column's kind on the Data page.")
-        return first_category(session) if with_levels else first_column(session, session.inputs or session.names)
+        name = first_category(session) if with_levels else first_column(session, session.inputs or session.names)
+        self.defaults.setdefault(COLUMN, [name])
+        return name
 
     def url(self, changes: Changes | None = None, path: str | None = None) -> str:
         """Another page gets only the column, and the choices of the whole workspace."""

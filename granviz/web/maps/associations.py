@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from granviz.nominal.associations import MOST_MAPPED_COLUMNS, Uncertainties, associations
 from granviz.plots.associations import uncertainty_chart
 from granviz.web.kit.controls import awaited, card, explained, heading, hint, note
-from granviz.web.kit.markup import intent, opening
+from granviz.web.kit.markup import ON_REQUEST, intent, opening
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import OTHER, PARTNERS, MapChoices, switch_partner
@@ -50,5 +50,6 @@ def _card(chosen: MapChoices, matrix: Uncertainties) -> Component:
         hint(advice),
         note(matrix.caution) if matrix.caution else None,
         graph("uncertainties", uncertainty_chart(matrix, [(subject, partner) for partner in partners], click)),
+        className=ON_REQUEST,
         id="associations",
     )

@@ -14,12 +14,13 @@ from granviz.plots.findings import finding_chart
 from granviz.service.jobs import Job
 from granviz.service.memory import digest
 from granviz.web.kit.controls import Waiting, awaited, button, card, sentence
-from granviz.web.kit.markup import choose
+from granviz.web.kit.markup import choose, intent
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
 from granviz.web.overview.choices import MORE
 from granviz.web.overview.links import opening_of, use_of
 from granviz.web.overview.question import asks_for_target
+from granviz.web.report.actions import add_to_report
 from granviz.words import listing, shorten
 
 FIRST_SHOWN, PLACES_HELD = 6, 4
@@ -83,9 +84,15 @@ def _card(view: View, finding: Finding, name: str) -> Component:
     title = [html.H2(finding.title), html.Span(finding.tag, className="tag") if finding.tag else None]
     picture = graph(name, finding_chart(finding, compact=True), still=partial(finding_chart, finding), fills=True)
     use = use_of(view.session, finding)
+    # An edit can move a finding to another place, so the report knows it by what it is about.
+    story = (
+        f"story-{digest(finding.kind, finding.columns, finding.evidence.grain if finding.kind == 'cycle' else None)}"
+    )
+    adding = intent(add_to_report, only=story, choices={MORE: 1})
     links = [
         button("Open", opening_of(view.session, finding), kind="link", label=f"Open: {finding.title}"),
         button("Use this grain" if use else "In use", use or "", kind="link", disabled=use is None),
+        button("Add to report", adding, kind="link", label=f"Add to report: {finding.title}"),
     ]
     also = f"also: {listing([shorten(own, 24) for own in finding.also], 2 if len(finding.also) == 2 else 1)}"
     same = html.Span(also, className="muted name", title=f"The same story: {listing(finding.also, 30)}")
@@ -95,4 +102,5 @@ def _card(view: View, finding: Finding, name: str) -> Component:
         picture,
         html.Div([*links, same if finding.also else None], className="links"),
         className="finding",
+        id=story,
     )

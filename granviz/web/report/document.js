@@ -4,7 +4,7 @@ function draw(figure) {
   if (!spec) return;
   spec.remove();
   const { data, layout } = JSON.parse(spec.textContent);
-  Plotly.newPlot(figure, data, layout, { displayModeBar: false });
+  Plotly.newPlot(figure, data, layout, { displayModeBar: false, staticPlot: layout.hovermode === false });
 }
 
 const figures = document.querySelectorAll("figure");
