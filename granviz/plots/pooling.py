@@ -43,7 +43,7 @@ def _counted(trace: Spec, key: str) -> bool:
 
 def _blanked(trace: Spec) -> Spec:
     is_shown = np.array(trace["meta"]["cell_rows"]) >= LEAST_ROWS
-    return {**trace, "z": np.where(is_shown, np.array(trace["z"], object), None).tolist()}
+    return {**trace, "z": np.where(is_shown, np.array(trace["z"], float), np.nan).tolist()}
 
 
 def _cells(trace: Spec, spans: list[Span], n_cells: int) -> tuple[Array, Array, Array]:

@@ -32,6 +32,9 @@ def toolbar(bench: Bench) -> list[Component | None]:
         f"{amount(missing) if missing else 'no'} missing"
     )
     request = standing_request(bench.study, name)
+    limits = _limits(bench, request)
+    # Few need it, so it waits under More until it is set.
+    unset_events = limits.pop("min_events", None) if bench.line and request and not request.min_events else None
     has_woe = bench.outcome.has_classes and not shows_split(bench)
     top = heading(
         name,
@@ -50,7 +53,7 @@ def toolbar(bench: Bench) -> list[Component | None]:
     )
     return [
         top,
-        row(_method(bench), _count(bench, request), *_limits(bench, request), *_cut_controls(bench)),
+        row(_method(bench), _count(bench, request), *limits.values(), *_cut_controls(bench, unset_events)),
         date_controls(bench),
     ]
 
@@ -82,11 +85,11 @@ def _count(bench: Bench, request: Request | None) -> Component:
     return stepper(text, fewer, more, f"{noun}s")
 
 
-def _limits(bench: Bench, request: Request | None) -> list[Component]:
+def _limits(bench: Bench, request: Request | None) -> dict[str, Component]:
     if request is None or request.method not in usable_methods(bench.study, bench.name):
-        return []
+        return {}
     if request.method == "auto" and bench.outcome.target is None:
-        return []
+        return {}
     return limit_controls(
         request,
         lambda limit: intent(fit_edits.set_limit, {STEP: None}, column=bench.name, limit=limit),
@@ -97,50 +100,28 @@ def _limits(bench: Bench, request: Request | None) -> list[Component]:
 
 def limit_controls(
     request: Request, do: Callable[[str], str], *, has_events: bool, has_order: bool = True
-) -> list[Component]:
+) -> dict[str, Component]:
     """For each limit that the method takes, but for the number of bins."""
     limits = {**METHODS[request.method].defaults, **request.options}
-    controls = []
+    controls = {}
     if "min_share" in limits:
         share = "" if limits["min_share"] is None else f"{100 * limits['min_share']:g}%"
-        controls.append(
-            field(
-                "Least share",
-                share,
-                do("min_share"),
-                size=5,
-                placeholder="any",
-                help="The smallest share of the rows that a bin may hold",
-            )
-        )
+        help = "The smallest share of the rows that a bin may hold"
+        controls["min_share"] = field("Least share", share, do("min_share"), size=5, placeholder="any", help=help)
     if "min_events" in limits and has_events:
         events = number_text(limits["min_events"]) if limits["min_events"] else ""
         help = "The fewest events that a bin may hold"
-        controls.append(field("Least events", events, do("min_events"), size=3, placeholder="any", help=help))
+        controls["min_events"] = field("Least events", events, do("min_events"), size=4, placeholder="any", help=help)
     if "trend" in limits and has_order:
-        controls.append(
-            select(
-                "Trend",
-                TRENDS,
-                limits["trend"] or "none",
-                do("trend"),
-                help="How the event rate, or the mean, must move from bin to bin",
-            )
-        )
+        help = "How the event rate, or the mean, must move from bin to bin"
+        controls["trend"] = select("Trend", TRENDS, limits["trend"] or "none", do("trend"), help=help)
     if "alpha" in limits:
-        controls.append(
-            field(
-                "α",
-                number_text(limits["alpha"]),
-                do("alpha"),
-                size=5,
-                help="The significance level at which neighbours count as different",
-            )
-        )
+        help = "The significance level at which neighbours count as different"
+        controls["alpha"] = field("α", number_text(limits["alpha"]), do("alpha"), size=5, help=help)
     return controls
 
 
-def _cut_controls(bench: Bench) -> list[Any]:
+def _cut_controls(bench: Bench, rare_limit: Component | None) -> list[Any]:
     if (line := bench.line) is None:
         return []
     name, texts = bench.name, [line.text(edge) for edge in line.every_cut[:MOST_BINS]]
@@ -190,6 +171,6 @@ def _cut_controls(bench: Bench) -> list[Any]:
         else None,
         menu("Axis", SPACING, spacings, bench.axis.spacing) if line.column.reading.is_numeric else None,
         None if bench.outcome.target else bars,
-        folded("More", *rare, bars if bench.outcome.target else None),
+        folded("More", rare_limit, *rare, bars if bench.outcome.target else None),
         button("Zoom out", choose({ZOOM_FROM: None, ZOOM_TO: None})) if bench.window else None,
     ]

@@ -78,7 +78,7 @@ def binning_card(view: View) -> Component:
     controls = (
         menu("Method", METHOD, bulk_methods(view), request.method),
         field("Most bins", str(request.bins or ""), do("bins"), size=4, placeholder=usual_bins),
-        *(limit_controls(request, do, has_events=outcome.has_classes) if outcome.target else []),
+        *(limit_controls(request, do, has_events=outcome.has_classes).values() if outcome.target else []),
         menu("A tiny Missing", MISSING, MISSING.options, MISSING.of(view)) if outcome.target else None,
         button("Bin all columns", intent(bin_all)),
     )
