@@ -9,7 +9,7 @@ from granviz.overview.factors import Factor
 from granviz.overview.findings import Evidence, Finding
 from granviz.overview.forward import Gain
 from granviz.overview.voice import Voice, label_text, name_text
-from granviz.resolution.grains.every import Grains, grains_of
+from granviz.resolution.grains.every import NOTABLE_PART, Grains, grains_of
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.telling import grain_phrase
 from granviz.words import counted
@@ -58,6 +58,8 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
     figures = voice.figures(grain.observed[high], grain.observed[low])
     first, second = (_place(factor, grain, index, named=index == high) for index in (high, low))
     beside, tag, remark = _other_grain(factor, grains, grain)
+    if gain.of_aside > NOTABLE_PART * gain.share:
+        remark += f" Of what it adds, {gain.of_aside / gain.share:.0%} comes of whether it is missing or special."
     table = grains.granules(grain.name).drop(columns="shrunk").rename(columns={"observed": "mean"})
     return Finding(
         "cycle" if factor.cycle else "effect",

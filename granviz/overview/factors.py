@@ -16,6 +16,7 @@ from granviz.recipe.recipe import Recipe
 from granviz.resolution.grains.every import Grains, grains_of
 from granviz.resolution.grains.grain import Grain
 from granviz.resolution.grains.numbers import blank_cuts
+from granviz.resolution.grains.periods import periods_of
 from granviz.study.study import Study
 from granviz.table.calendar import CYCLES
 
@@ -41,6 +42,7 @@ class Factor:
     marks: Array
     folds: Array
     cycle: str | None = None
+    cycle_of: tuple[str, str] | None = None  # the date and the cycle that a column of levels repeats
 
     @property
     def title(self) -> str:
@@ -122,9 +124,13 @@ def even_runs(sizes: Array, n_runs: int) -> Array:
 
 
 def factors_of(study: Study, cases: Cases, name: str) -> list[Factor]:
-    """One for most columns. A date also has one for each cycle that repeats."""
+    """One for most columns. A date also has one for each cycle. A cycle that does not repeat has none."""
     if not study.table.reading(name).is_numeric:
-        return [_of_levels(study, cases, name)]
+        levels = _of_levels(study, cases, name)
+        if (periods := periods_of(study, name)) is None:
+            return [levels]
+        repeats = grains_of(study, name).best is not None
+        return [replace(levels, folds=periods.folds[cases.rows], cycle_of=(periods.date, periods.cycle))] * repeats
     grains = list(grains_of(study, name).grains.values())
     nested = [own for own in grains if own.family != "cycle" and len(own.rows) <= MOST_SPANS]
     cycles = [own.name for own in grains if own.family == "cycle" and own.held_out.is_real]

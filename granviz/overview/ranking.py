@@ -21,6 +21,7 @@ from granviz.recipe.recipe import Recipe
 from granviz.resolution.grains.dealing import dealt
 from granviz.resolution.grains.every import METHOD, grains_of
 from granviz.resolution.grains.numbers import blank_cuts
+from granviz.resolution.grains.periods import by_period
 from granviz.resolution.joint import require_variety
 from granviz.results import Figure, Result
 from granviz.study.adapting import study_of
@@ -31,10 +32,11 @@ from granviz.table.counting import count_codes
 from granviz.table.outcome import Target
 from granviz.table.table import Data
 from granviz.threads import each
-from granviz.words import counted, listing
+from granviz.words import counted, listing, share_text
 
 NEAR_COPY = 0.8  # of each column's variation, which the other accounts for
 NO_GRAIN = "none"
+MISSING_OR_NOT = "missing or not"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +49,12 @@ class Ranked:
     held_out: float
     is_real: bool
     recipe: Recipe
+    of_missing: float = 0.0  # the part of `held_out` that comes of knowing only whether a value is missing or special
+
+    @property
+    def score_text(self) -> str:
+        source = f" ({share_text(self.of_missing)} by being missing or special)" if self.of_missing else ""
+        return share_text(self.held_out) + source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +88,7 @@ class Ranking(Result):
             return f"{counted(len(self.columns), 'column')}, by how closely each goes with another."
         if not real:
             return f"No column tells more about {target.title} than chance would."
-        leading = listing([f"{own.name} {own.held_out:.1%}" for own in real[:3]])
+        leading = listing([f"{own.name} {own.score_text}" for own in real[:3]])
         among = f"{len(real):,} of {counted(len(self.columns), 'column')}"
         return f"{among} tell about {target.title}. On held-out rows, the best explain: {leading}."
 
@@ -152,7 +160,9 @@ def at_best_grain(study: Study, name: str) -> Ranked:
     grains = grains_of(study, name)
     if grains.usable:
         best = grains.simplest_of(grains.usable)
-        return Ranked(name, best.name, len(best), grains.score(best.name), True, grains.recipe(best.name))
+        score, of_missing = grains.score(best.name), grains.aside_score if grains.missing_matters else 0.0
+        grain = f"{MISSING_OR_NOT}, and {best.name}" if of_missing > score / 2 else best.name
+        return Ranked(name, grain, len(best), score, True, grains.recipe(best.name), of_missing)
     column = study.table.column(name)
     if column.reading.is_numeric:
         whole = Entry(blank_cuts(study, name), column.reading, Origin(METHOD))
@@ -160,7 +170,7 @@ def at_best_grain(study: Study, name: str) -> Ranked:
         levels = [column.values.tolist()] if len(column.values) else []
         whole = Entry(Groups(levels, cycle=column.reading.cycle), column.reading, Origin(METHOD))
     is_real = grains.aside is not None and grains.aside.is_real
-    grain = "missing or not" if is_real else NO_GRAIN
+    grain = MISSING_OR_NOT if is_real else NO_GRAIN
     return Ranked(name, grain, 1, grains.aside_score if is_real else 0.0, is_real, Recipe({name: whole}))
 
 
@@ -169,12 +179,15 @@ def as_it_stands(study: Study, name: str) -> Ranked:
     entry, column, tally = study.entry(name), study.table.column(name), study.tally(name)
     granules, width = granule_of_code(entry.partition, column), len(entry.partition.labels)
     places = np.arange(width - 1, dtype=float)
-    fixed = held_out_share(dealt(tally.regrouped(granules.astype(np.intp), places, places, 1)))
+    if (levels := by_period(study, name)) is None:
+        fixed = held_out_share(dealt(tally.regrouped(granules.astype(np.intp), places, places, 1)))
+    else:
+        fixed = held_out_share(levels.pooled(granules.astype(np.intp), width))
     score, is_real = fixed.score, fixed.is_real
     # Such granules have seen every row, so holding them fixed would flatter them.
     if was_searched(study, name) or entry.origin.merges_missing:
         best = at_best_grain(study, name)
-        if (request := request_of(entry.origin)) is None:
+        if levels is not None or (request := request_of(entry.origin)) is None:
             score = min(score, best.held_out)
         else:
             score = float(

@@ -33,8 +33,12 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
     for done, own in enumerate(each(lambda name: factors_of(study, cases, name), names, len(cases))):
         part_of(progress, 0, 3)(done / len(names))
         factors += [factor for factor in own if (factor.sizes > 0).sum() > 1]
+    # A cycle is told once, as the date's own, and the columns that hold it are named beside it.
+    cycles = {(own.column, own.cycle) for own in factors}
+    twins = {own.column: own.cycle_of for own in factors if own.cycle_of and own.cycle_of in cycles}
+    factors = [own for own in factors if own.column not in twins]
     kinship = Kinship.of([Coded(own.codes, own.n_ordinary, own.has_order, own.wraps) for own in factors], cases.weights)
-    stories = _Stories(Forward(factors, kinship, Additive(cases, logistic=not cases.outcome.is_number)))
+    stories = _Stories(Forward(factors, kinship, Additive(cases, logistic=not cases.outcome.is_number)), twins)
     stories.add_effects(part_of(progress, 1, 3))
     stories.add_changes_within_groups()
     stories.add_interactions(part_of(progress, 2, 3))
@@ -44,7 +48,8 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
 class _Stories:
     """Factors are named by their places in the list."""
 
-    def __init__(self, forward: Forward) -> None:
+    def __init__(self, forward: Forward, twins: dict[str, tuple[str, str]]) -> None:
+        self._twins = twins
         self._forward, self._factors, self._kinship = forward, forward.factors, forward.kinship
         self._of_subject: dict[int, Finding] = {}
         self._within_groups: dict[int, float] = {}  # what a reversed trend explains there
@@ -183,7 +188,10 @@ class _Stories:
 
     def _repeating_columns(self) -> dict[int, tuple[str, ...]]:
         subjects = {self._factors[index].column for index in self._of_subject}
-        also: dict[int, tuple[str, ...]] = {}
+        also = {
+            index: tuple(name for name, cycle in self._twins.items() if cycle == (factor.column, factor.cycle))
+            for index, factor in enumerate(self._factors)
+        }
         for index in sorted(self._forward.alone, key=lambda own: -self._forward.alone[own].share):
             name, host = self._factors[index].column, self._host_of(index)
             if host is None or name in subjects or name in self._of_subject[host].columns:

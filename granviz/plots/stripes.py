@@ -40,11 +40,12 @@ def stripes(grains: Grains, chosen: str | None = None, click: Callable[[str], st
         "xaxis3": {"domain": SCORES, "range": [-0.85 * most, 2.3 * most], "visible": False, "fixedrange": True},
         "annotations": [
             _heading("Granules", "x3", -0.08 * most, 1, "right"),
-            _heading(score_title(grains.outcome), "x3", 0, 1, "left"),
+            _heading(_scores_title(grains), "x3", 0, 1, "left") | {"align": "left"},
         ],
         "shapes": [],
         "margin": {"l": 8, "r": 16, "t": TOP, "b": bottom},
         "showlegend": False,
+        "barmode": "overlay",
     }
     if along:
         layout["xaxis"] = column_axis(grains, domain=STRIPES, anchor="y")
@@ -126,12 +127,26 @@ def _scores(grains: Grains, block: list[Grain], most: float, click: Callable[[st
         "customdata": click and [click(grain.name) for grain in block],
         "hoverinfo": "none",
     }
+    of_missing = {
+        **bars,
+        "x": [min(round(grains.aside_score, 6), length) for length in lengths],
+        "marker": {"color": GREY},
+    }
     counts = _texts([f"{len(grain):,}" for grain in block], "middle left")
     return [
         bars,
+        *([of_missing] if grains.missing_matters else []),
         {**_texts(texts, "middle right"), "x": [length + 0.03 * most for length in lengths], "y": rows},
         {**counts, "x": [-0.1 * most] * len(block), "y": rows},
     ]
+
+
+def _scores_title(grains: Grains) -> str:
+    title = score_title(grains.outcome)
+    if not grains.missing_matters:
+        return title
+    score = score_text(grains.outcome, grains.aside_score)
+    return f'{title}<br><span style="color:{GREY}">■</span> missing alone: {score}'
 
 
 def _texts(texts: list[str], position: str) -> Spec:

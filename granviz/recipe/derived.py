@@ -292,7 +292,7 @@ def _on_scale(table: Table, name: str, reading: Reading) -> Array:
 
 
 def _operand(table: Table, column: Formula, name: str, kind: Kind) -> Array:
-    reading = column.parents[name] or replace(table.reading(name), special=(), zone=None)
+    reading = column.parents[name] or replace(table.reading(name), special=())
     if reading.kind != kind:
         raise GranvizError(f"“{column.name}” needs a {kind}, but “{name}” is read as kind {reading.kind}.")
     return _on_scale(table, name, reading)

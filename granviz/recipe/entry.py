@@ -79,6 +79,14 @@ class Entry:
         """Whether it was made for a column of the kind and the order of this `reading`."""
         return self.reading is not None and (self.reading.kind, self.reading.order) == (reading.kind, reading.order)
 
+    def in_zone_of(self, reading: Reading | None) -> "Entry":
+        """Cuts are times on the clock, so they stay as they read when their column moves to another zone."""
+        if reading is None or not self.suits(reading) or not isinstance(self.partition, Cuts):
+            return self
+        if self.partition.zone == reading.zone:
+            return self
+        return replace(self, partition=replace(self.partition, zone=reading.zone), reading=reading)
+
     @property
     def before_merging(self) -> Cuts | Groups:
         """The partition that a held-out score starts from: with Missing apart, if the target decided its place."""

@@ -16,7 +16,7 @@ from granviz.recipe.arcs import arcs_of, in_turn
 from granviz.recipe.cuts import check_names
 from granviz.results import Figure, Result
 from granviz.table.calendar import CYCLES, cycle_named
-from granviz.words import MISSING, UNSEEN, counted, distinct, level_text
+from granviz.words import MISSING, UNSEEN, counted, distinct, level_text, listing
 
 TRUTH_WORDS = (("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n"), ("1", "0"), ("1.0", "0.0"))
 TRUTH_OF_WORD = {word: word == pair[0] for pair in TRUTH_WORDS for word in pair}
@@ -29,9 +29,9 @@ class Groups(Result):
     """`groups` are lists of levels. Granules are numbered in this order: the groups, Missing, and Unseen for the rest.
 
     `missing_into` sends Missing to a group instead, and `names` replace the groups' labels. The levels of a `cycle`
-    are its positions: each group's are put in turn, the groups are put in the order of their starts, and a label reads
-    "Fri to Mon". `notes` are remarks of the method that made the groups. `hosts` and `type` are for the stored form,
-    and are not to be given.
+    are its positions, and each must be in a group. A group's are put in turn, the groups are put in the order of their
+    starts, and a label reads "Fri to Mon". `notes` are remarks of the method that made the groups. `hosts` and `type`
+    are for the stored form, and are not to be given.
 
     >>> Groups([["a", "b"], ["c"]]).labels
     ['a, b', 'c', 'Missing', 'Unseen']
@@ -77,6 +77,8 @@ class Groups(Result):
     def _put_in_turn(self, name: str) -> None:
         cycle = cycle_named(name)
         groups = [in_turn(cycle, group) for group in self.groups]
+        if groups and (absent := [level for level in cycle.levels if not any(level in group for group in groups)]):
+            raise GranvizError(f"The groups of a cycle must cover all of it. Put {listing(absent, 7)} in a group too.")
         order = sorted(range(len(groups)), key=lambda index: cycle.levels.index(groups[index][0]))
         object.__setattr__(self, "groups", tuple(groups[index] for index in order))
         if self.names:
@@ -161,7 +163,8 @@ class Groups(Result):
 
         So does a name, if that group is the old one but for some levels that came or went.
         """
-        new = Groups(tuple(tuple(group) for group in groups if group), cycle=self.cycle)
+        new = Groups(tuple(tuple(group) for group in groups if group))
+        new = new.round_cycle(self.cycle) if self.cycle else new
 
         def heir(index: int) -> tuple[float, int, bool]:
             """The share of their levels that the two have in common, the heir, and whether one holds the other."""

@@ -13,7 +13,16 @@ from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
 from granviz.recipe.granules import granule_of_code
 from granviz.recipe.recipe import Recipe
-from granviz.resolution.resolutions import ScoredResolution, resolution_of, score_title, scored_resolutions, study_at
+from granviz.resolution.grains.every import grains_of
+from granviz.resolution.resolutions import (
+    GRAIN,
+    ScoredResolution,
+    method_of,
+    resolution_of,
+    score_title,
+    scored_resolutions,
+    study_at,
+)
 from granviz.results import Figure, Result
 from granviz.study.adapting import study_of
 from granviz.study.study import Study
@@ -42,7 +51,8 @@ class Comparison(Result):
     def best(self) -> int | None:
         """The place of the simplest panel that does about as well as any on held-out rows, if any beats one bin."""
         gains = [np.nan if panel.held_out is None else round(panel.held_out, 9) for panel in self.panels]
-        place = simplest([0, *(panel.resolution.n_bins for panel in self.panels)], [0, *gains])
+        whole = 1 if self.study.outcome_for(self.column).target else np.inf
+        place = simplest([0, *(panel.resolution.n_bins for panel in self.panels)], [0, *gains], whole=whole)
         return place - 1 if place else None
 
     @property
@@ -102,5 +112,7 @@ def compare(
     study, column, specs = study_of(data, target, recipe), str(column), listed(panels)
     for spec in specs:
         if resolution_of(study, column, spec) is None:
+            if method_of(spec) == GRAIN:
+                grains_of(study, column).recipe(spec.partition(":")[2])  # says why there is no such grain
             raise GranvizError(f"The panel “{spec}” does not suit “{column}”. Write one such as “auto” or “tree:5”.")
     return Comparison(study, column, scored_resolutions(study, column, specs))

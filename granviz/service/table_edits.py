@@ -181,6 +181,12 @@ def _adopt(session: Session, label: str, state: State) -> None:
     old, target = state.target, None
     if state.source.question is None:
         state = replace(state, derived=tuple(_following(column, session, state.source) for column in state.derived))
+        readings = state.source.readings
+        state = replace(
+            state,
+            entries={name: entry.in_zone_of(readings.get(name)) for name, entry in state.entries.items()},
+            dormant=tuple((name, entry.in_zone_of(readings.get(name))) for name, entry in state.dormant),
+        )
         table = with_derived(session.workspace.table(state.source), state.derived)
         if not table.total:
             raise GranvizError("Every weight is 0, so no row would count. Choose another column.")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,3 +179,77 @@ def test_extreme_numbers(extreme):
         assert np.isfinite(result.table.held_out).all()
         assert_fit_for_paper(result.plot())
         assert_fit_for_paper(result.plot(result.table.index[-1]))
+
+
+def test_what_missing_tells_is_not_credited_to_a_cycle():
+    frame = planted_times(0, "night")
+    frame.loc[frame["event"] & (frame.index % 2 == 0), "time"] = pd.NaT
+    result = gv.grains(frame, "time", "event")
+    own, of_missing = result["hour of day"].held_out.score, f"{result.aside_score:.1%}"
+    assert result.headline.startswith(f"Whether time is missing or special explains {of_missing} of event.")
+    assert f"Beyond that, by hour of day it explains {own:.1%}" in result.headline
+    assert any(f"missing alone: {of_missing}" in note.text for note in result.plot().layout.annotations)
+    ranking = gv.rank(frame, "event")
+    assert f"({of_missing} by being missing or special)" in ranking.headline
+    assert ranking.table.grain["time"] == "missing or not, and hour of day"
+    assert "missing" in gv.scan(frame, "event")[0].sentence
+
+
+@pytest.mark.parametrize("way", ["derived", "in another zone", "as text"])
+def test_a_cycle_is_judged_on_whole_periods_however_it_came(way):
+    def with_place(pattern, cycle):
+        frame = planted_times(0, pattern)
+        frame["time"] = frame["time"].dt.tz_localize("UTC")
+        table = gv.Recipe(derived=[gv.Cycle("time", cycle, "place")]).derive(frame)
+        if way == "in another zone":
+            return table.rereading("time", replace(table.reading("time"), zone="America/New_York"))
+        return frame.assign(place=table.cells("place").astype(str)) if way == "as text" else table
+
+    storms = with_place("storms", "day of month")
+    assert gv.grains(storms, "place", "event").best is None
+    assert not gv.rank(storms, "event").table.real["place"]
+    as_it_stands = gv.Recipe({"place": gv.Cycle("time", "day of month").entry().partition})
+    assert not gv.rank(storms, "event", as_it_stands).table.real["place"]
+    assert not gv.scan(storms, "event", ["place"])
+    (night,) = gv.scan(with_place("night", "hour of day"), "event")
+    assert (night.kind, night.columns, night.also) == ("cycle", ("time",), ("place",))
+
+
+def test_near_all_of_the_error_the_best_grain_is_judged_by_what_is_left():
+    times, rng = pd.date_range("2024-01-01", periods=8000, freq="30min"), np.random.default_rng(0)
+    by_day, by_part = (rng.normal(size=8000)[np.arange(8000) // size] for size in (48, 12))
+    frame = pd.DataFrame({"time": times, "y": by_day + 0.2 * by_part + rng.normal(0, 0.1, 8000)})
+    result = gv.grains(frame, "time", "y")
+    assert result.score("day") > 0.95 * result.score("6 hours")
+    assert result.best == "6 hours"
+    noisy = gv.grains(frame.assign(y=frame["y"] + rng.normal(0, 0.6, 8000)), "time", "y")
+    assert noisy.headline.startswith("By day")
+    assert f"against {noisy.score('6 hours'):.1%} by 6 hours" in noisy.headline
+
+
+def test_a_small_score_keeps_its_digits():
+    days = pd.date_range("2020-01-01", periods=700)
+    frame = pd.DataFrame({"day": days, "n": np.where(days.day_of_week > 4, 9000, 10_000)})
+    assert "saves 0.0016 bits" in gv.grains(gv.Table(frame, weights="n", weighting="counts"), "day").headline
+
+
+@pytest.mark.parametrize("frequency", ["MS", "ME", "BME"])
+def test_a_monthly_series_has_no_weekdays_and_says_why_it_has_no_months(frequency):
+    frame = pd.DataFrame({"date": pd.date_range("1990-01-01", periods=400, freq=frequency), "y": np.arange(400.0)})
+    assert set(gv.grains(frame, "date", "y").table.index) == {"year", "quarter", "month of year"}
+    with pytest.raises(gv.GranvizError, match="no grain “month”: such a span holds under two rows"):
+        gv.compare(frame, "date", "y", panels="grain:month")
+
+
+def test_the_groups_of_a_cycle_cover_it():
+    with pytest.raises(gv.GranvizError, match="Put Wed, Thu and Fri in a group"):
+        gv.Groups([["Sat", "Sun"], ["Mon", "Tue"]], cycle="weekday")
+    recipe, frame = gv.Recipe(derived=[gv.Cycle("time", "hour of day", "hour")]), planted_times(0, "night")
+    by_day = gv.grains(recipe.derive(frame[frame["time"].dt.hour < 12]), "hour", "event")
+    assert "Unseen" not in set(by_day.recipe().apply(recipe.derive(frame))["hour"])
+
+
+def test_a_cycle_is_derived_on_the_clock_that_the_table_is_read_on(tmp_path):
+    (path := tmp_path / "times.csv").write_text("time,y\n2024-03-01T02:00:00Z,1\n2024-07-01T02:00:00Z,2\n")
+    table = gv.Recipe(derived=[gv.Cycle("time", "hour of day", "hour")]).derive(gv.read(path, zone="America/New_York"))
+    assert table.cells("hour").tolist() == ["21:00", "22:00"]

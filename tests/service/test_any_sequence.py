@@ -106,6 +106,7 @@ class Editing(RuleBasedStateMachine):
     def uncached(self):
         session, source = self.now, self.now.state.source
         table = gv.Table(self.workspace.frame(source), source.weights, source.readings, weighting=source.weighting)
+        table = gv.Recipe(derived=session.state.derived).derive(table)
         if held_out := session.state.held_out:
             table, _ = gv.hold_out(table, held_out.share, where=held_out.where)
         for own in session.rows.filters:
@@ -317,6 +318,27 @@ class Editing(RuleBasedStateMachine):
             self.send(derived_edits.remove_derived, "grade + city")
         else:
             self.send(derived_edits.add_joined, ["grade", "city"])
+
+    @rule(span=st.sampled_from(["quarter", "month", "week"]))
+    def use_a_span(self, span):
+        self.send(bin_edits.use_span, "day", span)
+
+    @rule(cycle=st.sampled_from(["weekday", "day of month"]), places=st.lists(picks, min_size=2, max_size=3))
+    def bin_a_cycle(self, cycle, places):
+        self.send(derived_edits.add_cycle, "day", cycle)
+        name = f"{cycle} of day"
+        self.send(bin_edits.merge_granules, name, [pick(self.now.granules(name).labels, at) for at in places])
+        self.send(fit_edits.choose_method, name, pick(usable_methods(self.now, name), places[0]))
+        assert "Unseen" not in set(self.now.recipe().apply(loans())[name])
+
+    @rule(formula=st.sampled_from(["ratio", "difference"]))
+    def add_a_formula(self, formula):
+        self.send(derived_edits.add_formula, formula, "cost", "income")
+
+    @rule(at=picks)
+    def remove_a_new_column(self, at):
+        if derived := self.now.state.derived:
+            self.send(derived_edits.remove_derived, pick(derived, at).name)
 
     @rule(level=st.none() | levels, on=st.booleans(), negated=st.booleans())
     def tick(self, level, on, negated):

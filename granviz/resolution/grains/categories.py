@@ -10,10 +10,10 @@ from granviz.nominal.ward import Tree, neighbour_joins, ward_joins
 from granviz.progress import checkpoint
 from granviz.recipe.groups import Groups
 from granviz.recipe.recipe import Recipe
-from granviz.resolution.grains.dates import by_period
 from granviz.resolution.grains.dealing import dealt
 from granviz.resolution.grains.grain import Family, Grain, Scored, Search, apart
 from granviz.resolution.grains.hierarchies import parents, prefixes
+from granviz.resolution.grains.periods import by_period
 from granviz.study.study import Study
 from granviz.table.reading import Reading
 from granviz.words import counted, distinct
@@ -56,7 +56,8 @@ class Grouping:
     def recipe(self) -> Recipe:
         is_named = self.names is not None and len(self.names) < len(self.levels)
         names = distinct(self.names or []) if is_named else []
-        return Recipe({self.column: Groups(self._members(), names, cycle=self.reading.cycle)})
+        groups = Groups(self._members(), names)
+        return Recipe({self.column: groups.round_cycle(self.reading.cycle) if self.reading.cycle else groups})
 
     def _members(self) -> list[list[str]]:
         """In their own order, if they have one, and else the commonest first."""

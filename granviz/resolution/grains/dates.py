@@ -23,6 +23,7 @@ MOST_GRANULES = 100_000
 MOST_CELLS = 1_000_000  # granules times classes
 FEWEST_ROWS = 2  # in the average granule of a span
 MOST_PROBES = 500_000
+MOST_DRIFT = 6  # days, by which the last working day of a month varies
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,28 @@ def date_grains(study: Study, name: str, window: Window | None) -> Scored:
         checkpoint()
         derived = Cycle(name, cycle.name, parents={name: reading})
         grains += _cycle_grain(moments, cycle, derived, scorer)
-    return Scored(grains, aside, window or moments.covered)
+    absent = (SPANS.keys() | CYCLES.keys()) - {grain.name for grain in grains}
+    return Scored(grains, aside, window or moments.covered, lacking={own: _why_not(moments, own) for own in absent})
+
+
+def _why_not(moments: Moments, name: str) -> str:
+    if name in CYCLES:
+        cycle = CYCLES[name]
+        if moments.count(cycle.period) < 2:
+            return f"its dates lie in one {cycle.period.name}, so nothing can repeat"
+        return f"its dates are too few or too far apart to compare the {cycle.step.name}s of a {cycle.period.name}"
+    span = SPANS[name]
+    if span.length < moments.tick.length:
+        return (
+            "its dates have no time of day" if moments.tally.reading.whole else "that needs five weeks or less in view"
+        )
+    if (count := moments.count(span)) == 1:
+        return "all of its dates lie in one such span"
+    if FEWEST_ROWS * count > moments.tally.rows.sum():
+        return "such a span holds under two rows on average, so none is left to test its mean on"
+    if any(moments.count(other) == count for other in _sensible_spans(moments)):
+        return "another span parts the rows in the same way"
+    return "there would be too many such spans"
 
 
 def _sensible_spans(moments: Moments) -> list[Span]:
@@ -128,10 +150,11 @@ def _by_span(moments: Moments, span: Span, numbers: Array, cells: Folded) -> tup
 
 def _sensible_cycles(moments: Moments) -> list[TimeCycle]:
     """A series with one value a month has no weekdays to speak of, nor one with a value a day hours."""
+    finest = SPANS["month"] if _is_monthly(moments) else moments.tick
 
     def is_resolved(step: Span, period: Span) -> bool:
         n_periods = moments.count(period)
-        if step.length < moments.tick.length or n_periods < 2:
+        if step.length < finest.length or n_periods < 2:
             return False
         is_sparse = 2 * n_periods < period.count(*moments.tally.values[[0, -1]])
         return moments.count(step) > n_periods or (is_sparse and moments.tally.rows.sum() < 2 * n_periods)
@@ -141,16 +164,13 @@ def _sensible_cycles(moments: Moments) -> list[TimeCycle]:
     return [CYCLES[name] for name in names if name != "hour of week" or has_both_parts]
 
 
-def by_period(study: Study, name: str) -> Folded | None:
-    """For a column that is a cycle of one of the table's dates: its places, with whole periods as the folds."""
-    table, column = study.table, study.table.column(name)
-    if column.reading.cycle is None or (outcome := study.outcome_for(name)).target is None:
-        return None
-    cycle, has_place = CYCLES[column.reading.cycle], column.codes < len(column.values)
-    for date in (other for other, kind in table.kinds.items() if kind == "date" and other != study.target_name):
-        if np.array_equal(cycle.positions(table.numbers(date)[has_place]), column.codes[has_place]):
-            return folded(_period_stats(moments_of(study, date, None), cycle), outcome)
-    return None
+def _is_monthly(moments: Moments) -> bool:
+    """One date a month at most, on about the same day of it. That day only stands for its month."""
+    if moments.count(SPANS["month"]) < len(moments.tally):
+        return False
+    days = CYCLES["day of month"].positions(moments.tally.values)
+    # Another zone moves the 1st to the end of the month before.
+    return bool(min(np.ptp(days), np.ptp((days + 15) % 31)) <= MOST_DRIFT)
 
 
 def _period_stats(moments: Moments, cycle: TimeCycle) -> Array:

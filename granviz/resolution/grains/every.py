@@ -26,8 +26,10 @@ from granviz.study.study import Study
 from granviz.table.outcome import Outcome, Target, name_of
 from granviz.table.reading import Reading
 from granviz.table.table import Data
+from granviz.words import listing
 
 METHOD = "grain"
+NOTABLE_PART = 0.1  # of a score, above which it is said that missing values account for it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,8 +44,12 @@ class Grains(Result):
     window: Window | None
     extent: Window  # of a date
     axis: Axis | None  # of a number
+    lacking: dict[str, str]  # why a date does not have a span or a cycle
 
     def __getitem__(self, name: str) -> Grain:
+        if name in self.lacking:
+            others = f" Choose one of {listing(list(self.grains), 13)}." if self.grains else ""
+            raise GranvizError(f"“{self.column}” has no grain “{name}”: {self.lacking[name]}.{others}")
         if name not in self.grains:
             raise unknown(f"grain of “{self.column}” named", name, self.grains)
         return self.grains[name]
@@ -52,8 +58,16 @@ class Grains(Result):
     def aside_score(self) -> float:
         return max(self.aside.score, 0) if self.aside else 0
 
+    @property
+    def missing_matters(self) -> bool:
+        """Whether knowing only that a value is missing or special gives a notable part of a real grain's score."""
+        scores = [self.score(name) for name, grain in self.grains.items() if grain.held_out.is_real]
+        return (
+            self.aside is not None and self.aside.is_real and self.aside_score > NOTABLE_PART * min(scores, default=0)
+        )
+
     def score(self, name: str) -> float:
-        """The held-out score of the grain `name`."""
+        """The held-out score of the grain `name`, with what the missing and the special values tell."""
         return self[name].held_out.score + self.aside_score
 
     @cached_property
@@ -79,7 +93,8 @@ class Grains(Result):
         """Of `some` grains, the one of fewest granules that is about as good as the best."""
         # A cycle's folds are whole periods, so they cannot be paired with those of a span.
         scores = [own.held_out.score if self.reading.kind == "date" else own.held_out.by_fold for own in some]
-        return some[simplest(list(map(len, some)), np.array(scores))]
+        whole = 1 - self.aside_score if self.outcome.target else np.inf
+        return some[simplest(list(map(len, some)), np.array(scores), whole=whole)]
 
     @property
     def headline(self) -> str:
@@ -123,7 +138,17 @@ def grains_of(study: Study, name: str, window: Window | None = None) -> Grains:
     else:
         scored = category_grains(study, name)
     by_name = {grain.name: grain for grain in scored.grains}
-    return Grains(name, reading, study.outcome_for(name), by_name, scored.aside, window, scored.extent, scored.axis)
+    return Grains(
+        name,
+        reading,
+        study.outcome_for(name),
+        by_name,
+        scored.aside,
+        window,
+        scored.extent,
+        scored.axis,
+        scored.lacking,
+    )
 
 
 def grains(

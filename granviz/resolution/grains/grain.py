@@ -1,6 +1,6 @@
 """One grain of a column: its granules, what the target is in each, and how well that holds on held-out rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
@@ -105,6 +105,7 @@ class Scored:
     aside: HeldOut | None
     extent: Window = (0, 1)  # of a date's rows
     axis: Axis | None = None  # of a number
+    lacking: dict[str, str] = field(default_factory=dict)  # why a date does not have a span or a cycle
 
 
 def apart(whole: Folded, n_ordinary: int, outcome: Outcome) -> tuple[Folded, Scorer, HeldOut | None]:

@@ -1,5 +1,6 @@
 """The grains of a column in words."""
 
+import math
 from typing import TYPE_CHECKING
 
 from granviz.resolution.grains.categories import LEVELS
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
     from granviz.resolution.grains.every import Grains
 
 MUCH_LESS = 0.6  # of the best score, below which a coarser grain has lost the pattern
-LEAST_SHOWN = 0.0005
+NEXT_TO_NOTHING = 0.01  # of the best score
+MOST_DECIMALS = 5
 
 
 def measure_title(outcome: Outcome) -> str:
@@ -27,7 +29,11 @@ def score_title(outcome: Outcome) -> str:
 
 
 def score_text(outcome: Outcome, score: float) -> str:
-    return f"{score:z.1%}" if outcome.target else f"{score:z.2f}"
+    """A small gain keeps its first digit, and bits their first two."""
+    first_digit = -math.floor(math.log10(score)) if 0 < score < math.inf else 0
+    if outcome.target:
+        return f"{score:z.{max(min(first_digit, MOST_DECIMALS) - 2, 1)}%}"
+    return f"{score:z.{max(min(first_digit + 1, MOST_DECIMALS), 2)}f}"
 
 
 def grain_phrase(grain: Grain) -> str:
@@ -60,25 +66,49 @@ def answer(grains: "Grains") -> str:
             return f"{nothing} Whether it is missing or special explains {score_text(outcome, grains.aside_score)}."
         return nothing
 
-    def score(grain: Grain) -> str:
-        return score_text(outcome, grains.score(grain.name))
-
     best = grains[grains.best]
-    told = f"explains {score(best)} of {target}" if target else f"saves {score(best)} bits a row over an even spread"
-    phrase = grain_phrase(best)
-    sentence = f"{phrase[0].upper()}{phrase[1:]}, {column} {told}"
+    score, phrase = _figure(grains, best), grain_phrase(best)
+    if grains.missing_matters:
+        of_missing = f"Whether {column} is missing or special explains {score_text(outcome, grains.aside_score)}"
+        sentence = f"{of_missing} of {target}. Beyond that, {phrase} it explains {score}"
+    else:
+        told = f"explains {score} of {target}" if target else f"saves {score} bits a row over an even spread"
+        sentence = f"{phrase[0].upper()}{phrase[1:]}, {column} {told}"
+    sentence += _compared(grains, best)
     if best.family == "cycle":
-        return f"{sentence}. That repeats, and so holds for later dates."
-    others = [grain for grain in grains.grains.values() if grain.family == best.family]
-    coarser = [grain for grain in others if len(grain) < len(best)]
-    if lost := [grain for grain in coarser if grain.held_out.score < MUCH_LESS * best.held_out.score]:
-        is_nothing = grains.score(lost[-1].name) < LEAST_SHOWN
-        sentence += f"; {grain_phrase(lost[-1])}, {'nothing' if is_nothing else f'only {score(lost[-1])}'}"
-    elif len(finest := max(others if grains.reading.is_numeric else grains.grains.values(), key=len)) > len(best):
-        in_full = f"with all {counted(len(finest), 'level')}" if finest.name == LEVELS else grain_phrase(finest)
-        sentence += f", against {score(finest)} {in_full}"
+        subject = "The cycle" if _top(grains, best) else "That"
+        return f"{sentence}. {subject} repeats, and so holds for later dates."
     cycles = [grain for grain in shown_grains(grains) if grain.family == "cycle"]
     if best.family == "span" and cycles:
         repeating = grains.simplest_of(cycles)
-        return f"{sentence}. What repeats, and so holds for later dates, is {repeating.name}: {score(repeating)}."
+        figure = _figure(grains, repeating)
+        return f"{sentence}. What repeats, and so holds for later dates, is {repeating.name}: {figure}."
     return f"{sentence}."
+
+
+def _figure(grains: "Grains", grain: Grain) -> str:
+    """Without what missing values tell, where that is said apart."""
+    return score_text(grains.outcome, grain.held_out.score if grains.missing_matters else grains.score(grain.name))
+
+
+def _top(grains: "Grains", best: Grain) -> Grain | None:
+    """The grain of the highest score, if that reads higher than the best's."""
+    top = max((grain for grain in grains.grains.values() if grain.held_out.is_real), key=lambda own: own.held_out.score)
+    return None if _figure(grains, top) == _figure(grains, best) else top
+
+
+def _compared(grains: "Grains", best: Grain) -> str:
+    """With the grain that scores highest, or else the finest; and with a coarser one that has lost the pattern."""
+    others = [] if best.family == "cycle" else [own for own in grains.grains.values() if own.family == best.family]
+    lost = [own for own in others if len(own) < len(best) and own.held_out.score < MUCH_LESS * best.held_out.score]
+    rival, text = _top(grains, best), ""
+    if rival is None and others and not lost:
+        finest = max(others if grains.reading.is_numeric else grains.grains.values(), key=len)
+        rival = finest if len(finest) > len(best) else None
+    if rival is not None:
+        in_full = f"with all {counted(len(rival), 'level')}" if rival.name == LEVELS else grain_phrase(rival)
+        text = f", against {_figure(grains, rival)} {in_full}"
+    if lost:
+        is_nothing = lost[-1].held_out.score < NEXT_TO_NOTHING * best.held_out.score
+        text += f"; {grain_phrase(lost[-1])}, {'nothing' if is_nothing else f'only {_figure(grains, lost[-1])}'}"
+    return text
