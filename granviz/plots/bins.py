@@ -22,11 +22,13 @@ from granviz.plots.granules import (
 from granviz.plots.histogram import Bars, Level, LevelScale, bin_places, tick_labels
 from granviz.plots.palette import GREY
 from granviz.recipe.entry import Entry
+from granviz.resolution.grains.periods import clock_zone
 from granviz.study.axis import Axis
 from granviz.study.cut_line import CutLine, axis_of
 from granviz.study.summary import Summary
+from granviz.table.dates import DAY
 from granviz.table.outcome import Stat
-from granviz.words import amount, shorten, shorten_apart
+from granviz.words import amount, shorten, shorten_apart, to_moment
 
 MOST_SEPARATE_BINS = 60  # more are joined into one line
 MOST_DRAWN_BINS = 1500  # more are pooled with their neighbours
@@ -58,6 +60,11 @@ def panel_charts(summaries: Sequence[Summary], *, woe: bool = False) -> list[Cha
     return [_chart(summary, scale, PANEL) for summary in summaries]
 
 
+def with_legend(panel: Chart) -> Chart:
+    """For one of the `panel_charts` that is saved alone."""
+    return replace(panel, layout={**panel.layout, "showlegend": True})
+
+
 def _drawn(summary: Summary, size: Size) -> Array | slice:
     if summary.line is None:
         return np.argsort(-summary.stats[Stat.ROWS], kind="stable")[: size.groups]
@@ -67,8 +74,11 @@ def _drawn(summary: Summary, size: Size) -> Array | slice:
 def _chart(summary: Summary, scale: LevelScale, size: Size, axis: Axis | None = None) -> Chart:
     granules, line = Granules.of(summary, scale), summary.line
     if line is None or not line.tally.rows.any():
-        return groups_chart(granules, size, ranked=not summary.study.table.reading(summary.column).has_order)
-    return _line_chart(granules, line, axis or axis_of(summary.study, line), size)
+        chart = groups_chart(granules, size, ranked=not summary.study.table.reading(summary.column).has_order)
+    else:
+        chart = _line_chart(granules, line, axis or axis_of(summary.study, line), size)
+    zone = clock_zone(summary.study, summary.column)
+    return replace(chart, title=f"{chart.title} ({zone})") if zone else chart
 
 
 def _line_chart(granules: Granules, line: CutLine, axis: Axis, size: Size) -> Chart:
@@ -78,10 +88,26 @@ def _line_chart(granules: Granules, line: CutLine, axis: Axis, size: Size) -> Ch
     across = Across(
         shorten(granules.column, 24) if size.is_panel else shorten(granules.column, 54) + spacing,
         np.r_[left[0], 1],
-        tick_labels(line, axis, size.characters),
+        _date_ticks(axis) if size.is_panel and line.cuts.dates else tick_labels(line, axis, size.characters),
         [] if size.is_panel or len(line.cuts) > MOST_SEPARATE_BINS else spaced(list(cuts), size.characters),
     )
     return bins_chart(granules, across, Bars.along(line, axis, size.bars), size)
+
+
+def _date_ticks(axis: Axis) -> list[tuple[float, str]]:
+    """Whole dates are too long for a panel, so each has only the parts in which the ticks differ."""
+    values = axis.round_values(4)
+    moments = list(map(to_moment, values))
+    if any(value % DAY for value in values):
+        pattern = "%H:%M" if axis.high - axis.low <= 2 * DAY else "%d %b %H:%M"
+    elif any(moment.day > 1 for moment in moments):
+        pattern = "%d %b" if axis.high - axis.low < 365 * DAY else "%d %b %Y"
+    else:
+        pattern = "%b %Y" if any(moment.month > 1 for moment in moments) else "%Y"
+    labels = [
+        (place, f"{moment:{pattern}}") for place, moment in zip(axis.place(values).tolist(), moments, strict=True)
+    ]
+    return spaced(labels, PANEL.characters)
 
 
 @dataclass(frozen=True, eq=False)

@@ -174,7 +174,8 @@ def overall_line(scale: LevelScale, along: str, ends: list[float]) -> list[Spec]
 
 def level_axis(scale: LevelScale, size: Size, **settings: object) -> Spec:
     title = shorten(scale.title, 22 if size.is_panel else 40)
-    ticks = {"nticks": 4 if size.is_panel else 7, "tickformat": ".3~%" if scale.is_share else ""}
+    # Plotly rounds the step up, by as much as 2.5 times, so asking for under six may leave a single tick.
+    ticks = {"nticks": 6 if size.is_panel else 7, "tickformat": ".3~%" if scale.is_share else ""}
     return figures.axis(title, range=[scale.low, scale.high], showgrid=True, **ticks, **settings)
 
 

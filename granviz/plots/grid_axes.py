@@ -11,7 +11,7 @@ from granviz.lazy import cached_property
 from granviz.recipe.granules import Partition
 from granviz.recipe.groups import Groups
 from granviz.study.axis import Axis
-from granviz.study.cut_line import CutLine, axis_of, line_of
+from granviz.study.cut_line import CutLine, CycleLine, axis_of, line_of
 from granviz.study.study import Study
 from granviz.words import shorten, shorten_apart
 
@@ -33,6 +33,7 @@ class GridAxis:
     line: CutLine | None
     axis: Axis | None
     sizes: tuple[int, ...] = ()  # the levels in each group
+    turn: int = 0  # the positions of a cycle that lie on the axis before its first bin
 
     @classmethod
     def of(cls, study: Study, name: str, partition: Partition, labels: list[str]) -> "GridAxis":
@@ -41,6 +42,10 @@ class GridAxis:
                 name, labels, None, None, tuple(map(len, partition.groups if isinstance(partition, Groups) else ()))
             )
         linear = axis_of(study, line, "linear")
+        if isinstance(line, CycleLine):
+            # Every grid opens a cycle where the working recipe does, so that they can be read side by side.
+            working = line_of(study, name)
+            return cls(name, labels, line, linear, turn=int(line.start - (working.start if working else 0)) % line.size)
         octiles = linear.place(linear.tally.values[quantile_bounds(linear.tally, 8)])
         is_skewed = np.diff([0, *octiles, 1]).min() < LEAST_OCTILE_WIDTH
         return cls(name, labels, line, axis_of(study, line, "quantile") if is_skewed else linear)
@@ -75,8 +80,33 @@ class GridAxis:
         passed = (own[..., np.newaxis] > self.axis.place(heavy)) @ rooms
         return (own * (1 - rooms.sum()) + passed) * self._extent
 
+    @cached_property
+    def pieces(self) -> tuple[Array, Array, Array]:
+        """The granule, the start and the end of each stretch. A bin that passes the end of a cycle's axis has two,
+        and the shorter comes after those of all granules."""
+        granules, (starts, ends) = np.arange(len(self.labels)), (own[0].copy() for own in self._from_first_bin(None))
+        if not self.turn:
+            return granules, starts, ends
+        assert isinstance(self.line, CycleLine)
+        size, bins = self.line.size, slice(self._n_bins)
+        cuts = np.r_[self.line.start, self.line.edges, self.line.start + size] - self.line.start
+        firsts = (cuts[:-1] + self.turn) % size
+        afters, step = firsts + np.diff(cuts), self._extent / size
+        starts[bins], ends[bins] = firsts * step, afters * step
+        for at in np.flatnonzero(afters > size).tolist():
+            shorter, longer = sorted([(starts[at], self._extent), (0, ends[at] - self._extent)], key=np.ptp)
+            starts[at], ends[at] = longer
+            granules, starts, ends = np.r_[granules, at], np.r_[starts, shorter[0]], np.r_[ends, shorter[1]]
+        return granules, starts, ends
+
     def ends(self, edges: Array | None = None) -> tuple[Array, Array]:
-        """The start and the end of each granule, as alternatives × granules."""
+        """The start and the end of each granule, as alternatives × granules. Only the working recipe's `edges` move."""
+        if not self.turn:
+            return self._from_first_bin(edges)
+        _, starts, ends = (own[np.newaxis, : len(self.labels)] for own in self.pieces)
+        return starts, ends
+
+    def _from_first_bin(self, edges: Array | None) -> tuple[Array, Array]:
         if self.line is None:
             marks = np.linspace(0, 1, len(self.labels) + 1)[np.newaxis]
             return marks[:, :-1], marks[:, 1:]
@@ -111,7 +141,7 @@ class GridAxis:
             return
         if not self.line.column.reading.is_numeric:
             ranks = self.line.start + np.arange(len(self.line.column.values))
-            levels = list(map(self.line.text, ranks.tolist()))
+            levels = list(map(self.line.text, (ranks - self.turn).tolist()))
             short = shorten_apart(levels, length)
             yield from zip(self.place(ranks + 0.5).tolist(), map(short.__getitem__, levels), strict=True)
             return

@@ -84,6 +84,15 @@ class GridLayout:
         spread = np.broadcast_arrays(*(ends[:, :, np.newaxis] for ends in xs), *(ends[:, np.newaxis] for ends in ys))
         return [ends.reshape(len(ends), -1) for ends in spread]
 
+    def pieces(self) -> list[Array]:
+        """The cell, left, right, bottom and top of each rectangle: the `boxes`, then the rest of cells that wrap."""
+        (x, left, right), (y, bottom, top) = (side.pieces for side in self.sides)
+        width, height = (len(side.labels) for side in self.sides)
+        across, up = np.indices((len(x), len(y))).reshape(2, -1)
+        order = np.argsort((across >= width) | (up >= height), kind="stable")
+        across, up = across[order], up[order]
+        return [x[across] * height + y[up], left[across], right[across], bottom[up], top[up]]
+
     def written(self, stats: Array, boxes: list[Array]) -> Array:
         """Each cell's number, or NaN where it has no room."""
         left, right, bottom, top = boxes
@@ -118,22 +127,24 @@ def grid_chart(layout: GridLayout, clicks: Sequence[str] = (), outlined: int | N
     """Only on paper has it a key, since the panels of a page share one. `clicks` has each cell's intent."""
     (x, y), shading, stats = layout.sides, layout.shading, layout.grid.stats[:, np.newaxis]
     boxes, is_keyed = layout.boxes(), layout.room is PAPER
-    left, right, bottom, top = (ends[0] for ends in boxes)
-    strengths, is_empty = shading.strengths(stats).ravel().round(3), shading.is_empty(stats).ravel()
+    drawn, left, right, bottom, top = layout.pieces()
+    strengths, is_empty = shading.strengths(stats).ravel().round(3)[drawn], shading.is_empty(stats).ravel()[drawn]
+    texts = list(map(shading.text, layout.written(stats, boxes)[0].tolist()))
+    hovers = ["<br>".join(figures.plain(line, 60) for line in lines) for lines in layout.hovers()]
     cells = {
         "x": ((left + right) / 2).round(4),
         "width": (right - left).round(4),
         "base": bottom.round(4),
         "y": (top - bottom).round(4),
-        "text": np.array(list(map(shading.text, layout.written(stats, boxes)[0].tolist()))),
-        "hovertext": np.array(["<br>".join(figures.plain(line, 60) for line in lines) for lines in layout.hovers()]),
+        "text": np.array(texts + [""] * (len(drawn) - len(texts))),
+        "hovertext": np.array(hovers)[drawn],
     }
 
     if clicks:
-        cells["customdata"] = np.array(clicks)
+        cells["customdata"] = np.array(clicks)[drawn]
     outlines = [
         {"type": "rect", "x0": left[at], "x1": right[at], "y0": bottom[at], "y1": top[at], "line": {"color": GREEN}}
-        for at in ([] if outlined is None else [outlined])
+        for at in np.flatnonzero(drawn == outlined).tolist()
     ]
 
     def bars(chosen: Any, marker: Spec, **settings: Any) -> Spec:
@@ -151,7 +162,7 @@ def grid_chart(layout: GridLayout, clicks: Sequence[str] = (), outlined: int | N
         }
 
     if shading.is_by_class:
-        data = _class_bars(shading, np.where(~is_empty, shading.commonest(stats).ravel(), -1), strengths, bars)
+        data = _class_bars(shading, np.where(~is_empty, shading.commonest(stats).ravel()[drawn], -1), strengths, bars)
     else:
         colours = [EMPTY if empty else own for own, empty in zip(strengths.tolist(), is_empty, strict=True)]
         data = [bars(slice(None), {"color": colours, **_colour_scale(shading), "showscale": is_keyed})]

@@ -253,3 +253,34 @@ def test_a_cycle_is_derived_on_the_clock_that_the_table_is_read_on(tmp_path):
     (path := tmp_path / "times.csv").write_text("time,y\n2024-03-01T02:00:00Z,1\n2024-07-01T02:00:00Z,2\n")
     table = gv.Recipe(derived=[gv.Cycle("time", "hour of day", "hour")]).derive(gv.read(path, zone="America/New_York"))
     assert table.cells("hour").tolist() == ["21:00", "22:00"]
+
+
+def test_every_grid_opens_a_cycle_at_the_same_place():
+    recipe = gv.Recipe(derived=[gv.Cycle("time", "hour of day", "hour"), gv.Cycle("time", "weekday", "day")])
+    grids = gv.grid(recipe.derive(planted_times(0, "night")), ["hour", "day"], "event", grains=["recipe", "joint"])
+    working, joint = grids.plot("recipe"), grids.plot("joint")
+    for axis, first in (("xaxis", "00:00"), ("yaxis", "Mon")):
+        assert working.layout[axis].ticktext[0] == joint.layout[axis].ticktext[0] == first
+    cells = joint.data[0]
+    assert np.dot(cells.width, cells.y) == pytest.approx(1, abs=0.001)
+    by_night = {
+        (x - width / 2, width)
+        for x, width, told in zip(cells.x, cells.width, cells.hovertext, strict=True)
+        if "22:00 to 04:00" in told
+    }
+    assert np.array(sorted(by_night)) * 24 == pytest.approx(np.array([[0, 4], [22, 2]]), abs=0.01)
+
+
+def test_panels_have_short_dates_and_name_the_zone():
+    frame = planted_times(0, "night")
+    frame["time"] = frame["time"].dt.tz_localize("Asia/Tokyo")
+    for panel in ("grain:weekday", "grain:month"):
+        figure = gv.compare(frame, "time", "event", panels=panel).plot()
+        assert "(Asia/Tokyo)" in figure.layout.title.text
+    assert len(figure.layout.xaxis.ticktext) > 1
+    assert set(figure.layout.xaxis.ticktext) <= {"Apr 2023", "Jul 2023", "Oct 2023"}
+
+
+def test_the_stripes_are_saved_as_shapes():
+    figure = gv.grains(planted_times(0, "night", 200_000), "time", "event").plot()
+    assert "heatmap" not in {trace.type for trace in figure.data}

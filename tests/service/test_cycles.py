@@ -121,6 +121,19 @@ def test_a_cycle_follows_its_date_into_another_zone(opened):
     assert stats_of(latest(), HOUR)[0, :2].tolist() == [2, 1]
 
 
+def test_cuts_follow_their_date_into_another_zone(opened, tmp_path):
+    text = b"t,y\n2013-01-20T02:00:00Z,0\n2013-02-01T02:00:00Z,1\n2013-02-09T02:00:00Z,0\n"
+    latest = opened(text)
+    bin_edits.use_span(latest(), "t", "month")
+    table_edits.reread(session := latest(), zone="America/New_York")
+    cuts = latest().entry("t").partition
+    assert not session.notices
+    assert '"UTC"' not in latest().recipe().to_json()
+    (tmp_path / "t.csv").write_bytes(text)
+    table = gv.read(tmp_path / "t.csv", zone="America/New_York")
+    assert gv.summary(table, "t", cuts).table.rows.tolist()[:2] == stats_of(latest(), "t")[0, :2].tolist() == [2, 1]
+
+
 def test_fitted_cuts_lie_on_the_calendar():
     spring = planted(lambda at: at.month.isin([3, 4, 5]))
     assert gv.cut(spring, "t", target="y").labels[:3] == [
@@ -192,7 +205,7 @@ def test_the_command_applies_a_cycle_and_counts_the_dates_that_a_span_has_not_se
 
 def test_a_recipe_made_by_hand_learns_the_zone_of_its_cycle():
     frame = pd.DataFrame({"t": pd.to_datetime(["2013-07-01 23:00"]).tz_localize("Europe/Paris")})
-    hours = gv.Groups([["23:00"]], cycle="hour of day")
+    hours = gv.Groups([["23:00"], [f"{hour:02}:00" for hour in range(23)]], cycle="hour of day")
     recipe = gv.Recipe({HOUR: hours}, derived=[gv.Cycle("t", "hour of day")]).learn(frame)
     assert recipe.apply(frame.assign(t=frame["t"].dt.tz_convert("UTC")))[HOUR].tolist() == ["23:00"]
 

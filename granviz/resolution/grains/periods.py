@@ -11,6 +11,7 @@ from granviz.resolution.grains.dealing import folded
 from granviz.study.study import Study
 from granviz.table.calendar import CYCLES, TimeCycle
 from granviz.table.column import Column
+from granviz.table.table import Table
 from granviz.table.tally import tally
 
 IN_STEP = 0.9  # of the rows, which must follow the date
@@ -30,10 +31,11 @@ class Periods:
 def periods_of(study: Study, name: str) -> Periods | None:
     """The column may have been derived in another zone, or have come back from a file as plain text."""
     table, column = study.table, study.table.column(name)
-    dates = [other for other, kind in table.kinds.items() if kind == "date" and other != study.target_name]
-    if not dates or (cycle := _cycle_of(column)) is None:
+    if (cycle := _cycle_of(column)) is None or not (
+        dates := [own for own in _dates(table) if own != study.target_name]
+    ):
         return None
-    places = looked_up(np.array([*map(cycle.levels.index, column.values), -1], np.int16), column.codes)
+    places = _places(column, cycle)
     date = max(dates, key=lambda own: _agreement(cycle, places, table.numbers(own)))
     if _agreement(cycle, places, seconds := table.numbers(date))[0] < IN_STEP:
         return None
@@ -57,6 +59,26 @@ def by_period(study: Study, name: str) -> Folded | None:
     codes = periods.folds.astype(np.uint16) * width + column.codes
     cells = Column(name, column.reading, np.zeros(FOLDS * width), codes, has_missing=False)
     return folded(tally(cells, outcome, study.table.weights).stats[:, :-1].reshape(-1, FOLDS, width), outcome)
+
+
+def clock_zone(study: Study, name: str) -> str | None:
+    """The zone of a date, or of the date whose cycle the column is."""
+    table, reading = study.table, study.table.reading(name)
+    if reading.cycle is None:
+        return reading.zone
+    cycle = CYCLES[reading.cycle]
+    places = _places(table.column(name), cycle)
+    parents = (date for date in _dates(table) if _agreement(cycle, places, table.numbers(date))[1] == 1)
+    return next((table.reading(date).zone for date in parents), None)
+
+
+def _dates(table: Table) -> list[str]:
+    return [name for name, kind in table.kinds.items() if kind == "date"]
+
+
+def _places(column: Column, cycle: TimeCycle) -> Array:
+    """Of each row; -1 for Missing."""
+    return looked_up(np.array([*map(cycle.levels.index, column.values), -1], np.int16), column.codes)
 
 
 def _cycle_of(column: Column) -> TimeCycle | None:

@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 from granviz.binning.fitting import request_of
 from granviz.binning.scores import SCORES, score_names
 from granviz.binning.tested import EXPLAINS, FITTED_IV
-from granviz.plots.bins import panel_charts
+from granviz.plots.bins import panel_charts, with_legend
 from granviz.plots.explainers import criteria_chart, smoothing_chart
 from granviz.recipe.entry import START, Entry
 from granviz.service import bin_edits
@@ -74,7 +74,10 @@ def steps_card(bench: Bench, line: CutLine) -> Component | None:
     return card(
         heading(title, None, slider("Step", STEP, at, 0, n_steps), adopt),
         sentence(steps.account(at)),
-        row(graph("step-bins", panel_charts([shown])[0]), graph("step-criteria", criteria)),
+        row(
+            graph("step-bins", panel := panel_charts([shown])[0], still=lambda: with_legend(panel)),
+            graph("step-criteria", criteria),
+        ),
         note(f"Why it stopped. {steps.history.stop}"),
         className="side-by-side",
         id="steps",

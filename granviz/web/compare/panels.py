@@ -8,6 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from granviz.plots import comparison as pictures
+from granviz.plots.bins import with_legend
 from granviz.plots.figures import Chart
 from granviz.plots.palette import class_colours
 from granviz.resolution.comparison import Comparison
@@ -77,7 +78,7 @@ def _panel(view: View, comparison: Comparison, index: int, chart: Chart) -> Comp
     return card(
         html.Div([_size(resolution, noun, specs, index), remove_button(PANELS, specs, index)], className="heading"),
         select("Method", methods, method, set_method, quiet=True),
-        html.Div(graph(f"panel-{index}", chart), className="grow"),
+        html.Div(graph(f"panel-{index}", chart, still=lambda: with_legend(chart)), className="grow"),
         facts([*_scores(comparison, index), (f"Smallest {noun}", counted(resolution.smallest_rows, "row"))]),
         button("In use" if in_use else "Use this one", use, disabled=in_use),
         span=6 if noun == "group" else {1: 6, 2: 6, 4: 3}.get(len(specs), 4),  # groups need room for their names
