@@ -11,6 +11,7 @@ from granviz.overview.kinship import NESTED
 from granviz.overview.ranking import NEAR_COPY
 from granviz.overview.relations import column_kinship
 from granviz.overview.shortlist import MOST_RANKED, sample_of, worths
+from granviz.resolution.grains.every import grains_of
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 from granviz.table.target_defaults import FEW_VALUES
@@ -89,6 +90,15 @@ def best_partners(study: Study, subject: str) -> list[str]:
     told = _told(study, [subject, *closest])
     is_apart = np.maximum(told[0, 1:], told[1:, 0]) < NESTED  # levels that nest all fall on their parents' points
     return [*target, *_distinct(study, [], list(compress(closest, is_apart)))][:DEFAULT_PARTNERS] or closest[:1]
+
+
+def classing_partners(study: Study, subject: str) -> list[str]:
+    """The target alone, if it tells the levels apart. Beside it, columns that go more closely with them would decide
+    the groups: airlines would be classed by where they fly, and not by their delays."""
+    target = study.target_name
+    if target and target != subject and target in study.names and grains_of(study, subject).best is not None:
+        return [target]
+    return best_partners(study, subject)
 
 
 def mapped_together(study: Study, subject: str) -> list[str]:

@@ -16,7 +16,8 @@ KEPT_KEYS = ("name", "xaxis", "yaxis", "hoverinfo", "textfont")
 
 
 def as_vector(trace: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
-    if trace["type"] != "heatmap" or (np.size(trace["z"]) > MOST_CELLS and not always):
+    # A single line is a stripe, which is already pooled to the width of its picture.
+    if trace["type"] != "heatmap" or (len(trace["z"]) > 1 and np.size(trace["z"]) > MOST_CELLS and not always):
         return trace
     values = np.array(trace["z"], dtype=float)
     lines, columns = np.nonzero(~np.isnan(values))

@@ -1,6 +1,7 @@
 """What the Maps page is looking at."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from granviz.nominal.level_map import Projection
 from granviz.nominal.maps import NamedLevel, usual_min_rows
 from granviz.overview.opening import best_partners, map_partner, mapped_together
 from granviz.service.actions import action
+from granviz.study.study import Study
 from granviz.web.kit.choices import Integer, Number, OneOf, Several
 from granviz.web.kit.view import Changes, View
 
@@ -38,10 +40,10 @@ def levels_in(texts: list[str]) -> list[NamedLevel]:
     return []
 
 
-def chosen_partners(view: View, subject: str) -> list[str]:
+def chosen_partners(view: View, subject: str, usual: Callable[[Study, str], list[str]] = best_partners) -> list[str]:
     if not (others := set(view.session.names) - {subject}):
         raise GranvizError("Levels are placed by other columns, and the table has only one.")
-    return PARTNERS.of(view, others)[:MOST_MAPPED_COLUMNS] or best_partners(view.session, subject)
+    return PARTNERS.of(view, others)[:MOST_MAPPED_COLUMNS] or usual(view.session, subject)
 
 
 @action
