@@ -32,7 +32,7 @@ def rail(view: View) -> Any:
 
     def item(name: str) -> Any:
         is_on = name in plan.partners
-        return switch(name, is_on, intent(switch_partner, column=plan.name, partner=name, on=not is_on))
+        return switch(name, is_on, intent(switch_partner, column=plan.name, partner=name, on=not is_on, to_class=True))
 
     head = html.Div([html.H2("Partners"), html.Span("they place the levels", className="muted")], className="rail-head")
     return [head, rail_list(view, [name for name in view.session.names if name != plan.name], item)]

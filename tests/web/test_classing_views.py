@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from granviz.errors import GranvizError
-from granviz.service import bin_edits
+from granviz.service import bin_edits, table_edits
 from granviz.web.classing import actions
 from granviz.web.classing.choices import grouping_of
 from granviz.web.kit.view import View
+from granviz.web.maps.choices import switch_partner
 from granviz.web.maps.scales import keep_scales
 from tests.helpers import hidden_groups
 from tests.web.copying import assert_same_numbers, copied, saved
@@ -202,3 +203,21 @@ def test_a_classing_is_copied_as_python(opened, query):
     drawn = draw("classing", latest(), query)
     assert f"{result.loss_of(result.clusters):.1%}" in drawn
     assert result.stability().headline in drawn
+
+
+def test_with_a_target_the_suggested_groups_are_about_it(opened):
+    rng = np.random.default_rng(0)
+    carrier = rng.integers(12, size=4000)
+    flights = pd.DataFrame(
+        {
+            "carrier": [f"c{own}" for own in carrier],
+            "route": [f"r{own}" for own in np.where(rng.random(4000) < 0.5, carrier // 2, rng.integers(6, size=4000))],
+            "late": rng.random(4000) < 0.1 + 0.4 * (carrier % 2),
+        }
+    )
+    latest = opened(flights.to_csv(index=False).encode())
+    table_edits.choose_target(latest(), "late")
+    visit = Visit(latest, "carrier")
+    assert (visit.grouping.plan.partners, visit.grouping.k) == (("late",), 2)
+    visit.do(switch_partner, partner="route", on=True, to_class=True)
+    assert visit.grouping.plan.partners == ("late", "route")

@@ -4,7 +4,7 @@ from granviz.errors import GranvizError
 from granviz.nominal.grouping import Grouping, recipe_grouping, tree_grouping
 from granviz.nominal.placement import METHODS
 from granviz.nominal.plans import ClassingPlan
-from granviz.overview.opening import classing_partners, first_category
+from granviz.overview.opening import first_category
 from granviz.web.kit.choices import COLUMN, Integer, OneOf, Text
 from granviz.web.kit.view import View
 from granviz.web.maps.choices import chosen_partners
@@ -27,7 +27,7 @@ def plan_of(view: View) -> ClassingPlan:
         )
     name = COLUMN.of(view, ["", *session.categories]) or first_category(session)
     return ClassingPlan(
-        session, name, tuple(chosen_partners(view, name, classing_partners)), METHOD.of(view), AXES.of(view) or None
+        session, name, tuple(chosen_partners(view, name, to_class=True)), METHOD.of(view), AXES.of(view) or None
     )
 
 

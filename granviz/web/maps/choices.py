@@ -1,7 +1,6 @@
 """What the Maps page is looking at."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,9 +9,8 @@ from granviz.lazy import cached_property
 from granviz.nominal.associations import MOST_MAPPED_COLUMNS
 from granviz.nominal.level_map import Projection
 from granviz.nominal.maps import NamedLevel, usual_min_rows
-from granviz.overview.opening import best_partners, map_partner, mapped_together
+from granviz.overview.opening import best_partners, classing_partners, map_partner, mapped_together
 from granviz.service.actions import action
-from granviz.study.study import Study
 from granviz.web.kit.choices import Integer, Number, OneOf, Several
 from granviz.web.kit.view import Changes, View
 
@@ -40,17 +38,18 @@ def levels_in(texts: list[str]) -> list[NamedLevel]:
     return []
 
 
-def chosen_partners(view: View, subject: str, usual: Callable[[Study, str], list[str]] = best_partners) -> list[str]:
+def chosen_partners(view: View, subject: str, *, to_class: bool = False) -> list[str]:
+    usual = classing_partners if to_class else best_partners
     if not (others := set(view.session.names) - {subject}):
         raise GranvizError("Levels are placed by other columns, and the table has only one.")
     return PARTNERS.of(view, others)[:MOST_MAPPED_COLUMNS] or usual(view.session, subject)
 
 
 @action
-def switch_partner(view: View, column: str, partner: str, on: bool) -> Changes:
+def switch_partner(view: View, column: str, partner: str, on: bool, to_class: bool = False) -> Changes:
     if column not in view.session.names:
         raise GranvizError(f"“{column}” is no longer a column to map. Reload the page.")
-    partners = chosen_partners(view, column)
+    partners = chosen_partners(view, column, to_class=to_class)
     if not (partners := [*partners, partner] if on else [other for other in partners if other != partner]):
         raise GranvizError("Levels are placed by their partners. Switch another on first.")
     return {PARTNERS: list(dict.fromkeys(partners))}
