@@ -28,6 +28,7 @@ def as_vector(trace: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
         **{new: trace[old] for old, new in SCALE_KEYS.items() if old in trace},
     }
     if "dx" in trace:  # a field, whose cells are outlined in their own colours so that no seams show
+        marker["colorscale"] = [[at, _on_white(colour)] for at, colour in marker["colorscale"]]
         marker["line"] = {"width": 1, **{key: marker[key] for key in ("color", "colorscale", "cmin", "cmax")}}
     return {
         "type": "bar",
@@ -48,6 +49,14 @@ def as_vector(trace: dict[str, Any], *, always: bool = False) -> dict[str, Any]:
         },
         **({"text": np.array(trace["text"])[lines, columns].tolist()} if "text" in trace else {}),
     }
+
+
+def _on_white(colour: str) -> str:
+    """Where translucent cells overlap, they would be darker."""
+    if not colour.startswith("rgba("):
+        return colour
+    *channels, opacity = map(float, colour.removeprefix("rgba(").removesuffix(")").split(","))
+    return f"rgb({','.join(f'{255 + opacity * (channel - 255):.0f}' for channel in channels)})"
 
 
 def _edges(trace: dict[str, Any], way: str, n_cells: int) -> list[Any]:

@@ -14,6 +14,7 @@ PAGES = (
     "/classing",
     "/variables",
     "/fuzzy",
+    "/report",
     "/validate",
     "/tour",
 )
