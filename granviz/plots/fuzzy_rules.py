@@ -41,7 +41,7 @@ def rule_regions(fitted: FuzzyRules, title: str, before: FuzzyRules | None = Non
     if fitted.greatest_error > 0 and _in_layer(fitted, fitted.worst[:, np.newaxis], layer or 0):
         ring = {"symbol": "circle-open", "size": 14, "color": ALARM, "line": {"width": 2}}
         told = f"The greatest error: {fitted.write(fitted.greatest_error)}"
-        data.append(plane.marks(fitted.worst[:, np.newaxis], "greatest error", ring, [told]))
+        data.append(plane.marks(fitted.worst[:, np.newaxis], "greatest error", ring, [told], meta={"one_row": True}))
     across, up = [ROOM_BESIDE + 0.005, 1], [ROOM_BELOW + 0.01, 1]
     degree = {"visible": False, "fixedrange": True, "range": [1.05, 0]}
     return figures.chart(

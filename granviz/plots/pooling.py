@@ -20,24 +20,24 @@ POINTER_KEYS = {"customdata", "hovertext", "hovertemplate", "hoverinfo", "meta"}
 def without_rows(chart: Chart) -> Chart:
     """Dots that stand for rows are those of `Plane.dots`. Each now lies in the middle of a cell of several rows.
 
-    A heatmap that says how many rows its cells have loses those with too few.
+    A heatmap that says how many rows its cells have loses those with too few. A mark of one row goes.
     """
-    data, title = chart.data, chart.title
-    if of_rows := [trace for trace in data if _counted(trace, "rows")]:
+    data, title = [trace for trace in chart.data if not _tells(trace, "one_row")], chart.title
+    if of_rows := [trace for trace in data if _tells(trace, "rows")]:
         spans = [Span(*ends) for ends in of_rows[0]["meta"]["spans"]]
         shares = {n: _shown_share(of_rows, spans, n) for n in GRIDS}
         n_cells = next((n for n in GRIDS if shares[n] >= LEAST_SHOWN), GRIDS[-1])
         pooled = (_pooled(trace, spans, n_cells, _nudge(at, len(of_rows))) for at, trace in enumerate(of_rows))
-        data = [next(pooled) if _counted(trace, "rows") else trace for trace in data]
+        data = [next(pooled) if _tells(trace, "rows") else trace for trace in data]
         title += f". A dot pools {LEAST_ROWS} rows or more; the dots hold {shares[n_cells]:.0%} of them"
-    if any(_counted(trace, "cell_rows") for trace in data):
-        data = [_blanked(trace) if _counted(trace, "cell_rows") else trace for trace in data]
+    if any(_tells(trace, "cell_rows") for trace in data):
+        data = [_blanked(trace) if _tells(trace, "cell_rows") else trace for trace in data]
         title += f". Those of under {LEAST_ROWS} rows are blank"
     layout = {key: value for key, value in chart.layout.items() if key not in POINTER_KEYS} | {"hovermode": False}
     return replace(chart, title=title, data=[_blurred(_silent(trace)) for trace in data], layout=_blurred(layout))
 
 
-def _counted(trace: Spec, key: str) -> bool:
+def _tells(trace: Spec, key: str) -> bool:
     return isinstance(trace.get("meta"), dict) and key in trace["meta"]
 
 

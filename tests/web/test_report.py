@@ -155,7 +155,7 @@ VIEWS = {
     "maps": ["column=kind"],
     "classing": ["column=kind"],
     "variables": ["view=transform", "view=mixture&mixed=a&mixed=b"],
-    "fuzzy": ["column=a", "view=rules&inputs=a&inputs=b", "view=clusters", "view=tree"],
+    "fuzzy": ["column=a", "view=rules&inputs=a&then=b", "view=clusters", "view=tree"],
 }
 
 
@@ -182,6 +182,7 @@ def test_the_file_holds_no_row(opened, target):
             if trace.get("mode") == "markers":
                 places = [pair for pair in zip(trace["x"], trace["y"], strict=True) if numbers_in([*pair])[1:]]
                 assert not any(np.allclose(pair, PLANTED[:2], atol=1) for pair in places), spec["layout"]["title"]
+    assert "If a is about" not in text  # an adaptive rule
     assert "heatmap" not in text  # it would be an image, which the policy refuses
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from dash import html
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
@@ -17,7 +18,7 @@ from granviz.web.fuzzy import frame
 from granviz.web.kit import controls
 from granviz.web.kit.choices import Integer, Number, OneOf, Text
 from granviz.web.kit.controls import awaited, card, heading, menu, note
-from granviz.web.kit.markup import choose, intent, markup, tag
+from granviz.web.kit.markup import SCREEN_ONLY, choose, intent, markup, tag
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import Changes, View
 from granviz.words import counted, number_text
@@ -122,7 +123,7 @@ def _panel(view: View, compared: RuleComparison, method: str) -> Component:
         notes.append(f"On held-out rows, these rules do worse than the plain mean, whose RMSE is {rules.write(plain)}.")
     return card(
         heading(TITLES[method], counted(rules.base.n_rules, "rule"), control),
-        graph(f"{method}-rules", fuzzy_rules.of_method(compared, method, layer)),
+        html.Div(graph(f"{method}-rules", fuzzy_rules.of_method(compared, method, layer)), className=_privacy(method)),
         controls.facts((name, " → ".join(map(rules.write, values))) for name, values in errors.items()),
         *map(note, notes),
         span=6,
@@ -132,4 +133,10 @@ def _panel(view: View, compared: RuleComparison, method: str) -> Component:
 
 def _words(method: str, scored: ScoredRules) -> Component:
     lines = tag("ol", (tag("li", rule.text) for rule in scored.rules.rules), class_="scroll sentences", tabindex=0)
-    return card(heading(f"{TITLES[method]}: the rules"), markup(lines), span=6, id=f"words-{method}")
+    top = heading(f"{TITLES[method]}: the rules")
+    return card(top, markup(lines), span=6, className=_privacy(method), id=f"words-{method}")
+
+
+def _privacy(method: str) -> str:
+    """Adaptive terms peak on single rows, which a report must not hold."""
+    return SCREEN_ONLY if method == "adaptive" else ""
