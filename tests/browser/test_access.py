@@ -31,6 +31,8 @@ SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violat
 @pytest.mark.parametrize(("scheme", "target"), [("light", "species"), ("dark", None)])
 def test_axe_finds_nothing_serious_and_every_control_takes_the_focus(new_tab, scheme, target):
     tab, faults = new_tab(color_scheme=scheme).load("penguins", target), []
+    tab.visit("/bins")
+    tab.click("Add to report", exact=True)
     tab.visit("/").evaluate(Axe().axe_script)
     for path in PAGES:
         if not (link := tab.page.locator(f"nav a[href^='{path}?']")).is_visible():
