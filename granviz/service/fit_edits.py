@@ -47,7 +47,9 @@ def choose_method(session: Session, column: str, value: str) -> None:
         if not session.entry(column).origin.pinned or "min_share" not in method_named(value).defaults:
             raise
         refit(session, column, relaxed)
-        session.notices.append(f"The pinned cuts of “{column}” allow no least size or trend, so there is none.")
+        session.notices.append(
+            f"The pinned cuts of “{column}” allow no least share, events or trend, so there is none."
+        )
 
 
 @action

@@ -20,7 +20,7 @@ PAGES = (
 )
 # What sends an intent on a click must take the focus, or hold something that does.
 UNREACHABLE = """[...document.querySelectorAll("[data-do]")]
-    .filter((control) => control.tabIndex < 0 && !control.querySelector("input, select"))
+    .filter((control) => control.tabIndex < 0 && !control.querySelector("input, select, textarea"))
     .map((control) => control.outerHTML.slice(0, 120))"""
 
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
