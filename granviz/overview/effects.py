@@ -18,6 +18,8 @@ MOST_OF_A_SPAN = 0.6  # of what the best span adds, with which a longer one tell
 LOST = 0.3  # of a grain's score, below which a coarser one has lost the pattern
 MUCH_FINER = 3
 SMALLEST_NAMED = 0.3  # of the median granule's rows
+LEAST_NAMED = 0.005  # of all rows, for a bin
+TURN = 0.25  # of the range of the means, by which they must come back for a turn to be told
 STEADY = 0.88  # of the variation between granules, which a trend or a single turn accounts for
 FEW_GRANULES = 4
 PREPOSITIONS = {
@@ -105,7 +107,10 @@ def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | 
 
 def _extremes(grain: Grain, shape: str | None) -> tuple[int, int]:
     """Of the granules that are large enough to quote."""
-    large = np.flatnonzero(grain.rows >= SMALLEST_NAMED * np.median(grain.rows[grain.rows > 0]))
+    least = SMALLEST_NAMED * np.median(grain.rows[grain.rows > 0])
+    large = np.flatnonzero(
+        grain.rows >= (max(least, LEAST_NAMED * grain.rows.sum()) if grain.family == "bins" else least)
+    )
     if len(large) < 2:
         large = np.flatnonzero(grain.rows)
     order = large[np.argsort(grain.shrunk[large], kind="stable")]
@@ -160,7 +165,7 @@ def _title(factor: Factor, voice: Voice, grain: Grain, shape: str | None) -> str
     if shape in ("rises", "falls"):
         return f"{voice.subject} {shape} with {name}"
     if shape:
-        return f"{voice.subject} {shape} in the middle of {name}"
+        return f"{voice.subject} {'rises, then falls' if shape == 'peaks' else 'falls, then rises'} with {name}"
     return f"{voice.subject} differs by {name}"
 
 
@@ -173,11 +178,12 @@ def _shape(grain: Grain) -> str | None:
         fitted = isotonic_regression(means[part], weights=rows[part], increasing=rises).x
         return float(rows[part] @ (means[part] - fitted) ** 2)
 
+    for shape, turn, rises in (("peaks", means.argmax(), True), ("dips", means.argmin(), False)):
+        is_deep = np.abs(means[[0, -1]] - means[turn]).min() > TURN * np.ptp(means)
+        if is_deep and misfit(slice(turn + 1), rises=rises) + misfit(slice(turn, None), rises=not rises) < allowed:
+            return shape
     for shape, rises in (("rises", True), ("falls", False)):
         if misfit(slice(None), rises=rises) < allowed:
-            return shape
-    for shape, turn, rises in (("peaks", means.argmax(), True), ("dips", means.argmin(), False)):
-        if misfit(slice(turn + 1), rises=rises) + misfit(slice(turn, None), rises=not rises) < allowed:
             return shape
     return None
 

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from statistics import NormalDist
 
+import numpy as np
+
+from granviz.arrays import ratio
 from granviz.overview.additive import Additive
 from granviz.overview.cases import Cases
 from granviz.overview.crossings import Crossings
@@ -23,6 +26,7 @@ LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
 MOST_REVERSALS, MOST_VANISHING = 4, 3
 HIDDEN = 2.5  # times what a column tells alone, which it must add for its plain means to mislead
 CLEARER = 1.4  # times its spread over all rows, with which groups show a column better
+MOST_SPREAD_LEFT = 0.5
 LEADING_EFFECTS = 3
 LEAST_PROMOTED = 0.02  # of what all findings add, for an interaction or a cycle
 
@@ -43,6 +47,13 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
     stories.add_changes_within_groups()
     stories.add_interactions(part_of(progress, 2, 3))
     return stories.ranked()
+
+
+def _spread_within(finding: Finding) -> float:
+    """How far the granules' means lie apart within groups, against over all rows."""
+    table = finding.table
+    within, overall = (np.cov(table[key], aweights=table["rows"], ddof=0) for key in ("within", "mean"))
+    return float(np.sqrt(ratio(within, overall, np.inf)))
 
 
 class _Stories:
@@ -66,8 +77,7 @@ class _Stories:
             if is_hidden and earlier and not factor.cycle:
                 closest = max(earlier, key=lambda other: self._kinship.told[index, other])
                 adjusted = replace(self._adjusted(index, closest, "effect"), adds=gain.share)
-                spreads = adjusted.table.max() - adjusted.table.min()
-                if finding is None or spreads["within"] > CLEARER * spreads["mean"]:
+                if finding is None or _spread_within(adjusted) > CLEARER:
                     finding = adjusted
             if finding is not None:
                 self._of_subject[index] = finding
@@ -163,8 +173,10 @@ class _Stories:
             if is_told or not groupers or n_added == MOST_VANISHING:
                 continue
             grouper = min(groupers, key=lambda own: abs(vanishing[subject, own].left))
-            self._of_subject[subject] = self._adjusted(subject, grouper, "vanishes")
-            n_added += 1
+            finding = self._adjusted(subject, grouper, "vanishes")
+            if _spread_within(finding) < MOST_SPREAD_LEFT:  # its trend may go while another pattern stays
+                self._of_subject[subject] = finding
+                n_added += 1
 
     def _adjusted(self, subject: int, grouper: int, kind: Kind) -> Finding:
         factor = self._factors[subject]

@@ -66,7 +66,7 @@ def test_awkward_columns(opened, target, weights):
     for column in session.categories[::2]:
         drawn = draw("classing", session, f"column={column}&by=mca&k=400&level=a")
         assert f"Groups {np.count_nonzero(session.table.level_rows(session.table.column(column)))} " in drawn
-    assert draw("classing", session, "column=number").startswith("many")
+    assert draw("classing", session, "column=number").split()[0] in session.categories
 
 
 @tiny_tables

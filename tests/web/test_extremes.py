@@ -81,7 +81,7 @@ def test_by_default_the_far_value_is_set_apart(app, opened, case, target):
     session = opened(frame_with(case), target=target)()
     assert "apart:" in draw("data", session)
     assert "exactly" in draw("bins", session, "column=x")
-    assert all(list(export(session, Choices("mean", "duckdb", "t"))) for _, export in EXPORTS.values())
+    assert all(list(export(session, Choices.of(session, {"output": "mean"}))) for _, export in EXPORTS.values())
 
 
 @pytest.mark.parametrize("case", NUMBERS)
