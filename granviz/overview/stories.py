@@ -127,7 +127,7 @@ class _Stories:
             own.kind: own for own in reversed(findings) if own.adds >= least or own.kind in ("reversal", "vanishes")
         }
         promoted = [firsts[kind] for kind in ("cycle", "reversal", "vanishes", "interaction") if kind in firsts]
-        leading = [own for own in findings if own.adds][:LEADING_EFFECTS]
+        leading = [own for own in findings if own.adds >= least][:LEADING_EFFECTS]
         return list(dict.fromkeys([*leading, *promoted, *findings]))
 
     def _may_group(self, subject: int, grouper: int) -> bool:
@@ -172,9 +172,9 @@ class _Stories:
             is_told = any(other == subject or self._kinship.are_copies(subject, other) for other in self._of_subject)
             if is_told or not groupers or n_added == MOST_VANISHING:
                 continue
-            grouper = min(groupers, key=lambda own: abs(vanishing[subject, own].left))
-            finding = self._adjusted(subject, grouper, "vanishes")
-            if _spread_within(finding) < MOST_SPREAD_LEFT:  # its trend may go while another pattern stays
+            # The stronger finding is the likelier reason. A trend may also go while another pattern stays.
+            findings = (self._adjusted(subject, grouper, "vanishes") for grouper in groupers)
+            if finding := next((own for own in findings if _spread_within(own) < MOST_SPREAD_LEFT), None):
                 self._of_subject[subject] = finding
                 n_added += 1
 
