@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -71,6 +71,7 @@ class GrainCost(Result):
 def grain_cost(
     study: Study, choices: Choices, held_out: Study | None = None, *, progress: Progress = unwatched
 ) -> GrainCost:
+    choices = replace(choices, given=None)  # which may have seen every row
     whole, names, entries = response_of(study), input_names(study, choices), fitted_model(study, choices).entries
     sizes = {name: len(fine_input(study, name, MOST_BINS).partition) for name in names if name in entries}
     coarse = [name for name, size in sizes.items() if size > len(entries[name].partition)]

@@ -1,13 +1,13 @@
 """Fitting a model to a study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from granviz.arrays import Array
-from granviz.errors import unknown
+from granviz.errors import GranvizError, unknown
 from granviz.model.card import Effects, card_of, scale_for
 from granviz.model.choices import Choices
 from granviz.model.classic import ClassicFit, classic_fit, classic_term
@@ -56,6 +56,8 @@ class Fitted:
 
 @memoized
 def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatched) -> Fitted:
+    if choices.given is not None:
+        return _as_given(study, choices.given)
     response = response_of(study)
     assert study.target is not None
     inputs, notes = inputs_of(study, choices), _target_notes(study, response)
@@ -86,7 +88,17 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
     if empty := [" × ".join(pair) for pair in named or () if pair not in tabled]:
         remarks.append(f"No cell of {quoted_listing(empty)} would get a point, so there is no such table.")
     cycles = tuple(own.cycle for own in inputs if own.cycle and own.name in entries)
-    return Fitted(model, entries, cycles, classic, (*notes, *_giveaway_notes(inputs, response), *remarks))
+    return Fitted(replace(model, form=choices.form), entries, cycles, classic, (*notes, *_giveaway_notes(inputs, response), *remarks))
+
+
+def _as_given(study: Study, model: Model) -> Fitted:
+    """Its granules take the names that the study has for them."""
+    entries = {name: replace(study.entry(name), learned=None) for name in model.columns}
+    model.require_granules(entries)
+    if study.target not in (None, model.target):
+        raise GranvizError(f"The model is of another target: {model.target.text}. Fit it again.")
+    columns = {name: replace(own, partition=entries[name].partition) for name, own in model.columns.items()}
+    return Fitted(replace(model, columns=columns), entries, (), None, ())
 
 
 def _pairs(

@@ -11,7 +11,7 @@ from granviz.errors import GranvizError, unknown
 from granviz.measures.chance import FOLDS
 from granviz.model.choices import Choices
 from granviz.model.fitting import fitted_model
-from granviz.model.response import observed
+from granviz.model.response import observed, response_of
 from granviz.model.scores import Scores, metric_name
 from granviz.model.trials import trial_notes, trials
 from granviz.progress import Progress, unwatched
@@ -22,6 +22,7 @@ from granviz.study.study import Study
 from granviz.table.outcome import Target
 
 FITTED, HELD_OUT = "fitted", "held out"
+THESE_ROWS = "these rows"  # on which a given model may or may not have been fitted
 USUAL_BANDS, CALIBRATION_BANDS = 5, 10
 
 Picture = Literal["roc", "ks", "calibration", "bands"]
@@ -105,9 +106,23 @@ class Performance(Result):
         return pd.concat(tables, names=["side"]).reset_index(level="side").reset_index(drop=True)
 
 
+class GivenPerformance(Performance):
+    """Of a model that was fitted elsewhere. It has no folds, so unless rows are set aside, it has one side."""
+
+    @property
+    def sides(self) -> dict[str, Scores]:
+        return {THESE_ROWS: self.fitted} | ({} if self.held_out is self.fitted else {HELD_OUT: self.held_out})
+
+    @property
+    def headline(self) -> str:
+        told = f"{self.metric} is {self.table.iloc[0, 1]:.3f} on these rows, which flatter the model if it has seen them."
+        return f"{told} It is {self.score:.3f} on the held-out rows." if HELD_OUT in self.sides else told
+
+
 @memoized
 def fitted_scores(study: Study, choices: Choices) -> Scores:
     fitted = fitted_model(study, choices)
+    response_of(study)  # says why, if these rows cannot judge a given model
     return Scores.of(fitted.model.scale, fitted.points(study.table), *observed(study.outcome, study.table))
 
 
@@ -115,10 +130,12 @@ def fitted_scores(study: Study, choices: Choices) -> Scores:
 def performance_of(
     study: Study, choices: Choices, held_out: Study | None = None, *, progress: Progress = unwatched
 ) -> Performance:
-    fitted = fitted_scores(study, choices)
+    fitted, kind = fitted_scores(study, choices), Performance if choices.given is None else GivenPerformance
     assert study.target is not None
+    if choices.given is not None and held_out is None:
+        return kind(study.target, fitted, fitted, False, ())
     parts = [(own.linear, own.values, own.weights) for own in trials(study, choices, held_out, progress)]
     linear, values, weights = map(np.concatenate, zip(*parts, strict=True))
     points = np.rint((linear - fitted.scale.at_zero) / fitted.scale.per_point).astype(np.int64)
     unseen = Scores.of(fitted.scale, points, values, weights)
-    return Performance(study.target, fitted, unseen, held_out is None, trial_notes(study, choices, held_out))
+    return kind(study.target, fitted, unseen, held_out is None, trial_notes(study, choices, held_out))

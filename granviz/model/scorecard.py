@@ -11,7 +11,7 @@ import pandas as pd
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
 from granviz.lazy import cached_property
-from granviz.model.choices import Choices, Form
+from granviz.model.choices import Choices
 from granviz.model.cost import GrainCost, grain_cost
 from granviz.model.fitting import Fitted, fitted_model
 from granviz.model.inputs import column_in
@@ -24,7 +24,7 @@ from granviz.progress import Progress, unwatched
 from granviz.recipe.derived import Derived, needed_for, settled, with_derived
 from granviz.recipe.entry import Entry
 from granviz.recipe.learned import learn
-from granviz.recipe.points import POINTS, PREDICTION, SCORE, AmountScale, Model, OddsScale
+from granviz.recipe.points import POINTS, PREDICTION, SCORE, AmountScale, Form, Model, OddsScale
 from granviz.recipe.recipe import Recipe
 from granviz.results import Figure, Result
 from granviz.study.adapting import study_of
@@ -178,7 +178,12 @@ class Scorecard(Result):
 @memoized
 def card_table(study: Study, choices: Choices) -> pd.DataFrame:
     fitted = fitted_model(study, choices)
-    return points_table(fitted.model, fitted.granules(study.table), *observed(study.outcome, study.table))
+    table = study.table
+    if study.target is None:  # a given model needs none
+        values, weights = np.full(len(table), np.nan), np.ones(len(table)) if table.weights is None else table.weights
+    else:
+        values, weights = observed(study.outcome, table)
+    return points_table(fitted.model, fitted.granules(table), values, weights)
 
 
 def scorecard_of(
@@ -196,6 +201,8 @@ def scorecard(
     columns: Iterable[str] | None = None,
     pairs: bool | Iterable[tuple[str, str]] | None = None,
     select: bool = False,
+    starting: bool = False,
+    refit: bool = True,
     points: float = 600,
     odds: float = 50,
     pdo: float = 20,
@@ -206,6 +213,9 @@ def scorecard(
     It takes the columns of the `recipe` in their granules. With no recipe, it takes all columns in use and chooses
     their granules. `columns` names others instead, and those that the recipe lacks get granules of the model's choice.
     With `select`, only the columns that stepwise selection keeps take part.
+
+    With `starting`, the model is that of the Model page: all columns in use take part, and those that the recipe lacks
+    keep their starting granules. Without `refit`, it is the model that the recipe holds, as it is.
 
     The `form` "smooth" gives each granule points of its own, drawn towards its neighbours'. "classic" is a logistic
     regression on WoE, or for a numeric target a linear one on the granules' means.
@@ -226,17 +236,21 @@ def scorecard(
         derived = settled(table, recipe.derived)
         recipe = recipe.with_entries({name: replace(own, learned=None) for name, own in recipe.entries.items()})
     study = study_of(table, target, recipe)
+    if not refit:
+        if recipe is None:
+            raise GranvizError("With refit=False, give a recipe that holds a model.")
+        return scorecard_of(study, Choices.of(recipe.current_model()), derived)
     if recipe is not None and recipe.target is not None and study.target is None:
         resolve_target(study.table, recipe.target)  # says why these rows cannot be scored
-    if columns is None and recipe is not None:
+    if columns is None and recipe is not None and not starting:
         columns = [name for name in recipe if name != study.target_name and name not in table.left_out]
     if pairs is None:
-        pairs = recipe is None and form == "smooth"
+        pairs = recipe is None and form == "smooth" and not starting
     choices = Choices(
         form,
         None if columns is None else tuple(listed(columns)),
         pairs if isinstance(pairs, bool) else _named(pairs),
-        own_grains=True,
+        own_grains=not starting,
         select=bool(select),
         scale=OddsScale(points, odds, pdo),
     )

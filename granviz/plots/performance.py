@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from granviz.model.cost import GrainCost
-from granviz.model.performance import FITTED, HELD_OUT, Performance
+from granviz.model.performance import FITTED, HELD_OUT, THESE_ROWS, Performance
 from granviz.model.stepwise import Selection
 from granviz.plots import figures
 from granviz.plots.figures import Chart, Spec
@@ -15,7 +15,7 @@ from granviz.plots.rankings import MOST_LINES, label_axis, level_bars, lines_hei
 from granviz.recipe.cuts import Cuts
 from granviz.words import amount
 
-SIDE_COLOURS = {FITTED: PALE, HELD_OUT: GREEN}
+SIDE_COLOURS = {FITTED: PALE, HELD_OUT: GREEN, THESE_ROWS: BLUE}
 MOST_CURVE_POINTS = 300
 HEIGHT = 320
 
@@ -40,10 +40,11 @@ def ks_chart(performance: Performance) -> Chart:
         dash = "dot" if side == FITTED else "solid"
         for kind, colour in (("events", ORANGE), ("others", BLUE)):
             traces.append(figures.curve(own["points"], own[kind], f"{kind}, {side}", colour, dash=dash))
+    *_, last_side = performance.sides
     held = performance.held_out.roc.dropna()
     if not held.empty:
         widest = held.iloc[(held["events"] - held["others"]).abs().argmax()]
-        gap = f"KS {abs(widest['events'] - widest['others']):.3f}, held out"
+        gap = f"KS {abs(widest['events'] - widest['others']):.3f}, {last_side}"
         traces.append(figures.curve([widest["points"]] * 2, widest[["others", "events"]], gap, GREEN))
     return figures.chart(
         f"How far the score sets the classes of {performance.target.title} apart",
@@ -70,7 +71,7 @@ def calibration_chart(performance: Performance) -> Chart:
 def bands_chart(performance: Performance, cuts: Cuts | Iterable[float] | None = None) -> Chart:
     table, (measure, ticks) = performance.bands(cuts), _measure(performance)
     labels, traces = table["band"].unique().tolist(), []
-    for side, shift in ((FITTED, -0.18), (HELD_OUT, 0.18)):
+    for side, shift in zip(performance.sides, (-0.18, 0.18), strict=False):
         own, places = table[table["side"] == side], (np.arange(len(labels)) + shift).tolist()
         bars = {"type": "bar", "x": places, "y": own["share"].tolist(), "width": 0.34, "yaxis": "y2"}
         look = {

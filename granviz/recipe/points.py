@@ -18,6 +18,7 @@ from granviz.words import quoted_listing
 SCORE = "score"  # the output that applies a recipe's model
 PREDICTION, POINTS = "prediction", "points"
 
+Form = Literal["smooth", "classic"]
 Points = Annotated[int, Field(ge=-(10**16), le=10**16)]  # so that their sum fits 64 bits
 
 
@@ -109,13 +110,18 @@ class PairPoints:
 
 @dataclass(frozen=True)
 class Model:
-    """A row's score is the `base`, the points of its granule in each column, and those of its cell in each pair."""
+    """A row's score is the `base`, the points of its granule in each column, and those of its cell in each pair.
+
+    The `form` in which it was fitted and the `score_cuts` between its score bands change no score.
+    """
 
     target: Target
     scale: Annotated[PointScale, Discriminator("type")]
     base: Points
     columns: dict[str, ColumnPoints]
     pairs: tuple[PairPoints, ...] = ()
+    form: Form = "smooth"
+    score_cuts: tuple[Points, ...] | None = None
 
     def __post_init__(self) -> None:
         for pair in self.pairs:

@@ -50,6 +50,11 @@ def _framed(given: Table, columns: Sequence[tuple[str, Any]], report: _Report) -
     return result
 
 
+def _check_output(output: str) -> None:
+    if output not in (*OUTPUTS, SCORE):
+        raise unknown("output", output, [*OUTPUTS, SCORE])
+
+
 class Recipe(Mapping[str, Partition], Result):
     """A mapping from column names to their `Cuts` or `Groups`; `entries` holds the rest of what is known of each.
 
@@ -151,12 +156,12 @@ class Recipe(Mapping[str, Partition], Result):
         return recipe
 
     @overload
-    def apply(self, data: Frame, output: str = "label", *, with_target: bool = False) -> Frame: ...
+    def apply(self, data: Frame, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Frame: ...
 
     @overload
-    def apply(self, data: Table, output: str = "label", *, with_target: bool = False) -> Any: ...
+    def apply(self, data: Table, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Any: ...
 
-    def apply(self, data: Data, output: str = "label", *, with_target: bool = False) -> Any:
+    def apply(self, data: Data, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Any:
         """`data` with each of the recipe's columns coded as `output`, and the others as they were. It never learns.
 
         An output is the granule's "label" or "index"; its learned "woe", or "target" rate or mean; a "onehot" or a
@@ -165,9 +170,9 @@ class Recipe(Mapping[str, Partition], Result):
 
         The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
         `with_target` adds the classes of a made target as a last column, named as in "arr_delay over 15".
+        `with_score` adds the model's two columns to any other output.
         """
-        if output not in (*OUTPUTS, SCORE):
-            raise unknown("output", output, [*OUTPUTS, SCORE])
+        _check_output(output)
         given = as_table(data)
         if output == SCORE:
             return self._scored(given, with_target)
@@ -179,18 +184,27 @@ class Recipe(Mapping[str, Partition], Result):
             coded += outputs.items()
             if counts is not None:
                 report[name] = counts
+        if with_score:
+            coded += self.scores(given).items()
         if with_target:
             coded.append(self._made_classes(table))
         return _framed(given, coded, report)
 
+    def current_model(self) -> Model:
+        """The `model`. It is an error if there is none, or if its columns no longer have their granules."""
+        if self.model is None:
+            raise GranvizError("The recipe holds no model. Save one from the Model page, or from gv.scorecard.")
+        self.model.require_granules(self.entries)
+        return self.model
+
     def scores(self, data: Data) -> dict[str, Any]:
         """The model's "prediction" and "points" for each row of `data`, as arrays."""
         table = as_table(data)
-        return self._current_model().scores(self.model_granules(table), len(table))
+        return self.current_model().scores(self.model_granules(table), len(table))
 
     def model_granules(self, data: Data, report: dict[str, dict[str, int]] | None = None) -> dict[str, Any]:
         """The granule of each row of `data` in each of the model's columns. Their `report` is filled in, if given."""
-        names = list(self._current_model().columns)
+        names = list(self.current_model().columns)
         table = with_derived(as_table(data), needed_for(names, self.derived))
 
         def granules(name: str) -> tuple[Any, dict[str, int]]:
@@ -224,17 +238,19 @@ class Recipe(Mapping[str, Partition], Result):
         *,
         keep: Iterable[str] = (),
         with_target: bool = False,
+        with_score: bool = False,
     ) -> str:
         """A SELECT of the columns in `keep`, and of the recipe's columns coded as `apply` codes them.
 
         `table` is the name to select from, `dialect` is "duckdb", "sqlite", "postgres" or "spark", and `output` is one
-        of those of `apply`. `with_target` adds the classes of a made target, as it does there.
+        of those of `apply`. `with_target` and `with_score` add a made target's classes and the score, as they do there.
         """
         from granviz.recipe.sql import scores, select
 
+        _check_output(output)
         kept, made = [keep] if isinstance(keep, str) else list(keep), self._made_target() if with_target else None
-        if output == SCORE:
-            return scores(self._current_model(), self.entries, table, dialect, kept, self.derived, made)
+        if output == SCORE or with_score:
+            return scores(self.current_model(), self.entries, table, dialect, output, kept, self.derived, made)
         return select(self.entries, table, dialect, output, kept, self.derived, made)
 
     def counts_sql(self, table: str, dialect: str = "duckdb") -> str:
@@ -284,15 +300,9 @@ class Recipe(Mapping[str, Partition], Result):
             model=self.model,
         )
 
-    def _current_model(self) -> Model:
-        if self.model is None:
-            raise GranvizError("The recipe holds no model. Save one from the Model page, or from gv.scorecard.")
-        self.model.require_granules(self.entries)
-        return self.model
-
     def _scored(self, given: Table, with_target: bool) -> Any:
         report = _Report()
-        scores = self._current_model().scores(self.model_granules(given, report), len(given))
+        scores = self.current_model().scores(self.model_granules(given, report), len(given))
         columns = [*((name, self._uncoded(given, given, name)) for name in given.header), *scores.items()]
         return _framed(given, [*columns, *([self._made_classes(self.derive(given))] if with_target else [])], report)
 

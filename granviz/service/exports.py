@@ -1,7 +1,7 @@
 """What the analyst takes away, and brings back."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -13,6 +13,8 @@ from granviz.binning.scores import SCORES, score_names
 from granviz.errors import GranvizError
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
+from granviz.model.scorecard import card_table
+from granviz.recipe.points import SCORE
 from granviz.recipe.recipe import Recipe
 from granviz.service.session import NOT_IN_RECIPE, Session
 from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
@@ -40,7 +42,7 @@ def binned_csv(session: Session, output: str, *, all_rows: bool = False) -> Iter
 
 def binned_parquet(session: Session, output: str, *, all_rows: bool = False) -> Iterator[bytes]:
     recipe, schema = session.recipe(), session.workspace.cells(session.state.source).schema
-    chunks = parquet_chunks(_coded(session, recipe, output, typed=True, all_rows=all_rows), schema, recipe)
+    chunks = parquet_chunks(_coded(session, recipe, output, typed=True, all_rows=all_rows), schema, _recoded(recipe, output))
     return chain([next(chunks)], chunks)
 
 
@@ -56,7 +58,7 @@ def contents(partition: Partition, most_characters: int) -> list[str]:
 
 
 def workbook(session: Session, output: str, *, all_rows: bool = False) -> bytes:
-    """A sheet of scores, one of bins, and the coded table if a workbook can hold it. Text is never taken for more."""
+    """Sheets of scores, bins and any model, and the coded table if a workbook holds it. Text is never taken for more."""
     summaries = {name: Summary(session, name) for name in session.inputs or session.names}
     if not summaries:
         raise GranvizError("The table has only identifiers, so there are no bins to write.")
@@ -74,11 +76,13 @@ def workbook(session: Session, output: str, *, all_rows: bool = False) -> bytes:
     }
     bins = pd.concat(tables, names=["column", "index"]).reset_index()
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
+    if (recipe := session.recipe()).model is not None:
+        sheets["Scorecard"] = card_table(session, session.model_choices)
     fits, said = _fits_workbook(session, output, all_rows), session.rows.statements(session.left_out)
     if session.rows.filters and fits:
         said.append(f"The sheet Table holds {'all rows' if all_rows else 'the rows that pass the filter'}.")
     notes = pd.DataFrame({"Note": [*workbook_notes(session, output, all_rows=all_rows), *said]})
-    frames = _coded(session, session.recipe(), output, typed=True, all_rows=all_rows)
+    frames = _coded(session, recipe, output, typed=True, all_rows=all_rows)
     sheets["Table"] = pd.concat(frames).apply(_for_sheet) if fits else notes
     if fits and len(notes):
         sheets = {"Read this first": notes, **sheets}
@@ -153,13 +157,15 @@ def snippet(session: Session, output: str) -> str:
         f", {name}={value!r}"
         for name, value in {**options, **({"kinds": source.kinds} if source.kinds else {})}.items()
     )
-    lines = "\n".join(f"    {line!r}" for line in session.recipe().to_json().split("\n") if line)
+    recipe = session.recipe()
+    lines = "\n".join(f"    {line!r}" for line in recipe.to_json().split("\n") if line)
+    scoring = ", with_score=True" if recipe.model and output != SCORE else ""
     return (
         '"""Applies a granviz recipe. Run it as: python THIS_FILE TABLE.csv [CODED.csv]"""\n\n'
         "import sys\nfrom pathlib import Path\n\nimport granviz as gv\n\n"
         f"RECIPE = (\n{lines}\n)\n\n"
         "recipe = gv.Recipe.from_json(RECIPE)\n"
-        f"coded = recipe.apply(gv.read(sys.argv[1]{arguments}), output={output!r})\n"
+        f"coded = recipe.apply(gv.read(sys.argv[1]{arguments}), output={output!r}{scoring})\n"
         'written = sys.argv[2] if sys.argv[2:] else f"{Path(sys.argv[1]).stem}-coded.csv"\n'
         "gv.write(coded, written)\n"
         'print(f"Wrote {len(coded):,} rows to {written}")\n'
@@ -173,6 +179,10 @@ def _n_added(session: Session, output: str) -> int:
     if output == "membership":
         return sum(len(entry.terms) for entry in session.state.entries.values())
     return 0
+
+
+def _recoded(recipe: Recipe, output: str) -> Collection[str]:
+    return () if output == SCORE else recipe
 
 
 def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool, all_rows: bool) -> Iterator[pd.DataFrame]:
@@ -190,18 +200,18 @@ def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool, all_ro
         rows = frame.iloc[start : start + step]
         rows = rows if len(chosen) == len(rows) else rows.iloc[chosen - start]
         given = Table(rows, kinds=source.readings) if typed else rows
-        coded = recipe.apply(given, output, with_target=has_made_target(session))
+        coded = recipe.apply(given, output, with_target=has_made_target(session), with_score=recipe.model is not None)
         if marks is not None:
             coded[distinct([*coded, HELD_OUT_COLUMN])[-1]] = marks[chosen]
         whole = [
             name
             for name, reading in source.readings.items()
             if typed
-            and name not in recipe
+            and name not in _recoded(recipe, output)
             and reading.kind == "number"
             and reading.whole
             and not reading.times
             and held_type(rows[name]) in TEXT_TYPES
         ]
         exact = [name for name in whole if (abs(session.rows.whole.column(name).values) < 2**53).all()]
-        yield coded.astype(dict.fromkeys(exact, "Int64")).drop(columns=dropped)
+        yield coded.astype(dict.fromkeys(exact, "Int64")).drop(columns=dropped, errors="ignore")

@@ -1,7 +1,12 @@
 """Bringing a recipe into a workspace."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from granviz.errors import GranvizError
+from granviz.recipe.points import Model
+from granviz.service.history import State
+from granviz.service.model_settings import ModelSettings
 from granviz.recipe.recipe import Recipe
 from granviz.service.actions import action
 from granviz.service.session import NOT_IN_RECIPE, Session
@@ -20,8 +25,8 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
     # No recipe that was exported meanwhile holds the edits of a column that is left out.
     waiting = {name: own for name, own in session.state.entries.items() if name in session.state.left_out}
     session.notices += fitting.notes
-    session.edit(
-        "the import of a recipe",
+    state = replace(
+        session.state,
         source=source.with_chosen(changed),
         entries={name: replace(own, learned=None) for name, own in waiting.items()} | entries,
         target=target,
@@ -33,6 +38,23 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
         },
         imported_target=recipe.target if any(entry.learned for entry in entries.values()) else None,
     )
+    session.edit("the import of a recipe", **{**vars(state), "model": _model_settings(session, state, recipe.model)})
+
+
+def _model_settings(session: Session, state: State, model: Model | None) -> ModelSettings | None:
+    """A model that these rows give anyway is not kept either, so that it goes on following them."""
+    if model is None:
+        return state.model and replace(state.model, imported=None)
+    settings = ModelSettings.of(model, state.entries)
+    if session.in_state(replace(state, model=settings)).imported_model is None:
+        session.notices.append("The recipe's model does not fit these columns, so one of these rows takes its place.")
+        return replace(settings, imported=None)
+    if state.imported_target is None:
+        for refitted in (replace(own, imported=None) for own in (state.model, settings) if own):
+            with suppress(GranvizError):
+                if session.in_state(replace(state, model=refitted)).model() == model:
+                    return refitted
+    return settings
 
 
 @action

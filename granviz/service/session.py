@@ -1,11 +1,16 @@
 """One workspace at one revision: a study to read, and the way to store an edit."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.model.choices import Choices
+from granviz.model.fitting import fitted_model
+from granviz.recipe.points import Model
+from granviz.service.model_settings import ModelSettings
 from granviz.recipe.carrying import carried, losses
 from granviz.recipe.derived import with_derived
 from granviz.recipe.document import to_json
@@ -147,7 +152,32 @@ class Session(Study):
         recipe = Recipe(entries, self.target or self.state.imported_target, self.state.derived)
         recipe.target_entry = self._entries.get(self.target_name or "")
         recipe.target_reading = source_reading(self.table, self.target)
+        if self.state.model is not None:
+            with suppress(GranvizError):  # the Model page says why there is none, and the granules are still of use
+                recipe.model = self.model()
         return recipe
+
+    def model(self) -> Model:
+        """The one that the Model page shows."""
+        model = fitted_model(self, self.model_choices).model
+        return replace(model, score_cuts=self.model_settings.score_cuts.get(model.target.text))
+
+    @property
+    def model_settings(self) -> ModelSettings:
+        return self.state.model or ModelSettings()
+
+    @cached_property
+    def model_choices(self) -> Choices:
+        return self.model_settings.choices(self.inputs, self.imported_model)
+
+    @cached_property
+    def imported_model(self) -> Model | None:
+        """It holds while its columns are in use and have its granules, and there is no other target."""
+        model = self.model_settings.imported
+        if model is None or self.state.source.question is not None or self.state.target not in (None, model.target):
+            return None
+        in_use = {name: entry for name, entry in self._entries.items() if name not in self.state.left_out}
+        return None if model.recut(in_use) else model
 
     def edit(self, label: str, **changes: Any) -> None:
         """Stores a new state, unless it equals this one."""
@@ -155,6 +185,8 @@ class Session(Study):
             if state.held_out is not None and state.source.question is None:
                 self.in_state(state)._check_held_out()
             self.workspace.history.edit(self.head, label, state)
+            if self.imported_model and state.model and not self.in_state(state).imported_model:
+                self.notices.append("The imported model gives way to one of these rows. Undo brings it back.")
 
     def set_entries(self, label: str, entries: Mapping[str, Entry | None]) -> None:
         """Stores them as they are. None hands a column back to its starting granules."""

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlencode
@@ -12,6 +12,7 @@ from dash.development.base_component import Component
 from flask import Response, request
 
 from granviz.errors import unknown
+from granviz.recipe.points import SCORE
 from granviz.recipe.recipe import Recipe
 from granviz.recipe.sql import DIALECTS
 from granviz.recipe.sql.derived import inexpressible
@@ -39,10 +40,13 @@ CODINGS = {
     "boundary": "nearer boundaries",
     "scale": "level scales",
     "membership": "fuzzy degrees",
+    SCORE: "they are, with the score",
 }
 OUTPUT, DIALECT = OneOf("output", CODINGS, scope="workspace"), OneOf("dialect", DIALECTS, scope="workspace")
 ROWS = OneOf("export_rows", {"filtered": "that pass the filter", "all": "all"}, scope="workspace")
 SQL_TABLE = Text("sql_table", scope="workspace")
+SHOWN_MODEL = "shown_model"  # an export from the Model page holds the model on it, even if that was never saved
+MODEL_PATH = "/model"
 
 Content = Iterable[bytes] | bytes | str
 
@@ -68,7 +72,9 @@ def _applying_sql(session: Session, chosen: Choices) -> str:
     recipe = session.recipe()
     dropped, with_target = exports.dropped_columns(session), exports.has_made_target(session)
     keep = [name for name in session.state.source.readings if name not in dropped]
-    query = recipe.sql(chosen.table, chosen.dialect, chosen.output, keep=keep, with_target=with_target)
+    query = recipe.sql(
+        chosen.table, chosen.dialect, chosen.output, keep=keep, with_target=with_target, with_score=bool(recipe.model)
+    )
     # As JSON, the user's text has no line break that could end the comment.
     target = recipe.target if chosen.output in ("woe", "target") else None
     about = "" if target is None else f" Target: {json.dumps(target.title)}; event: {json.dumps(target.event)}."
@@ -98,7 +104,10 @@ EXPORTS: dict[str, tuple[str, Callable[[Session, Choices], Content]]] = {
 
 def export_menu(view: View) -> Component:
     session, target = view.session, view.session.target or view.session.state.imported_target
+    is_shown = view.path == MODEL_PATH
+    has_model = bool(session.imported_model or (session.target and (is_shown or session.state.model)))
     absent = {
+        SCORE: not has_model,
         "woe": not target or target.mode != "classes",
         "target": not target,
         "scale": not any(entry.scale for entry in session.state.entries.values()),
@@ -107,6 +116,8 @@ def export_menu(view: View) -> Component:
     codings = {output: text for output, text in CODINGS.items() if not absent.get(output)}
     chosen: dict[str, str] = {OUTPUT: OUTPUT.of(view, codings), DIALECT: DIALECT.of(view), ROWS: ROWS.of(view)}
     chosen[SQL_TABLE] = table = SQL_TABLE.of(view).strip() or _table_name(session)
+    if is_shown:
+        chosen[SHOWN_MODEL] = "1"
     links: list[Any] = [
         html.A(text, href=f"/api/{session.workspace.id}/{name}?{urlencode(chosen)}", download="")
         for name, (text, _) in EXPORTS.items()
@@ -121,6 +132,7 @@ def export_menu(view: View) -> Component:
     )
     parts = [
         *_reminders(session),
+        hint("The recipe holds the model. Tables, the script and SQL add its score.") if has_model else None,
         *links[:2],
         menu("Code columns as", OUTPUT, codings, chosen[OUTPUT]),
         _row_menu(session, chosen[ROWS]),
@@ -167,6 +179,8 @@ def export(workspace: str, name: str) -> Response:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     session = Session.open(workspace)
+    if SHOWN_MODEL in request.args:
+        session = session.in_state(replace(session.state, model=session.model_settings))
     chosen = Choices.of(session, request.args)
     content = EXPORTS[name][1](session, chosen)
     if name in TABLES and session.rows.filters:

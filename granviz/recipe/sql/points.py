@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
-from granviz.recipe.points import POINTS, PREDICTION, AmountScale, Model, PairPoints, PointScale
+from granviz.recipe.points import POINTS, PREDICTION, SCORE, AmountScale, Model, PairPoints, PointScale
 from granviz.recipe.sql.dialects import Dialect, dialect_named
-from granviz.recipe.sql.queries import coded_columns, started_steps
+from granviz.recipe.sql.queries import aliased, coded_columns, started_steps, written_columns
 from granviz.recipe.sql.steps import Steps, query_text, searched
 from granviz.recipe.sql.targets import MadeTarget
 from granviz.words import distinct
@@ -17,11 +17,14 @@ def scores(
     entries: Mapping[str, Entry],
     table: str,
     dialect: str,
+    output: str,
     keep: Sequence[str],
     derived: Sequence[Derived] = (),
     made: MadeTarget | None = None,
 ) -> str:
-    sql, kept = dialect_named(dialect), list(dict.fromkeys(keep))
+    """Any `output` but the score itself also codes the columns that have `entries`."""
+    sql, coded = dialect_named(dialect), {} if output == SCORE else entries
+    kept = [*(name for name in dict.fromkeys(keep) if name not in coded), *coded]
     started, classes = started_steps(sql, list(dict.fromkeys([*kept, *model.columns])), derived, made)
     base = Steps(sql, POINTS, "granviz base")  # no column's stem has a space
     parts, granules = [base.let("points", f"CAST({model.base} AS BIGINT)")], {}
@@ -31,11 +34,13 @@ def scores(
         parts.append(_by_granule(granules[name], list(map(str, own.points))))
     parts += [_two_way(pair, granules) for pair in model.pairs]
 
+    written = {name: written_columns(started[name], coded.get(name), output) for name in kept}
+    aliases = [alias for own in written.values() for alias in own]
     # Some engines do not tell names apart by their case.
-    ends = distinct([*map(str.lower, kept), PREDICTION, POINTS])[-2:]
+    ends = distinct([*map(str.lower, aliases), PREDICTION, POINTS])[-2:]
     prediction, points = map(sql.identifier, ends)
-    names = list(map(sql.identifier, kept))
-    cells = {name: [f"{started[name].cell} AS {alias}"] for name, alias in zip(kept, names, strict=True)}
+    names = list(map(sql.identifier, aliases))
+    cells = {name: aliased(sql, own) for name, own in written.items()}
     selected = [(base, []), *((steps, cells.get(name, [])) for name, steps in started.items()), *classes]
     summed = query_text(sql, table, selected, "\n  + ".join(parts) + f" AS {points}")
     titles = [expression.rpartition(" AS ")[2] for _, (expression,) in classes]

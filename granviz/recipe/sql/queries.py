@@ -6,12 +6,11 @@ from itertools import chain
 from typing import Any
 
 from granviz.arrays import LARGEST
-from granviz.errors import unknown
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
 from granviz.recipe.groups import Groups
-from granviz.recipe.outputs import OUTPUTS, by_granule
+from granviz.recipe.outputs import by_granule
 from granviz.recipe.sql.derived import steps_for
 from granviz.recipe.sql.dialects import Dialect, dialect_named
 from granviz.recipe.sql.levels import level_conditions
@@ -32,14 +31,11 @@ def select(
     derived: Sequence[Derived] = (),
     made: MadeTarget | None = None,
 ) -> str:
-    if output not in OUTPUTS:
-        raise unknown("output", output, OUTPUTS)
     sql, selected = dialect_named(dialect), []
     names = [*(name for name in dict.fromkeys(keep) if name not in entries), *entries]
     started, classes = started_steps(sql, names, derived, made)
     for name, steps in started.items():
-        columns = coded_columns(steps, entries[name], output) if name in entries else {name: steps.cell}
-        selected.append((steps, [f"{value} AS {sql.identifier(alias)}" for alias, value in columns.items()]))
+        selected.append((steps, aliased(sql, written_columns(steps, entries.get(name), output))))
     return query_text(sql, table, [*selected, *classes])
 
 
@@ -82,6 +78,15 @@ def started_steps(
         return by_name, []
     steps, title = started[-1], distinct([*names, made[0].title])[-1]
     return by_name, [(steps, [f"{made_classes(steps, *made)} AS {sql.identifier(title)}"])]
+
+
+def aliased(sql: Dialect, columns: Mapping[str, str]) -> list[str]:
+    return [f"{value} AS {sql.identifier(alias)}" for alias, value in columns.items()]
+
+
+def written_columns(steps: Steps, entry: Entry | None, output: str) -> dict[str, str]:
+    """A column that has no entry is passed through."""
+    return {steps.name: steps.cell} if entry is None else coded_columns(steps, entry, output)
 
 
 def coded_columns(steps: Steps, entry: Entry, output: str) -> dict[str, str]:

@@ -1,0 +1,39 @@
+"""What a model would gain by choosing the granules of the columns that are still at their starting ones."""
+
+from dataclasses import dataclass, replace
+
+from granviz.model.choices import Choices
+from granviz.model.fitting import Fitted, fitted_model
+from granviz.model.performance import performance_of
+from granviz.progress import Progress, part_of, unwatched
+from granviz.study.memo import memoized
+from granviz.study.study import Study
+
+LEAST_GAIN = 0.002  # of AUC or R², for which a longer card is worth offering
+
+
+@dataclass(frozen=True)
+class OwnGrainGain:
+    """The `metric` in five folds, as the model is `now` and with its `own` grains."""
+
+    metric: str
+    now: float
+    own: float
+
+    @property
+    def is_worthwhile(self) -> bool:
+        return self.own - self.now >= LEAST_GAIN
+
+
+def own_grains(study: Study, choices: Choices) -> Fitted:
+    """Without selection, so that every column gets its grain."""
+    return fitted_model(study, replace(choices, own_grains=True, select=False))
+
+
+@memoized
+def own_grain_gain(study: Study, choices: Choices, *, progress: Progress = unwatched) -> OwnGrainGain:
+    """Always in folds, so that rows that are set aside guide no choice."""
+    now = performance_of(study, choices, None, progress=part_of(progress, 0, 2))
+    own = performance_of(study, replace(choices, own_grains=True), None, progress=part_of(progress, 1, 2))
+    own_grains(study, choices)  # so that adopting them takes no time
+    return OwnGrainGain(now.metric, now.score, own.score)
