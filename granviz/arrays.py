@@ -48,6 +48,12 @@ def prefix_sums(amounts: Array) -> Array:
     return totals
 
 
+def even_starts(amounts: Array, n_parts: int) -> Array:
+    """Where each part but the first starts, for at most so many parts with about equal sums."""
+    middles = (np.cumsum(amounts) - amounts / 2) / amounts.sum()
+    return np.flatnonzero(np.diff(np.minimum(middles * n_parts, n_parts - 1).astype(int))) + 1
+
+
 def run_starts(ascending: Array) -> Array:
     """True at the first of each run of equal values."""
     starts = np.ones(len(ascending), dtype=bool)

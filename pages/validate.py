@@ -1,31 +1,27 @@
-"""Validate: whether the recipe holds on rows that it has not seen."""
+"""Two more views of the Model page: whether the recipe holds on rows that it has not seen."""
 
 from typing import Any
 
 import dash
 
-from granviz.web.kit.choices import OneOf
-from granviz.web.kit.controls import card, heading, tabs
+from granviz.web.addresses import VALIDATE_PATH
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
+from granviz.web.model.frame import VALIDATION, title_card
 from granviz.web.validate import cross, drift, sets
+from granviz.web.validate.score import score_card
 
-page = Page("validate", "/validate")
-SHOWN = OneOf("view", {"folds": "Cross-validation", "drift": "Drift"})
+page = Page("validate", VALIDATE_PATH)
 
 
 def chosen_view(view: View) -> str:
-    return SHOWN.of(view, default="folds" if view.session.target_name else "drift")
+    return VALIDATION.of(view, default="folds" if view.session.target_name else "drift")
 
 
 @page.region()
 def title(view: View) -> Any:
-    kind = chosen_view(view)
-    text = "Does the recipe hold on new rows?" if kind == "folds" else "Have the rows changed?"
-    return card(
-        heading(text, None, tabs(SHOWN, SHOWN.options, kind), main=True),
-        sets.controls(view) if kind == "drift" else None,
-    )
+    shown = chosen_view(view)
+    return title_card(shown, sets.controls(view) if shown == "drift" else None)
 
 
 @page.region("later")
@@ -33,9 +29,14 @@ def result(view: View) -> Any:
     return cross.cross_validation(view) if chosen_view(view) == "folds" else drift.drift(view)
 
 
+@page.region("later")
+def score(view: View) -> Any:
+    return score_card(view) if chosen_view(view) == "drift" else None
+
+
 @page.python
 def script(view: View) -> str:
     return cross.script(view) if chosen_view(view) == "folds" else drift.script(view)
 
 
-dash.register_page(__name__, path=page.path, name="Validate", order=8, layout=page.build())
+dash.register_page(__name__, path=page.path, name="Model", order=8, layout=page.build())

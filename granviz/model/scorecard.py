@@ -186,6 +186,13 @@ def card_table(study: Study, choices: Choices) -> pd.DataFrame:
     return points_table(fitted.model, fitted.granules(table), values, weights)
 
 
+@memoized
+def telling_rows(study: Study, choices: Choices) -> list[int]:
+    """The positions of the rows with the lowest, the middle and the highest score."""
+    order = np.argsort(fitted_model(study, choices).points(study.table), kind="stable")
+    return [int(order[at]) for at in (0, len(order) // 2, -1)]
+
+
 def scorecard_of(
     study: Study, choices: Choices, derived: Sequence[Derived] = (), *, progress: Progress = unwatched
 ) -> Scorecard:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from granviz.arrays import Array, prefix_sums, ratio
+from granviz.arrays import Array, even_starts, prefix_sums, ratio
 from granviz.measures.evidence import Z_95, rate_interval
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.points import AmountScale, PointScale
@@ -63,9 +63,7 @@ class Scores:
 
     def even_cuts(self, n_bands: int) -> Cuts:
         """Bands of about equal numbers of rows."""
-        middles = (np.cumsum(self.rows) - self.rows / 2) / self.rows.sum()
-        starts = np.flatnonzero(np.diff((middles * n_bands).astype(int))) + 1
-        return Cuts(self.points[starts].tolist(), whole=True)
+        return Cuts(self.points[even_starts(self.rows, n_bands)].tolist(), whole=True)
 
     def bands(self, cuts: Cuts) -> pd.DataFrame:
         """A row a band: its `rows` and their `share`, the `predicted` and the `observed` rate or mean, and the 95%

@@ -1,6 +1,7 @@
 """A scorecard's points."""
 
 import numpy as np
+import pandas as pd
 
 from granviz.model.reasons import Reasons
 from granviz.model.scorecard import Scorecard
@@ -38,19 +39,25 @@ def importance_chart(card: Scorecard) -> Chart:
     )
 
 
-def column_chart(card: Scorecard, name: str) -> Chart:
+def shown_granules(card: Scorecard, name: str) -> tuple[pd.DataFrame, int]:
+    """The largest of a column's granules that have rows or points, and how many those are in all."""
     lines = card.table.iloc[1:]
     lines = lines[(lines["column"] == name) & ((lines["rows"] > 0) | (lines["points"] != 0))]
     shown = lines.loc[lines["rows"].nlargest(MOST_GRANULES).index].sort_index()
     if not (reading := card.fitted.entries[name].reading) or not reading.has_order:
         shown = shown.sort_values("points", ascending=False, kind="stable")
+    return shown, len(lines)
+
+
+def column_chart(card: Scorecard, name: str) -> Chart:
+    shown, n_granules = shown_granules(card, name)
     bars = {
         **level_bars(shown["points"], BLUE),
         "hovertext": [f"{own.points:+,} points, {amount(own.rows)} rows" for own in shown.itertuples()],
         "hoverinfo": "text",
     }
     return figures.chart(
-        f"The points of {name} for {card.model.target.title}{_part(len(shown), len(lines), 'largest granules')}",
+        f"The points of {name} for {card.model.target.title}{_part(len(shown), n_granules, 'largest granules')}",
         [bars],
         110 + (24 if len(shown) <= 20 else 16) * len(shown),
         xaxis=figures.axis("points", showgrid=True, zeroline=True),

@@ -1,7 +1,7 @@
 """A stored model: tables of whole points, and what their sum means. Applying it needs none of the fitting code."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Annotated, Any, Literal
@@ -128,6 +128,9 @@ class Model:
             for name, bands in zip(pair.columns, pair.bands, strict=True):
                 if name not in self.columns or len(bands) != len(self.columns[name].points):
                     raise GranvizError(f"The model's table of {pair.name} needs a band for each granule of “{name}”.")
+
+    def with_score_cuts(self, cuts: Iterable[int] | None) -> "Model":
+        return replace(self, score_cuts=None if cuts is None else tuple(cuts))
 
     def recut(self, entries: Mapping[str, Entry]) -> list[str]:
         """The model's columns that `entries` lack, or hold in other granules. A new name changes no granule."""

@@ -17,6 +17,7 @@ from granviz.table.made_targets import is_made
 from granviz.table.outcome import Target, resolve_target
 from granviz.table.reading import Kind, Reading
 from granviz.table.table import Table
+from granviz.validation.drift import derivable
 
 DATA, HELD_OUT = Code("data"), Code("held_out")
 
@@ -31,6 +32,7 @@ class Script:
         self._session = session
         self._lines: list[str] = []
         self._measured: list[str] = []
+        self._keeps_every_row = False
         self._scores_held_out = False
 
     @property
@@ -105,6 +107,28 @@ class Script:
             return replace(reading, arguments=(f"{variable}/{other.head.name}",))
         return reading
 
+    def derived_table_of(self, other: Session, variable: str) -> Code:
+        """As `table_of`, with its own derived columns and those of this workspace that it can have."""
+        table = self.table_of(other, variable)
+        if derived := [*other.state.derived, *derivable(other.rows.whole, self._session.state.derived)]:
+            deriving = self.named("deriving", call(Recipe, derived=derived))
+            self.named(table, Call(f"{deriving}.derive", (table,)))
+        return table
+
+    def held_out(self) -> Code:
+        """The rows that are set aside and pass the filter."""
+        session, table = self._session, Code("held_out")
+        if second := session.rows.holding.second:
+            self.derived_table_of(Session.open(second), table)
+        for own in session.rows.filters:
+            self.named(table, call(where, table, *own.conditions, leave_out=own.leave_out))
+        return table
+
+    def every_row(self) -> Code:
+        """The table before any rows are filtered or held out."""
+        self._keeps_every_row = self._session.rows.fitted is not self._session.rows.whole
+        return Code("every_row") if self._keeps_every_row else DATA
+
     def named(self, variable: str, value: Any) -> Code:
         self._lines.append(python_of(value, f"{variable} = "))
         return Code(variable)
@@ -135,6 +159,8 @@ class Script:
             lines.append("data = deriving.derive(data)")
         if left_out := [name for name in session.table.names if name in session.table.left_out]:
             lines.append(python_of(Call("data.leaving_out", (left_out,)), "data = "))
+        if self._keeps_every_row:
+            lines.append("every_row = data")
         if (held_out := session.state.held_out) and held_out.second is None:
             lines.append(
                 python_of(call(hold_out, DATA, share=held_out.share, where=held_out.where), "data, held_out = ")

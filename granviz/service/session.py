@@ -160,7 +160,7 @@ class Session(Study):
     def model(self) -> Model:
         """The one that the Model page shows."""
         model = fitted_model(self, self.model_choices).model
-        return replace(model, score_cuts=self.model_settings.score_cuts.get(model.target.text))
+        return model.with_score_cuts(self.model_settings.score_cuts.get(model.target.text))
 
     @property
     def model_settings(self) -> ModelSettings:

@@ -1,7 +1,6 @@
 """How each column's granules have shifted between two sets of rows."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import Literal, get_args
@@ -104,6 +103,7 @@ class Drift(Result):
     sides: tuple[str, str] = ("before", "after")
     absent: list[str] = field(default_factory=list)  # from the second set
     unreadable: dict[str, str] = field(default_factory=dict)  # why a column of it cannot be compared
+    score: "Drift | None" = None  # the same for a model's points
 
     @property
     def table(self) -> pd.DataFrame:
@@ -220,10 +220,7 @@ def drift_to_table(
 
 
 def drift_to_rows(study: Study, table: Table, derived: Sequence[Derived], progress: Progress = unwatched) -> Drift:
-    outcome = Outcome()
-    table = with_derived(table, derivable(table, derived))
-    with suppress(GranvizError):  # new rows often have no target yet
-        outcome = outcome_for(table, study.target)
+    table, outcome = second_set(study, table, derived)
     present, drift = {*table.header}, Drift({}, study.target, (study.table.row_noun, table.row_noun))
     for done, name in enumerate(study.inputs):
         progress(done / len(study.inputs))
@@ -234,10 +231,18 @@ def drift_to_rows(study: Study, table: Table, derived: Sequence[Derived], progre
         try:
             later = table.column(name, entry_reading(table, name, entry))
             tallies = study.tally(name), tally(later, outcome, table.weights)
-            drift.columns[name] = _compared(entry.partition, (study.table.column(name), later), tallies)
+            drift.columns[name] = column_drift(entry.partition, (study.table.column(name), later), tallies)
         except GranvizError as error:
             drift.unreadable[name] = str(error)
     return drift
+
+
+def second_set(study: Study, table: Table, derived: Sequence[Derived]) -> tuple[Table, Outcome]:
+    table = with_derived(table, derivable(table, derived))
+    try:
+        return table, outcome_for(table, study.target)
+    except GranvizError:  # new rows often have no target yet
+        return table, Outcome()
 
 
 def derivable(table: Table, derived: Sequence[Derived]) -> list[Derived]:
@@ -259,11 +264,11 @@ def drift_across(study: Study, split: Split, *, progress: Progress = unwatched) 
         progress(done / len(names))
         column = table.column(name)
         tallies = tally(column, outcome, first), tally(column, outcome, second)
-        drift.columns[name] = _compared(study.entry(name).partition, (column, column), tallies)
+        drift.columns[name] = column_drift(study.entry(name).partition, (column, column), tallies)
     return drift
 
 
-def _compared(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> ColumnDrift:
+def column_drift(partition: Partition, columns: tuple[Column, Column], tallies: tuple[Tally, Tally]) -> ColumnDrift:
     stats = [granule_stats(partition, column, own) for column, own in zip(columns, tallies, strict=True)]
     outcomes = [own.outcome for own in tallies]
     levels = [

@@ -1,5 +1,9 @@
-"""The checks of the Validate page, for a recipe and a frame."""
+"""Cross-validation and drift, for a recipe and a frame."""
 
+from dataclasses import replace
+
+from granviz.recipe.points import Model
+from granviz.validation.score_drift import score_drift_across, score_drift_to_rows
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
 from granviz.recipe.recipe import Recipe
@@ -31,6 +35,7 @@ def drift(
     *,
     by: str | None = None,
     at: Start | None = None,
+    model: Model | None = None,
     progress: Progress = unwatched,
 ) -> Drift:
     """How the granules of `recipe`, and their relation to its target, have shifted from `before` to `after`.
@@ -40,12 +45,21 @@ def drift(
     Without `after`, the rows of `before` are split by the column `by`: by default a date, or else the category or
     the number that ranks first. The second set is the rows from the number or date `at` on, or those of the level `at`.
     By default, that is the middle value or the first level. `progress` is called with the share that is done.
+
+    The result's `score` is the drift of the points of a scorecard's `model`, by default the recipe's. It is None if
+    there is no model, or if the second set cannot be scored.
     """
-    study = study_of(before, recipe=recipe)
+    study, model = study_of(before, recipe=recipe), model or recipe.model
     if after is not None:
         if by is not None or at is not None:
             raise GranvizError("Give either a second table or a split with `by` and `at`, not both.")
-        return drift_to_rows(study, as_table(after), recipe.derived, progress)
+        later = as_table(after)
+        shift = drift_to_rows(study, later, recipe.derived, progress)
+        if model is None or model.columns.keys() & {*shift.absent, *shift.unreadable}:
+            return shift
+        return replace(shift, score=score_drift_to_rows(study, model, later, recipe.derived))
     if (by := usual_split(study) if by is None else by) is None:
         raise GranvizError("This table has no column to split by. Give a second table.")
-    return drift_across(study, Split.of(study, by, at), progress=progress)
+    split = Split.of(study, by, at)
+    shift = drift_across(study, split, progress=progress)
+    return shift if model is None else replace(shift, score=score_drift_across(study, model, split))

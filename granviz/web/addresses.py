@@ -3,6 +3,9 @@
 from granviz.service.workspaces import Workspace
 from granviz.web.kit.view import View
 
+MODEL_PATH = "/model"
+VALIDATE_PATH = "/validate"  # of two more views of the Model page
+
 # By the path and the view of an old link, the Overview's view that it leads to.
 MOVED = {("/bins", "all"): "columns", ("/compare", "scan"): None}
 

@@ -18,6 +18,7 @@ from granviz.recipe.sql import DIALECTS
 from granviz.recipe.sql.derived import inexpressible
 from granviz.service import exports, recipe_edits, row_edits
 from granviz.service.session import Session
+from granviz.web.addresses import MODEL_PATH
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import OneOf, Text
 from granviz.web.kit.controls import button, field, file_zone, folded, hint, menu
@@ -46,7 +47,6 @@ OUTPUT, DIALECT = OneOf("output", CODINGS, scope="workspace"), OneOf("dialect", 
 ROWS = OneOf("export_rows", {"filtered": "that pass the filter", "all": "all"}, scope="workspace")
 SQL_TABLE = Text("sql_table", scope="workspace")
 SHOWN_MODEL = "shown_model"  # an export from the Model page holds the model on it, even if that was never saved
-MODEL_PATH = "/model"
 
 Content = Iterable[bytes] | bytes | str
 

@@ -65,6 +65,11 @@ def value_bars(
     return [*(count_ticks(band) if labelled else []), *map(bar, range(len(bars.spans)))]
 
 
+def axis_title(title: str, top: float, bottom: float) -> Markup:
+    turned = f"translate(-60 {(top + bottom) / 2}) rotate(-90)"
+    return tag("text", shorten(title, 22), tag("title", title), transform=turned, class_="caption middle")
+
+
 def count_ticks(band: Band, write: Callable[[float], str] = amount, *, whole: bool = True) -> list[Markup]:
     ticks = [0.0, *Scale(whole).ticks(0, band.high, 4 if band.bottom - band.top > 80 else 2)]
     return [tag("text", write(tick), x=-8, y=float(band.y(tick)) + 4, class_="end") for tick in ticks]

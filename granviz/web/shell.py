@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.service.actions import action
 from granviz.service.session import Session
+from granviz.web.addresses import MODEL_PATH, VALIDATE_PATH
 from granviz.web.bar.filters import dormant_notes, filter_chips, filter_menu
 from granviz.web.bar.held_out import held_out_menu, held_out_note
 from granviz.web.bar.split import split_menu
@@ -52,9 +53,10 @@ def script_dialog() -> Component:
 
 
 def _navigation(view: View, visits: Queries) -> Component:
-    names = {page["path"]: page["name"] for page in dash.page_registry.values()}
+    names = {page["path"]: page["name"] for page in dash.page_registry.values() if page["path"] != VALIDATE_PATH}
+    current = MODEL_PATH if view.path == VALIDATE_PATH else view.path
     links = {
-        path: dcc.Link(name, href=link_to(view, path, visits), className="current" if path == view.path else "")
+        path: dcc.Link(name, href=link_to(view, path, visits), className="current" if path == current else "")
         for path, name in names.items()
     }
     rarer = [links.pop(path) for path in UNDER_MORE]

@@ -24,7 +24,7 @@ from granviz.web.bins import actions
 from granviz.web.bins.choices import BARS, Bench
 from granviz.web.bins.score_card import figure_mark, score_marks, tested_marks
 from granviz.web.bins.table import cell_marks
-from granviz.web.histogram import Band, Levels, count_ticks, drawn, shading, value_bars, value_ticks
+from granviz.web.histogram import Band, Levels, axis_title, count_ticks, drawn, shading, value_bars, value_ticks
 from granviz.web.kit.controls import hint, legend, row
 from granviz.web.kit.live import Mark, across, handles, pixels, track
 from granviz.web.kit.markup import intent, link_button, markup, percent, tag
@@ -60,11 +60,6 @@ def editor(bench: Bench, line: CutLine) -> list[Component]:
     marks = _lead_marks(bench, bench.stats, bench.aside.scores if bench.aside else {})
     lead = markup([tag("span", title, class_="muted"), mark.draw(0)] for title, mark in marks.items())
     return [picture.draw(), html.Div([hint(advice), row(key, lead)], className="heading")]
-
-
-def _axis_title(title: str, top: float, bottom: float) -> Markup:
-    turned = f"translate(-60 {(top + bottom) / 2}) rotate(-90)"
-    return tag("text", shorten(title, 22), tag("title", title), transform=turned, class_="caption middle")
 
 
 def _lead_marks(bench: Bench, stats: Array, tested: dict[str, Array]) -> dict[str, Mark]:
@@ -126,8 +121,8 @@ class _Picture:
             *drawn([shade], len(line.cuts)),
             *bars,
             *value_ticks(line, axis, BOTTOM + 15, CHARACTERS),
-            _axis_title(self.levels.title, TOP, self.bars_top),
-            _axis_title("density" if self.bars == "density" else "rows", self.bars_top, BOTTOM),
+            axis_title(self.levels.title, TOP, self.bars_top),
+            axis_title("density" if self.bars == "density" else "rows", self.bars_top, BOTTOM),
             *self.levels.baseline(),
             *drawn(marks, len(line.cuts)),
             *map(self._strip, bench.sweeps),

@@ -1,1 +1,1 @@
-"""The parts of the Validate page."""
+"""Cross-validation and Drift, which are views of the Model page."""

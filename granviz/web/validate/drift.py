@@ -10,7 +10,7 @@ from granviz.errors import GranvizError
 from granviz.overview.opening import first_apart
 from granviz.plots.drift import granule_shares, granule_targets
 from granviz.recipe.recipe import Recipe
-from granviz.service.python_text import Call
+from granviz.service.python_text import Call, Code
 from granviz.service.scripts import Script, call
 from granviz.service.session import Session
 from granviz.validation import recipes
@@ -21,7 +21,8 @@ from granviz.web.kit.controls import awaited, card, heading, hint, note, pager, 
 from granviz.web.kit.markup import choose, link_button, markup, table, tag, term
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
-from granviz.web.validate.sets import SECOND, split_of
+from granviz.web.validate.sets import second_set, side_names
+from granviz.web.model.scripts import scorecard_call
 from granviz.words import amount, counted, distinct, listing, shorten
 
 PER_PAGE = 15
@@ -37,36 +38,35 @@ KEPT = (
 
 
 def drift(view: View) -> Any:
-    session, other = view.session, _second_set(view)
+    session, other = view.session, second_set(view)
     if isinstance(other, Split):
-        return awaited(view.compute(drift_across, session, other), "Comparing", lambda result: _cards(view, result))
-    job = view.compute(drift_to_table, session, other, session.state.derived)
-    before, after = distinct([session.head.name, other.head.name])
-    return awaited(job, "Comparing", lambda result: _cards(view, replace(result, sides=(before, after))))
+        job = view.compute(drift_across, session, other)
+    else:
+        job = view.compute(drift_to_table, session, other, session.state.derived)
+    return awaited(job, "Comparing", lambda result: _cards(view, replace(result, sides=side_names(view, other))))
 
 
 def script(view: View) -> str:
-    session, script, other = view.session, Script(view.session), _second_set(view)
+    session, script, other = view.session, Script(view.session), second_set(view)
+    model = _model(script, session)
     recipe = script.recipe(filter(session.is_edited, session.names))
     if isinstance(other, Split):
         reading = session.table.reading(other.by)
         at = other.start if reading.kind == "number" and not reading.times else other.start_text
         plot = _plotted(view, drift_across(session, other))
-        return script.of(recipes.drift, recipe, script.data, by=other.by, at=at, plot=plot)
-    later = script.table_of(other, "later")
-    if derived := [*other.state.derived, *derivable(other.table, session.state.derived)]:
-        deriving = script.named("deriving", call(Recipe, derived=derived))
-        script.named(later, Call(f"{deriving}.derive", (later,)))
+        return script.of(recipes.drift, recipe, script.data, by=other.by, at=at, model=model, plot=plot)
+    later = script.derived_table_of(other, "later") if isinstance(other, Session) else script.held_out()
     plot = _plotted(view, drift_to_table(session, other, session.state.derived))
-    return script.of(recipes.drift, recipe, script.data, later, plot=plot)
+    return script.of(recipes.drift, recipe, script.data, later, model=model, plot=plot)
 
 
-def _second_set(view: View) -> Session | Split:
-    if SECOND.of(view):
-        return Session.open(SECOND.of(view))
-    if (split := split_of(view)) is None:
-        raise GranvizError("This table has no column to split by. Load a second table.")
-    return split
+def _model(script: Script, session: Session) -> Code | None:
+    try:
+        score_cuts = session.model().score_cuts
+    except GranvizError:  # the page shows no score either
+        return None
+    model = Code(f"{script.named('card', scorecard_call(script, session, session.model_choices))}.model")
+    return model if score_cuts is None else script.named("model", Call(f"{model}.with_score_cuts", (list(score_cuts),)))
 
 
 def _plotted(view: View, result: Drift) -> dict[str, str]:
@@ -75,7 +75,7 @@ def _plotted(view: View, result: Drift) -> dict[str, str]:
 
 def _chosen(view: View, result: Drift) -> str:
     """A column that only repeats the one that splits the rows is bound to shift, and tells nothing."""
-    split = _second_set(view)
+    split = second_set(view)
     by = split.by if isinstance(split, Split) else None
     return COLUMN.of(view, result.ranked, first_apart(view.session, result.ranked, by))
 

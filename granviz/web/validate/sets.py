@@ -1,10 +1,14 @@
-"""The two sets of rows that Drift compares: this table and another, or the sides of a split."""
+"""The two sets of rows that Drift compares: this table and another or its held-out rows, or the sides of a split."""
 
 from urllib.parse import urlencode
 
 from dash.development.base_component import Component
 
+from granviz.errors import GranvizError
 from granviz.service.actions import action
+from granviz.service.session import Session
+from granviz.study.study import Study
+from granviz.words import distinct
 from granviz.sources.files import MOST_BYTES
 from granviz.table.scale import scale_of
 from granviz.validation.splits import Split, middle_value, usual_split
@@ -17,12 +21,41 @@ from granviz.web.other_tables import other_tables
 
 MOST_LEVELS = 200
 
-SECOND = Text("second")
+SECOND = Text("second")  # a workspace, or HELD_OUT_ROWS
+HELD_OUT_ROWS = "held-out"
 SPLIT_BY = OneOf("by")
 # Where the second set starts, by the kind of column.
 AT_LEVEL = OneOf("at")
 AT_NUMBER = Number("at")
 AT_DATE = Number("at", 0, -6.3e10, 2.6e11)
+
+
+def second_choice(view: View) -> str:
+    """It is empty for a split, which also stands in while no rows are held out."""
+    second = SECOND.of(view)
+    return "" if second == HELD_OUT_ROWS and view.session.state.held_out is None else second
+
+
+def second_set(view: View) -> Study | Split:
+    if (second := second_choice(view)) == HELD_OUT_ROWS:
+        held_out = view.session.held_out_study
+        if held_out is None or not held_out.table.total:
+            raise GranvizError("No held-out row passes the filter.")
+        return held_out
+    if second:
+        return Session.open(second)
+    if (split := split_of(view)) is None:
+        raise GranvizError("This table has no column to split by. Load a second table.")
+    return split
+
+
+def side_names(view: View, other: Study | Split) -> tuple[str, str]:
+    if isinstance(other, Split):
+        return other.sides
+    if not isinstance(other, Session):
+        return "fitted rows", "held-out rows"
+    before, after = distinct([view.session.head.name, other.head.name])
+    return before, after
 
 
 def split_of(view: View) -> Split | None:
@@ -42,8 +75,9 @@ def _levels(view: View, name: str) -> list[str]:
 
 
 def controls(view: View) -> Component:
-    second = SECOND.of(view)
-    tables = {"": "a split of this table", **other_tables(view, second)}
+    second = second_choice(view)
+    held_out = {HELD_OUT_ROWS: "the held-out rows"} if view.session.state.held_out else {}
+    tables = {"": "a split of this table", **held_out, **other_tables(view, "" if second in held_out else second)}
     upload = "/api/upload?" + urlencode({RETURN_TO: view.url(), "as": SECOND})
     return row(
         menu("Compare with", SECOND, tables, second),
