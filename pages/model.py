@@ -5,7 +5,7 @@ from typing import Any
 import dash
 
 from granviz.web.addresses import MODEL_PATH
-from granviz.web.kit.controls import card, note
+from granviz.web.kit.controls import note
 from granviz.web.kit.page import Page
 from granviz.web.kit.view import View
 from granviz.web.model.cost import cost_cards

@@ -32,4 +32,6 @@ class Choices:
     def of(cls, given: Model) -> "Choices":
         """The model itself, with the choices that would fit its like."""
         scale = given.scale if isinstance(given.scale, OddsScale) else OddsScale()
-        return cls(given.form, tuple(given.columns), tuple(own.columns for own in given.pairs), scale=scale, given=given)
+        return cls(
+            given.form, tuple(given.columns), tuple(own.columns for own in given.pairs), scale=scale, given=given
+        )

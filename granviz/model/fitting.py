@@ -88,7 +88,13 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
     if empty := [" × ".join(pair) for pair in named or () if pair not in tabled]:
         remarks.append(f"No cell of {quoted_listing(empty)} would get a point, so there is no such table.")
     cycles = tuple(own.cycle for own in inputs if own.cycle and own.name in entries)
-    return Fitted(replace(model, form=choices.form), entries, cycles, classic, (*notes, *_giveaway_notes(inputs, response), *remarks))
+    return Fitted(
+        replace(model, form=choices.form),
+        entries,
+        cycles,
+        classic,
+        (*notes, *_giveaway_notes(inputs, response), *remarks),
+    )
 
 
 def _as_given(study: Study, model: Model) -> Fitted:

@@ -115,7 +115,9 @@ class GivenPerformance(Performance):
 
     @property
     def headline(self) -> str:
-        told = f"{self.metric} is {self.table.iloc[0, 1]:.3f} on these rows, which flatter the model if it has seen them."
+        told = (
+            f"{self.metric} is {self.table.iloc[0, 1]:.3f} on these rows, which flatter the model if it has seen them."
+        )
         return f"{told} It is {self.score:.3f} on the held-out rows." if HELD_OUT in self.sides else told
 
 

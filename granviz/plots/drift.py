@@ -61,7 +61,7 @@ def _paired_bars(drift: Drift, name: str, values: Array, measure: str, tick_form
         f"{measure[0].upper()}{measure[1:]} in each set, by {granules}",
         bars,
         HEIGHT,
-        xaxis=figures.axis(granules, **figures.named_ticks(labels, 18)),
+        xaxis=figures.axis(granules, ticklabeloverflow="allow", **figures.named_ticks(labels, 18)),
         yaxis=figures.axis(measure, showgrid=True, tickformat=tick_format),
         hovermode="x",
     )

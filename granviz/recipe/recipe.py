@@ -156,10 +156,14 @@ class Recipe(Mapping[str, Partition], Result):
         return recipe
 
     @overload
-    def apply(self, data: Frame, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Frame: ...
+    def apply(
+        self, data: Frame, output: str = "label", *, with_target: bool = False, with_score: bool = False
+    ) -> Frame: ...
 
     @overload
-    def apply(self, data: Table, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Any: ...
+    def apply(
+        self, data: Table, output: str = "label", *, with_target: bool = False, with_score: bool = False
+    ) -> Any: ...
 
     def apply(self, data: Data, output: str = "label", *, with_target: bool = False, with_score: bool = False) -> Any:
         """`data` with each of the recipe's columns coded as `output`, and the others as they were. It never learns.

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from granviz.binning.scores import SCORES, score_names
 from granviz.errors import GranvizError
+from granviz.model.scorecard import card_table
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
-from granviz.model.scorecard import card_table
 from granviz.recipe.points import SCORE
 from granviz.recipe.recipe import Recipe
 from granviz.service.session import NOT_IN_RECIPE, Session
@@ -42,7 +42,9 @@ def binned_csv(session: Session, output: str, *, all_rows: bool = False) -> Iter
 
 def binned_parquet(session: Session, output: str, *, all_rows: bool = False) -> Iterator[bytes]:
     recipe, schema = session.recipe(), session.workspace.cells(session.state.source).schema
-    chunks = parquet_chunks(_coded(session, recipe, output, typed=True, all_rows=all_rows), schema, _recoded(recipe, output))
+    chunks = parquet_chunks(
+        _coded(session, recipe, output, typed=True, all_rows=all_rows), schema, _recoded(recipe, output)
+    )
     return chain([next(chunks)], chunks)
 
 
@@ -58,7 +60,7 @@ def contents(partition: Partition, most_characters: int) -> list[str]:
 
 
 def workbook(session: Session, output: str, *, all_rows: bool = False) -> bytes:
-    """Sheets of scores, bins and any model, and the coded table if a workbook holds it. Text is never taken for more."""
+    """Sheets of scores, bins, any model, and the coded table if a workbook holds it. Text is never taken for more."""
     summaries = {name: Summary(session, name) for name in session.inputs or session.names}
     if not summaries:
         raise GranvizError("The table has only identifiers, so there are no bins to write.")

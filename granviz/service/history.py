@@ -16,6 +16,7 @@ from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry
 from granviz.service.memory import STORE, digest
+from granviz.service.model_settings import ModelSettings
 from granviz.service.report_items import Report
 from granviz.table.choosing import Filter
 from granviz.table.options import ReadOptions
@@ -92,7 +93,8 @@ class State:
 
     `dormant` holds entries that were made while their column was of another kind. `left_out` gives the reason for
     each column that is not in use.
-    `imported_target` is the one against which the figures that some entries have were learned.
+    `imported_target` is the one against which the figures that some entries have were learned. With a `model`,
+    the recipe holds one.
     """
 
     source: Source
@@ -102,6 +104,7 @@ class State:
     dormant: tuple[tuple[str, Entry], ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     imported_target: Target | None = None
+    model: ModelSettings | None = None
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()  # the checks that the user has seen, and wants no change for
@@ -125,6 +128,7 @@ class _Step:
     dormant: tuple[tuple[str, str], ...] = ()
     left_out: dict[str, str] = field(default_factory=dict)
     imported_target: Target | None = None
+    model: str | None = None
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()
@@ -230,16 +234,18 @@ class History:
         }
         dormant = tuple((name, _stored(db, entry)) for name, entry in state.dormant)
         source, report = _stored(db, state.source), _stored(db, state.report)
-        return to_json(
-            _Step(**{**vars(state), "source": source, "entries": entries, "dormant": dormant, "report": report})
-        )
+        model = state.model and _stored(db, state.model)
+        parts = {"source": source, "entries": entries, "dormant": dormant, "model": model, "report": report}
+        return to_json(_Step(**{**vars(state), **parts}))
 
     def _state(self, db: sqlite3.Connection, step: _Step) -> State:
         entries = {column: self._part(db, Entry, key) for column, key in step.entries.items()}
         dormant = tuple((column, self._part(db, Entry, key)) for column, key in step.dormant)
         source = self._part(db, Source, step.source)
         report = self._part(db, Report, step.report) if step.report else Report()
-        return State(**{**vars(step), "source": source, "entries": entries, "dormant": dormant, "report": report})
+        model = self._part(db, ModelSettings, step.model) if step.model else None
+        parts = {"source": source, "entries": entries, "dormant": dormant, "model": model, "report": report}
+        return State(**{**vars(step), **parts})
 
     def _part(self, db: sqlite3.Connection, shape: type[T], key: str) -> T:
         select = "SELECT json FROM parts WHERE hash = ?"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from granviz.errors import GranvizError
 from granviz.recipe.points import Model
-from granviz.service.history import State
-from granviz.service.model_settings import ModelSettings
 from granviz.recipe.recipe import Recipe
 from granviz.service.actions import action
+from granviz.service.history import State
+from granviz.service.model_settings import ModelSettings
 from granviz.service.session import NOT_IN_RECIPE, Session
 from granviz.study.adapting import adapted
 

@@ -115,15 +115,6 @@ class Script:
             self.named(table, Call(f"{deriving}.derive", (table,)))
         return table
 
-    def held_out(self) -> Code:
-        """The rows that are set aside and pass the filter."""
-        session, table = self._session, Code("held_out")
-        if second := session.rows.holding.second:
-            self.derived_table_of(Session.open(second), table)
-        for own in session.rows.filters:
-            self.named(table, call(where, table, *own.conditions, leave_out=own.leave_out))
-        return table
-
     def every_row(self) -> Code:
         """The table before any rows are filtered or held out."""
         self._keeps_every_row = self._session.rows.fitted is not self._session.rows.whole

@@ -9,18 +9,18 @@ from granviz.errors import GranvizError
 from granviz.lazy import cached_property
 from granviz.model.choices import Choices
 from granviz.model.fitting import fitted_model
-from granviz.recipe.points import Model
-from granviz.service.model_settings import ModelSettings
 from granviz.recipe.carrying import carried, losses
 from granviz.recipe.derived import with_derived
 from granviz.recipe.document import to_json
 from granviz.recipe.entry import Entry
 from granviz.recipe.outputs import reading_for
+from granviz.recipe.points import Model
 from granviz.recipe.recipe import Recipe
 from granviz.service import workspaces
 from granviz.service.chosen_rows import ChosenRows
 from granviz.service.history import Head, State
 from granviz.service.memory import STORE, digest
+from granviz.service.model_settings import ModelSettings
 from granviz.service.workspaces import Workspace
 from granviz.study.study import Study
 from granviz.table.outcome import Target, outcome_of, source_reading

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from granviz.recipe.points import Model
-from granviz.validation.score_drift import score_drift_across, score_drift_to_rows
 from granviz.errors import GranvizError
 from granviz.progress import Progress, unwatched
+from granviz.recipe.points import Model
 from granviz.recipe.recipe import Recipe
 from granviz.study.adapting import study_of
 from granviz.table.outcome import resolve_target
 from granviz.table.table import Data, as_table
 from granviz.validation import cross
 from granviz.validation.drift import Drift, drift_across, drift_to_rows
+from granviz.validation.score_drift import score_drift_across, score_drift_to_rows
 from granviz.validation.splits import Split, Start, usual_split
 
 

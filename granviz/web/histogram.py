@@ -17,7 +17,7 @@ from granviz.table.outcome import Outcome
 from granviz.table.scale import Scale
 from granviz.web.kit.live import Mark, across, pixels
 from granviz.web.kit.markup import percent, tag
-from granviz.words import amount, rounded
+from granviz.words import amount, rounded, shorten
 
 
 @dataclass(frozen=True)

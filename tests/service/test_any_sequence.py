@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 import granviz as gv
 from granviz.binning.problem import TRENDS, Request
 from granviz.fuzzy.column_terms import terms_of
+from granviz.model.fitting import fitted_model
 from granviz.progress import unwatched
 from granviz.recipe.carrying import identities
 from granviz.service import (
@@ -21,6 +22,7 @@ from granviz.service import (
     derived_edits,
     exports,
     fit_edits,
+    model_edits,
     recipe_edits,
     row_edits,
     special_edits,
@@ -376,6 +378,47 @@ class Editing(RuleBasedStateMachine):
             "level": (table_edits.tick_target_level, "late", "0", on),
         }[how]
         self.send(action, *arguments)
+
+    @rule(
+        edit=st.sampled_from(
+            [
+                (model_edits.save_model,),
+                (model_edits.remove_model,),
+                (model_edits.choose_form, "classic"),
+                (model_edits.choose_form, "smooth"),
+                (model_edits.type_scale, "pdo", "40"),
+                (model_edits.type_scale, "points", "0"),
+                (model_edits.keep_selected_columns,),
+                (model_edits.keep_all_columns,),
+                (model_edits.find_pairs, True),
+                (model_edits.adopt_own_grains,),
+                (model_edits.cut_finer, "income"),
+                (model_edits.type_score_cuts, "480, 500"),
+                (model_edits.move_score_cut, 480, 470),
+                (model_edits.remove_score_cut, 500),
+                (model_edits.add_score_cut, 490),
+            ]
+        )
+    )
+    def edit_the_model(self, edit):
+        self.send(*edit)
+
+    @rule(name=columns, on=st.booleans(), in_a_pair=st.booleans())
+    def tick_in_the_model(self, name, on, in_a_pair):
+        if in_a_pair:
+            self.send(model_edits.tick_pair, (name, pick(INPUTS, INPUTS.index(name) + 1)), on)
+        else:
+            self.send(model_edits.tick_model_column, name, on)
+
+    @invariant()
+    def a_saved_model_is_fresh_and_gives_the_exported_points(self):
+        session, fresh = self.now, self.uncached()
+        if (recipe := session.recipe()).model is not None:
+            fresh = Study(fresh.table.leaving_out(session.table.left_out), session.edited, session.target)
+            fitted = fitted_model(fresh, session.model_choices)
+            assert recipe.model.with_score_cuts(None) == fitted.model
+            exported = pd.read_csv(io.BytesIO(b"".join(exports.binned_csv(session, "index", all_rows=True))))
+            assert exported["points"].tolist() == fitted.points(session.rows.whole).tolist()
 
     @invariant()
     def a_trend_that_is_shown_holds(self):

@@ -31,6 +31,7 @@ VIEWS = {
     "classing": ["column=city"],
     "variables": ["", "view=transform", "view=mixture"],
     "fuzzy": ["", "view=rules", "view=clusters", "view=tree", "view=summaries"],
+    "model": ["", "view=selection", "view=cost", "view=performance", "view=row"],
     "validate": ["view=folds", "view=drift"],
 }
 ALL_VIEWS = [(page, query) for page in VIEWS for query in VIEWS[page]]
@@ -57,7 +58,8 @@ def orders(seed, n=400):
 def shown(page, session, query):
     """The view's words, and its pictures with all their numbers."""
     pictures = [still().figure().to_json() for _, still in stills_in(regions(page, session, query))]
-    return re.split(r"(?<=\.) ", draw(page, session, query)), pictures
+    words = re.sub(r"^(.*?) Row \d+ Lowest", r"\1 Lowest", draw(page, session, query))  # as its own file numbers it
+    return re.split(r"(?<=\.) ", words), pictures
 
 
 def late(opened, frame):

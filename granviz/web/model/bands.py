@@ -26,7 +26,7 @@ from granviz.web.kit.markup import intent, link_button, markup, percent, table, 
 from granviz.web.kit.pictures import saveable
 from granviz.words import rounded, share_text
 
-TOP, BARS_TOP, BOTTOM, HEIGHT = 28.0, 172.0, 226.0, 262
+TOP, BARS_TOP, BOTTOM, HEIGHT = 28.0, 180.0, 262.0, 298
 MOST_BARS, MOST_STOPS = 60, 400  # across the picture
 CHARACTERS = 130
 FIGURES = {"share": "rows", "predicted": "predicted", "observed": "observed"}
@@ -172,19 +172,29 @@ class _Picture:
             tag("text", f"{tick:,.0f}", x=percent(self.axis.place(np.array(tick))), y=BOTTOM + 15, class_="middle tick")
             for tick in Scale(whole=True).ticks(self.axis.low, self.axis.high, 10)
         ]
-        for tick in [*([] if is_number else [0.0]), *Scale(whole=False).ticks(levels.low, levels.high, 4)]:
+        for tick in [*([] if is_number else [0.0]), *Scale(whole=False).ticks(levels.low, levels.high, 5)]:
             y, text = float(levels.y(tick)), rounded(tick, 3) if is_number else f"{rounded(100 * tick, 3)}%"
-            parts += [tag("line", x1=0, x2="100%", y1=y, y2=y, class_="guide"), tag("text", text, x=-8, y=y + 4, class_="end")]
+            parts += [
+                tag("line", x1=0, x2="100%", y1=y, y2=y, class_="guide"),
+                tag("text", text, x=-8, y=y + 4, class_="end"),
+            ]
         return parts
 
     def _track(self, index: int) -> dict[str, Any]:
         cut, (before, after) = self.cuts[index], [None, *self.cuts, None][index : index + 3 : 2]
         steps = self.axis.steps(MOST_STOPS)
-        is_free = (steps > (self.axis.low if before is None else before)) & (steps < (self.axis.high if after is None else after))
+        is_free = (steps > (self.axis.low if before is None else before)) & (
+            steps < (self.axis.high if after is None else after)
+        )
         stops = np.union1d(steps[is_free], [cut])
         edges = np.repeat(self.edges, len(stops), axis=0)
         edges[:, index] = stops
-        frames = [frame for mark in [*self._marks(edges), *self._cells(edges)] for at in (index, index + 1) for frame in mark.frames(at)]
+        frames = [
+            frame
+            for mark in [*self._marks(edges), *self._cells(edges)]
+            for at in (index, index + 1)
+            for frame in mark.frames(at)
+        ]
         label, values = Cuts(whole=True).bin_label, stops.tolist()
         frames += [
             (f"band-label.{index}", "text", [label(0, before, stop) for stop in values]),

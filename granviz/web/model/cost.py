@@ -30,11 +30,15 @@ def _cards(view: View, cost: GrainCost) -> list[Component]:
         figure(f"{cost.metric} of the model", f"{cost.score:z.3f}", "in folds", id="cost-model", large=True),
         figure("gradient boosting", f"{cost.boosting:z.3f}", "on the same rows", help=BOOSTING, id="cost-boosting"),
     )
-    aside = hint("The rows that are set aside take no part, so they guide no choice.") if session.state.held_out else None
+    aside = (
+        hint("The rows that are set aside take no part, so they guide no choice.") if session.state.held_out else None
+    )
     return [
         card(figures, sentence(cost.headline), aside, *map(note, remarks), id="cost"),
         card(heading("What could be gained"), graph("gains", cost_chart(cost, MOST_COLUMNS)), span=7),
-        card(heading("A finer grain"), _table(cost, can_cut=session.model_choices.form == "smooth"), span=5, id="finer"),
+        card(
+            heading("A finer grain"), _table(cost, can_cut=session.model_choices.form == "smooth"), span=5, id="finer"
+        ),
     ]
 
 

@@ -15,11 +15,23 @@ from granviz.service.session import Session
 from granviz.web.addresses import MODEL_PATH, VALIDATE_PATH
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import OneOf
-from granviz.web.kit.controls import Waiting, awaited, button, card, field, folded, heading, hint, note, row, select, sentence
+from granviz.web.kit.controls import (
+    Waiting,
+    awaited,
+    button,
+    card,
+    field,
+    folded,
+    heading,
+    hint,
+    note,
+    row,
+    select,
+    sentence,
+)
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import View
 from granviz.words import number_text
-
 
 SHOWN = OneOf(
     "view",
@@ -43,7 +55,11 @@ FORM_HELP = (
 
 
 def title_card(shown: str, *below: Any) -> Component:
-    views = [(path, *own) for path, choice in ((MODEL_PATH, SHOWN), (VALIDATE_PATH, VALIDATION)) for own in choice.options.items()]
+    views = [
+        (path, *own)
+        for path, choice in ((MODEL_PATH, SHOWN), (VALIDATE_PATH, VALIDATION))
+        for own in choice.options.items()
+    ]
     buttons = [button(text, turning_to(value, path), pressed=value == shown) for path, value, text in views]
     tabs = html.Div(buttons, className="tabs", role="group")
     return card(heading(QUESTIONS[shown], None, tabs, main=True), *below)

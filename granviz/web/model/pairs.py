@@ -29,8 +29,8 @@ def pairs_card(view: View) -> Any:
         nothing = hint("The scan found no interaction.") if not lines and last is None else None
         finds = session.model_settings.finds_pairs
         own = tick("Let the model find its own", finds, intent(model_edits.find_pairs, on=not finds), "find pairs")
-        top = heading("Two-way tables", "for effects that do not add", markup(own), nothing, last)
-        return [card(top, markup(lines, className="pairs") if lines else None, className=SCREEN_ONLY, id="pairs")]
+        top = heading("Two-way tables", "from the scan", nothing, last, markup(lines, own, className="pairs"))
+        return [card(top, className=SCREEN_ONLY, id="pairs")]
 
     def offer(_: object) -> Any:
         if not ((score := performance_job(view)).done or score.cancelled):
@@ -51,14 +51,18 @@ def _ticks(session: Session, interactions: list[Finding]) -> list[Markup]:
     def line(pair: Pair, cycles: list[tuple[str, str]], words: str) -> Markup:
         is_on = frozenset(pair) in chosen and not settings.finds_pairs
         do, name = intent(model_edits.tick_pair, columns=pair, on=not is_on, cycles=cycles), " × ".join(pair)
-        return tag("div", tick(name, is_on, do, f"pair:{name}"), tag("span", words, class_="muted"))
+        return tag("div", tick(name, is_on, do, f"pair:{name}"), title=words or None)
 
     lines = {}
     for finding in interactions:
         cycles = [own for own in finding.partitions.derived if isinstance(own, Cycle)]
         names = {own.name: with_column(session, Cycle(own.column, own.cycle))[1] for own in cycles}
         first, second = (names.get(name, name) for name in finding.partitions)
-        lines[frozenset([first, second])] = line((first, second), [(own.column, own.cycle) for own in cycles], finding.sentence)
+        lines[frozenset([first, second])] = line(
+            (first, second), [(own.column, own.cycle) for own in cycles], finding.sentence
+        )
     for key, pair in chosen.items():
-        lines.setdefault(key, line(pair, [], "" if key <= {*session.inputs} else "It waits for a column that is not in use."))
+        lines.setdefault(
+            key, line(pair, [], "" if key <= {*session.inputs} else "It waits for a column that is not in use.")
+        )
     return list(lines.values())

@@ -1,5 +1,6 @@
 """How well the model scores, on fitted and on held-out rows."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash.development.base_component import Component
@@ -15,6 +16,7 @@ from granviz.web.model.frame import told
 from granviz.web.model.verdict import METRICS, performance_job
 from granviz.words import amount, rounded
 
+HEIGHT = 400  # with room for a legend of several lines
 FIGURES = {
     "rows": "Rows",
     "auc": term("AUC", METRICS["AUC"]),
@@ -35,7 +37,7 @@ def _cards(view: View, performance: Performance) -> list[Component]:
     if not performance.fitted.is_number:
         charts = {"roc": ("ROC curve", roc_chart), "ks": ("KS curve", ks_chart), **charts}
     pictures = [
-        card(heading(title), graph(name, chart(performance)), span=12 // len(charts))
+        card(heading(title), graph(name, replace(chart(performance), height=HEIGHT)), span=12 // len(charts))
         for name, (title, chart) in charts.items()
     ]
     return [
@@ -54,4 +56,4 @@ def _figures(performance: Performance) -> Component:
 
     figures = performance.table
     lines = ([side, *(text(str(name), value) for name, value in own.items())] for side, own in figures.iterrows())
-    return markup(table(["Side", *map(FIGURES.get, figures)], lines, "tight-lines"))
+    return markup(table(["Side", *map(FIGURES.get, figures)], lines))

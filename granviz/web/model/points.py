@@ -43,7 +43,11 @@ def points_cards(view: View, scorecard: Scorecard) -> list[Any]:
         html.Div(tables, className="span-12 points-tables"),
         *(_pair_card(scorecard, pair, reach) for pair in model.pairs),
         None if coefficients is None else _coefficients_card(coefficients),
-        card(heading("How far each column moves the score"), graph("importance", importance_chart(scorecard)), span=12 if coefficients is None else 6),
+        card(
+            heading("How far each column moves the score"),
+            graph("importance", importance_chart(scorecard)),
+            span=12 if coefficients is None else 6,
+        ),
     ]
 
 
@@ -77,13 +81,24 @@ def _column_card(scorecard: Scorecard, name: str, reach: int) -> Component:
         observed = rounded(own.observed, 3) if is_number else share_text(own.observed, 0 if own.observed >= 0.1 else 1)
         return [
             tag("td", shorten(own.granule, 120), title=shorten(own.granule, 600)),
-            tag("td", f"{own.rows / total:.0%}" if own.rows / total >= 0.01 else "<1%", title=amount(own.rows), class_="muted"),
+            tag(
+                "td",
+                f"{own.rows / total:.0%}" if own.rows / total >= 0.01 else "<1%",
+                title=amount(own.rows),
+                class_="muted",
+            ),
             tag("td", observed if has_target else "", class_="muted"),
             tag("strong", signed(own.points)),
             _bar(own.points / reach, _colours(scorecard)[own.points > 0]),
         ]
 
-    head = ["Granule", "Rows", ("Mean" if is_number else "Rate") if has_target else "", "Points", tag("span", "Bar", class_="unseen")]
+    head = [
+        "Granule",
+        "Rows",
+        ("Mean" if is_number else "Rate") if has_target else "",
+        "Points",
+        tag("span", "Bar", class_="unseen"),
+    ]
     coefficients = scorecard.fitted.coefficients
     is_wrong = coefficients is not None and bool(coefficients["wrong_sign"].iloc[1:].get(name, False))
     title = markup(tag("h2", column_link(name)), _wrong_sign() if is_wrong else None, className="titles")
@@ -114,7 +129,10 @@ def _pair_card(scorecard: Scorecard, pair: PairPoints, reach: int) -> Component:
         return tag("span", shorten(text, 40), title=shorten(text, 600))
 
     lines = (
-        [label(str(name)), *(tag("td", signed(own), style=f"background:{tint}") for own, tint in zip(cells, colours, strict=True))]
+        [
+            label(str(name)),
+            *(tag("td", signed(own), style=f"background:{tint}") for own, tint in zip(cells, colours, strict=True)),
+        ]
         for name, cells, colours in zip(points.index, points.to_numpy().tolist(), tints, strict=True)
     )
     head = [shorten(pair.columns[0], 30), *map(label, points.columns)]
@@ -129,4 +147,6 @@ def _coefficients_card(coefficients: pd.DataFrame) -> Component:
         return [name, rounded(own.coefficient), rounded(own.error), p_value, _wrong_sign() if own.wrong_sign else ""]
 
     head = ["Column", "Coefficient", "Standard error", "p", "Sign"]
-    return card(heading("Coefficients"), markup(table(head, map(line, coefficients.itertuples()))), span=6, id="coefficients")
+    return card(
+        heading("Coefficients"), markup(table(head, map(line, coefficients.itertuples()))), span=6, id="coefficients"
+    )

@@ -24,7 +24,9 @@ from granviz.words import counted, shorten
 
 PER_PAGE = 30
 STEPS_PAGE = Integer("steps")
-ADDS = "To the score of the kept columns before it, in five folds. A quick fit measures this, so the model's own differs."
+ADDS = (
+    "To the score of the kept columns before it, in five folds. A quick fit measures this, so the model's own differs."
+)
 
 
 def selection_cards(view: View) -> Any:
@@ -50,7 +52,10 @@ def _cards(view: View, scorecard: Scorecard, selection: Selection) -> list[Compo
     def line(own: Any) -> list[Any]:
         name, is_on = own.Index, own.Index in ticked
         do = intent(model_edits.tick_model_column, column=name, on=not is_on)
-        figures = (tag("span", text, class_=None if own.kept else "muted") for text in (f"{own.adds:+z.3f}", f"{own.score:z.3f}"))
+        figures = (
+            tag("span", text, class_=None if own.kept else "muted")
+            for text in (f"{own.adds:+z.3f}", f"{own.score:z.3f}")
+        )
         return [tick(shorten(name, 60), is_on, do, f"model:{name}"), *figures]
 
     head = ["In the model", term("Adds", ADDS), selection.metric]
@@ -58,7 +63,12 @@ def _cards(view: View, scorecard: Scorecard, selection: Selection) -> list[Compo
     return [
         card(sentence(selection.headline), _keeping(session, selection, len(ticked)), id="selection"),
         card(heading("Step by step"), graph("steps", selection_chart(selection)), span=7),
-        card(markup(table(head, lines)), pager(STEPS_PAGE, page, len(steps), PER_PAGE, "Columns"), span=5, id="steps-table"),
+        card(
+            markup(table(head, lines)),
+            pager(STEPS_PAGE, page, len(steps), PER_PAGE, "Columns"),
+            span=5,
+            id="steps-table",
+        ),
     ]
 
 

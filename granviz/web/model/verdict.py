@@ -14,7 +14,7 @@ from granviz.model.scorecard import Scorecard
 from granviz.service import model_edits
 from granviz.service.jobs import Job
 from granviz.web.kit.controls import Waiting, awaited, button, card, figure, figure_row, hint, note, row
-from granviz.web.kit.markup import intent
+from granviz.web.kit.markup import SCREEN_ONLY, intent
 from granviz.web.kit.view import View
 from granviz.web.model.frame import beside_scorecard, told, with_scorecard
 from granviz.words import counted, listing
@@ -76,7 +76,7 @@ def offer_card(view: View) -> Any:
     session, choices = view.session, view.session.model_choices
 
     def framed(part: Component) -> list[Component]:
-        return [card(part, className="continued screen-only", id="own-grains")]
+        return [card(part, className=f"continued {SCREEN_ONLY}", id="own-grains")]
 
     def offer(_: Scorecard) -> Any:
         names = [name for name in input_names(session, choices) if not session.is_edited(name)]
@@ -94,7 +94,9 @@ def offer_card(view: View) -> Any:
 
 
 def _offer(names: list[str], gain: OwnGrainGain) -> Component:
-    which = f"{counted(len(names), 'column')} are" if len(names) > 2 else f"{listing(names)} {'are' if names[1:] else 'is'}"
+    which = (
+        f"{counted(len(names), 'column')} are" if len(names) > 2 else f"{listing(names)} {'are' if names[1:] else 'is'}"
+    )
     still, scores = f"{which} still at the starting granules.", f"{gain.own:z.3f} against {gain.now:z.3f} in folds"
     adopt = intent(model_edits.adopt_own_grains)
     if not gain.is_worthwhile:

@@ -9,21 +9,20 @@ from markupsafe import Markup
 from granviz.errors import GranvizError
 from granviz.overview.opening import first_apart
 from granviz.plots.drift import granule_shares, granule_targets
-from granviz.recipe.recipe import Recipe
 from granviz.service.python_text import Call, Code
-from granviz.service.scripts import Script, call
+from granviz.service.scripts import Script
 from granviz.service.session import Session
 from granviz.validation import recipes
-from granviz.validation.drift import Drift, derivable, drift_across, drift_to_table
+from granviz.validation.drift import Drift, drift_across, drift_to_table
 from granviz.validation.splits import Split
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import awaited, card, heading, hint, note, pager, sentence
 from granviz.web.kit.markup import choose, link_button, markup, table, tag, term
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import View
-from granviz.web.validate.sets import second_set, side_names
 from granviz.web.model.scripts import scorecard_call
-from granviz.words import amount, counted, distinct, listing, shorten
+from granviz.web.validate.sets import second_set, side_names
+from granviz.words import amount, counted, listing, shorten
 
 PER_PAGE = 15
 COLUMN_PAGE = Integer("rows")

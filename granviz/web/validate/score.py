@@ -8,6 +8,7 @@ from dash import html
 from granviz.errors import GranvizError
 from granviz.plots.drift import granule_shares, granule_targets
 from granviz.recipe.points import POINTS
+from granviz.study.study import Study
 from granviz.validation.drift import Drift
 from granviz.validation.score_drift import score_drift_across, score_drift_to_table
 from granviz.validation.splits import Split
@@ -30,7 +31,9 @@ def score_card(view: View) -> Any:
             job = view.compute(score_drift_across, session, session.model(), other)
         else:
             job = view.compute(score_drift_to_table, session, session.model(), other, session.state.derived)
-        return awaited(job, "Scoring", lambda result: _card(view, replace(result, sides=side_names(view, other)), other))
+        return awaited(
+            job, "Scoring", lambda result: _card(view, replace(result, sides=side_names(view, other)), other)
+        )
 
     try:
         return awaited(fit_job(view), "Fitting the model", compared) if has_model(session) else None
@@ -38,15 +41,19 @@ def score_card(view: View) -> Any:
         return card(heading("The score"), note(str(error)), id="score-drift")
 
 
-def _card(view: View, result: Drift, other: object) -> Any:
+def _card(view: View, result: Drift, other: Study | Split) -> Any:
     charts = [graph("score-shares", granule_shares(result, POINTS))]
     if result.target is not None and result.columns[POINTS].second_has_target:
         charts.append(graph("score-rates", granule_targets(result, POINTS)))
-    has_seen_both = isinstance(other, Split) and not view.session.imported_model
+    remarks = []
+    if isinstance(other, Split) and other.by in view.session.model().columns:
+        remarks.append(f"The sets differ in {other.by}, which itself gives points.")
+    if isinstance(other, Split) and not view.session.imported_model:
+        remarks.append("The model was fitted on both sets. To test it, hold the second out.")
     return card(
         heading("The score", "of the model, band by band"),
         sentence(result.headline),
-        hint("The model was fitted on both sets. Hold the second out, above, to test it.") if has_seen_both else None,
+        hint(" ".join(remarks)) if remarks else None,
         html.Div(charts, className="beside"),
         id="score-drift",
     )

@@ -7,9 +7,8 @@ from dash.development.base_component import Component
 from granviz.errors import GranvizError
 from granviz.service.actions import action
 from granviz.service.session import Session
-from granviz.study.study import Study
-from granviz.words import distinct
 from granviz.sources.files import MOST_BYTES
+from granviz.study.study import Study
 from granviz.table.scale import scale_of
 from granviz.validation.splits import Split, middle_value, usual_split
 from granviz.web.kit import navigation
@@ -18,6 +17,7 @@ from granviz.web.kit.controls import field, file_zone, menu, row, select
 from granviz.web.kit.markup import intent
 from granviz.web.kit.view import Changes, View
 from granviz.web.other_tables import other_tables
+from granviz.words import distinct
 
 MOST_LEVELS = 200
 
