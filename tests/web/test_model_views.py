@@ -263,7 +263,7 @@ def test_the_page_and_every_export_give_each_row_the_same_score(client, latest, 
         *(pd.read_csv(tmp_path / name) for name in ("by.csv", "script.csv")),
         *(pd.read_csv(exported("table.csv", output)) for output in ("label", "score")),
         pd.read_parquet(exported("table.parquet", "score")),
-        pd.read_excel(exported("bins.xlsx"), "Table"),
+        pd.read_excel(exported("bins.xlsx"), "Table", engine="openpyxl"),
     ]
     with duckdb.connect() as engine:
         engine.register("table", frame)
@@ -280,7 +280,10 @@ def test_the_page_and_every_export_give_each_row_the_same_score(client, latest, 
     for odd in (frame["age"].isna(), frame["age"] == -1, frame["plan"] == "c"):
         at = int(odd.argmax())
         assert f"The row has {scored[0]['points'][at]} points" in draw("model", session, f"view=row&row={at + 1}")
-    assert pd.read_excel(tmp_path / "bins.xlsx", "Scorecard")["points"].tolist() == expected.table["points"].tolist()
+    assert (
+        pd.read_excel(tmp_path / "bins.xlsx", "Scorecard", engine="openpyxl")["points"].tolist()
+        == expected.table["points"].tolist()
+    )
 
 
 def test_only_a_saved_or_a_shown_model_is_exported(client, latest):
