@@ -92,7 +92,7 @@ def _rows_of(study: Study, fold: int, *, is_held: bool) -> Table:
 
 def _fold_study(study: Study, choices: Choices, table: Table) -> Study:
     names = input_names(study, choices)
-    given = {name: study.entry(name) for name in names if study.is_edited(name)}
+    given = {name: study.entry(name) for name in names if study.is_edited(name) or not choices.own_grains}
     unchanged = Study(table, given, study.target, study.fingerprint)
 
     def searched_again(name: str) -> Entry:

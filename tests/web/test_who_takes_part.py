@@ -9,6 +9,7 @@ import pytest
 from plotly.io.json import to_json_plotly
 
 from granviz.binning.problem import Request
+from granviz.model.performance import performance_of
 from granviz.overview import opening, shortlist
 from granviz.progress import unwatched
 from granviz.service import fit_edits, row_edits, table_edits
@@ -16,6 +17,7 @@ from granviz.study.study import Study
 from granviz.table.options import ReadOptions
 from granviz.web.bins.choices import Bench
 from granviz.web.kit.pictures import stills_in
+from granviz.web.model import performance, verdict
 from granviz.web.shell import header
 from tests.web.copying import assert_same_numbers, copied
 from tests.web.drawing import awkward, awkward_session, draw, regions, view_of
@@ -62,6 +64,10 @@ def shown(page, session, query):
     return re.split(r"(?<=\.) ", words), pictures
 
 
+def in_folds(view):
+    return view.compute(performance_of, view.session, view.session.model_choices, None)
+
+
 def late(opened, frame):
     latest = opened(frame)
     table_edits.type_threshold(latest(), "delay", "15")
@@ -92,6 +98,8 @@ def test_a_filter_shows_what_a_file_of_only_those_rows_does(opened, page, query,
 )
 def test_nothing_that_is_fitted_or_suggested_depends_on_the_held_out_targets(opened, page, query, target, monkeypatch):
     monkeypatch.setattr(Bench, "aside", None)  # the figures of the held-out rows themselves
+    monkeypatch.setattr(verdict, "performance_job", in_folds)
+    monkeypatch.setattr(performance, "performance_job", in_folds)
 
     def fitted(frame):
         latest = late(opened, frame) if target == "made" else opened(frame, target="delay")

@@ -169,7 +169,13 @@ class _Picture:
     def _ticks(self) -> list[Markup]:
         levels, is_number = self.levels, self.performance.fitted.is_number
         parts = [
-            tag("text", f"{tick:,.0f}", x=percent(float(self.axis.place(np.array(tick)))), y=BOTTOM + 15, class_="middle tick")
+            tag(
+                "text",
+                f"{tick:,.0f}",
+                x=percent(float(self.axis.place(np.array(tick)))),
+                y=BOTTOM + 15,
+                class_="middle tick",
+            )
             for tick in Scale(whole=True).ticks(self.axis.low, self.axis.high, 10)
         ]
         for tick in [*([] if is_number else [0.0]), *Scale(whole=False).ticks(levels.low, levels.high, 5)]:
