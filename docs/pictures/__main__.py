@@ -30,6 +30,7 @@ def take(tab):
     shot("data", "/")
     tab.act("bin_all")
     tab.visit("/overview", view="columns", at="now").wait_for_selector("text=automatic >> nth=3")
+    shot("model", "/model")
     shot("validate", "/validate")
 
 

@@ -15,7 +15,7 @@ PAGES = (
     "/variables",
     "/fuzzy",
     "/report",
-    "/validate",
+    "/model",
     "/tour",
 )
 # What sends an intent on a click must take the focus, or hold something that does.

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.helpers import CASES
 
-PAGES = ["/", "/overview", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/validate"]
+PAGES = ["/", "/overview", "/bins", "/compare", "/dependency", "/maps", "/classing", "/variables", "/model"]
 
 
 def drop(tab, content, name="new.csv"):

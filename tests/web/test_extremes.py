@@ -12,7 +12,7 @@ from granviz.binning.fitting import tally_of
 from granviz.binning.held_out import held_out_scores
 from granviz.binning.methods import METHODS
 from granviz.binning.problem import Request
-from granviz.service import fit_edits, special_edits
+from granviz.service import fit_edits, model_edits, special_edits
 from granviz.study.summary import Summary
 from granviz.table.outcome import Outcome
 from granviz.web.export import CODINGS, EXPORTS, Choices
@@ -46,7 +46,11 @@ def ordinary(opened, case, target):
     ("case", "target"), [*((case, "y") for case in EXTREMES), *((case, gv.Target("x", "number")) for case in NUMBERS)]
 )
 def test_pages_and_exports_work(app, opened, case, target):
-    session = ordinary(opened, case, target)()
+    latest = ordinary(opened, case, target)
+    model_edits.save_model(latest())
+    session = latest()
+    assert "Start at" in draw("model", session)
+    assert "Score bands" in draw("model", session, "view=performance")
     assert "other" in draw("data", session)
     assert "other" in draw("overview", session)
     assert "other" in draw("overview", session, "view=columns")
