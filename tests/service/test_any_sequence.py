@@ -37,6 +37,7 @@ from granviz.study.columns import stats_of, strength
 from granviz.study.cut_line import line_of
 from granviz.study.refitting import standing_request, steps_from, usable_methods
 from granviz.study.study import Study
+from granviz.table.choosing import filtered
 from granviz.web.classing import actions as classing
 from granviz.web.kit.view import View
 from granviz.web.maps.scales import keep_scales
@@ -111,8 +112,7 @@ class Editing(RuleBasedStateMachine):
         table = gv.Recipe(derived=session.state.derived).derive(table)
         if held_out := session.state.held_out:
             table, _ = gv.hold_out(table, held_out.share, where=held_out.where)
-        for own in session.rows.filters:
-            table = gv.where(table, *own.conditions, leave_out=own.leave_out)
+        table = filtered(table, session.rows.filters)  # at once, since each subset rounds survey weights anew
         return Study(table, session.edited, session.target)
 
     def send(self, action, *arguments, takes_away=None):
