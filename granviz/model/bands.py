@@ -19,12 +19,12 @@ def band_figures(scores: Scores, edges: Array) -> dict[str, Array]:
     def by_band(amounts: Array) -> Array:
         return np.diff(prefix_sums(amounts)[ends])
 
-    rows = by_band(scores.rows)
-    predicted = ratio(by_band(scores.rows * scores.scale.prediction(scores.points)), rows, np.nan)
+    rows, total = by_band(scores.rows), scores.rows.sum()
+    predicted = ratio(by_band(scores.rows / total * scores.scale.prediction(scores.points)), rows / total, np.nan)
     observed = ratio(by_band(scores.sums), rows, np.nan)
     if scores.is_number:  # its sums are of the errors
         observed = predicted + scores.scale.per_point * observed
-    return {"rows": rows, "share": rows / scores.rows.sum(), "predicted": predicted, "observed": observed}
+    return {"rows": rows, "share": rows / total, "predicted": predicted, "observed": observed}
 
 
 def rescaled(cuts: Iterable[int], old: OddsScale, new: OddsScale) -> tuple[int, ...]:

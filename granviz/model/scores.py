@@ -74,7 +74,8 @@ class Scores:
             return np.bincount(bands, amounts, len(cuts))
 
         rows, sums = by_band(self.rows), by_band(self.sums)
-        predicted = ratio(by_band(self.rows * self.scale.prediction(self.points)), rows, np.nan)
+        shares = self.rows / self.rows.sum()  # with which huge amounts cannot overflow
+        predicted = ratio(by_band(shares * self.scale.prediction(self.points)), by_band(shares), np.nan)
         if isinstance(self.scale, AmountScale):
             means = ratio(by_band(self.rows * self.points) + sums, rows, np.nan)
             spreads = by_band(self._squares_about(means[bands])).clip(0)
