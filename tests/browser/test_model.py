@@ -13,7 +13,9 @@ def test_the_card_follows_bins_and_is_exported(tab):
     tab.act("type_cuts", column="duration_months", value="33")
     expect(tab.turn_to("Model").locator(".points-tables")).to_contain_text("33 and over")
     page.get_by_text("Export", exact=True).click()
-    recipe, coded = gv.Recipe.load(tab.download("Recipe as JSON")), pd.read_csv(tab.download("Table as CSV"))
+    recipe = gv.Recipe.load(tab.download("Recipe as JSON"))
+    page.get_by_text("Export", exact=True).click()
+    coded = pd.read_csv(tab.download("Table as CSV"))
     assert recipe.scores(gv.read(gv.sample("german_credit.csv")))["points"].tolist() == coded["points"].tolist()
 
 
