@@ -1,5 +1,6 @@
 """The card: a small table of points for each column, and one for each pair."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from granviz.web.kit.view import View
 from granviz.words import amount, rounded, share_text, shorten
 
 PER_PAGE = 30
+HEAD_LINES, LINES_A_GRID_ROW = 3, 3
 TABLES_PAGE = Integer("tables")
 WRONG_SIGN = "Beside the other columns, its points run against what it tells by itself."
 
@@ -103,11 +105,12 @@ def _column_card(scorecard: Scorecard, name: str, reach: int) -> Component:
     is_wrong = coefficients is not None and bool(coefficients["wrong_sign"].iloc[1:].get(name, False))
     title = markup(tag("h2", column_link(name)), _wrong_sign() if is_wrong else None, className="titles")
     rest = f"The {len(shown)} largest of {n_granules:,} granules. The Excel workbook has them all."
-    return card(
-        title,
-        markup(table(head, map(line, shown.itertuples()), "points")),
-        hint(rest) if len(shown) < n_granules else None,
-    )
+    lines = markup(table(head, map(line, shown.itertuples()), "points"))
+    n_grid_rows = math.ceil(
+        (len(shown) + HEAD_LINES) / LINES_A_GRID_ROW
+    )  # so that short tables stack beside a long one
+    whole = card(title, lines, hint(rest) if len(shown) < n_granules else None)
+    return html.Div(whole, style={"gridRow": f"span {n_grid_rows}"})
 
 
 def _bar(share: float, colour: str) -> Markup:
