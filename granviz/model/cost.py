@@ -17,12 +17,13 @@ from granviz.model.scores import metric_name, quality
 from granviz.model.stepwise import Learner, clear_gain
 from granviz.model.terms import MOST_OF_A_COLUMN, smooth_term
 from granviz.model.trials import Trial, trial_notes, trials
-from granviz.progress import Progress, checkpoint, unwatched
+from granviz.progress import Progress, checkpoint, part_of, unwatched
 from granviz.results import Figure, Result
 from granviz.study.memo import memoized
 from granviz.study.study import Study
 
 CLEAR = 2.5  # standard errors, since the best of many columns is named
+MOST_REFITTED = 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,8 +76,9 @@ def grain_cost(
     whole, names, entries = response_of(study), input_names(study, choices), fitted_model(study, choices).entries
     sizes = {name: len(fine_input(study, name, MOST_BINS).partition) for name in names if name in entries}
     coarse = [name for name, size in sizes.items() if size > len(entries[name].partition)]
-    parts, finer_parts = [], defaultdict(list)
-    for trial in trials(study, choices, held_out, progress):
+    parts, finer_parts, tried = [], defaultdict(list), []
+    for trial in trials(study, choices, held_out, part_of(progress, 0, 2)):
+        tried.append(trial)
         seen = response_of(trial.study)
         boosted = seen.linear(boosted_sums(trial.study.table, seen, names, trial.unseen))
         parts.append((trial.values, trial.weights, trial.linear, boosted))
@@ -89,8 +91,14 @@ def grain_cost(
         return quality(whole.sums(own), unseen.y, weights, is_number=whole.is_number)
 
     score, losses, lines = score_of(linear), unseen.losses(whole.sums(linear)), []
-    for name in coarse:
-        finer = np.concatenate(finer_parts[name])
+    finers = {name: np.concatenate(finer_parts[name]) for name in coarse}
+    promising = sorted(coarse, key=lambda name: -score_of(finers[name]))[:MOST_REFITTED]
+    for done, name in enumerate(promising if choices.form == "smooth" else []):
+        progress((1 + done / len(promising)) / 2)
+        finers[name] = np.concatenate(
+            [_refitted_finer(trial, replace(choices, columns=tuple(names)), name) for trial in tried]
+        )
+    for name, finer in finers.items():
         gain = score_of(finer) - score
         is_clear = gain > 0 and clear_gain(losses - unseen.losses(whole.sums(finer)), unseen, CLEAR) > 0
         lines.append((len(entries[name].partition), sizes[name], gain, is_clear))
@@ -98,6 +106,13 @@ def grain_cost(
     table = table.astype({"gain": float, "clear": bool}).sort_values("gain", ascending=False)
     metric = metric_name(is_number=whole.is_number)
     return GrainCost(table, metric, score, score_of(boosted), trial_notes(study, choices, held_out))
+
+
+def _refitted_finer(trial: Trial, choices: Choices, name: str) -> Array:
+    """The unseen rows' `linear` scores from a new fit, which finds spikes that one step on the residuals misses."""
+    finer = trial.study.with_entry(name, fine_input(trial.study, name, MOST_BINS).entry)
+    fitted = fitted_model(finer, choices)
+    return replace(trial, fitted=fitted, points=fitted.points(trial.unseen)).linear
 
 
 def _with_finer(trial: Trial, names: Sequence[str]) -> dict[str, Array]:

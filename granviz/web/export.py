@@ -179,7 +179,7 @@ def export(workspace: str, name: str) -> Response:
     if name not in EXPORTS:
         raise unknown("export", name, EXPORTS)
     session = Session.open(workspace)
-    if SHOWN_MODEL in request.args:
+    if SHOWN_MODEL in request.args and name != "report.html":
         session = session.in_state(replace(session.state, model=session.model_settings))
     chosen = Choices.of(session, request.args)
     content = EXPORTS[name][1](session, chosen)

@@ -12,6 +12,7 @@ import pytest
 import granviz as gv
 from granviz.cli import main
 from granviz.model.bands import band_figures
+from granviz.model.cost import grain_cost
 from granviz.model.performance import performance_of
 from granviz.service import (
     bin_edits,
@@ -334,3 +335,16 @@ def test_a_model_from_python_goes_through_explore():
     card = gv.scorecard(frame := claims(), "fraud")
     lent, _ = lend(gv.Table(frame), None, card.recipe)
     assert lent.recipe().scores(frame)["points"].tolist() == card.points(frame).tolist()
+
+
+def test_a_finer_grain_gives_what_was_promised(latest):
+    before, cost = held_out_score(latest()), grain_cost(latest(), latest().model_choices)
+    model_edits.cut_finer(latest(), cost.best)
+    assert held_out_score(latest()) - before == pytest.approx(cost.table["gain"][cost.best], abs=0.005)
+
+
+def test_the_card_names_every_level_of_a_group(loans):
+    levels = loans().table.column("purpose").labels[:8]
+    bin_edits.regroup(loans(), "purpose", levels, together=True)
+    words = draw("model", loans())
+    assert all(level in words for level in levels)

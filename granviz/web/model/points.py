@@ -13,7 +13,10 @@ from granviz.model.scorecard import Scorecard
 from granviz.model.tables import two_way_table
 from granviz.plots.palette import BLUE, ORANGE, diverging
 from granviz.plots.scorecard import NO_COLUMN, importance_chart, shown_granules
+from granviz.recipe.granules import Partition
+from granviz.recipe.groups import Groups
 from granviz.recipe.points import AmountScale, PairPoints
+from granviz.service.exports import contents
 from granviz.web.kit import navigation
 from granviz.web.kit.choices import COLUMN, Integer
 from granviz.web.kit.controls import card, heading, hint, legend, note, pager
@@ -23,6 +26,7 @@ from granviz.web.kit.view import View
 from granviz.words import amount, rounded, share_text, shorten
 
 PER_PAGE = 30
+LONGEST_LABEL = 240  # characters
 HEAD_LINES, LINES_A_GRID_ROW = 3, 3
 TABLES_PAGE = Integer("tables")
 WRONG_SIGN = "Beside the other columns, its points run against what it tells by itself."
@@ -37,7 +41,7 @@ def points_cards(view: View, scorecard: Scorecard) -> list[Any]:
     page = TABLES_PAGE.of(view, high=(len(names) - 1) // PER_PAGE)
     reach = max(int(scorecard.table["points"].iloc[1:].abs().max()), 1)
     tables = [_column_card(scorecard, name, reach) for name in names[page * PER_PAGE :][:PER_PAGE]]
-    rule = f"Start at {model.base:,} points, and add those of the row's granule in each table."
+    rule = f"Start at {model.base:,} points, and add those of the row's granule in each table. A new level gets none."
     top = heading("The card", None, _colour_key(scorecard), pager(TABLES_PAGE, page, len(names), PER_PAGE, "Columns"))
     coefficients = scorecard.fitted.coefficients
     return [
@@ -77,12 +81,12 @@ def _colours(scorecard: Scorecard) -> tuple[str, str]:
 def _column_card(scorecard: Scorecard, name: str, reach: int) -> Component:
     shown, n_granules = shown_granules(scorecard, name)
     is_number, has_target = isinstance(scorecard.model.scale, AmountScale), scorecard.study.target is not None
-    total = scorecard.table["rows"].iloc[0]
+    total, spelled = scorecard.table["rows"].iloc[0], _spelled_out(scorecard.model.columns[name].partition)
 
     def line(own: Any) -> list[Any]:
         observed = rounded(own.observed, 3) if is_number else share_text(own.observed, 0 if own.observed >= 0.1 else 1)
         return [
-            tag("td", shorten(own.granule, 120), title=shorten(own.granule, 600)),
+            tag("td", shorten(spelled.get(own.granule, own.granule), LONGEST_LABEL)),
             tag(
                 "td",
                 f"{own.rows / total:.0%}" if own.rows / total >= 0.01 else "<1%",
@@ -111,6 +115,14 @@ def _column_card(scorecard: Scorecard, name: str, reach: int) -> Component:
     )  # so that short tables stack beside a long one
     whole = card(title, lines, hint(rest) if len(shown) < n_granules else None)
     return html.Div(whole, style={"gridRow": f"span {n_grid_rows}"})
+
+
+def _spelled_out(partition: Partition) -> dict[str, str]:
+    """By its label, all levels of each group that has room for them, since a reader must find a row's there."""
+    if not isinstance(partition, Groups) or partition.cycle:
+        return {}
+    groups = zip(partition.labels, contents(partition, LONGEST_LABEL + 1), strict=False)
+    return {label: levels for label, levels in groups if label not in partition.names and len(levels) < LONGEST_LABEL}
 
 
 def _bar(share: float, colour: str) -> Markup:
