@@ -33,6 +33,7 @@ from granviz.words import amount, shorten, shorten_apart, to_moment
 MOST_SEPARATE_BINS = 60  # more are joined into one line
 MOST_DRAWN_BINS = 1500  # more are pooled with their neighbours
 MOST_ASIDE = 4
+NARROWEST_PANEL = 21  # characters, when four stand in a line
 ASIDE_WIDTH = 0.11  # of the axis
 SHADE = figures.translucent(GREY, 0.1)
 
@@ -107,7 +108,7 @@ def _date_ticks(axis: Axis) -> list[tuple[float, str]]:
     labels = [
         (place, f"{moment:{pattern}}") for place, moment in zip(axis.place(values).tolist(), moments, strict=True)
     ]
-    return spaced(labels, PANEL.characters)
+    return spaced(labels, NARROWEST_PANEL)
 
 
 @dataclass(frozen=True, eq=False)
