@@ -82,3 +82,7 @@ def test_a_category_is_drilled_into_and_rolled_up(opened):
     assert inside.layout.title.text.endswith("level by level, within north")
     assert sorted(inside.layout.yaxis.ticktext) == list("abcd")
     assert '\\"grain\\": \\"by borough\\"' in json.dumps(str(regions("compare", session, query)))
+
+
+def test_a_saved_panel_has_its_own_legend(nights):
+    assert saved("compare", nights(), "column=time&panels=grain:month")["panel-0"].layout.showlegend
