@@ -171,7 +171,7 @@ class _Picture:
         parts = [
             tag(
                 "text",
-                f"{tick:,.0f}",
+                f"{tick:.0f}",
                 x=percent(float(self.axis.place(np.array(tick)))),
                 y=BOTTOM + 15,
                 class_="middle tick",
