@@ -18,7 +18,7 @@ MOST_OF_A_SPAN = 0.6  # of what the best span adds, with which a longer one tell
 LOST = 0.3  # of a grain's score, below which a coarser one has lost the pattern
 MUCH_FINER = 3
 SMALLEST_NAMED = 0.3  # of the median granule's rows
-LEAST_NAMED = 0.005  # of all rows, for a bin
+ENOUGH_NAMED, LEAST_NAMED = 50, 0.005  # rows, and of all rows, for a bin or a group
 TURN = 0.25  # of the range of the means, by which they must come back for a turn to be told
 STEADY = 0.88  # of the variation between granules, which a trend or a single turn accounts for
 FEW_GRANULES = 4
@@ -61,6 +61,7 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
     first, second = (_place(factor, grain, index, named=index == high) for index in (high, low))
     beside, tag, remark = _other_grain(factor, grains, grain)
     if gain.of_aside > NOTABLE_PART * gain.share:
+        remark = _missing_text(factor, voice, line) + remark
         remark += f" Of what it adds, {gain.of_aside / gain.share:.0%} comes of whether it is missing or special."
     table = grains.granules(grain.name).drop(columns="shrunk").rename(columns={"observed": "mean"})
     return Finding(
@@ -73,6 +74,14 @@ def effect_finding(factor: Factor, gain: Gain, of_cycles: float = 0) -> Finding 
         Evidence(table, voice.measure, grains.outcome, grains, grain.name, beside, (high, low)),
         grains.recipe(grain.name),
     )
+
+
+def _missing_text(factor: Factor, voice: Voice, line: int) -> str:
+    cases, is_missing = factor.cases, factor.codes == factor.n_cells - 1
+    if not is_missing.any():
+        return ""
+    mean = cases.as_shown(cases.weighted(cases.responses[line])[is_missing].sum() / factor.sizes[-1])
+    return f" When it is missing, {voice.figures(float(mean), float(cases.as_shown(cases.means[line])))[0]}."
 
 
 def extremes_text(grains: Grains, grain: Grain) -> str:
@@ -108,9 +117,9 @@ def _telling_grain(factor: Factor, grains: Grains, of_cycles: float) -> Grain | 
 def _extremes(grain: Grain, shape: str | None) -> tuple[int, int]:
     """Of the granules that are large enough to quote."""
     least = SMALLEST_NAMED * np.median(grain.rows[grain.rows > 0])
-    large = np.flatnonzero(
-        grain.rows >= (max(least, LEAST_NAMED * grain.rows.sum()) if grain.family == "bins" else least)
-    )
+    if grain.family not in ("span", "cycle"):
+        least = max(min(least, ENOUGH_NAMED), LEAST_NAMED * grain.rows.sum())
+    large = np.flatnonzero(grain.rows >= least)
     if len(large) < 2:
         large = np.flatnonzero(grain.rows)
     order = large[np.argsort(grain.shrunk[large], kind="stable")]

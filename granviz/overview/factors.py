@@ -21,6 +21,7 @@ from granviz.study.study import Study
 from granviz.table.calendar import CYCLES
 
 MOST_SPANS = 20_000
+LONGEST_VALUE = 10  # characters
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,8 @@ class Factor:
         column, special = self.study.table.column(self.column), self.study.special_values(self.column)
         first, last = np.searchsorted(column.values, [start, end])
         inside = [code for code in range(first, last)[: len(special) + 2] if column.values[code] not in special]
-        return column.label(inside[0]) if len(inside) == 1 else None
+        text = column.label(inside[0]) if len(inside) == 1 else ""
+        return text if 0 < len(text) <= LONGEST_VALUE else None
 
 
 def even_runs(sizes: Array, n_runs: int) -> Array:

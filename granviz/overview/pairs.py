@@ -96,10 +96,10 @@ def adjusted_finding(subject: Factor, grouper: Factor, line: int, kind: Kind) ->
     fine_groups = grouper.pooling(BINNED_GROUPS if grouper.family == "number" else MOST_GROUPS)
     table = _two_way(subject, granules, grouper, fine_groups, line)
     rows, labels = table.rows.sum(axis=1), subject.labels(granules)
-    overall, adjusted = (subject.cases.as_shown(means) for means in (table.overall, table.adjusted))
-    quoted = np.flatnonzero(rows >= max(min(LEAST_QUOTED_SHARE * rows.sum(), np.sort(rows)[-2]), 1e-9))
+    overall = subject.cases.as_shown(table.overall)
+    adjusted = subject.cases.as_shown(table.adjusted(are_rates=subject.cases.outcome.has_classes))
     told_by = {"vanishes": overall, "reversal": overall - adjusted}.get(kind, adjusted)
-    low, high = quoted[np.argsort(told_by[quoted])[[0, -1]]]
+    low, high = _quoted(rows, told_by)
     before, after = (voice.figures(means[high], means[low]) for means in (overall, adjusted))
     name, by = name_text(subject.title), name_text(grouper.title)
     alike = f"Among rows {'alike in' if grouper.has_order else 'with the same'} {by}"
@@ -124,6 +124,34 @@ def adjusted_finding(subject: Factor, grouper: Factor, line: int, kind: Kind) ->
     evidence = Evidence(shown[rows > 0], voice.measure, subject.cases.outcome)
     recipe = _both(subject, granules, grouper, _shown_groups(grouper))
     return Finding(kind, (subject.column, grouper.column), title, tag, sentence, 0.0, evidence, recipe)
+
+
+def residual_finding(subject: Factor, residuals: Array, line: int) -> Finding:
+    """A column that shows only once the findings before it have taken away their part of the target."""
+    cases, voice, granules = subject.cases, voice_of(subject, line), _shown_granules(subject)
+    groups = subject.with_aside(granules)
+    rows = np.bincount(groups, subject.sizes)
+    means = cases.means[line] + ratio(
+        np.bincount(groups[subject.codes], cases.weighted(residuals[line]), len(rows)), rows
+    )
+    means = np.clip(means, 0, 1) if cases.outcome.has_classes else cases.as_shown(means)
+    labels, name = subject.labels(granules), name_text(subject.title)
+    low, high = _quoted(rows, means)
+    figures = voice.figures(means[high], means[low])
+    sentence = (
+        f"With the findings before it allowed for, {voice.says(figures[0])} when {name} is "
+        f"{_said(subject, labels[high])}, against {figures[1]} when it is {_said(subject, labels[low])}."
+    )
+    table = pd.DataFrame({"rows": rows, "mean": means}, pd.Index(labels, name=subject.title))
+    evidence = Evidence(table[rows > 0], f"{voice.measure}, other things equal", cases.outcome)
+    title, recipe = f"{name} tells a little more", subject.recipe(granules)
+    return Finding("effect", (subject.column,), title, "hidden over all rows", sentence, 0.0, evidence, recipe)
+
+
+def _quoted(rows: Array, means: Array) -> Array:
+    """The lowest and the highest of the granules that are large enough."""
+    large = np.flatnonzero(rows >= max(min(LEAST_QUOTED_SHARE * rows.sum(), np.sort(rows)[-2]), 1e-9))
+    return large[np.argsort(means[large])[[0, -1]]]
 
 
 def clearest_cut(table: TwoWay, *, rises: bool) -> tuple[int, Array]:

@@ -10,11 +10,11 @@ from granviz.overview.additive import Additive
 from granviz.overview.cases import Cases
 from granviz.overview.crossings import Crossings
 from granviz.overview.effects import effect_finding, line_of
-from granviz.overview.factors import factors_of
+from granviz.overview.factors import Factor, factors_of
 from granviz.overview.findings import Finding, Kind
 from granviz.overview.forward import Forward
 from granviz.overview.kinship import Coded, Kinship
-from granviz.overview.pairs import OPPOSITE, adjusted_finding, crossing_finding, reversal_finding
+from granviz.overview.pairs import OPPOSITE, adjusted_finding, crossing_finding, residual_finding, reversal_finding
 from granviz.overview.within import Within, within_groups
 from granviz.progress import Progress, part_of, publish
 from granviz.study.study import Study
@@ -23,7 +23,8 @@ from granviz.threads import each
 FALSE_ALARMS = 0.02
 MOST_SUBJECTS, MOST_GROUPERS = 30, 12
 LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
-MOST_REVERSALS, MOST_VANISHING = 4, 3
+MOST_REVERSALS, MOST_VANISHING, MOST_REVEALING = 4, 3, 3
+NEARLY_ALL = 0.85  # of the target; within such a column every other vanishes, which is no news
 HIDDEN = 2.5  # times what a column tells alone, which it must add for its plain means to mislead
 CLEARER = 1.4  # times its spread over all rows, with which groups show a column better
 MOST_SPREAD_LEFT = 0.5
@@ -41,12 +42,16 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
     cycles = {(own.column, own.cycle) for own in factors}
     twins = {own.column: own.cycle_of for own in factors if own.cycle_of and own.cycle_of in cycles}
     factors = [own for own in factors if own.column not in twins]
-    kinship = Kinship.of([Coded(own.codes, own.n_ordinary, own.has_order, own.wraps) for own in factors], cases.weights)
+    kinship = Kinship.of(list(map(_coded, factors)), cases.weights)
     stories = _Stories(Forward(factors, kinship, Additive(cases, logistic=not cases.outcome.is_number)), twins)
     stories.add_effects(part_of(progress, 1, 3))
     stories.add_changes_within_groups()
     stories.add_interactions(part_of(progress, 2, 3))
     return stories.ranked()
+
+
+def _coded(factor: Factor) -> Coded:
+    return Coded(factor.codes, factor.n_ordinary, factor.has_order, factor.wraps)
 
 
 def _spread_within(finding: Finding) -> float:
@@ -64,6 +69,7 @@ class _Stories:
         self._forward, self._factors, self._kinship = forward, forward.factors, forward.kinship
         self._of_subject: dict[int, Finding] = {}
         self._within_groups: dict[int, float] = {}  # what a reversed trend explains there
+        self._in_spans: dict[tuple[int, int], bool] = {}
         self._interactions: list[Finding] = []
 
     def add_effects(self, progress: Progress) -> None:
@@ -72,15 +78,12 @@ class _Stories:
             factor = self._factors[index]
             cycles = [own for own in self._of_subject.values() if own.columns == (factor.column,)]
             finding = effect_finding(factor, gain, sum(own.adds for own in cycles))
-            is_hidden = finding is None or gain.share > HIDDEN * self._forward.alone[index].share
-            earlier = [other for other in self._forward.entered if self._may_group(index, other)]
-            if is_hidden and earlier and not factor.cycle:
-                closest = max(earlier, key=lambda other: self._kinship.told[index, other])
-                adjusted = replace(self._adjusted(index, closest, "effect"), adds=gain.share)
-                if finding is None or _spread_within(adjusted) > CLEARER:
-                    finding = adjusted
+            if not factor.cycle and (finding is None or gain.share > HIDDEN * self._forward.alone[index].share):
+                finding = self._revealed(index) or finding
+            if finding is None and self._forward.entered:
+                finding = residual_finding(factor, self._forward.model.residuals, line_of(factor))
             if finding is not None:
-                self._of_subject[index] = finding
+                self._of_subject[index] = replace(finding, adds=gain.share)
                 publish(self.ranked())
 
     def add_changes_within_groups(self) -> None:
@@ -111,7 +114,9 @@ class _Stories:
                 continue
             also = [name for index in crossing.pair for name in self._copies(index) if name not in finding.columns]
             # Where an effect turns with another column, what each shows alone is only a mix of the two.
-            misleading = [index for index in crossing.pair if finding.tag == OPPOSITE and self._is_effect(index)]
+            misleading = [
+                index for index in crossing.pair if finding.tag == OPPOSITE and self._is_lesser(index, finding)
+            ]
             adds = finding.adds + sum(self._of_subject.pop(index).adds for index in misleading)
             self._interactions.append(replace(finding, adds=adds, also=tuple(dict.fromkeys(also))))
             publish(self.ranked())
@@ -165,6 +170,7 @@ class _Stories:
 
     def _add_vanishing(self, vanishing: dict[tuple[int, int], Within]) -> None:
         told = [index for index, own in self._of_subject.items() if own.kind in ("effect", "cycle")]
+        told = [index for index in told if self._forward.alone[index].share < NEARLY_ALL]
         n_added = 0
         for subject in dict.fromkeys(subject for subject, _ in vanishing):
             groupers = [grouper for grouper in told if (subject, grouper) in vanishing]
@@ -178,12 +184,20 @@ class _Stories:
                 self._of_subject[subject] = finding
                 n_added += 1
 
+    def _revealed(self, index: int) -> Finding | None:
+        """The column within the groups of an earlier one, if those show it clearly better than all rows do."""
+        earlier = [other for other in self._forward.entered if self._may_group(index, other)]
+        closest = sorted(earlier, key=lambda other: -self._kinship.told[index, other])[:MOST_REVEALING]
+        findings = [self._adjusted(index, other, "effect") for other in closest]
+        return max((own for own in findings if _spread_within(own) > CLEARER), key=_spread_within, default=None)
+
     def _adjusted(self, subject: int, grouper: int, kind: Kind) -> Finding:
         factor = self._factors[subject]
         return adjusted_finding(factor, self._factors[grouper], line_of(factor), kind)
 
-    def _is_effect(self, index: int) -> bool:
-        return index in self._of_subject and self._of_subject[index].kind == "effect"
+    def _is_lesser(self, index: int, interaction: Finding) -> bool:
+        own = self._of_subject.get(index)
+        return own is not None and own.kind == "effect" and own.adds < interaction.adds
 
     def _is_same_measure(self, first: int, second: int) -> bool:
         are_alike = self._factors[first].has_order == self._factors[second].has_order
@@ -196,7 +210,20 @@ class _Stories:
         if copies:
             return max(copies, key=lambda other: self._kinship.likeness(index, other))
         effects = [other for other in hosts if self._of_subject[other].kind in ("effect", "cycle")]
-        return next((other for other in effects if self._kinship.are_nested(index, other)), None)
+        return next((other for other in effects if self._is_inside(index, other)), None)
+
+    def _is_inside(self, index: int, host: int) -> bool:
+        """A date settles every column that has one value a day, so a span counts at the grain of its story."""
+        evidence, factor = self._of_subject[host].evidence, self._factors[host]
+        is_nested = self._kinship.are_nested(index, host)
+        if not is_nested or factor.family != "span" or evidence.grains is None or evidence.grain is None:
+            return is_nested
+        if (index, host) not in self._in_spans:
+            spans = np.searchsorted(evidence.grains[evidence.grain].granules.starts[1:], factor.marks, side="right")
+            story = Coded(factor.with_aside(spans)[factor.codes], spans[-1] + 1, has_order=True)
+            pair = Kinship.of([_coded(self._factors[index]), story], factor.cases.weights)
+            self._in_spans[index, host] = pair.are_nested(0, 1)
+        return self._in_spans[index, host]
 
     def _repeating_columns(self) -> dict[int, tuple[str, ...]]:
         subjects = {self._factors[index].column for index in self._of_subject}

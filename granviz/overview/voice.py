@@ -53,7 +53,8 @@ class Voice:
 
     @property
     def _is_yes(self) -> bool:
-        return len(self.outcome.labels) == 2 and plain(self.outcome.labels[self.index]) in YES
+        is_made = self.outcome.target is not None and self.outcome.target.is_made
+        return not is_made and len(self.outcome.labels) == 2 and plain(self.outcome.labels[self.index]) in YES
 
 
 def name_text(name: str) -> str:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from granviz.arrays import Array, looked_up, ratio, sum_by
 from granviz.overview.factors import Factor
@@ -41,15 +42,17 @@ class TwoWay:
         """Each granule's mean."""
         return ratio(self.sums.sum(axis=1), self.rows.sum(axis=1), np.nan)
 
-    @property
-    def adjusted(self) -> Array:
-        """Each granule's mean, had all granules the same mix of groups."""
-        by_granule, by_group = self.rows.sum(axis=1), self.rows.sum(axis=0)
-        effects = np.zeros(len(by_granule))
-        for _ in range(ADJUSTING_ROUNDS):
-            levels = ratio(self.sums.sum(axis=0) - effects @ self.rows, by_group)
-            effects = ratio(self.sums.sum(axis=1) - self.rows @ levels, by_granule)
-        return np.where(by_granule > 0, effects + levels @ by_group / by_group.sum(), np.nan)
+    def adjusted(self, *, are_rates: bool) -> Array:
+        """Each granule's mean, had all granules the same mix of groups. Rates add in log odds, so they stay rates."""
+        parts = [np.zeros((len(self.rows), 1)), np.zeros((1, self.rows.shape[1]))]  # of granules, and of groups
+        fitted = np.full(self.rows.shape, 0.5 * are_rates)
+        for turn in range(2 * ADJUSTING_ROUNDS):
+            axis = turn % 2
+            slopes = self.rows * (fitted * (1 - fitted) if are_rates else 1)
+            steps = ratio((self.sums - self.rows * fitted).sum(axis, keepdims=True), slopes.sum(axis, keepdims=True))
+            parts[1 - axis] += np.clip(steps, -1, 1) if are_rates else steps
+            fitted = expit(parts[0] + parts[1]) if are_rates else parts[0] + parts[1]
+        return np.where(self.rows.any(axis=1), np.average(fitted, axis=1, weights=self.rows.sum(axis=0)), np.nan)
 
     def trends(self, places: Array) -> tuple[Array, Array]:
         """In each group, the sum of products of the granules' `places` with the target, and of their own squares."""

@@ -6,6 +6,7 @@ import pytest
 
 import granviz as gv
 from granviz.overview.leaks import leaks_of
+from granviz.overview.within import TwoWay
 from granviz.study.adapting import study_of
 from tests.helpers import sample
 from tests.planted import STORIES, additive, background, noise, planted, tells_once
@@ -163,3 +164,36 @@ def test_a_date_that_tells_most_by_too_many_spans_is_told_by_longer_ones():
     assert gv.grains(frame, "time", "y").best == "hour"
     assert gv.rank(frame, "y").table.loc["time", "grain"] == "6 hours"
     assert gv.scan(frame, "y")[0].columns == ("time",)
+
+
+def test_a_rate_within_groups_stays_a_rate():
+    rows = np.array([[900.0, 100], [100, 900], [0, 1000]])
+    rates = TwoWay(rows, rows * [[0.9, 0.2], [0.8, 0.05], [0, 0.001]]).adjusted(are_rates=True)
+    assert 1 > rates[0] > rates[1] > rates[2] > 0
+    additive = np.add.outer([0, 1, 3], [10, 0])
+    assert TwoWay(rows, rows * additive).adjusted(are_rates=False) == pytest.approx(np.array([0, 1, 3]) + 10 / 3)
+
+
+def test_a_sentence_quotes_the_smaller_bin_that_holds_the_effect():
+    rng = np.random.default_rng(0)
+    severity = rng.choice(5, 10_000, p=[0.24, 0.24, 0.24, 0.24, 0.04])
+    frame = pd.DataFrame({"severity": severity, "y": rng.random(10_000) < np.where(severity == 4, 0.95, 0.005)})
+    assert "when severity is 4, against" in gv.scan(frame, "y")[0].sentence
+
+
+def test_a_column_that_other_effects_drown_is_told_with_them_allowed_for():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame({"loud": rng.choice([*"ab"], 400), "quiet": rng.choice([*"pq"], 400)})
+    y = 30 * (frame["loud"] == "a") + 1.5 * (frame["quiet"] == "p") + rng.normal(size=400)
+    _, finding = gv.scan(frame.assign(y=y), "y")
+    assert finding.sentence.startswith("With the findings before it allowed for")
+    assert finding.table["mean"].diff().abs().iloc[-1] == pytest.approx(1.5, abs=0.3)
+
+
+def test_a_seasonal_column_is_not_the_story_of_a_change_by_the_year():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": pd.date_range("2001-01-01", "2012-12-31").repeat(2)})
+    frame = frame.assign(year=frame["day"].dt.year, warmth=np.cos(frame["day"].dt.day_of_year / 58).round(2))
+    y = rng.normal(size=12)[frame["year"] - 2001] + rng.normal(0, 0.3, len(frame) // 2).repeat(2) + frame["warmth"] / 9
+    told = gv.scan(frame.assign(y=y + rng.normal(0, 0.1, len(frame))), "y")[0]
+    assert {*told.columns, *told.also} == {"day", "year"}
