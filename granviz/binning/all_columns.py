@@ -14,6 +14,7 @@ from granviz.binning.fitting import (
     fitted_entry,
     outcome_for,
     positions_of,
+    require_classes_left,
     starting_entry,
     tally_of,
     with_codes_noted,
@@ -88,6 +89,7 @@ def fit(
     if target is not None and table.reading(target.column).kind == "number":
         codes = Cuts(special=special_of(target.column)).special_values
         table = table.rereading(target.column, replace(table.reading(target.column), special=codes))
+    require_classes_left(table, target)
     outcome = outcome_for(table, target)
 
     def entry(name: str) -> Entry:

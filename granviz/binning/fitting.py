@@ -20,7 +20,8 @@ from granviz.recipe.granules import Partition, granule_of_code
 from granviz.recipe.groups import Groups
 from granviz.table.column import Column
 from granviz.table.doubts import codes_remark
-from granviz.table.outcome import Outcome, Target, name_of, outcome_of, resolve_target
+from granviz.table.outcome import Outcome, Target, classes_column, name_of, outcome_of, resolve_target
+from granviz.table.subset import Subset
 from granviz.table.table import Data, Table, as_table
 from granviz.table.tally import Tally, tally
 from granviz.table.target_defaults import FEW_VALUES
@@ -67,7 +68,9 @@ def cut(
     encoded = table.column(column)
     like = blank_partition(encoded, special)
     request = Request(method, bins, min_share, trend, alpha, positions_of(encoded, pinned), min_events, merge_missing)
-    outcome = outcome_for(table, target if cuts_by_target(request) or merge_missing else None)
+    target = target if cuts_by_target(request) or merge_missing else None
+    require_classes_left(table, target)
+    outcome = outcome_for(table, target)
     request.check_target(outcome)
     partition = fitted_entry(encoded, tally_of(table, column, outcome), request, like).partition
     return with_codes_noted(partition, encoded)
@@ -84,6 +87,28 @@ def with_codes_noted(partition: Partition, column: Column) -> Partition:
 
 def explanatory_names(table: Table, target: Target | None) -> list[str]:
     return [name for name in table.in_use if name != name_of(target)]
+
+
+def require_classes_left(table: Table, target: Target | str | None) -> None:
+    """Refuses a filter or a hold-out that leaves one class of a target that has more."""
+    if target is None or not isinstance(table, Subset):
+        return
+    target = target if isinstance(target, Target) else Target(target)
+
+    def classes(rows: Table) -> list[str]:
+        column = classes_column(rows, target)
+        return [column.label(int(code)) for code in np.flatnonzero(rows.level_rows(column)[: len(column.values)])[:2]]
+
+    if len(left := classes(table)) != 1:
+        return
+    while isinstance(table, Subset):
+        if len(classes(table.whole)) > 1:
+            cause = "filter" if table.is_filtered else "choice of held-out rows"
+            raise GranvizError(
+                f"The {cause} leaves only rows in which “{target.column}” is “{left[0]}”, so there is nothing to fit. "
+                "Change it, or choose another target."
+            )
+        table = table.whole
 
 
 def outcome_for(table: Table, target: Target | str | None, partition: Partition | None = None) -> Outcome:

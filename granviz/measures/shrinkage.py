@@ -90,6 +90,16 @@ class Folded:
         spare = np.maximum(self.size - 1, 0).sum()
         return max(float(within + PRIOR_ROWS * self.variance) / (spare + PRIOR_ROWS), self.fold_variance)
 
+    @property
+    def adjusted_share(self) -> float:
+        """Of the squared error, what the granules' means remove above chance, as adjusted R² measures it."""
+        assert self.squares is not None
+        rows, n_granules = float(self.size.sum()), np.count_nonzero(self.size)
+        if rows <= n_granules or not self.stake:
+            return 0.0
+        within = max(float(self.squares.sum() - _explained(self.size, self.sum)), 0)
+        return float(1 - within / (rows - n_granules) / (self.stake / (rows - 1)))
+
     def training(self) -> tuple[Array, Array]:
         """The sizes and the sums of all that each fold leaves."""
         return self.size - self.sizes, self.sum[:, np.newaxis] - self.sums

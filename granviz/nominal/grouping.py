@@ -79,7 +79,7 @@ class Grouping:
         plan, old = self.plan, self.plan.study.entry(self.plan.name).origin
         moves = {MOVED + level: host for level, host in self.moves.items()}
         if not self.follows_tree:
-            return Origin(options={**moves}, target=old.target, chosen=True)
+            return Origin(options={**moves}, target=old.target, chosen=True, saw_held_out=old.saw_held_out)
         target = plan.study.target_name
         saw = target if target in plan.partners and plan.method != "frequency" else None
         return Origin(METHOD, {"by": plan.method, "groups": self.k, **moves}, saw, chosen=True)

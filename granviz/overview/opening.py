@@ -52,6 +52,8 @@ def first_category(study: Study) -> str:
     """To map or to class, so with levels enough for that if there is one. With no category, the best column."""
     categories = [name for name in study.categories if name != study.target_name] or study.categories
     mappable = [name for name in worths(study, categories) if _n_values(study, name) >= FEWEST_MAPPED]
+    if study.table is not study.table.unfiltered:
+        mappable = [name for name in mappable if study.n_values(name) >= FEWEST_MAPPED]
     return _best_with(study, mappable or categories or study.inputs or study.names, FEWEST_CLASSED)
 
 

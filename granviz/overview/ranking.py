@@ -52,6 +52,11 @@ class Ranked:
     of_missing: float = 0.0  # the part of `held_out` that comes of knowing only whether a value is missing or special
 
     @property
+    def has_grain(self) -> bool:
+        """Whether its values tell something alone. If not, they still may beside another column."""
+        return self.grain not in (NO_GRAIN, MISSING_OR_NOT)
+
+    @property
     def score_text(self) -> str:
         source = f" ({share_text(self.of_missing)} by being missing or special)" if self.of_missing else ""
         return share_text(self.held_out) + source
@@ -72,13 +77,15 @@ class Ranking(Result):
 
     @property
     def partitions(self) -> Recipe:
-        """Each column at its grain, without figures."""
-        entries = {name: entry for own in self.columns for name, entry in own.recipe.entries.items()}
+        """Each column at its grain, without figures. One that has no grain is at its starting granules."""
+        entries: dict[str, Entry] = {}
+        for own in self.columns:
+            entries |= own.recipe.entries if own.has_grain else {own.name: self.study.starting_entry(own.name)}
         return Recipe(entries, self.study.target, [column for own in self.columns for column in own.recipe.derived])
 
     @cached_property
     def recipe(self) -> Recipe:
-        """Each column at its grain, learned and ready to apply."""
+        """The `partitions`, learned and ready to apply."""
         return self.partitions.learn(self.study.table)
 
     @property

@@ -25,5 +25,5 @@ def fold_scores(validation: Validation, model: str, height: int = 300, *, only: 
         [folds(True, "refitted", GREEN), folds(False, "on all rows", ORANGE), chance],
         height,
         xaxis=figures.axis("coding", **figures.named_ticks(list(codings.values()), 30)),
-        yaxis=figures.axis(f"{validation.metric} on held-out rows", showgrid=True),
+        yaxis=figures.axis(f"{validation.metric} in each of five folds", showgrid=True),
     )

@@ -27,7 +27,8 @@ class Origin:
 
     `method` made it, with these `options`, and looked at the column `target` if one is named. A refit keeps the cuts in
     `pinned`, where dates are seconds and ordered levels are ranks. `chosen` says that the method was chosen for this
-    column alone, so that fitting all columns leaves it as it is.
+    column alone, so that fitting all columns leaves it as it is. `saw_held_out` says that the target it looked at
+    included rows that have since been set aside.
     """
 
     method: str = BY_HAND
@@ -35,6 +36,11 @@ class Origin:
     target: str | None = None
     pinned: tuple[float, ...] = ()
     chosen: bool = False
+    saw_held_out: bool = False
+
+    @property
+    def saw_a_target(self) -> bool:
+        return self.target is not None or self.merges_missing
 
     @property
     def merges_missing(self) -> bool:

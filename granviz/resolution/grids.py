@@ -54,20 +54,20 @@ class Grids(Result):
         """About the first grain."""
         first, holding = self._at(None)
         start = f"On a {shape_text(first.shape)} grid, {' and '.join(first.names)}"
-        if first.target_bits is None:
+        if first.explains is None:
             return f"{start} share {first.shared_bits:z.3f} bits above chance. {implications_text(holding)}."
-        tells = f"tell {first.target_bits:z.3f} bits about {self._study.target_title}, above chance"
+        tells = f"explain {first.explains:z.1%} of {self._study.target_title}, above chance"
         return f"{start} {tells}. {range_text(first, self._study.outcome)}"
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row for each grain: its bins, its bits above chance and its number of implications."""
+        """A row for each grain: its bins, what it `explains` and its bits above chance, and its implications."""
         rows = {
             grain: {
                 "first_bins": own.shape[0],
                 "second_bins": own.shape[1],
                 "shared_bits": own.shared_bits,
-                **({} if own.target_bits is None else {"target_bits": own.target_bits}),
+                **({} if own.target_bits is None else {"explains": own.explains, "target_bits": own.target_bits}),
                 "implications": len(holding),
             }
             for grain, (own, holding) in self._compared.items()

@@ -23,6 +23,7 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.granules import cut_stats
 from granviz.resolution.cells import uncut
 from granviz.resolution.given_granules import columns_given, given_entries
+from granviz.resolution.grains.dealing import folded
 from granviz.resolution.implications import Implication, implications, is_echoed
 from granviz.resolution.joint import joint_grid
 from granviz.resolution.resolutions import RECIPE
@@ -51,6 +52,7 @@ class PairGrid:
     pooled: tuple[str, ...]  # columns whose rarer granules are shown as one
     shared_bits: float  # what the columns tell about each other, above chance
     target_bits: float | None  # what the cells tell about the target, above chance
+    explains: float | None  # the share of the target's squared error that the cells remove, above chance
 
     @property
     def shape(self) -> list[int]:
@@ -141,6 +143,7 @@ def pair_grid(study: Study, names: Sequence[str], spec: str) -> PairGrid:
         crowded,
         corrected_bits(stats[Stat.ROWS]),
         about_target,
+        None if outcome.target is None else folded(stats.reshape(len(stats), 1, -1), outcome).adjusted_share,
     )
 
 

@@ -34,7 +34,8 @@ def set_by_hand(session: Session, name: str, label: str, partition: Partition, *
         old_cuts, new_cuts = set(before.every_cut), set(after.every_cut)
         places = dict(zip(sorted(old_cuts - new_cuts), sorted(new_cuts - old_cuts), strict=True)) if moved else {}
         pinned = tuple(sorted(new_cuts & {places.get(pin, pin) for pin in old.origin.pinned}))
-    session.adopt(label, {name: Entry(partition, origin=Origin(BY_HAND, {}, old.origin.target, pinned))}, moved=moved)
+    origin = Origin(BY_HAND, {}, old.origin.target, pinned, saw_held_out=old.origin.saw_held_out)
+    session.adopt(label, {name: Entry(partition, origin=origin)}, moved=moved)
 
 
 def _holds_the_same(new: Partition, old: Partition) -> bool:

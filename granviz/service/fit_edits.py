@@ -29,6 +29,7 @@ def refit(session: Session, name: str, request: Request, label: str | None = Non
     looks = cuts_by_target(request) and name != session.target_name
     if (
         standing
+        and not origin.saw_held_out
         and replace(standing, pinned=()) == request
         and origin.target == (session.target_name if looks else None)
     ):

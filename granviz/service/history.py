@@ -12,6 +12,7 @@ from pydantic import with_config
 
 from granviz.errors import GranvizError
 from granviz.lazy import cached_property
+from granviz.recipe.carrying import identities
 from granviz.recipe.derived import Derived
 from granviz.recipe.document import STRICT, from_json, to_json
 from granviz.recipe.entry import Entry
@@ -87,6 +88,10 @@ class HeldOut:
     second: str | None = None
 
 
+def granules_digest(entry: Entry) -> str:
+    return digest(*identities(entry.partition))
+
+
 @dataclass(frozen=True)
 class State:
     """`entries` holds only the columns that were edited. The others have their starting partitions.
@@ -108,6 +113,7 @@ class State:
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()  # the checks that the user has seen, and wants no change for
+    imported: dict[str, str] = field(default_factory=dict)  # the `granules_digest` that a recipe gave each column
     report: Report = field(default_factory=Report)
 
     @property
@@ -132,6 +138,7 @@ class _Step:
     filters: tuple[Filter, ...] = ()
     held_out: HeldOut | None = None
     settled: tuple[str, ...] = ()
+    imported: dict[str, str] = field(default_factory=dict)
     report: str | None = None
 
 

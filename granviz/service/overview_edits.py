@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from granviz.overview.ranking import ranked_columns
+from granviz.recipe.carrying import identities
 from granviz.recipe.derived import Cycle
 from granviz.recipe.entry import Entry
 from granviz.resolution.given_granules import columns_given, given_entries
@@ -17,17 +18,23 @@ Cycles = Iterable[tuple[str, str]]  # each a date column, and the name of one of
 
 @action
 def adopt_best_grains(session: Session) -> None:
-    """One edit for all columns but those that the user has worked on. A cycle becomes a column."""
-    later, entries, kept = session, dict[str, Entry](), []
+    """One edit for all columns but those that the user has worked on, or that have no grain. A cycle becomes one."""
+    later, entries, kept, untold = session, dict[str, Entry](), [], []
     for own in ranked_columns(session):
-        if own.recipe.derived:
+        if not own.has_grain:
+            (kept if is_users_own(session.entry(own.name).origin) else untold).append(f"“{own.name}”")
+        elif own.recipe.derived:
             later, _ = with_column(later, *own.recipe.derived)
         elif not is_users_own(session.entry(own.name).origin):
             entries |= own.recipe.entries
         elif session.entry(own.name).partition != own.recipe[own.name]:
             kept.append(f"“{own.name}”")
     added = [f"“{column.name}”" for column in later.state.derived if column not in session.state.derived]
-    session.notices.append(f"{counted(len(entries), 'column')} now at the best grain.")
+    before = {name: identities(session.entry(name).partition) for name in entries}
+    n_changed = sum(sorted(identities(own.partition)) != sorted(before[name]) for name, own in entries.items())
+    session.notices.append(f"Changed {counted(n_changed, 'column')} to the best grain.")
+    if untold:
+        session.notices.append(f"No grain of {listing(untold, 6)} tells anything alone, so those granules stay.")
     if added:
         session.notices.append(f"Added {listing(added, 6)}.")
     if kept:

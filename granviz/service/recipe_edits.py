@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from granviz.errors import GranvizError
+from granviz.recipe.entry import START, Entry
 from granviz.recipe.points import Model
 from granviz.recipe.recipe import Recipe
 from granviz.service.actions import action
-from granviz.service.history import State
+from granviz.service.history import State, granules_digest
 from granviz.service.model_settings import ModelSettings
 from granviz.service.session import NOT_IN_RECIPE, Session
 from granviz.study.adapting import adapted
@@ -36,9 +37,17 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
             for name in fitting.study.inputs
             if name not in entries
         },
+        imported={name: granules_digest(own) for name, own in entries.items() if _is_foreign(session, name, own)},
         imported_target=recipe.target if any(entry.learned for entry in entries.values()) else None,
     )
     session.edit("the import of a recipe", **{**vars(state), "model": _model_settings(session, state, recipe.model)})
+
+
+def _is_foreign(session: Session, name: str, entry: Entry) -> bool:
+    """Granules that were fitted here and only come back go on following the rows."""
+    present, given = session.state.entries.get(name), granules_digest(entry)
+    is_own = present is not None and granules_digest(present) == given and session.state.imported.get(name) != given
+    return not is_own and (entry.origin.method != START or entry.origin.merges_missing)
 
 
 def _model_settings(session: Session, state: State, model: Model | None) -> ModelSettings | None:

@@ -7,6 +7,7 @@ from granviz.errors import GranvizError, unknown
 from granviz.service.actions import action
 from granviz.service.history import HeldOut
 from granviz.service.session import Session
+from granviz.service.set_aside import with_fits_redone
 from granviz.study.picking import granule_conditions
 from granviz.table.choosing import Filter
 from granviz.table.conditions import RANGE_MARK, Condition, Picks, among, range_text
@@ -111,7 +112,10 @@ def hold_out_rows(
     aside = after.rows.held_out  # raises if a second table cannot be used
     if second and aside is not None and not {*aside.names} & {*after.rows.whole.names}:
         raise GranvizError("That table has none of this one's columns. Choose another file.")
-    session.edit("the choice of held-out rows", held_out=held_out)
+    before = session.rows.holding
+    is_same_rows = (before.share, before.where) == (share, where)
+    state = after.state if is_same_rows else with_fits_redone(session, after.state)
+    session.edit("the choice of held-out rows", **vars(state))
 
 
 @action

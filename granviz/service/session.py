@@ -147,6 +147,7 @@ class Session(Study):
     def recipe(self) -> Recipe:
         """The working recipe. Each column has the figures that were imported with it, or else those of these rows."""
         entries = {name: replace(self.entry(name), reading=self.table.reading(name)) for name in self.inputs}
+        entries = {name: replace(own, origin=replace(own.origin, saw_held_out=False)) for name, own in entries.items()}
         fresh = {name: entry for name, entry in entries.items() if entry.learned is None}
         entries |= Recipe(fresh, self.target).learn(self.table).entries
         recipe = Recipe(entries, self.target or self.state.imported_target, self.state.derived)
@@ -190,7 +191,7 @@ class Session(Study):
 
     def set_entries(self, label: str, entries: Mapping[str, Entry | None]) -> None:
         """Stores them as they are. None hands a column back to its starting granules."""
-        self.edit(label, **self._with_entries(entries))
+        self.edit(label, **self.with_entries(entries))
 
     def adopt(
         self,
@@ -211,7 +212,7 @@ class Session(Study):
             old = under.entry(name)
             new[name] = carried(old, given.partition, replace(given.origin, chosen=chosen), moved=moved)
             self.note_losses(name, losses(old, new[name]))
-        self.edit(label, **under._with_entries(new), derived=under.state.derived)
+        self.edit(label, **under.with_entries(new), derived=under.state.derived)
 
     def note_losses(self, name: str, lost: Sequence[str]) -> None:
         if lost:
@@ -227,7 +228,8 @@ class Session(Study):
                 f"The held-out rows could no longer be told apart. {error} Change them first."
             ) from error
 
-    def _with_entries(self, entries: Mapping[str, Entry | None]) -> dict[str, Any]:
+    def with_entries(self, entries: Mapping[str, Entry | None]) -> dict[str, Any]:
+        """The changes to the state that store them."""
         stored, dormant = dict(self.state.entries), list(self.state.dormant)
         for name, entry in entries.items():
             reading = self.table.reading(name)

@@ -12,6 +12,7 @@ from granviz.service.history import Source, State
 from granviz.service.recipe_edits import without_imported_figures
 from granviz.service.respelling import respelled
 from granviz.service.session import Session
+from granviz.service.set_aside import with_fits_redone
 from granviz.service.workspaces import weighted
 from granviz.sources.read import infer_readings
 from granviz.study.cut_line import require_line
@@ -176,6 +177,11 @@ def set_weights(session: Session, name: str | None, weighting: Weighting | None 
     _adopt(session, "the choice of weights", replace(session.state, source=weighted(source, frame)))
 
 
+@action
+def count_by(session: Session, column: str) -> None:
+    set_weights(session, column, "counts")
+
+
 def _adopt(session: Session, label: str, state: State) -> None:
     """The target stays if it still can be one."""
     old, target = state.target, None
@@ -195,7 +201,18 @@ def _adopt(session: Session, label: str, state: State) -> None:
                 target = resolve_target(table, candidate)
         if session.state.source.question is None:
             _note_dormant(session, session.in_state(replace(state, target=target)))
-    session.edit(label, **{**vars(state), "target": target})
+    state = replace(state, target=target)
+    if _draws_other_rows(session.state, state):
+        state = with_fits_redone(session, state)
+    session.edit(label, **vars(state))
+
+
+def _draws_other_rows(old: State, new: State) -> bool:
+    """A random share depends on the number of rows, and on their counts."""
+    if new.held_out is None or new.held_out.share is None or new.source.question is not None:
+        return False
+    before, after = ((own.n_rows, own.weighting == "counts" and own.weights) for own in (old.source, new.source))
+    return before != after
 
 
 def _following(column: Derived, session: Session, source: Source) -> Derived:

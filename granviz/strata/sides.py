@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from granviz.arrays import Array, code_type, looked_up
+from granviz.recipe.cuts import Cuts
 from granviz.study.dates import by_span, usable_spans
 from granviz.study.memo import memoized
 from granviz.study.study import Study
@@ -77,7 +78,14 @@ def side_of(study: Study, column: Column, most: int) -> Side:
 def _label(column: Column, codes: Array, *, has_order: bool) -> str:
     if len(codes) == 1:
         return column.label(codes[0])
-    return f"{column.label(codes[0])} … {column.label(codes[-1])}" if has_order else f"{len(codes):,} others"
+    if not has_order:
+        return f"{len(codes):,} others"
+    first, last = int(codes[0]), int(codes[-1])
+    partition = column.grain[-1] if isinstance(column.grain, tuple) else None
+    if isinstance(partition, Cuts):
+        edges = [*partition.edges[:first], *partition.edges[last:]]
+        return partition.with_edges(edges, known=partition.known).labels[first]
+    return f"{column.label(first)} … {column.label(last)}"
 
 
 @memoized

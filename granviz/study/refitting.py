@@ -1,5 +1,6 @@
 """Fitting a column anew within what the user has said of it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,13 @@ from granviz.binning.fitting import fitted_entry, limits_of, request_of
 from granviz.binning.methods import METHODS, method_named
 from granviz.binning.missing import with_missing_placed
 from granviz.binning.problem import Request
-from granviz.recipe.carrying import carried
+from granviz.recipe.carrying import carried, relabelled
 from granviz.recipe.cuts import MOST_BINS, Cuts
 from granviz.recipe.entry import BY_HAND, SPAN, START, Entry
 from granviz.recipe.learned import target_level
 from granviz.study.columns import stats_of
 from granviz.study.study import Study
+from granviz.words import quoted_listing
 
 ORIGIN_TITLES = {
     BY_HAND: "edited by hand",
@@ -39,6 +41,24 @@ def refitted(study: Study, name: str, request: Request) -> Entry:
     request = replace(request, pinned=old.origin.pinned)
     new = fitted_entry(study.table.column(name), study.tally(name), request, old.partition)
     return carried(old, new.partition, replace(new.origin, chosen=old.origin.chosen))
+
+
+def with_missing_placed_anew(study: Study, name: str) -> Entry:
+    old = study.entry(name)
+    placed = with_missing_placed(old.before_merging, study.table.column(name), study.tally(name), limits_of(old.origin))
+    return replace(relabelled(old, placed), origin=replace(old.origin, saw_held_out=False))
+
+
+def exposure_note(study: Study, names: Iterable[str]) -> str | None:
+    """About those of these columns whose granules were fitted to this target on rows that are now held out."""
+    origins = {name: study.entry(name).origin for name in names if study.is_edited(name)}
+    exposed = [name for name, own in origins.items() if own.saw_held_out and own.target in (None, study.target_name)]
+    if not exposed or study.target is None:
+        return None
+    return (
+        f"The granules of {quoted_listing(exposed)} were chosen by the target before the held-out rows were set aside, "
+        "so held-out figures flatter them until they are made again."
+    )
 
 
 def trend_holds(study: Study, name: str) -> bool:

@@ -9,7 +9,7 @@ from granviz.recipe.groups import truth_of
 from granviz.recipe.learned import target_level
 from granviz.study.columns import stats_of, was_searched
 from granviz.study.cut_line import CutLine, line_of
-from granviz.study.refitting import trend_holds
+from granviz.study.refitting import exposure_note, trend_holds
 from granviz.study.study import Study
 from granviz.table.outcome import Outcome, Stat, name_of
 from granviz.words import counted, listing, rounded, share_text, shorten
@@ -19,7 +19,7 @@ TINY_SHARE = 0.02  # the rate of a smaller granule is no story
 
 def caveats(study: Study, name: str) -> list[str]:
     partition, outcome, stats = study.entry(name).partition, study.outcome_for(name), stats_of(study, name)
-    said = list(partition.notes)
+    said = [*filter(None, [exposure_note(study, [name])]), *partition.notes]
     unlabelled = 0 if outcome.target is None else float((stats[Stat.ROWS] - outcome.labelled(stats)).sum().round(6))
     if unlabelled > 0:
         said.append(f"The target scores leave out {counted(unlabelled, 'row')} with no target.")

@@ -2,6 +2,7 @@
 
 import re
 
+from granviz.table.lookalikes import looks_like_counts, looks_like_identifier
 from granviz.table.orders import plain
 from granviz.table.table import Table
 from granviz.table.vocabulary import NO, YES
@@ -45,4 +46,6 @@ def _is_yes_or_no(table: Table, name: str) -> bool:
 
 def _could_be_target(table: Table, name: str) -> bool:
     n_values, kind = len(table.column(name).values), table.reading(name).kind
+    if looks_like_counts(table, name) or looks_like_identifier(table, name):
+        return False
     return n_values > 1 and (kind == "number" or (kind != "date" and n_values <= MOST_CLASSES))

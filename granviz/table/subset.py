@@ -25,7 +25,7 @@ class Subset(Table):
         self, whole: Table, rows: Array, token: Hashable, *, is_filtered: bool, counts: Array | None = None
     ) -> None:
         self.whole, self.rows, self.token = whole, rows, token
-        self._is_filtered, self.counts = is_filtered, counts
+        self.is_filtered, self.counts = is_filtered, counts
         self.names, self.weight_name, self.weighting = whole.names, whole.weight_name, whole.weighting
         self.left_out, self.derived = whole.left_out, whole.derived
         self._kinds, self._cells = whole._kinds, {}
@@ -40,7 +40,7 @@ class Subset(Table):
 
     @property
     def unfiltered(self) -> Table:
-        return self.whole.unfiltered if self._is_filtered else self
+        return self.whole.unfiltered if self.is_filtered else self
 
     @cached_property
     def header(self) -> list[str]:

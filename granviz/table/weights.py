@@ -35,7 +35,7 @@ def weighting_of(name: str, weights: Array, other_columns: Iterable[pd.Series]) 
     used = weights[weights > 0]
     if not used.size or COUNT_NAME.search(name) or np.median(used) <= SMALL_COUNT:
         return "counts"
-    if _is_grouped(other_columns, len(weights)):
+    if is_grouped(other_columns, len(weights)):
         return "counts"
     question = (
         f"The weights in “{name}”, from {used.min():,.0f} to {used.max():,.0f}, could be counts or survey weights."
@@ -43,7 +43,7 @@ def weighting_of(name: str, weights: Array, other_columns: Iterable[pd.Series]) 
     raise AmbiguousFileError(question, "weighting", {kind: WEIGHTINGS[kind] for kind in ("survey", "counts")})
 
 
-def _is_grouped(columns: Iterable[pd.Series], n_rows: int) -> bool:
+def is_grouped(columns: Iterable[pd.Series], n_rows: int) -> bool:
     """Whether no two rows are alike, although separate observations of so few levels would often be."""
     parts: list[Part] = []
     for cells in columns:

@@ -32,6 +32,7 @@ from granviz.words import counted
 MOST_ROWS, FEWEST_ROWS = 8000, 1000
 MOST_CELLS = 200_000  # rows times columns, since 160 models are fitted
 MOST_TRIED = 100  # columns, for which automatic bins are tried
+IN_FOLDS = "in five folds of the fitted rows"  # and so never on rows that are set aside
 
 # What a fold does with a column's granules: it makes them again, or keeps those that nothing here can make, or those
 # that were made on other rows.
@@ -69,11 +70,11 @@ class Validation(Result):
     @property
     def headline(self) -> str:
         if not self.beats_chance:
-            return "No coding under any model does clearly better than chance on held-out rows."
+            return f"No coding under any model does clearly better than chance {IN_FOLDS}."
         coding, model = self.best
         return (
             f"Of all these, {self.codings[coding].lower().replace('woe', 'WoE')} under “{MODELS[model]}” does best "
-            f"on held-out rows, at {self.mean(coding, model):.3f}."
+            f"{IN_FOLDS}, at {self.mean(coding, model):.3f}."
         )
 
     @property
@@ -125,7 +126,7 @@ class Validation(Result):
 
     @property
     def best(self) -> tuple[str, str]:
-        """The coding and the model that do best on held-out rows."""
+        """The coding and the model that do best in the folds."""
         return max(product(CODINGS, self.models), key=lambda pair: self.mean(*pair))
 
     @property

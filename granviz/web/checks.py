@@ -13,6 +13,7 @@ from granviz.study.columns import codes_set_apart
 from granviz.table.cells import is_nested
 from granviz.table.conditions import among
 from granviz.table.doubts import NESTED, Doubt, codes_remark, stray_class_remark, stray_classes
+from granviz.table.lookalikes import looks_like_counts, looks_like_identifier
 from granviz.table.scale import scale_of
 from granviz.web.data.reading import reread, zone_field
 from granviz.web.kit.controls import button, note, row
@@ -61,6 +62,24 @@ def strays_note(session: Session) -> Component | None:
     condition = among(session.rows.whole.column(target.column), labels).text
     leave = {"Leave those rows out": intent(row_edits.add_filter, conditions=[condition], leave_out=True)}
     return _until_settled(session, ("strays", text), text, {} if target.is_made else leave, "Keep them")
+
+
+def lookalike_notes(session: Session) -> Iterator[Component]:
+    """On numbers that may be counts or identifiers."""
+    whole = session.rows.whole
+    for name in session.inputs:
+        if looks_like_counts(whole, name):
+            text = f"“{name}” looks like a count of the cases that each row stands for. So far, each row counts once."
+            remedy = {"Use it as the weights": intent(table_edits.count_by, column=name)}
+            said = _until_settled(session, ("counts", name), text, remedy, "Keep it as a column")
+        elif looks_like_identifier(whole, name):
+            text = f"“{name}” looks like an identifier: a different whole number for every row."
+            remedy = {"Leave it out": intent(row_edits.leave_out_column, column=name, value="an identifier")}
+            said = _until_settled(session, ("identifier", name), text, remedy, "Keep it")
+        else:
+            continue
+        if said is not None:
+            yield said
 
 
 def leak_note(session: Session, leak: Leak) -> Component | None:

@@ -18,7 +18,7 @@ def test_from_the_question_to_a_reversal_in_bins_and_back(tab):
     tab.click("Use species", "checkbox")
     expect(page.locator(".ranking tr", has_text="species")).to_contain_text("left out by you")
     expect(page.locator(".finding", has_text="species")).to_have_count(0)
-    expect(tab.click("Use these grains").locator("#notice")).to_contain_text("6 columns now at the best grain")
+    expect(tab.click("Use these grains").locator("#notice")).to_contain_text("columns to the best grain")
     tab.click("Undo the best grains")
 
 

@@ -112,7 +112,7 @@ def test_a_double_click_and_a_second_visit_make_one_workspace(new_tab, own_serve
     tab = new_tab(own_server)
     tab.page.goto(f"{own_server.url}/tour?demo=checkerboard&at=Both together")
     tab.page.get_by_role("button", name="Open this in the workbench").dblclick()
-    expect(tab.settle().locator(".panel").first).to_contain_text("bits about label")
+    expect(tab.settle().locator(".panel").first).to_contain_text("of label, above chance")
     tab.page.go_back()
     expect(tab.click("Open this in the workbench").locator(".panel").first).to_contain_text("Cut jointly")
     assert len(list((own_server.home / "workspaces").iterdir())) == 1

@@ -2,13 +2,26 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import granviz as gv
 from granviz.errors import GranvizError
 from granviz.recipe.derived import Ratio
-from granviz.service import bin_edits, derived_edits, exports, row_edits, table_edits
+from granviz.service import (
+    bin_edits,
+    compare_edits,
+    derived_edits,
+    exports,
+    fit_edits,
+    overview_edits,
+    recipe_edits,
+    row_edits,
+    table_edits,
+)
 from granviz.study.columns import stats_of
+from granviz.study.story import caveats
 from granviz.table.outcome import Target
 from tests.helpers import ROOT
 
@@ -137,3 +150,58 @@ def test_a_waiting_target_goes_with_its_derived_column(loans):
     row_edits.type_range(loans(), name, "high", "50")
     derived_edits.remove_derived(loans(), name)
     assert (loans().state.target, len(loans().table), len(loans().rows.dormant)) == (None, 1000, 1)
+
+
+def test_fitting_before_rows_are_set_aside_gives_the_granules_of_fitting_after(opened):
+    def fit(latest):
+        fit_edits.choose_method(latest(), "credit_amount", "optimal")
+        bin_edits.type_cuts(latest(), "age", "30")
+        overview_edits.adopt_best_grains(latest())
+
+    frame = pd.read_csv(ROOT / "data/german_credit.csv")[
+        ["credit_amount", "age", "duration_months", "purpose", "credit_risk"]
+    ]
+    early, late = opened(frame, target="credit_risk"), opened(frame, target="credit_risk")
+    fit(early)
+    before = early()
+    row_edits.hold_out_rows(before, share=0.4)
+    row_edits.hold_out_rows(late(), share=0.4)
+    fit(late)
+    for name in late().inputs:
+        assert early().entry(name).partition == late().entry(name).partition
+    assert early().entry("credit_amount").partition != before.entry("credit_amount").partition
+    assert "“credit_amount”" in before.notices[0]
+    assert "without the held-out rows" in before.notices[0]
+    early().workspace.history.undo(early().head)
+    assert early().state == before.state
+
+
+def test_granules_that_cannot_be_refitted_are_flagged_until_they_are_made_again(loans):
+    def is_flagged():
+        return "before the held-out rows were set aside" in " ".join(caveats(loans(), "duration_months"))
+
+    compare_edits.adopt_grid(loans(), ["duration_months", "credit_amount"], "joint")
+    assert not is_flagged()
+    row_edits.hold_out_rows(loans(), share=0.2)
+    assert is_flagged()
+    bin_edits.type_cuts(loans(), "duration_months", "12, 20")
+    assert is_flagged()
+    compare_edits.adopt_grid(loans(), ["duration_months", "credit_amount"], "joint")
+    assert not is_flagged()
+
+
+def test_an_imported_recipe_stays_when_rows_are_set_aside(loans):
+    recipe = gv.fit(loans().table, "credit_risk", "tree", columns=["credit_amount"])
+    recipe_edits.import_recipe(loans(), recipe)
+    row_edits.hold_out_rows(loans(), share=0.4)
+    assert loans().entry("credit_amount").partition.edges == recipe["credit_amount"].edges
+
+
+@pytest.mark.parametrize("target", ["y", Target("y", event="good"), Target("y", among=["bad"])])
+def test_a_fit_on_the_one_class_that_is_left_is_refused(target):
+    frame = pd.DataFrame({"x": np.arange(40.0), "y": ["bad", "good"] * 20})
+    with pytest.raises(GranvizError, match="The filter leaves only rows in which “y” is"):
+        gv.fit(gv.where(frame, "y=bad"), target)
+    with pytest.raises(GranvizError, match="The choice of held-out rows leaves only"):
+        gv.fit(gv.where(gv.hold_out(frame, where="y=good")[0], "x<30"), target)
+    assert len(gv.fit(frame.assign(y="bad"), "y")["x"]) == 1

@@ -82,8 +82,8 @@ def test_junk_choices(opened, value):
 def test_a_grids_figure_is_about_what_its_colours_show(opened):
     session, query = opened(checkerboard(0)[0], target="label")(), "view=two&column=x&other=y&grids=joint"
     by_target, by_count = (draw("compare", session, query + colour).split() for colour in ("", "&colour=count"))
-    assert " bits about label, above chance" in " ".join(by_target)
-    assert float(by_target[by_target.index("bits") - 1]) > 0.2
+    assert "% of label, above chance" in " ".join(by_target)
+    assert float(by_target[by_target.index("Explains") + 1].removesuffix("%")) > 20
     assert "bits shared, above chance" in " ".join(by_count)
     assert float(by_count[by_count.index("bits") - 1]) < 0.01
 

@@ -33,7 +33,8 @@ def test_two_columns_are_copied_as_python(homes, choices):
     made = variables_of("compare", homes, query)
     result, colour = made["result"], "count" if "count" in choices else None
     for index, (grain, own) in enumerate(result.table.iterrows(), 1):
-        assert f"{own['target_bits' if 'district' in choices else 'shared_bits']:z.3f} bits" in words
+        score = f"Explains {own['explains']:z.1%}" if "district" in choices else f"{own['shared_bits']:z.3f} bits"
+        assert score in words
         assert_same_numbers(result.plot(grain, colour), figures[f"grid-{index}"])
         assert result.plot(grain, colour).data[0].hovertext == figures[f"grid-{index}"].data[0].hovertext
     assert len(result.implications) == words.count("⇒") + words.count("⇔")

@@ -112,7 +112,7 @@ def panels(view: View) -> Any:
         for index, (grid, implications) in enumerate(compared):
             top, listed = _panel_heading(grid, specs, index), implication_list(grid, implications, is_folded=has_target)
             span = 6 if len(compared) in (1, 2, 4) else 4
-            cards.append(panel(view, f"grid-{index + 1}", grid, pair, top, _bits(view, grid), listed, span=span))
+            cards.append(panel(view, f"grid-{index + 1}", grid, pair, top, _score(view, grid), listed, span=span))
         return [*cards, _split_card(view, compared[0][0])]
 
     job = view.compute(compared_grids, session, pair, specs, ALPHA.of(view), SUPPORT.of(view), wait=PATIENCE_SECONDS)
@@ -157,12 +157,12 @@ def _panel_heading(grid: PairGrid, specs: list[str], index: int) -> Component:
     return html.Div([row(across, html.Span("×"), up), remove], className="heading")
 
 
-def _bits(view: View, grid: PairGrid) -> Component:
+def _score(view: View, grid: PairGrid) -> Component:
     """The figures are about what the colours show."""
     if chosen_colouring(view) != "target":
         return html.P([html.Strong(f"{grid.shared_bits:z.3f} bits"), " shared, above chance"])
-    about = f" about {shorten(view.session.target_title, 30)}, above chance. "
-    return html.P([html.Strong(f"{grid.target_bits:z.3f} bits"), about, range_text(grid, view.session.outcome)])
+    about = f" of {shorten(view.session.target_title, 30)}, above chance. "
+    return html.P([html.Strong(f"Explains {grid.explains:z.1%}"), about, range_text(grid, view.session.outcome)])
 
 
 def implication_list(grid: PairGrid, implications: list[Implication], *, is_folded: bool = False) -> Component:

@@ -1,6 +1,7 @@
 """What to check before trusting the findings."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from dash.development.base_component import Component
@@ -9,7 +10,7 @@ from granviz.errors import GranvizError
 from granviz.overview.leaks import Leak, leaks_of
 from granviz.study.columns import doubts_of
 from granviz.table.doubts import Doubt
-from granviz.web.checks import MOST_OF_A_KIND, column_notes, leak_note, strays_note
+from granviz.web.checks import MOST_OF_A_KIND, column_notes, leak_note, lookalike_notes, strays_note
 from granviz.web.kit.controls import Waiting, awaited, card, heading, hint
 from granviz.web.kit.view import View
 from granviz.web.overview.findings import findings_job
@@ -22,7 +23,9 @@ def checks_card(view: View) -> Any:
     def shown(
         leaks: Iterable[Leak] = (), doubts: Iterable[Doubt] = (), last: Component | None = None
     ) -> list[Component]:
-        notes = [said for leak in leaks if (said := leak_note(session, leak)) is not None][:MOST_OF_A_KIND]
+        # Only once the jobs have encoded every column.
+        notes = list(islice(lookalike_notes(session), MOST_OF_A_KIND)) if last is None else []
+        notes += [said for leak in leaks if (said := leak_note(session, leak)) is not None][:MOST_OF_A_KIND]
         notes += [own for own in (strays_note(session),) if own is not None]
         notes += column_notes(session, session.table.names, doubts)
         nothing = None if notes or last is not None else hint("Nothing looks wrong.")

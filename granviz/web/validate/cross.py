@@ -23,6 +23,7 @@ from granviz.words import counted, listing
 CODING = OneOf("coding")
 MODEL = OneOf("model")
 REFITTED = "The cuts and their WoE are fitted on four folds, and the model is scored on the fifth."
+KEPT = "The WoE, and the cuts that can be refitted, are fitted on four folds. The model is scored on the fifth."
 LEAKY = "The cuts and their WoE are fitted on all rows first, so they have seen the rows that the model is scored on."
 AUTOMATIC = "With the columns that are still at their starting granules binned automatically, inside each fold."
 BINNING = intent(navigation.visit, path="/overview", changes={SHOWN: "columns"})
@@ -46,14 +47,18 @@ def _cards(view: View, validation: Validation) -> list[Component]:
     coding, model = CODING.of(view, codings, "woe"), MODEL.of(view, models)
     controls = menu("Coding", CODING, codings, coding), menu("Model", MODEL, models, model)
     honest, leaky = (f"{validation.mean(coding, model, refitted=refitted):.3f}" for refitted in (True, False))
-    title, chance = f"{validation.metric}, refitted in each fold", f"chance gives {validation.chance:.3f}"
+    n_kept = len(validation.fixed) + len(validation.imported)
+    way, help = (
+        (f"with {counted(n_kept, 'column')} not refitted", KEPT) if n_kept else ("refitted in each fold", REFITTED)
+    )
+    title, chance = f"{validation.metric}, {way}", f"chance gives {validation.chance:.3f}"
     automatic = f"{validation.automatic[model]:.3f}" if validation.automatic and coding == "woe" else None
     gains = ", ".join(f"{MODELS[own]} {gain:+z.3f}" for own, gain in validation.gains(digits=3).items())
     return [
         card(
             heading("What the recipe is worth on new rows", None, *controls),
             figure_row(
-                figure(title, honest, chance, help=REFITTED, id="refitted", large=True),
+                figure(title, honest, chance, help=help, id="refitted", large=True),
                 figure("fitted on all rows, it would claim", leaky, help=LEAKY, id="leaky"),
                 figure("the leak", f"{validation.leak(coding, model):+z.3f}"),
                 figure("raw columns give", f"{validation.mean('raw', model):.3f}"),
