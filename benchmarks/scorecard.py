@@ -32,6 +32,13 @@ TABLES = [
     ("survival", "rotterdam", "death", 1, ["pid", "rtime", "dtime", "recur"]),
     ("AER", "HealthInsurance", "insurance", "yes", []),
     ("survival", "flchain", "death", 1, ["chapter", "futime"]),
+    ("MASS", "birthwt", "low", 1, ["bwt"]),
+    ("Stat2Data", "ICU", "Survive", 1, ["ID"]),
+    ("survival", "mgus2", "death", 1, ["id", "ptime", "pstat", "futime"]),
+    ("AER", "CollegeDistance", "income", "high", []),
+    ("AER", "DoctorVisits", "visits", 0, []),
+    ("wooldridge", "k401ksubs", "e401k", 1, ["p401k"]),
+    ("openintro", "email", "spam", 1, ["time"]),
 ]
 
 
