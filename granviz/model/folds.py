@@ -34,7 +34,8 @@ def dealt(study: Study, most: int) -> Dealt:
     assert study.outcome.column is not None
     rows, weights = sample_rows([study.outcome.column], study.table.weights, whole.weights > 0, most)
     y = whole.y[rows]
-    if len(y) < FEWEST_ROWS or np.count_nonzero(y != np.median(y)) < FEWEST_OF_A_CLASS:
+    kinds = study.outcome.column.codes[rows] if whole.is_number else y  # beside a huge amount, the rest look alike
+    if len(y) < FEWEST_ROWS or np.count_nonzero(kinds != np.median(kinds)) < FEWEST_OF_A_CLASS:
         raise GranvizError(
             f"Held-out scores need {FEWEST_ROWS} rows with a target, and {FEWEST_OF_A_CLASS} of each class."
         )

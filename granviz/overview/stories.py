@@ -28,6 +28,7 @@ NEARLY_ALL = 0.85  # of the target; within such a column every other vanishes, w
 HIDDEN = 2.5  # times what a column tells alone, which it must add for its plain means to mislead
 CLEARER = 1.4  # times its spread over all rows, with which groups show a column better
 MOST_SPREAD_LEFT = 0.5
+DOMINANT = 2.5  # times an interaction, from which an effect keeps its own finding
 LEADING_EFFECTS = 3
 LEAST_PROMOTED = 0.02  # of what all findings add, for an interaction or a cycle
 
@@ -197,7 +198,7 @@ class _Stories:
 
     def _is_lesser(self, index: int, interaction: Finding) -> bool:
         own = self._of_subject.get(index)
-        return own is not None and own.kind == "effect" and own.adds < interaction.adds
+        return own is not None and own.kind == "effect" and own.adds < DOMINANT * interaction.adds
 
     def _is_same_measure(self, first: int, second: int) -> bool:
         are_alike = self._factors[first].has_order == self._factors[second].has_order

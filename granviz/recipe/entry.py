@@ -86,7 +86,7 @@ class Entry:
         return self.reading is not None and (self.reading.kind, self.reading.order) == (reading.kind, reading.order)
 
     def in_zone_of(self, reading: Reading | None) -> "Entry":
-        """Cuts are times on the clock, so they stay as they read when their column moves to another zone."""
+        """In the zone of `reading`. Cuts are times on the clock, so they stay as they read."""
         if reading is None or not self.suits(reading) or not isinstance(self.partition, Cuts):
             return self
         if self.partition.zone == reading.zone:

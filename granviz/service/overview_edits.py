@@ -19,7 +19,9 @@ Cycles = Iterable[tuple[str, str]]  # each a date column, and the name of one of
 @action
 def adopt_best_grains(session: Session) -> None:
     """One edit for all columns but those that the user has worked on, or that have no grain. A cycle becomes one."""
-    later, entries, kept, untold = session, dict[str, Entry](), [], []
+    later, entries = session, dict[str, Entry]()
+    kept: list[str] = []
+    untold: list[str] = []
     for own in ranked_columns(session):
         if not own.has_grain:
             (kept if is_users_own(session.entry(own.name).origin) else untold).append(f"“{own.name}”")

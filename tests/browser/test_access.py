@@ -40,6 +40,7 @@ def test_axe_finds_nothing_serious_and_every_control_takes_the_focus(new_tab, sc
         link.press("Enter")
         page = tab.settle()
         expect(page.locator("nav a.current")).to_have_attribute("href", f"{path}?w={tab.workspace}")
-        expect(page.locator("main :is(svg, table)").first).to_be_visible()
+        asks = path == "/model" and target is None
+        expect(page.locator("main .note" if asks else "main :is(svg, table)").first).to_be_visible()
         faults += [(path, fault) for check in (SERIOUS, UNREACHABLE) for fault in page.evaluate(check)]
     assert faults == []

@@ -62,7 +62,7 @@ def wait_for(condition):
 
 
 def test_a_kill_among_edits_and_an_upload_loses_nothing_that_was_acknowledged(own_server):
-    workspace, acknowledged, folders = upload(own_server)["url"][4:], [], own_server.home / "workspaces"
+    workspace, acknowledged, folders = upload(own_server)["url"].partition("?w=")[2], [], own_server.home / "workspaces"
     editing = in_background(
         lambda: acknowledged.extend(cut_age(own_server, workspace, at)["revision"] for at in range(1, 10**5))
     )
@@ -84,7 +84,7 @@ def test_a_kill_among_edits_and_an_upload_loses_nothing_that_was_acknowledged(ow
 def test_when_nothing_can_be_written_edits_and_uploads_are_refused_whole(own_server):
     import resource
 
-    workspace = upload(own_server)["url"][4:]
+    workspace = upload(own_server)["url"].partition("?w=")[2]
     cut_age(own_server, workspace, 30)
     resource.prlimit(own_server.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))  # as a full disk does
     assert "Nothing was changed" in cut_age(own_server, workspace, 40)["error"]
@@ -126,7 +126,7 @@ def test_a_job_resumes_after_a_restart(new_tab, own_server):
 
 
 def test_the_guards(own_server):
-    workspace = upload(own_server)["url"][4:]
+    workspace = upload(own_server)["url"].partition("?w=")[2]
 
     def status(path, **headers):
         with pytest.raises(HTTPError) as refusal:

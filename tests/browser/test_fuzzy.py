@@ -59,7 +59,7 @@ def test_clusters_trees_and_summaries(tab):
     )
     expect(page.locator("#tree-fuzzy li")).to_have_count(4)
     expect(tab.click("Summaries").locator("#summaries")).to_contain_text(
-        "rows where petal_length is low have species setosa"
+        "rows where petal_width is very low have species setosa"
     )
 
 

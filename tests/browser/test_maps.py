@@ -168,7 +168,7 @@ def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
     assert float(live[0].rstrip("%")) < float(lost.rstrip("%"))
     assert len(tab.requests) == sent
     tab.release()
-    assert tab.texts(".group:visible, [data-live=loss]") == live
+    assert [text.replace("only\nomit\n", "") for text in tab.texts(".group:visible, [data-live=loss]")] == live
     expect(page.locator("#stability")).to_contain_text("In 50 resamples")
     expect(page.locator("#losses-card tbody tr")).to_have_count(4)
 
@@ -210,8 +210,10 @@ def test_a_random_category_of_many_levels_is_called_chance(tab):
     rng = np.random.default_rng(0)
     zips = [f"z{level}" for level in rng.integers(3000, size=8790)]
     tab.load(pd.DataFrame({"zip": zips, "side": rng.choice(["north", "south", "east", "west"], len(zips))}))
+    tab.act("choose_method", column="zip", value="pool")
+    tab.act("set_limit", column="zip", limit="min_share", value="0")  # the most granules
     page = tab.visit("/maps", column="zip", other="side")
-    expect(page.locator("#associations")).to_contain_text("Chance alone gives zip up to 0.4")
+    expect(page.locator("#associations")).to_contain_text("Chance alone gives zip up to 0.1")
     expect(page.locator("#inertia")).to_contain_text("fewer than 9 rows")
     expect(page.locator("#inertia")).to_contain_text("look independent")
     for side in ("north", "south", "east", "west"):

@@ -75,7 +75,7 @@ def test_a_field_keeps_its_text_and_caret_while_the_servers_value_changes(age):
 def test_an_open_menu_and_its_field_outlast_a_redraw_of_the_toolbar(age):
     page = age.page
     page.get_by_role("combobox", name="Method").select_option(label="optimal")
-    page.get_by_text("More", exact=True).click()
+    page.locator("main").get_by_text("More", exact=True).click()
     special = page.get_by_role("textbox", name="Special values")
     retype(special, "75")
     expect(age.settle().get_by_role("textbox", name="Least share")).to_be_visible()

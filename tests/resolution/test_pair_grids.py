@@ -9,7 +9,7 @@ from granviz.resolution.joint_cuts import cuttings
 from granviz.resolution.pair_grids import pair_grid
 from granviz.resolution.resolutions import scored_resolutions
 from granviz.service import bin_edits, compare_edits, fit_edits, special_edits
-from granviz.study.columns import held_out
+from granviz.study.columns import in_folds
 from tests.helpers import checkerboard
 
 SPECS = ["recipe", "joint", "alone", "2x2", "8x3"]
@@ -94,4 +94,4 @@ def test_a_panel_is_scored_as_bins_scores_it_when_missing_is_merged(opened):
     bin_edits.send_aside(latest(), "income", None, "..3000.0")
     fit_edits.choose_method(latest(), "income", "tree")
     (scored,) = scored_resolutions(latest(), "income", ["tree:2"])
-    assert scored.held_out == pytest.approx(held_out(latest(), "income"))
+    assert scored.held_out == pytest.approx(in_folds(latest(), "income")["held_out"])

@@ -253,7 +253,7 @@ def test_pins_that_the_limits_cannot_keep_stop_only_their_own_column(loans):
     bin_edits.pin_cut(loans(), "age", loans().entry("age").partition.points[-1], True)
     binned = fit_edits.fit_all(loans(), Request("optimal"), unwatched)
     assert (list(binned.refused), len(binned.names)) == (["age"], len(loans().inputs) - 1)
-    assert "no least size" in notice_of(loans, fit_edits.choose_method, "age", "optimal")
+    assert "no least share" in notice_of(loans, fit_edits.choose_method, "age", "optimal")
     assert loans().entry("age").origin.options["min_share"] == 0
 
 

@@ -227,7 +227,7 @@ def folded(title: str, *children: Any, kind: str = "", value: str | None = None)
     return html.Details(
         [html.Summary(words, className="button"), html.Div(list(children), className="popover")],
         className=f"folded {kind}",
-        **_data(key=f"folded:{title}"),
+        **_data(key=f"folded:{kind}:{title}"),
     )
 
 
