@@ -42,21 +42,22 @@ class FirstFinding:
         pass
 
     def _note(self, findings):
-        self.shown_at = self.shown_at or time.perf_counter()
+        self.shown_at = self.shown_at or (time.perf_counter() if findings else None)
 
     partial = property(fset=_note)
 
 
 def timed(frame, path):
-    """From the file, which granviz reads too."""
+    """From the table as `gv.read` gives it, with no column encoded: as when a target is chosen."""
     frame.to_csv(path, index=False)
-    (peer,) = best_seconds(lambda: pd.read_csv(path), most=2)
+    peer, reading = best_seconds(lambda: pd.read_csv(path), lambda: gv.read(path), most=2)
+    table = gv.read(path)
     token, started = WATCHER.set(watcher := FirstFinding()), time.perf_counter()
-    gv.scan(gv.read(path), "y")
+    gv.scan(table, "y")
     whole = time.perf_counter() - started
     WATCHER.reset(token)
-    first = watcher.shown_at - started
-    return duration(peer), duration(first), f"{first / peer:.1f}×", duration(whole), f"{whole / peer:.1f}×"
+    times = reading, watcher.shown_at - started, whole
+    return duration(peer), *(f"{duration(own)}, {own / peer:.1f}×" for own in times)
 
 
 def run(options):
@@ -65,7 +66,8 @@ def run(options):
         for title, count in counts():
             line(title, count)
         print()
-    line("Table", "`read_csv`", "First finding", "Ratio", "All findings", "Ratio", head=True)
+    line("Table", "`read_csv`", "`gv.read`", "Then the first finding", "All findings", head=True)
+    gv.scan(numbers(2000), "y")  # loads the modules
     tables = {
         "1,000,000 × 20 numbers": lambda: numbers(MILLION).round(4),
         "1,000,000 × 20 untidy": lambda: untidy(MILLION, 20).drop(columns="amount"),

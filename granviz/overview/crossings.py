@@ -27,6 +27,7 @@ SAME = 0.9  # likeness, from which a column is left to the finding that it repea
 CLEAR_Z = 3.5  # on the second scale
 MOST_CROSSINGS, MOST_JUDGED = 4, 12
 ALL_PAIRS_UP_TO, MOST_SCREENED, MOST_PASSED = 26, 600, 150  # columns, columns and pairs
+GLANCE_ROWS, GLANCED_NATS, EVERY_ROW = 125_000, 3, slice(None)
 SCREEN_WORK = 3e11  # multiplications
 
 
@@ -87,6 +88,10 @@ class Crossings:
         varied = [index for index in range(len(self._factors)) if index in effects or index not in repeating]
         bar = math.log(max(math.comb(len(varied), 2), 1) * len(self._model.residuals) / FALSE_ALARMS)
         pairs, hopeful = [pair for pair in self._pairs(varied) if self._are_apart(*pair)], []
+        if len(self._cases) > 2 * GLANCE_ROWS:  # what is worth telling is plain in a part of the rows
+            some = np.sort(np.random.default_rng(SEED).choice(len(self._cases), GLANCE_ROWS, replace=False))
+            glances = each(lambda pair: self._best(pair, some), pairs, len(self._cases))
+            pairs = [own.pair for own in glances if own.nats > GLANCED_NATS]
         for done, crossing in enumerate(each(self._best, pairs, len(self._cases))):
             progress(done / len(pairs))
             if self._is_worth_telling(crossing, bar):
@@ -124,10 +129,10 @@ class Crossings:
     def _is_worth_telling(self, crossing: Crossing, bar: float) -> bool:
         return crossing.nats > bar and crossing.share > max(LEAST_OF_ALL, LEAST_OF_REST * self._unexplained)
 
-    def _best(self, pair: tuple[int, int]) -> Crossing:
+    def _best(self, pair: tuple[int, int], rows: Array | slice = EVERY_ROW) -> Crossing:
         checkpoint()
         groups = [self._groups[index] for index in pair]
-        table = self._counted(pair, groups, self._amounts)
+        table = self._counted(pair, groups, self._amounts, rows)
         crossings = []
         for line in range(len(table.sums)):
             leading = _leading_vectors(table, line)
@@ -187,15 +192,24 @@ class Crossings:
         self._amounts = cases.weighted(residuals), cases.weighted(np.array([self._model.variances, residuals**2]))
         self._unexplained = self._model.error / cases.stake
 
-    def _cells(self, pair: tuple[int, int], groups: Sequence[Array]) -> tuple[Array, tuple[int, int]]:
-        first, second = (self._factors[index].codes for index in pair)
+    def _cells(
+        self, pair: tuple[int, int], groups: Sequence[Array], rows: Array | slice = EVERY_ROW
+    ) -> tuple[Array, tuple[int, int]]:
+        first, second = (self._factors[index].codes[rows] for index in pair)
         shape = int(groups[0].max()) + 1, max(int(groups[1].max()) + 1, 2)
         return looked_up(groups[0] * shape[1], first) + looked_up(groups[1], second), shape
 
-    def _counted(self, pair: tuple[int, int], groups: Sequence[Array], amounts: tuple[Array, Array]) -> _Table:
-        cells, shape = self._cells(pair, groups)
-        sums, variances = (sum_by(cells, own, math.prod(shape)) for own in amounts)
-        parts = sums, variances.max(axis=0), self._cases.sizes_by(cells, math.prod(shape))
+    def _counted(
+        self,
+        pair: tuple[int, int],
+        groups: Sequence[Array],
+        amounts: tuple[Array, Array],
+        rows: Array | slice = EVERY_ROW,
+    ) -> _Table:
+        cells, shape = self._cells(pair, groups, rows)
+        sums, variances = (sum_by(cells, own[..., rows], math.prod(shape)) for own in amounts)
+        weights = None if self._cases.weights is None else self._cases.weights[rows]
+        parts = sums, variances.max(axis=0), np.bincount(cells, weights, math.prod(shape)).astype(float)
         return _Table(*(own.reshape(*own.shape[:-1], *shape) for own in parts))
 
 

@@ -19,7 +19,8 @@ LEAST_GAIN, CLEAR_GAIN = 0.0002, 0.004  # of the target's squared error
 LEAST_KEPT, LEAST_KEPT_BY_KIN = 0.03, 0.15  # of what a column tells alone
 AS_GOOD = 0.8  # of the best gain, with which a cycle or a simpler column goes first
 MANY_LEVELS = 40
-MOST_TERMS, MOST_TRIED = 16, 25
+MOST_TERMS = 16
+FEWEST_TRIED, MOST_TRIED, TRIED_CASES = 4, 25, 2_000_000  # factors that are scored again at once
 FINER_CYCLES = {"hour of week": ("hour of day", "weekday")}
 
 
@@ -85,17 +86,24 @@ class Forward:
             self._stale = set(self._gains)
 
     def _next(self) -> int | None:
-        # A gain seldom rises, so on a wide table those that were small wait until nothing better is left.
-        while waiting := sorted(self._stale, key=lambda own: (-self._gains[own].share, own))[:MOST_TRIED]:
+        # A gain seldom rises, so on a large table those that were small wait until nothing better is left.
+        at_once = int(np.clip(TRIED_CASES // len(self.model.cases), FEWEST_TRIED, MOST_TRIED))
+        while waiting := sorted(self._stale, key=lambda own: (-self._gains[own].share, own))[:at_once]:
             if max(self._real_gains().values(), default=-1) >= self._gains[waiting[0]].share:
                 break
-            self._gains |= self._scored(waiting)
-            self._stale -= {*waiting}
+            self._refresh(waiting)
+        if real := self._real_gains():
+            top = max(real, key=real.__getitem__)
+            self._refresh([own for own in self._stale if self.factors[own].cycle or self.kinship.are_nested(own, top)])
         real = self._real_gains()
         best = max(real, key=real.__getitem__, default=None)
         while best is not None and (rivals := [index for index in real if self._goes_before(index, best, real)]):
             best = max(rivals, key=real.__getitem__)
         return best
+
+    def _refresh(self, indices: list[int]) -> None:
+        self._gains |= self._scored(indices)
+        self._stale -= {*indices}
 
     def _real_gains(self) -> dict[int, float]:
         fresh = {index: gain for index, gain in self._gains.items() if index not in self._stale}

@@ -12,15 +12,18 @@ from granviz.overview.crossings import Crossings
 from granviz.overview.effects import effect_finding, line_of
 from granviz.overview.factors import Factor, factors_of
 from granviz.overview.findings import Finding, Kind
-from granviz.overview.forward import Forward
+from granviz.overview.forward import Forward, gain_of
 from granviz.overview.kinship import Coded, Kinship
 from granviz.overview.pairs import OPPOSITE, adjusted_finding, crossing_finding, residual_finding, reversal_finding
+from granviz.overview.shortlist import worths
 from granviz.overview.within import Within, within_groups
 from granviz.progress import Progress, part_of, publish
 from granviz.study.study import Study
 from granviz.threads import each
 
 FALSE_ALARMS = 0.02
+SURE = 1e-9  # the chance level of a finding that is shown before the search is done
+SLOW_CELLS = 3_000_000  # rows times columns
 MOST_SUBJECTS, MOST_GROUPERS = 30, 12
 LEAST_KINSHIP = 0.01  # without which groups cannot change a trend
 MOST_REVERSALS, MOST_VANISHING, MOST_REVEALING = 4, 3, 3
@@ -36,6 +39,8 @@ LEAST_PROMOTED = 0.02  # of what all findings add, for an interaction or a cycle
 def stories_of(study: Study, names: list[str], progress: Progress) -> list[Finding]:
     """The findings so far are published whenever there is a new one."""
     cases, factors = Cases.of(study), []
+    if len(cases) * len(names) > SLOW_CELLS:
+        publish(_foretaste(study, cases, names))
     for done, own in enumerate(each(lambda name: factors_of(study, cases, name), names, len(cases))):
         part_of(progress, 0, 3)(done / len(names))
         factors += [factor for factor in own if (factor.sizes > 0).sum() > 1]
@@ -49,6 +54,16 @@ def stories_of(study: Study, names: list[str], progress: Progress) -> list[Findi
     stories.add_changes_within_groups()
     stories.add_interactions(part_of(progress, 2, 3))
     return stories.ranked()
+
+
+def _foretaste(study: Study, cases: Cases, names: list[str]) -> list[Finding]:
+    """The effect of the column that is best on a sample, to read while the others are counted."""
+    best = next(iter(worths(study, [name for name in names if name in study.all_names])), None)
+    for factor in [] if best is None else factors_of(study, cases, best)[:1]:
+        gain = gain_of(factor, Additive(cases, logistic=False))
+        if gain.p_value < SURE and gain.share > 0 and (finding := effect_finding(factor, gain)):
+            return [finding]
+    return []
 
 
 def _coded(factor: Factor) -> Coded:

@@ -197,3 +197,16 @@ def test_a_seasonal_column_is_not_the_story_of_a_change_by_the_year():
     y = rng.normal(size=12)[frame["year"] - 2001] + rng.normal(0, 0.3, len(frame) // 2).repeat(2) + frame["warmth"] / 9
     told = gv.scan(frame.assign(y=y + rng.normal(0, 0.1, len(frame))), "y")[0]
     assert {*told.columns, *told.also} == {"day", "year"}
+
+
+def test_the_short_cuts_of_a_large_table_tell_the_same(monkeypatch):
+    frame, _ = planted("interaction", 3)
+    frame["y"] += frame["count"]
+    expected, shown = gv.scan(frame, "y").table, []
+    monkeypatch.setattr("granviz.overview.crossings.GLANCE_ROWS", 1400)
+    monkeypatch.setattr("granviz.overview.forward.TRIED_CASES", 1)
+    monkeypatch.setattr("granviz.overview.stories.SLOW_CELLS", 0)
+    monkeypatch.setattr("granviz.overview.stories.publish", shown.append)
+    pd.testing.assert_frame_equal(gv.scan(frame, "y").table, expected)
+    assert "interaction" in expected["kind"].tolist()
+    assert [own.sentence for own in shown[0]] == [own.sentence for own in shown[1]] == [expected["sentence"][0]]
