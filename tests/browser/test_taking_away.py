@@ -9,5 +9,5 @@ def test_a_view_is_copied_as_python_and_saved_as_a_figure(tab):
     assert "result = gv.cross_validate(data, recipe)" in page.evaluate("navigator.clipboard.readText()")
     tab.click("Close")
     words = " ".join(ElementTree.parse(tab.save("folds", "SVG")).getroot().itertext())
-    assert all(text in words for text in ("in each fold", "on held-out rows", "coding", "refitted"))
+    assert all(text in words for text in ("in each fold", "in each of five folds", "coding", "refitted"))
     assert tab.save("folds", "PNG").read_bytes().startswith(b"\x89PNG")

@@ -4,7 +4,7 @@ import pytest
 import granviz as gv
 from granviz.table.likely_targets import likely_targets
 
-AMOUNTS, ANSWERS = list(range(0, 80, 2)), ["yes", "no"] * 20
+AMOUNTS, ANSWERS = [2 * (7 * row % 40) for row in range(40)], ["yes", "no"] * 20
 
 
 @pytest.mark.parametrize(

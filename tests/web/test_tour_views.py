@@ -20,7 +20,7 @@ CLAIMS = {
     "simpson": r"(But within each group of species, it rises with \w+)",
     "objects": r"for (\d+) of the",
     "noise": r"tossed coin is (\d)",
-    "checkerboard": r"get a (\d × \d) grid, which tells (0\.5\d+ bits) about",
+    "checkerboard": r"get a (\d × \d) grid, which explains (6\d\.\d%) of",
     "areas": r"correlate (\S+) across homes, and (\S+) across",
     "overfit": r"explains (\S+) of .* and (\S+) on held-out",
     "leak": r"an AUC of (\d\.\d)",

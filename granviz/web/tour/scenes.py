@@ -126,8 +126,8 @@ def checkerboard(view: View, progress: Progress) -> Scene:
     grid = pair_grid(view.session, chosen_pair(view), *grid_specs(view))
     ways = {ALONE: "Cut one at a time, the columns get", JOINT: "Cut together, the columns get"}
     story = (
-        f"{ways.get(grid.spec, 'The rows lie on')} a {shape_text(grid.shape)} grid, which tells "
-        f"{grid.target_bits:z.3f} bits about the label."
+        f"{ways.get(grid.spec, 'The rows lie on')} a {shape_text(grid.shape)} grid, which explains "
+        f"{grid.explains:z.1%} of the label."
     )
     layout = GridLayout(view.session, grid, "target", GRID_ROOM)
     picture = html.Div(grid_picture("tour-grid", layout), className="square")
