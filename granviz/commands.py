@@ -49,11 +49,11 @@ def fit(options: argparse.Namespace) -> None:
 
 
 def apply(options: argparse.Namespace) -> None:
-    from granviz.recipe.points import SCORE
+    from granviz.recipe.points import SCORE, making_way
     from granviz.service.command_choices import named, passing_rows
     from granviz.sources.files import stream_cells
     from granviz.sources.read import respelled_readings
-    from granviz.sources.writing import csv_file, parquet_chunks
+    from granviz.sources.writing import csv_file, parquet_chunks, renamed_schema
     from granviz.table.frames import frame_of
     from granviz.table.reading import Reading
     from granviz.table.table import Table
@@ -67,6 +67,10 @@ def apply(options: argparse.Namespace) -> None:
     recoded = [] if is_score else list(recipe)
     written = first.column_names if is_score else names
     dropped = [name for name in written if name not in recoded and (name not in kept or name in left_out)]
+    renamed = making_way(written) if is_score else {}
+    for old, new in renamed.items():
+        if old not in dropped:
+            _say(f"granviz: The table's own “{old}” is written as “{new}”.", final=True)
     stored = {name: entry.reading for name, entry in recipe.entries.items() if entry.reading}
     if options.with_target and recipe.target and recipe.target_reading:
         stored[recipe.target.column] = recipe.target_reading
@@ -89,10 +93,12 @@ def apply(options: argparse.Namespace) -> None:
             for kind in ("missing", "unseen"):
                 totals[kind] += sum(counts[kind] for counts in coded.attrs["report"].values())
             _say(f"{totals['rows']:,} rows")
-            yield coded.drop(columns=dropped)
+            yield coded.drop(columns=[renamed.get(name, name) for name in dropped])
 
     if options.output_file and options.output_file.suffix == ".parquet":
-        _write(options.output_file, parquet_chunks(frames(), first.schema, recoded), options.file)
+        _write(
+            options.output_file, parquet_chunks(frames(), renamed_schema(first.schema, renamed), recoded), options.file
+        )
     else:
         _write(
             options.output_file,
@@ -129,7 +135,10 @@ def report(options: argparse.Namespace) -> None:
         else:
             recipe = fit(table, target, progress=lambda share: _say(f"Fitting: {share:.0%}"))
     fitting = adapted(table, recipe)
-    text = report(fitting.study, options.file.name, list(recipe), rows.statements(dict.fromkeys(left_out, "")))
+    is_doubtful = options.recipe and options.hold_out
+    cautions = ["The recipe was fitted elsewhere, and may have seen the held-out rows."] if is_doubtful else []
+    said = rows.statements(dict.fromkeys(left_out, ""), cautions)
+    text = report(fitting.study, options.file.name, list(recipe), said)
     _write(options.output_file, [text.encode()], options.file)
     for note in [*recipe.notes, *fitting.notes]:
         _say(f"granviz: {note}", final=True)

@@ -21,6 +21,7 @@ from granviz.web.overview.question import question_card
 
 page = Page("model", MODEL_PATH)
 page.python(script)
+page.shows_a_row = lambda view: SHOWN.of(view) == "row"
 ANSWERS = {
     "card": verdict_card,
     "selection": selection_cards,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from granviz.arrays import Array, run_starts
+from granviz.errors import GranvizError
 from granviz.model.inputs import Input
 from granviz.model.pairs import Pair
 from granviz.model.response import Response
@@ -16,8 +17,10 @@ from granviz.recipe.entry import Entry, Origin
 from granviz.recipe.granules import Partition
 from granviz.recipe.points import AmountScale, ColumnPoints, Model, OddsScale, PairPoints, PointScale
 from granviz.table.outcome import Target
+from granviz.words import counted
 
 METHOD = "scorecard"  # the origin of granules that a model merged
+MOST_ROUNDING = 0.14  # the standard deviation that whole points may add to a row's log odds
 ALIKE_LOG_ODDS, ALIKE_AMOUNTS = 0.07, 0.02  # the latter in standard deviations of the target
 
 
@@ -28,6 +31,16 @@ class Effects:
     constant: float
     columns: list[Array]
     pairs: list[tuple[Pair, Term, Array]]
+
+
+def require_fine_scale(odds: OddsScale, n_columns: int) -> None:
+    """Rounding the base and each column adds a twelfth of a squared point to the variance of a row's total."""
+    least = min(math.ceil(math.log(2) * math.sqrt((n_columns + 1) / 12) / MOST_ROUNDING), OddsScale().pdo)
+    if odds.pdo < least:
+        raise GranvizError(
+            f"With {odds.pdo:g} points to double the odds, rounding to whole points would blur the model. "
+            f"For {counted(n_columns, 'column')}, give at least {least:g}."
+        )
 
 
 def scale_for(response: Response, odds: OddsScale) -> PointScale:

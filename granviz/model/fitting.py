@@ -8,11 +8,11 @@ import pandas as pd
 
 from granviz.arrays import Array
 from granviz.errors import GranvizError, unknown
-from granviz.model.card import Effects, card_of, scale_for
+from granviz.model.card import Effects, card_of, require_fine_scale, scale_for
 from granviz.model.choices import Choices
 from granviz.model.classic import ClassicFit, classic_fit, classic_term
 from granviz.model.design import Design
-from granviz.model.inputs import Input, granules_in, inputs_of
+from granviz.model.inputs import Input, granules_in, input_names, inputs_of
 from granviz.model.pairs import MOST_PAIRED_COLUMNS, Pair, banded, screened
 from granviz.model.response import Response, response_of
 from granviz.model.smooth import SmoothFit, smooth_fit
@@ -60,6 +60,8 @@ def fitted_model(study: Study, choices: Choices, *, progress: Progress = unwatch
         return _as_given(study, choices.given)
     response = response_of(study)
     assert study.target is not None
+    if not response.is_number:
+        require_fine_scale(choices.scale, len(input_names(study, choices)))
     inputs, notes = inputs_of(study, choices), _target_notes(study, response)
     named = _named_pairs(choices, inputs)
     paired = {name for pair in named or () for name in pair}
@@ -185,7 +187,16 @@ def _giveaway_notes(inputs: Sequence[Input], response: Response) -> list[str]:
     def separates(own: Input) -> bool:
         events, others = own.counted.outcome.events(own.stats)
         is_coarse = response.total >= FEW_A_GRANULE * int(np.count_nonzero(own.rows))
-        return is_coarse and not np.minimum(events, others).any()
+        mixed = np.flatnonzero(np.minimum(events, others))
+        return is_coarse and len(mixed) <= 1 and all(has_threshold(own, granule) for granule in mixed.tolist())
+
+    def has_threshold(own: Input, granule: int) -> bool:
+        """Whether the classes part at a value inside the granule."""
+        inside = (own.granules == granule) & (response.weights > 0)
+        events, others = (own.column.codes[inside & (response.y == side)] for side in (1, 0))
+        if not own.column.reading.has_order or not len(events) or not len(others):
+            return False
+        return bool(events.max() < others.min() or others.max() < events.min())
 
     if response.is_number or not (names := [own.name for own in inputs if separates(own)]):
         return []

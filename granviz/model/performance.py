@@ -11,9 +11,10 @@ from granviz.errors import GranvizError, unknown
 from granviz.measures.chance import FOLDS
 from granviz.model.choices import Choices
 from granviz.model.fitting import fitted_model
+from granviz.model.folds import dealt
 from granviz.model.response import observed, response_of
 from granviz.model.scores import Scores, metric_name
-from granviz.model.trials import trial_notes, trials
+from granviz.model.trials import MOST_ROWS, trial_notes, trials
 from granviz.progress import Progress, unwatched
 from granviz.recipe.cuts import Cuts
 from granviz.results import Figure, Result
@@ -23,6 +24,7 @@ from granviz.table.outcome import Target
 
 FITTED, HELD_OUT = "fitted", "held out"
 THESE_ROWS = "these rows"  # on which a given model may or may not have been fitted
+FITTED_ELSEWHERE = "The model was fitted elsewhere, and may have seen any of these rows, held out or not."
 USUAL_BANDS, CALIBRATION_BANDS = 5, 10
 
 Picture = Literal["roc", "ks", "calibration", "bands"]
@@ -118,7 +120,8 @@ class GivenPerformance(Performance):
         told = (
             f"{self.metric} is {self.table.iloc[0, 1]:.3f} on these rows, which flatter the model if it has seen them."
         )
-        return f"{told} It is {self.score:.3f} on the held-out rows." if HELD_OUT in self.sides else told
+        aside = [f"It is {self.score:.3f} on the rows set aside."] if HELD_OUT in self.sides else []
+        return " ".join([told, *aside, *self.notes])
 
 
 @memoized
@@ -138,6 +141,9 @@ def performance_of(
         return kind(study.target, fitted, fitted, False, ())
     parts = [(own.linear, own.values, own.weights) for own in trials(study, choices, held_out, progress)]
     linear, values, weights = map(np.concatenate, zip(*parts, strict=True))
+    if held_out is None and study.table.weighting == "survey":  # the folds' effective sizes do not add up
+        weights = weights * dealt(study, MOST_ROWS).response.total / weights.sum()
     points = np.rint((linear - fitted.scale.at_zero) / fitted.scale.per_point).astype(np.int64)
     unseen = Scores.of(fitted.scale, points, values, weights)
-    return kind(study.target, fitted, unseen, held_out is None, trial_notes(study, choices, held_out))
+    notes = trial_notes(study, choices, held_out) if choices.given is None else (FITTED_ELSEWHERE,)
+    return kind(study.target, fitted, unseen, held_out is None, notes)

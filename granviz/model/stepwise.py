@@ -22,6 +22,7 @@ from granviz.words import counted, listing
 MOST_ROWS = 50_000
 MOST_GRANULES = 64  # of a column
 CLEAR = 1.0  # standard errors, by which a column must lower the loss
+LUCK = 0.05  # about how often noise may be kept: its likelihood ratio passes k once in k tries
 LARGEST_MOVE = 2.0  # in log odds, since Newton's step overshoots where events are rare
 FREER = 3  # than a term's usual strengths, which are not tuned here
 
@@ -111,10 +112,12 @@ def _selection(study: Study, choices: Choices, with_cycles: bool, *, progress: P
             term = smooth_term(own, response_of(study), MOST_GRANULES)
             terms[own.name] = replace(term, cells=term.cells[deal.rows].astype(np.intp))
     held = [np.flatnonzero(deal.folds == fold) for fold in range(FOLDS)]
-    learners = []
-    for fold in range(FOLDS):
-        seen = replace(response, weights=response.weights * (deal.folds != fold))
-        learners.append(Learner(seen, np.full(len(deal.rows), seen.constant)))
+    seen = [replace(response, weights=response.weights * (deal.folds != fold)) for fold in range(FOLDS)]
+
+    def blank_learners() -> list[Learner]:
+        return [Learner(own, np.full(len(deal.rows), own.constant)) for own in seen]
+
+    learners = blank_learners()
 
     def held_out_sums(term: Term | None = None) -> Array:
         sums = np.empty(len(deal.rows))
@@ -127,7 +130,7 @@ def _selection(study: Study, choices: Choices, with_cycles: bool, *, progress: P
 
     score = chance = 0.0 if response.is_number else 0.5
     lines: dict[str, tuple[bool, float, float]] = {}
-    n_columns = len(terms)
+    n_columns, all_terms, guessing = len(terms), dict(terms), response.losses(held_out_sums())
     while terms:
         progress(len(lines) / n_columns)
         losses = response.losses(held_out_sums())
@@ -142,6 +145,9 @@ def _selection(study: Study, choices: Choices, with_cycles: bool, *, progress: P
         del terms[best]
         before, score = score, score_of(held_out_sums())
         lines[best] = (True, score, score - before)
+    # The best of many columns passes a standard error by luck, so those kept must together beat that luck too.
+    if lines and response.weights @ (guessing - response.losses(held_out_sums())) < np.log(n_columns / LUCK):
+        learners, terms, lines, score = blank_learners(), all_terms, {}, chance
     others = {name: score_of(held_out_sums(term)) for name, term in terms.items()}
     lines |= {
         name: (False, others[name], others[name] - score) for name in sorted(others, key=lambda own: -others[own])

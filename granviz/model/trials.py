@@ -22,7 +22,7 @@ from granviz.progress import Progress, part_of
 from granviz.recipe.carrying import relabelled
 from granviz.recipe.entry import BY_HAND, Entry
 from granviz.study.columns import was_searched
-from granviz.study.refitting import exposure_note
+from granviz.study.refitting import held_out_cautions
 from granviz.study.study import Study
 from granviz.table.subset import Subset
 from granviz.table.table import Table
@@ -68,7 +68,7 @@ def trials(study: Study, choices: Choices, held_out: Study | None, progress: Pro
 def trial_notes(study: Study, choices: Choices, held_out: Study | None) -> tuple[str, ...]:
     """What the reader of a held-out score should know."""
     if held_out is not None:
-        return tuple(filter(None, [exposure_note(study, input_names(study, choices))]))
+        return tuple(held_out_cautions(study, input_names(study, choices)))
     notes, names = [], [name for name in input_names(study, choices) if study.is_edited(name)]
     if dealt(study, MOST_ROWS).is_sample:
         notes.append(f"The folds are of a sample of {counted(MOST_ROWS, 'row')}.")

@@ -13,13 +13,21 @@ from granviz.arrays import Array, looked_up
 from granviz.errors import GranvizError
 from granviz.recipe.entry import Entry, StoredPartition
 from granviz.table.outcome import Target
-from granviz.words import quoted_listing
+from granviz.words import distinct, quoted_listing
 
 SCORE = "score"  # the output that applies a recipe's model
 PREDICTION, POINTS = "prediction", "points"
 
 Form = Literal["smooth", "classic"]
 Points = Annotated[int, Field(ge=-(10**16), le=10**16)]  # so that their sum fits 64 bits
+
+
+def making_way(names: Iterable[str], *, any_case: bool = False) -> dict[str, str]:
+    """A new name for each of these columns that has the name of a score."""
+    names = list(names)
+    clashing = [name for name in names if (name.lower() if any_case else name) in (PREDICTION, POINTS)]
+    free = distinct([*names, *(f"{name} (old)" for name in clashing)])[len(names) :]
+    return dict(zip(clashing, free, strict=True))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from granviz.recipe.entry import Entry
 from granviz.recipe.granules import Partition, granulated, granule_column, suits
 from granviz.recipe.learned import learn
 from granviz.recipe.outputs import OUTPUTS, Rows, entry_reading, reading_for
-from granviz.recipe.points import SCORE, Model
+from granviz.recipe.points import SCORE, Model, making_way
 from granviz.recipe.strengths import strength_table
 from granviz.results import Figure, Result
 from granviz.safe_files import replacing
@@ -48,6 +48,11 @@ def _framed(given: Table, columns: Sequence[tuple[str, Any]], report: _Report) -
     if isinstance(result, pd.DataFrame):
         result.attrs["report"] = report
     return result
+
+
+def _with_scores(columns: Sequence[tuple[str, Any]], scores: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    renamed = making_way(name for name, _ in columns)
+    return [*((renamed.get(name, name), values) for name, values in columns), *scores.items()]
 
 
 def _check_output(output: str) -> None:
@@ -174,7 +179,8 @@ class Recipe(Mapping[str, Partition], Result):
 
         The result is the sort of frame that was given. One of pandas has the `report` in `result.attrs["report"]`.
         `with_target` adds the classes of a made target as a last column, named as in "arr_delay over 15".
-        `with_score` adds the model's two columns to any other output.
+        `with_score` adds the model's two columns to any other output. A column that has one of their names already
+        is kept, as "prediction (old)" or "points (old)".
         """
         _check_output(output)
         given = as_table(data)
@@ -189,7 +195,7 @@ class Recipe(Mapping[str, Partition], Result):
             if counts is not None:
                 report[name] = counts
         if with_score:
-            coded += self.scores(given).items()
+            coded = _with_scores(coded, self.scores(given))
         if with_target:
             coded.append(self._made_classes(table))
         return _framed(given, coded, report)
@@ -307,7 +313,7 @@ class Recipe(Mapping[str, Partition], Result):
     def _scored(self, given: Table, with_target: bool) -> Any:
         report = _Report()
         scores = self.current_model().scores(self.model_granules(given, report), len(given))
-        columns = [*((name, self._uncoded(given, given, name)) for name in given.header), *scores.items()]
+        columns = _with_scores([(name, self._uncoded(given, given, name)) for name in given.header], scores)
         return _framed(given, [*columns, *([self._made_classes(self.derive(given))] if with_target else [])], report)
 
     def _made_target(self) -> tuple[Target, Reading]:

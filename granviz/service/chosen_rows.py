@@ -111,16 +111,16 @@ class ChosenRows:
         aside = None if self.holding.second else self.held_out
         return self.holding_words + ("" if aside is None else f" ({counted(n_rows(aside), 'row')})")
 
-    @property
-    def choice_statements(self) -> list[str]:
+    def choice_statements(self, cautions: Sequence[str] = ()) -> list[str]:
+        """`cautions` say why the held-out rows may have been seen."""
         said = [f"Filter: {self.filter_words}."] if self.filters else []
         if self.holding != HeldOut():
-            said.append(f"Held out, and never fitted on: {self.aside_words}.")
-        return said
+            said.append(f"Held out{'' if cautions else ', and never fitted on'}: {self.aside_words}.")
+        return [*said, *cautions]
 
-    def statements(self, left_out: Mapping[str, str]) -> list[str]:
+    def statements(self, left_out: Mapping[str, str], cautions: Sequence[str] = ()) -> list[str]:
         """Who takes part, for a reader who does not see the bar. `left_out` has the reason for each such column."""
-        said = self.choice_statements
+        said = self.choice_statements(cautions)
         if n_rows(self.fitted) != n_rows(self.whole):
             said.append(f"That leaves {self.count_words}.")
         if left_out:

@@ -14,10 +14,11 @@ from granviz.errors import GranvizError
 from granviz.model.scorecard import card_table
 from granviz.recipe.cuts import Cuts
 from granviz.recipe.granules import Partition
-from granviz.recipe.points import SCORE
+from granviz.recipe.points import SCORE, making_way
 from granviz.recipe.recipe import Recipe
 from granviz.service.session import NOT_IN_RECIPE, Session
-from granviz.sources.writing import csv_file, is_plain, parquet_chunks, spelled_out
+from granviz.service.set_aside import cautions
+from granviz.sources.writing import csv_file, is_plain, parquet_chunks, renamed_schema, spelled_out
 from granviz.study.summary import Summary
 from granviz.table.cells import DATE_TYPES, TEXT_TYPES, as_arrow, held_type, spellings_of
 from granviz.table.choosing import filtered
@@ -42,9 +43,10 @@ def binned_csv(session: Session, output: str, *, all_rows: bool = False) -> Iter
 
 def binned_parquet(session: Session, output: str, *, all_rows: bool = False) -> Iterator[bytes]:
     recipe, schema = session.recipe(), session.workspace.cells(session.state.source).schema
-    chunks = parquet_chunks(
-        _coded(session, recipe, output, typed=True, all_rows=all_rows), schema, _recoded(recipe, output)
-    )
+    renamed = _renamed(session, recipe)
+    recoded = [renamed.get(name, name) for name in _recoded(recipe, output)]
+    frames = _coded(session, recipe, output, typed=True, all_rows=all_rows)
+    chunks = parquet_chunks(frames, renamed_schema(schema, renamed), recoded)
     return chain([next(chunks)], chunks)
 
 
@@ -80,7 +82,7 @@ def workbook(session: Session, output: str, *, all_rows: bool = False) -> bytes:
     sheets = {"Scores": pd.DataFrame(scores), "Bins": bins.iloc[:WORKBOOK_ROWS]}
     if (recipe := session.recipe()).model is not None:
         sheets["Scorecard"] = card_table(session, session.model_choices)
-    fits, said = _fits_workbook(session, output, all_rows), session.rows.statements(session.left_out)
+    fits, said = _fits_workbook(session, output, all_rows), session.rows.statements(session.left_out, cautions(session))
     if session.rows.filters and fits:
         said.append(f"The sheet Table holds {'all rows' if all_rows else 'the rows that pass the filter'}.")
     notes = pd.DataFrame({"Note": [*workbook_notes(session, output, all_rows=all_rows), *said]})
@@ -183,6 +185,10 @@ def _n_added(session: Session, output: str) -> int:
     return 0
 
 
+def _renamed(session: Session, recipe: Recipe) -> dict[str, str]:
+    return making_way(session.rows.whole.header) if recipe.model else {}
+
+
 def _recoded(recipe: Recipe, output: str) -> Collection[str]:
     return () if output == SCORE else recipe
 
@@ -194,7 +200,8 @@ def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool, all_ro
     step = max(CHUNK_CELLS // (len(session.table.names) + _n_added(session, output) // ADDED_TO_A_CELL), 100)
     exported = exported_rows(session, all_rows=all_rows)
     _, places = exported.in_file(np.arange(len(exported)))
-    marks, dropped = session.rows.held_out_marks(), dropped_columns(session)
+    marks, renamed = session.rows.held_out_marks(), _renamed(session, recipe)
+    dropped = [renamed.get(name, name) for name in dropped_columns(session)]
     for start in range(0, len(frame), step):
         chosen = places[slice(*places.searchsorted([start, start + step]))]
         if not len(chosen):
@@ -215,5 +222,7 @@ def _coded(session: Session, recipe: Recipe, output: str, *, typed: bool, all_ro
             and not reading.times
             and held_type(rows[name]) in TEXT_TYPES
         ]
-        exact = [name for name in whole if (abs(session.rows.whole.column(name).values) < 2**53).all()]
+        exact = [
+            renamed.get(name, name) for name in whole if (abs(session.rows.whole.column(name).values) < 2**53).all()
+        ]
         yield coded.astype(dict.fromkeys(exact, "Int64")).drop(columns=dropped, errors="ignore")

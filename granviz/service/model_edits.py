@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from granviz.errors import GranvizError, unknown
 from granviz.model.bands import MOST_BANDS, rescaled
+from granviz.model.card import require_fine_scale
 from granviz.model.fitting import fitted_model
 from granviz.model.inputs import MOST_BINS, fine_input, input_names
 from granviz.model.own_grains import own_grains
@@ -49,6 +50,7 @@ def type_scale(session: Session, part: Literal["points", "odds", "pdo"], value: 
     settings = session.model_settings
     changes: dict[str, Any] = {part: Scale(whole=False).parse(value)}
     scale, score_cuts = replace(settings.scale, **changes), dict(settings.score_cuts)
+    require_fine_scale(scale, len(input_names(session, session.model_choices)))
     if (target := session.target) and target.mode != "number" and target.text in score_cuts:
         score_cuts[target.text] = rescaled(score_cuts[target.text], settings.scale, scale)
     _change(session, "the model's scale", scale=scale, score_cuts=score_cuts)

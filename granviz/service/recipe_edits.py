@@ -11,6 +11,7 @@ from granviz.service.actions import action
 from granviz.service.history import State, granules_digest
 from granviz.service.model_settings import ModelSettings
 from granviz.service.session import NOT_IN_RECIPE, Session
+from granviz.service.set_aside import marked
 from granviz.study.adapting import adapted
 
 
@@ -23,6 +24,7 @@ def import_recipe(session: Session, recipe: Recipe) -> None:
     entries, target = fitting.entries, fitting.target
     if recipe.target is None and session.state.target_name in fitting.table.names:
         target = session.state.target
+    entries = {name: marked(session, own) if _is_foreign(session, name, own) else own for name, own in entries.items()}
     # No recipe that was exported meanwhile holds the edits of a column that is left out.
     waiting = {name: own for name, own in session.state.entries.items() if name in session.state.left_out}
     session.notices += fitting.notes
@@ -56,7 +58,7 @@ def _model_settings(session: Session, state: State, model: Model | None) -> Mode
         return state.model and replace(state.model, imported=None)
     settings = ModelSettings.of(model, state.entries)
     if session.in_state(replace(state, model=settings)).imported_model is None:
-        session.notices.append("The recipe's model does not fit these columns, so one of these rows takes its place.")
+        session.notices.append("The recipe's model does not suit these columns, so it is fitted anew on these rows.")
         return replace(settings, imported=None)
     if state.imported_target is None:
         for refitted in (replace(own, imported=None) for own in (state.model, settings) if own):
@@ -73,5 +75,8 @@ def relearn(session: Session) -> None:
 
 
 def without_imported_figures(session: Session) -> dict[str, object]:
-    entries = {name: replace(own, learned=None) if own.learned else own for name, own in session.state.entries.items()}
+    entries = {
+        name: marked(session, replace(own, learned=None)) if own.learned else own
+        for name, own in session.state.entries.items()
+    }
     return {"entries": entries, "imported_target": None}

@@ -187,7 +187,7 @@ class Session(Study):
                 self.in_state(state)._check_held_out()
             self.workspace.history.edit(self.head, label, state)
             if self.imported_model and state.model and not self.in_state(state).imported_model:
-                self.notices.append("The imported model gives way to one of these rows. Undo brings it back.")
+                self.notices.append("The imported model gives way to one that is fitted anew. Undo brings it back.")
 
     def set_entries(self, label: str, entries: Mapping[str, Entry | None]) -> None:
         """Stores them as they are. None hands a column back to its starting granules."""

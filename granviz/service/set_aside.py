@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from granviz.binning.fitting import request_of
 from granviz.errors import GranvizError
+from granviz.model.performance import FITTED_ELSEWHERE
 from granviz.overview.ranking import at_best_grain
 from granviz.recipe.carrying import carried, losses
 from granviz.recipe.entry import Entry
 from granviz.resolution.grains.every import METHOD as GRAIN_METHOD
 from granviz.service.history import State, granules_digest
 from granviz.service.session import Session
-from granviz.study.refitting import exposure_note, refitted, with_missing_placed_anew
+from granviz.study.refitting import exposure_note, held_out_cautions, refitted, with_missing_placed_anew
 from granviz.words import quoted_listing
 
 
@@ -22,13 +23,9 @@ def with_fits_redone(session: Session, state: State) -> State:
     after = session.in_state(state)
     is_exposed = after.rows.sides[1] is not None
 
-    def marked(entry: Entry) -> Entry:
-        has_seen = is_exposed and entry.learned is None and entry.origin.saw_a_target
-        return replace(entry, origin=replace(entry.origin, saw_held_out=has_seen))
-
     redone = {name: new for name in after.edited if (new := _redone(after, name)) is not None}
-    entries = {name: marked(entry) for name, entry in state.entries.items()}
-    dormant = tuple((name, marked(entry)) for name, entry in state.dormant)
+    entries = {name: marked(after, entry) for name, entry in state.entries.items()}
+    dormant = tuple((name, marked(after, entry)) for name, entry in state.dormant)
     after = session.in_state(replace(state, entries=entries, dormant=dormant))
     for name, new in redone.items():
         session.note_losses(name, losses(after.entry(name), new))
@@ -38,6 +35,19 @@ def with_fits_redone(session: Session, state: State) -> State:
         session.notices.append(f"Fitted {quoted_listing(list(redone))} again, {rows}.")
     session.notices += filter(None, [exposure_note(after, after.inputs)])
     return after.state
+
+
+def marked(session: Session, entry: Entry) -> Entry:
+    """For granules that were not made under the session's choice of rows. Those with imported figures need no mark."""
+    has_seen = session.rows.sides[1] is not None and entry.learned is None and entry.origin.saw_a_target
+    return replace(entry, origin=replace(entry.origin, saw_held_out=has_seen))
+
+
+def cautions(session: Session) -> list[str]:
+    """Why a reader may not take it that the held-out rows were never seen."""
+    if session.imported_model:
+        return [FITTED_ELSEWHERE]
+    return [] if session.held_out_study is None else held_out_cautions(session, session.inputs)
 
 
 def _redone(session: Session, name: str) -> Entry | None:

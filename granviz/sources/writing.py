@@ -179,3 +179,7 @@ class _Sink(io.RawIOBase):
     def drain(self) -> bytes:
         drained, self._parts = b"".join(self._parts), []
         return drained
+
+
+def renamed_schema(schema: pa.Schema, renamed: dict[str, str]) -> pa.Schema:
+    return pa.schema([field.with_name(renamed.get(field.name, field.name)) for field in schema], schema.metadata)

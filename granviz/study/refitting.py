@@ -1,6 +1,6 @@
 """Fitting a column anew within what the user has said of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +59,17 @@ def exposure_note(study: Study, names: Iterable[str]) -> str | None:
         f"The granules of {quoted_listing(exposed)} were chosen by the target before the held-out rows were set aside, "
         "so held-out figures flatter them until they are made again."
     )
+
+
+def held_out_cautions(study: Study, names: Sequence[str]) -> list[str]:
+    """Why the granules of these columns may know the rows that are set aside."""
+    cautions = list(filter(None, [exposure_note(study, names)]))
+    entries = {name: study.entry(name) for name in names if study.is_edited(name)}
+    if imported := [name for name, own in entries.items() if own.learned is not None]:
+        cautions.append(
+            f"The granules of {quoted_listing(imported)} were fitted elsewhere, and may have seen the held-out rows."
+        )
+    return cautions
 
 
 def trend_holds(study: Study, name: str) -> bool:

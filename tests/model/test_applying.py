@@ -32,9 +32,9 @@ def test_executed_sql_gives_each_rows_score(model, strange, engine):
     scored = engine.run(model.sql("loans", engine.dialect))
     assert list(scored) == ["prediction", "points"]
     assert sorted(scored["points"]) == sorted(model.points(rows))
-    scored = engine.run(model.sql("loans", engine.dialect, keep=["Points", "town"])).sort_values("Points")
-    assert list(scored) == ["Points", "town", "prediction", "points (2)"]
-    assert scored["points (2)"].tolist() == model.points(rows).tolist()
+    scored = engine.run(model.sql("loans", engine.dialect, keep=["Points", "town"])).sort_values("Points (old)")
+    assert list(scored) == ["Points (old)", "town", "prediction", "points"]
+    assert scored["points"].tolist() == model.points(rows).tolist()
     np.testing.assert_allclose(scored["prediction"], model.predict(rows), rtol=1e-12)
 
 
@@ -119,3 +119,20 @@ def test_a_rows_reasons_add_up(card, frame):
     )
     with pytest.raises(gv.GranvizError, match="no row"):
         card.reasons(frame, len(frame))
+
+
+def test_old_scores_make_way_for_new_ones(card, strange, tmp_path):
+    rows, expected = strange.assign(points="stale", prediction=7), card.points(strange).tolist()
+    recipe, source, written = (str(tmp_path / name) for name in ("model.json", "rows.parquet", "scored.parquet"))
+    card.recipe.save(recipe)
+    rows.to_parquet(source)
+    assert not main(["apply", recipe, source, "--output", "score", "--keep", "points", "-o", written])
+    assert list(pd.read_parquet(written)) == ["points (old)", "prediction", "points"]
+    for scored in (
+        card.recipe.apply(rows, "score"),
+        card.recipe.apply(rows, with_score=True),
+        pd.read_parquet(written),
+    ):
+        assert scored["points"].tolist() == expected
+        assert set(scored["points (old)"]) == {"stale"}
+        np.testing.assert_allclose(scored["prediction"], card.predict(strange))

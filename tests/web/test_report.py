@@ -156,7 +156,7 @@ VIEWS = {
     "classing": ["column=kind"],
     "variables": ["view=transform", "view=mixture&mixed=a&mixed=b"],
     "fuzzy": ["column=a", "view=rules&inputs=a&then=b", "view=clusters", "view=tree"],
-    "model": ["", "view=performance", "view=row&row=1"],
+    "model": ["", "view=performance"],
 }
 
 

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from granviz.recipe.derived import Derived
 from granviz.recipe.entry import Entry
-from granviz.recipe.points import POINTS, PREDICTION, SCORE, AmountScale, Model, PairPoints, PointScale
+from granviz.recipe.points import POINTS, PREDICTION, SCORE, AmountScale, Model, PairPoints, PointScale, making_way
 from granviz.recipe.sql.dialects import Dialect, dialect_named
 from granviz.recipe.sql.queries import aliased, coded_columns, started_steps, written_columns
 from granviz.recipe.sql.steps import Steps, query_text, searched
 from granviz.recipe.sql.targets import MadeTarget
-from granviz.words import distinct
 
 
 def scores(
@@ -35,11 +34,11 @@ def scores(
     parts += [_two_way(pair, granules) for pair in model.pairs]
 
     written = {name: written_columns(started[name], coded.get(name), output) for name in kept}
-    aliases = [alias for own in written.values() for alias in own]
     # Some engines do not tell names apart by their case.
-    ends = distinct([*map(str.lower, aliases), PREDICTION, POINTS])[-2:]
-    prediction, points = map(sql.identifier, ends)
-    names = list(map(sql.identifier, aliases))
+    renamed = making_way((alias for own in written.values() for alias in own), any_case=True)
+    written = {name: {renamed.get(alias, alias): own[alias] for alias in own} for name, own in written.items()}
+    prediction, points = map(sql.identifier, (PREDICTION, POINTS))
+    names = [sql.identifier(alias) for own in written.values() for alias in own]
     cells = {name: aliased(sql, own) for name, own in written.items()}
     selected = [(base, []), *((steps, cells.get(name, [])) for name, steps in started.items()), *classes]
     summed = query_text(sql, table, selected, "\n  + ".join(parts) + f" AS {points}")

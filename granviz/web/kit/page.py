@@ -35,6 +35,7 @@ class Page:
         self._regions: list[tuple[str, Draw, bool]] = []
         self._rail: Draw | None = None
         self.script: Callable[[View], str] | None = None
+        self.shows_a_row: Callable[[View], bool] = lambda _view: False  # such a view goes in no report
         PAGES[name] = self
 
     @property

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from dash import html
 from dash.development.base_component import Component
 
 from granviz.errors import GranvizError
@@ -14,7 +13,7 @@ from granviz.service.session import Session
 from granviz.table.scale import Scale
 from granviz.web.kit.choices import Integer
 from granviz.web.kit.controls import button, card, field, heading, hint, row, sentence
-from granviz.web.kit.markup import SCREEN_ONLY, choose, intent, markup, table, tag
+from granviz.web.kit.markup import choose, intent, markup, table, tag
 from granviz.web.kit.pictures import graph
 from granviz.web.kit.view import Changes, View
 from granviz.web.model.points import column_link, signed
@@ -39,7 +38,6 @@ def type_row(view: View, value: str) -> Changes:
 
 
 def row_cards(view: View, scorecard: Scorecard) -> list[Component]:
-    """A report holds no row of the table, so it takes only the sentence."""
     session, position = view.session, chosen_row(view)
     whole = session.rows.whole
     reasons = scorecard.reasons_in_study(whole, position)
@@ -67,9 +65,9 @@ def row_cards(view: View, scorecard: Scorecard) -> list[Component]:
     controls = row(field("Row", str(position + 1), intent(type_row), size=8), *picks, actual)
     lines = [["(base)", "", f"{scorecard.model.base:,}", "", ""], *map(line, reasons.table.itertuples())]
     return [
-        card(html.Div(controls, className=SCREEN_ONLY), sentence(reasons.headline), id="reasons"),
-        card(heading("Where it loses points"), graph("losses", reasons_chart(reasons)), span=7, className=SCREEN_ONLY),
-        card(markup(table(["Column", "Value", "Points", "Best", "Lost"], lines)), span=5, className=SCREEN_ONLY),
+        card(controls, sentence(reasons.headline), id="reasons"),
+        card(heading("Where it loses points"), graph("losses", reasons_chart(reasons)), span=7),
+        card(markup(table(["Column", "Value", "Points", "Best", "Lost"], lines)), span=5),
     ]
 
 

@@ -17,6 +17,7 @@ from granviz.web.model.verdict import METRICS, performance_job
 from granviz.words import amount, rounded
 
 HEIGHT = 400  # with room for a legend of several lines
+EFFECTIVE_ROWS = term("Effective rows", "So many rows without survey weights would tell as much.")
 FIGURES = {
     "rows": "Rows",
     "auc": term("AUC", METRICS["AUC"]),
@@ -42,13 +43,13 @@ def _cards(view: View, performance: Performance) -> list[Component]:
     ]
     return [
         card(*told(performance.headline, performance.notes), span=6, id="performance"),
-        card(_figures(performance), span=6, id="figures"),
+        card(_figures(performance, view.session.table.weighting == "survey"), span=6, id="figures"),
         bands_card(view.session, performance),
         *pictures,
     ]
 
 
-def _figures(performance: Performance) -> Component:
+def _figures(performance: Performance, is_survey: bool) -> Component:
     def text(name: str, value: float) -> str:
         if name == "rmse" or value != value:
             return rounded(value)
@@ -56,4 +57,5 @@ def _figures(performance: Performance) -> Component:
 
     figures = performance.table
     lines = ([side, *(text(str(name), value) for name, value in own.items())] for side, own in figures.iterrows())
-    return markup(table(["Side", *map(FIGURES.get, figures)], lines))
+    heads = FIGURES | ({"rows": EFFECTIVE_ROWS} if is_survey else {})
+    return markup(table(["Side", *map(heads.get, figures)], lines))

@@ -13,6 +13,7 @@ from granviz.model.performance import FITTED, HELD_OUT, THESE_ROWS, Performance,
 from granviz.model.scorecard import Scorecard
 from granviz.service import model_edits
 from granviz.service.jobs import Job
+from granviz.service.set_aside import cautions
 from granviz.web.kit.controls import Waiting, awaited, button, card, figure, figure_row, hint, note, row
 from granviz.web.kit.markup import SCREEN_ONLY, intent
 from granviz.web.kit.view import View
@@ -32,7 +33,8 @@ def performance_job(view: View) -> Job[Performance]:
 
 def verdict_card(view: View) -> Any:
     def framed(scorecard: Scorecard, *score: Any) -> list[Component]:
-        words = html.Div(told(scorecard.headline, scorecard.notes), className="said")
+        said = [*told(scorecard.headline, scorecard.notes), *map(note, cautions(view.session))]
+        words = html.Div(said, className="said")
         return [card(html.Div([html.Div(list(score)), words], className="scored"), id="verdict")]
 
     def judged(scorecard: Scorecard) -> Any:
@@ -56,10 +58,13 @@ def score_figures(performance: Performance, *more: Component) -> Component:
         FITTED: "which flatter it",
         THESE_ROWS: "which it may have seen",
     }
+    titles = {HELD_OUT: HELD_OUT, FITTED: "fitted rows", THESE_ROWS: THESE_ROWS}
+    if THESE_ROWS in performance.sides:
+        titles[HELD_OUT], below[HELD_OUT] = "rows set aside", below[THESE_ROWS]
     scores = performance.table.iloc[::-1, 1]
     figures = [
         figure(
-            f"{performance.metric}, {side}" + (" rows" if side == FITTED else ""),
+            f"{performance.metric}, {titles[str(side)]}",
             "–" if score != score else f"{score:z.3f}",
             below[str(side)],
             help="" if at else METRICS[performance.metric],
@@ -100,7 +105,7 @@ def _offer(names: list[str], gain: OwnGrainGain) -> Component:
     still, scores = f"{which} still at the starting granules.", f"{gain.own:z.3f} against {gain.now:z.3f} in folds"
     adopt = intent(model_edits.adopt_own_grains)
     if not gain.is_worthwhile:
-        said = hint(f"{still} The model's own grains would give little or no more: {gain.metric} {scores}.")
+        said = hint(f"{still} The model's own grains would not clearly do better: {gain.metric} {scores}.")
         return row(said, button("Use the model's grains", adopt, kind="link"))
     said = note(f"{still} The model's own grains would raise the {gain.metric}: {scores}.")
     return row(said, button("Use the model's grains", adopt, kind="primary"))

@@ -5,6 +5,7 @@ from typing import Any
 from granviz.errors import GranvizError
 from granviz.service import report_edits
 from granviz.service.actions import action
+from granviz.web.kit.page import page_at
 from granviz.web.kit.view import View
 from granviz.web.report.excerpts import excerpt_of, item_url, patiently, with_columns_named
 
@@ -15,6 +16,8 @@ PATIENCE_SECONDS = 10  # other gestures wait meanwhile
 def add_to_report(view: View, only: str | None = None, choices: dict[str, Any] | None = None) -> None:
     """`only` is the id of one card. `choices` are further ones of the view in which it is to be looked for."""
     session, url = view.session, item_url(View.back(view.url(choices)))
+    if page_at(view.path).shows_a_row(View.back(url)):
+        raise GranvizError("A report holds no rows of the table, so this view of one row cannot be added.")
     excerpt = patiently(lambda: excerpt_of(session, url, only), PATIENCE_SECONDS)
     if not excerpt.parts:
         raise GranvizError("This view has nothing to put in the report yet.")

@@ -11,6 +11,7 @@ from granviz.service.history import HeldOut
 from granviz.service.report_edits import kept_excerpt
 from granviz.service.report_items import Item
 from granviz.service.session import Session
+from granviz.service.set_aside import cautions
 from granviz.table.scale import scale_of
 from granviz.web.kit.markup import tag
 from granviz.web.report import columns
@@ -27,7 +28,9 @@ def workspace_report(session: Session) -> str:
     """With no items, it is that of every column's bins."""
     report, name = session.state.report, session.head.name
     if not report.items:
-        return columns.report(session, name, session.inputs, session.rows.statements(session.left_out))
+        return columns.report(
+            session, name, session.inputs, session.rows.statements(session.left_out, cautions(session))
+        )
     title = report.title or columns.usual_title(name)
     contents = [tag("li", tag("a", item.title, href=f"#i{at}")) for at, item in enumerate(report.items)]
     opening = tag(
@@ -55,11 +58,13 @@ def _facts(session: Session) -> Iterator[tuple[str, str]]:
     yield "Data", f"{session.head.name}: {counted(n_rows(whole), 'row')}, {counted(len(whole.names), 'column')}"
     yield "Target", target.text if target else "none"
     yield "Filter", rows.filter_words or "none"
-    yield (
-        "Held out",
-        "five folds, each in turn" if rows.holding == HeldOut() else f"{rows.aside_words}, never fitted on",
-    )
-    yield "Fitted on", rows.count_words
+    doubts = " ".join(cautions(session))
+    if rows.holding == HeldOut():
+        yield "Held out", "none" if session.imported_model else "five folds, each in turn"
+    else:
+        yield "Held out", rows.aside_words + ("" if doubts else ", never fitted on")
+    yield "In use" if doubts else "Fitted on", rows.count_words
+    yield "Caution", doubts
     yield (
         "Weights",
         f"{source.weights}, as {WEIGHTINGS[source.weighting]}" if source.weights and source.weighting else "",

@@ -11,6 +11,7 @@ from granviz.service.memory import STORE
 from granviz.service.report_edits import basis_of, kept_excerpt
 from granviz.service.report_items import Excerpt, Item
 from granviz.service.session import Session
+from granviz.service.set_aside import cautions
 from granviz.web.kit.choices import WORKSPACE, in_scope
 from granviz.web.kit.controls import Waiting
 from granviz.web.kit.page import page_at
@@ -96,5 +97,5 @@ def _draw(session: Session, url: str, basis: str) -> tuple[Excerpt, dict[str, li
     heading = (tree.first("h1") or tree_of(name)).words()
     title = heading if heading.startswith(name) or len(heading.split()) > 3 else f"{name}: {heading}"
     against = f", against {session.target_title}" if session.target else ""
-    about = " ".join([f"{session.rows.count_words}{against}.", *session.rows.choice_statements])
+    about = " ".join([f"{session.rows.count_words}{against}.", *session.rows.choice_statements(cautions(session))])
     return Excerpt(title, without_lone_levels(parts_of(tree), lone_levels_of(session)), basis, about), view.defaults

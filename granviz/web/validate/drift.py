@@ -12,7 +12,7 @@ from granviz.plots.drift import granule_shares, granule_targets
 from granviz.service.python_text import Call, Code
 from granviz.service.scripts import Script
 from granviz.service.session import Session
-from granviz.study.refitting import exposure_note
+from granviz.service.set_aside import cautions
 from granviz.validation import recipes
 from granviz.validation.drift import Drift, drift_across, drift_to_table
 from granviz.validation.splits import Split
@@ -43,8 +43,7 @@ def drift(view: View) -> Any:
         job = view.compute(drift_across, session, other)
     else:
         job = view.compute(drift_to_table, session, other, session.state.derived)
-    exposure = exposure_note(session, session.inputs) if other is session.held_out_study else None
-    flags = [card(note(exposure))] if exposure else []
+    flags = [card(note(text)) for text in cautions(session)] if other is session.held_out_study else []
 
     def shown(result: Drift) -> list[Any]:
         return [*flags, *_cards(view, replace(result, sides=side_names(view, other)))]
