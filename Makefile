@@ -7,7 +7,7 @@ BIN := .venv/bin
 endif
 VENV := .venv/pyvenv.cfg
 
-.PHONY: run test warehouses wheels bench lock
+.PHONY: run test thorough warehouses wheels bench lock
 
 run: .venv/.run
 	$(BIN)/python app.py $(ARGS)
@@ -18,7 +18,11 @@ test: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal $(ARGS)
+
+thorough: .venv/.test
+	$(BIN)/python -m tests.browser.chromium
+	$(BIN)/pytest -q -n 2 -m thorough tests/browser
 
 warehouses: .venv/.test
 	$(BIN)/pip install -q -c requirements.txt -e ".[warehouses]"

@@ -110,6 +110,7 @@ def test_a_dead_server_is_reported_and_a_damaged_cache_rebuilt(new_tab, own_serv
     tab.problems.clear()  # the refused connections
 
 
+@pytest.mark.thorough
 def test_a_job_resumes_after_a_restart(new_tab, own_server):
     # On the sample itself, the job can end before the server is killed.
     many_loans = sample("german_credit").to_pandas().sample(8000, replace=True, random_state=0)
@@ -144,6 +145,7 @@ def test_the_guards(own_server):
         assert {path.stat().st_mode & 0o077 for path in own_server.home.rglob("*")} == {0}
 
 
+@pytest.mark.thorough
 def test_eight_browsers_edit_at_once_and_see_only_their_own(new_tab):
     tabs = [new_tab().load(pd.DataFrame({"x": range(100 + index), "y": 0})) for index in range(8)]
     for tab in tabs:

@@ -98,6 +98,7 @@ def test_a_level_is_made_passive_and_active_again(tab):
     assert tab.points() == places
 
 
+@pytest.mark.thorough
 def test_other_columns_get_the_labels_of_a_reload(tab):
     tab.load("automobile").visit("/maps", column="make", other="price")
     tab.slow_down()
@@ -185,6 +186,7 @@ def test_the_groups_follow_the_cut_and_are_edited_named_and_adopted(tab):
     assert [groups.labels[groups.group_of[make]] for make in ("volvo", "honda")] == ["mine", "mine"]
 
 
+@pytest.mark.thorough
 def test_names_typed_in_turn_are_kept_and_undone_one_by_one(tab):
     page = tab.load("automobile", "price").visit("/classing", column="make", k=3)
     tab.slow_down()

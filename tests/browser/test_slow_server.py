@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.thorough
+
 NAMES = ["Young ones", "Lower middle", "Big middle"]
 KEY_MILLISECONDS = 70  # so that typing a name outlasts the answer to the one before
 

@@ -51,10 +51,12 @@ def test_the_trend_of_the_penguins_turns_round_within_species(shown):
     assert by_species.startswith(f"{together} But within each group of species, it rises")
 
 
+@pytest.mark.thorough
 def test_gamma_rises_on_the_ten_objects(shown):
     assert figures(shown("objects", "settle P4 for 10 of 10 rows")) == [[6, 10, 0.6, 0.21], [10, 10, 1, 0.42]]
 
 
+@pytest.mark.thorough
 def test_gamma_and_its_chance_level_reach_one_on_noise(shown):
     steps = figures(shown("noise", "chance alone gives most of this γ"))
     assert steps[0][1] < 0.3
@@ -62,6 +64,7 @@ def test_gamma_and_its_chance_level_reach_one_on_noise(shown):
     assert max(abs(gamma - chance) for _, gamma, chance in steps) < 0.06
 
 
+@pytest.mark.thorough
 def test_cutting_alone_erases_the_checkerboard(shown):
     fine, alone, joint = figures(shown("checkerboard", "would get no cut at all"))
     assert alone == [1, 1, 0]
@@ -69,24 +72,28 @@ def test_cutting_alone_erases_the_checkerboard(shown):
     assert joint[2] > fine[2] > 0.4
 
 
+@pytest.mark.thorough
 def test_the_correlation_changes_sign_with_the_unit(shown):
     by_home, by_unit, _ = zip(*figures(shown("areas", "The sign changes")), strict=True)
     assert by_home == (0.14,) * 5
     assert min(by_unit) < -0.2 < 0.2 < max(by_unit)
 
 
+@pytest.mark.thorough
 def test_fine_bins_overfit(shown):
     _, fitted, held = zip(*figures(shown("overfit", "64 bins")), strict=True)
     assert list(fitted) == sorted(set(fitted))
     assert held[-1] < 0 < held[1]
 
 
+@pytest.mark.thorough
 def test_binning_first_leaks(shown):
     (leaky, chance), (honest, _) = figures(shown("leak", "No coding under any model does clearly better than chance"))
     assert leaky > 0.85
     assert abs(honest - chance) < 0.1
 
 
+@pytest.mark.thorough
 def test_the_makes_fall_into_order(shown):
     by_name, by_data = sentences = shown("makes", "How far the two analyses agree")
     assert "from alfa-romero to volvo" in by_name
@@ -94,6 +101,7 @@ def test_the_makes_fall_into_order(shown):
     assert figures(sentences)[0][0] < 0.4 < 0.7 < figures(sentences)[1][0]
 
 
+@pytest.mark.thorough
 def test_adaptive_terms_have_the_smaller_greatest_error_with_few_terms(shown):
     assert all(adaptive < 0.8 * grid for _, grid, adaptive in figures(shown("fuzzy", "With 12 terms"))[:2])
 
