@@ -108,7 +108,9 @@ def test_empty_rows_of_one_column_are_rows(path_of):
     assert len(gv.read(path_of(pd.DataFrame({"x": [1, None, 2, None, 3]}).to_parquet()))) == 5
 
 
-@pytest.mark.parametrize("content", [TYPED[["x"]].to_parquet(), sheet([["x"], [1.125], ["2,5"], [1125]])], ids=len)
+@pytest.mark.parametrize(
+    "content", [TYPED[["x"]].to_parquet(), sheet([["x"], [1.125], ["2,5"], [1125]])], ids=lambda _: "file"
+)
 def test_a_recipe_of_decimal_commas_takes_typed_numbers_as_they_are(path_of, content):
     recipe = gv.Recipe({"x": gv.Cuts([2])}).learn(gv.read(path_of(b"x;y\n1,25;a\n3,5;b\n", "commas")))
     result = pd.read_parquet(applied(recipe, path_of(content), "out.parquet"))
